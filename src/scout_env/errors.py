@@ -1,0 +1,17 @@
+"""Errors that a user can mend. Each message names the cause and, where there is one, the fix."""
+
+
+class ScoutError(Exception):
+    """The base of them all. The command line prints these without a traceback."""
+
+
+class InputError(ScoutError, ValueError):
+    """An argument, an action or a file is wrong."""
+
+
+class MissingDataError(ScoutError, FileNotFoundError):
+    """A file that a scene or a run needs is not there."""
+
+
+class UnavailableError(ScoutError, RuntimeError):
+    """This machine or installation cannot do what was asked."""

@@ -1,0 +1,1 @@
+"""Renderers: they draw scenes, and know nothing of the task."""

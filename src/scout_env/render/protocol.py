@@ -1,0 +1,41 @@
+"""What the envs ask of a renderer. `tests/render/test_conformance.py` holds each one to it."""
+
+from typing import NamedTuple, Protocol
+
+from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.scenes.scene import Scene
+
+MAX_RENDER_SIZE = 4096
+NO_TARGET = -1
+
+
+class Labels(NamedTuple):
+    """What lies at the centre of each pixel of `draw`'s image: (views, image_size, image_size)."""
+
+    instance_ids: Ints
+    """int16: the object's index in `Scene.objects`, or `NO_TARGET` for the stage and the void."""
+    depth_m: Floats
+    """float32, along the camera's forward axis; 0 where nothing is drawn."""
+
+
+class Renderer(Protocol):
+    """Draws views of the scenes in its numbered slots.
+
+    It starts threads and devices on first use, and again after `close`, a copy or a pickle.
+    """
+
+    def load(self, slot: int, scene: Scene) -> None:
+        """Puts `scene` in `slot`. What the old scene alone held is freed."""
+
+    def draw(self, slots: Ints, camera_to_world: Floats) -> Pixels:
+        """A new RGB array (views, image_size, image_size, 3), for poses (views, 4, 4).
+
+        A slot may come any number of times. Each view is drawn at `render_size`, and scaled as
+        Pillow's bicubic filter would.
+        """
+
+    def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
+        """Instance ids and depth of the same views."""
+
+    def close(self) -> None:
+        """Frees threads and devices. It may be called twice."""

@@ -1,0 +1,1 @@
+"""Scenes as plain data, and the loaders and generator that make them."""

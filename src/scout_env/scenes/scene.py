@@ -1,0 +1,86 @@
+"""A scene: placed objects, a stage, lights and a camera start, with no simulator inside."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.scenes.lights import DEFAULT_LIGHTS, Lights, Vector
+from scout_env.scenes.mesh import Mesh
+from scout_env.task.camera import CameraStart
+from scout_env.task.truth import GroundTruth, group_of
+
+MAX_TARGETS = 1_000
+MAX_TRIANGLES = 20_000_000
+OFFICIAL_CAMERA_BOUNDS: tuple[Vector, Vector] = ((-15, -15, -15), (15, 15, 15))
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    id: str
+    category: str
+    meshes: tuple[Mesh, ...]
+    model_to_world: Floats = field(default_factory=lambda: np.eye(4))
+    """(4, 4) and rigid: a scale belongs in the meshes."""
+    category_known: bool = True
+
+    @cached_property
+    def box(self) -> Floats:
+        """(2, 3): the tight world-aligned box of the drawn vertices.
+
+        It is rounded to micrometres, like the official boxes, so a flat object is exactly flat.
+        """
+        vertices = np.concatenate([mesh.vertices for mesh in self.meshes])
+        turned = self.model_to_world[:3, :3] @ vertices.T
+        corners = np.stack([turned.min(axis=1), turned.max(axis=1)])
+        box: Floats = (corners + self.model_to_world[:3, 3]).round(6)
+        return box
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Every one of `objects` is a target. A loader ends with `nearest` to choose them."""
+
+    name: str
+    source: str
+    """Where it comes from: `ReplicaCAD`, `iTHOR`, `rooms`, `file` and so on."""
+    start: CameraStart
+    objects: tuple[SceneObject, ...]
+    stage: tuple[Mesh, ...] = ()
+    """The building, in world axes. It is drawn, and is no target."""
+    lights: Lights = DEFAULT_LIGHTS
+    camera_bounds: tuple[Vector, Vector] = OFFICIAL_CAMERA_BOUNDS
+    removed_count: int = 0
+    """How many objects were loaded and are no targets."""
+    config_file: str | None = None
+    """The official data's own name for the scene, if it has one."""
+
+    def nearest(self, target_count: int) -> Self:
+        """This scene with only its first targets by the benchmark's order, still in load order."""
+        if target_count >= len(self.objects):
+            return self
+        ranked = sorted(
+            self.objects, key=lambda obj: (not obj.category_known, self._distance_m(obj), obj.id)
+        )
+        removed = set(ranked[target_count:])
+        return replace(
+            self,
+            objects=tuple(obj for obj in self.objects if obj not in removed),
+            removed_count=self.removed_count + len(removed),
+        )
+
+    @cached_property
+    def truth(self) -> GroundTruth:
+        return GroundTruth(
+            ids=tuple(obj.id for obj in self.objects),
+            categories=tuple(obj.category for obj in self.objects),
+            groups=tuple(group_of(obj.category) for obj in self.objects),
+            boxes=np.stack([obj.box for obj in self.objects]),
+            task_to_world=self.start.task_to_world,
+            radius_m=max(self._distance_m(obj) for obj in self.objects),
+        )
+
+    def _distance_m(self, obj: SceneObject) -> float:
+        return float(np.linalg.norm(obj.box.mean(axis=0) - self.start.position))

@@ -1,0 +1,1 @@
+"""The rules of SpatialScout, on arrays: no files and no pixels."""

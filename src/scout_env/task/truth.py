@@ -1,0 +1,42 @@
+"""Where the targets really are: what scoring needs, and what an agent never sees."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scout_env.arrays import Floats, Ints
+
+
+def group_of(category: str) -> str:
+    """`book_02` is a `book`. The score does not ask which member of a group is which."""
+    return re.sub(r"_\d+$", "", category)
+
+
+@dataclass(frozen=True, eq=False)
+class GroundTruth:
+    """The targets of one scene, in inventory order."""
+
+    ids: tuple[str, ...]
+    categories: tuple[str, ...]
+    groups: tuple[str, ...]
+    boxes: Floats
+    """(targets, 2, 3): the least and the greatest corner, in world axes."""
+    task_to_world: Floats
+    radius_m: float
+
+    @property
+    def centres(self) -> Floats:
+        """(targets, 3), in world axes."""
+        return (self.boxes[:, 0] + self.boxes[:, 1]) / 2
+
+    @cached_property
+    def index_of(self) -> dict[str, int]:
+        return {target_id: index for index, target_id in enumerate(self.ids)}
+
+    @cached_property
+    def group_indices(self) -> Ints:
+        """Each target's group as a number, counted from 0 in order of first appearance."""
+        numbers = {group: number for number, group in enumerate(dict.fromkeys(self.groups))}
+        return np.array([numbers[group] for group in self.groups])
