@@ -1,0 +1,1 @@
+"""Readers that turn mesh files into `Mesh`es, in each file's own axes."""

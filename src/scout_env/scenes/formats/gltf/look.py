@@ -1,0 +1,99 @@
+"""Materials and texture coordinates, as SAPIEN draws them and so as the benchmark shows them.
+
+A texture replaces its factor and always repeats; vertex colours and `alphaMode` are ignored.
+`Look.dress` is the only step that decides how a primitive appears: another look starts from its
+result, and bakes in what it leaves out.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.errors import InputError
+from scout_env.scenes.formats.gltf import schema
+from scout_env.scenes.formats.gltf.asset import Asset
+from scout_env.scenes.formats.gltf.geometry import Geometry
+from scout_env.scenes.formats.gltf.textures import Textures
+from scout_env.scenes.mesh import Material, Mesh, Texture
+
+
+@dataclass(frozen=True)
+class UvMapping:
+    """Which set of coordinates a texture uses, and how they are moved."""
+
+    uv_set: int = 0
+    offset: schema.Vec2 = (0, 0)
+    rotation_rad: float = 0
+    scale: schema.Vec2 = (1, 1)
+
+    @classmethod
+    def of(cls, use: schema.TextureUse) -> "UvMapping":
+        moved = use.transform
+        uv_set = use.tex_coord if moved.tex_coord is None else moved.tex_coord
+        return cls(uv_set, moved.offset, moved.rotation, moved.scale)
+
+    def uvs(self, geometry: Geometry) -> Floats:
+        sets = sorted(name for name in geometry.primitive.attributes if name.startswith("TEXCOORD"))
+        if not sets:
+            return np.zeros((len(geometry.vertices), 2), np.float32)
+        # Some THOR files name set 0 in a material, and have only set 1.
+        wanted = f"TEXCOORD_{self.uv_set}"
+        stored = geometry.attribute(wanted if wanted in sets else sets[0], 2)
+        # Exporters leave NaN on faces that were never unwrapped.
+        stored[~np.isfinite(stored)] = 0
+        cos, sin = math.cos(self.rotation_rad), math.sin(self.rotation_rad)
+        uvs: Floats = (stored * self.scale) @ [[cos, -sin], [sin, cos]] + self.offset
+        if np.abs(uvs).max() > np.finfo(np.float32).max:
+            raise InputError("a texture transform is too large")
+        return uvs.astype(np.float32)
+
+
+class Look:
+    """Dresses the primitives of one asset. Those with the same glTF material share a `Material`."""
+
+    def __init__(self, asset: Asset) -> None:
+        self._document = asset.document
+        self._textures = Textures(asset)
+        self._materials: dict[int | None, tuple[Material, UvMapping]] = {}
+
+    def dress(self, geometry: Geometry) -> list[Mesh]:
+        index = geometry.primitive.material
+        if index not in self._materials:
+            self._materials[index] = self._convert(
+                schema.Material()
+                if index is None
+                else schema.item(self._document.materials, index, "material")
+            )
+        material, mapping = self._materials[index]
+        uvs = mapping.uvs(geometry)
+        return [Mesh(geometry.vertices, geometry.normals, uvs, geometry.triangles, material)]
+
+    def _convert(self, source: schema.Material) -> tuple[Material, UvMapping]:
+        pbr = source.pbr_metallic_roughness
+        by_importance = (
+            pbr.base_color_texture,
+            source.emissive_texture,
+            source.normal_texture,
+            pbr.metallic_roughness_texture,
+        )
+        mapping = next((UvMapping.of(use) for use in by_importance if use), UvMapping())
+
+        def texture(use: schema.TextureUse | None) -> Texture | None:
+            # A mesh has one set of coordinates, and a texture that needs another would be misplaced.
+            return self._textures[use.index] if use and UvMapping.of(use) == mapping else None
+
+        red, green, blue = (part * source.emissive_strength for part in source.emissive_factor)
+        material = Material(
+            color=pbr.base_color_factor,
+            metallic=pbr.metallic_factor,
+            roughness=pbr.roughness_factor,
+            emission=(red, green, blue),
+            double_sided=source.double_sided,
+            color_texture=texture(pbr.base_color_texture),
+            emission_texture=texture(source.emissive_texture),
+            normal_texture=texture(source.normal_texture),
+            metallic_roughness_texture=texture(pbr.metallic_roughness_texture),
+        )
+        return material, mapping

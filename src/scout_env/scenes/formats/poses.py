@@ -1,0 +1,40 @@
+"""The ways that files write a pose, as matrices (4, 4)."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.errors import InputError
+
+
+def quaternion_pose(translation: Sequence[float], wxyz: Sequence[float]) -> Floats:
+    """The quaternion may have any length but zero: files round theirs."""
+    length = math.hypot(*wxyz)
+    if length == 0:
+        raise InputError("a rotation's quaternion is all zeros")
+    w, x, y, z = (part / length for part in wxyz)
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y), translation[0]],
+            [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x), translation[1]],
+            [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y), translation[2]],
+            [0, 0, 0, 1],
+        ]
+    )
+
+
+def rpy_pose(translation: Sequence[float], rpy_rad: Sequence[float]) -> Floats:
+    """Roll about x, then pitch about y, then yaw about z, all about fixed axes."""
+    roll, pitch, yaw = (
+        quaternion_pose((0, 0, 0), (math.cos(angle / 2), *math.sin(angle / 2) * axis))
+        for angle, axis in zip(rpy_rad, np.eye(3), strict=True)
+    )
+    pose = yaw @ pitch @ roll
+    pose[:3, 3] = translation
+    return pose
+
+
+def scaling(factors: Sequence[float]) -> Floats:
+    return np.diag([*factors, 1.0])
