@@ -1,0 +1,92 @@
+"""The array door onto `Episodes`: one turn of many episodes, with no loop over any of them."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.arrays import Bools, Floats, Ints
+from scout_env.task import tools
+from scout_env.task.episodes import UNUSED_VIEW, Episodes
+from scout_env.task.faults import Fault
+from scout_env.task.tools import TOOLS, Status
+
+
+class Submit(IntEnum):
+    NOTHING = 0
+    GIVEN_POINT = 1
+    LATEST_TRIANGULATION = 2
+
+
+class ArrayTurn(NamedTuple):
+    """The action's keys, each with a leading axis over all episodes."""
+
+    tools: Bools
+    position: Floats
+    move: Floats
+    rotate: Floats
+    mark_frames: Ints
+    mark_pixels: Floats
+    submit: Ints
+    submit_xyz: Floats
+
+
+def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> Ints:
+    """Plays one turn of the episodes in `playing`. Returns each tool's `Status` (episodes, 10)."""
+    called = turn.tools & playing[:, None]
+    statuses = np.where(called, Status.DONE, Status.NOT_CALLED)
+
+    def rows_calling(tool: type[tools.Tool]) -> Ints:
+        return np.flatnonzero(called[:, TOOLS.index(tool.name)])
+
+    def report(tool: type[tools.Tool], rows: Ints, status: Status) -> None:
+        statuses[rows, TOOLS.index(tool.name)] = status
+
+    for tool, method, argument in (
+        (tools.SetCameraPosition, episodes.jump, turn.position),
+        (tools.MoveCamera, episodes.move, turn.move),
+        (tools.RotateCamera, episodes.rotate, turn.rotate),
+    ):
+        if len(rows := rows_calling(tool)):
+            report(tool, rows[method(rows, argument[rows]) != Fault.NONE], Status.ERROR)
+
+    if len(rows := rows_calling(tools.CaptureImage)):
+        report(tools.CaptureImage, rows[episodes.capture(rows) != Fault.NONE], Status.ERROR)
+
+    if len(rows := rows_calling(tools.TriangulateObservations)):
+        marked, failed = _triangulate_marked(episodes, rows, turn)
+        # Each marked target is one call, so with no mark there is no call.
+        report(tools.TriangulateObservations, rows[~marked], Status.NOT_CALLED)
+        report(tools.TriangulateObservations, failed, Status.ERROR)
+
+    if len(rows := rows_calling(tools.SubmitPositions)):
+        report(tools.SubmitPositions, rows[_submit(episodes, rows, turn)], Status.ERROR)
+
+    episodes.finish(rows_calling(tools.FinishMapping))
+    episodes.end_turn(np.flatnonzero(playing), called_a_tool=np.any(statuses[playing], axis=-1))
+    return statuses
+
+
+def _triangulate_marked(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> tuple[Bools, Ints]:
+    """Returns which of `rows` have a mark, and the rows in which a triangulation failed."""
+    used = turn.mark_frames[rows] != UNUSED_VIEW
+    marked = used.any(axis=-1)
+    among_rows, targets = np.nonzero(marked)
+    if not len(targets):
+        return marked.any(axis=-1), targets
+    views = slice(np.flatnonzero(used.any(axis=(0, 1)))[-1] + 1)  # Skips the unused tail.
+    where = rows[among_rows], targets, views
+    met = episodes.triangulate(where[0], targets, turn.mark_frames[where], turn.mark_pixels[where])
+    return marked.any(axis=-1), where[0][met.faults != Fault.NONE]
+
+
+def _submit(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Bools:
+    """Returns which of `rows` failed."""
+    choices = turn.submit[rows]
+    malformed = np.any((choices < min(Submit)) | (choices > max(Submit)), axis=-1)
+    given = choices == Submit.GIVEN_POINT
+    latest = (choices == Submit.LATEST_TRIANGULATION) & episodes.triangulated_mask[rows]
+    points = np.where(given[..., None], turn.submit_xyz[rows], episodes.triangulated[rows, :, :3])
+    faults = episodes.submit(rows, points, (given | latest) & ~malformed[:, None])
+    failed: Bools = malformed | (faults != Fault.NONE)
+    return failed

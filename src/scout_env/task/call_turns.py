@@ -1,0 +1,172 @@
+"""The JSON door onto `Episodes`: a turn is a list of calls, and each call gets a result."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from scout_env.arrays import Floats, Ints
+from scout_env.task import messages, tools
+from scout_env.task.camera import FAR_M, NEAR_M
+from scout_env.task.episodes import End, Episodes
+from scout_env.task.faults import Fault
+from scout_env.task.parsing import CallError, parse_arguments, tool_named_in
+from scout_env.task.rules import CAUTION_PARALLAX_DEG, CAUTION_RMS_M, MAX_CALLS
+from scout_env.task.tools import TOOLS, Status, frame_index, frame_name
+
+Result: TypeAlias = dict[str, Any]
+
+
+def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> tuple[list[Result], Ints]:
+    """Plays one turn of one episode. Returns a result a call, and the `Status` of each tool."""
+    player = _Player(episodes, row)
+    results, statuses = [], np.zeros(len(TOOLS), np.int64)
+    for call in calls:
+        try:
+            tool = tool_named_in(call)
+        except CallError as error:
+            results.append({"error": str(error)})
+            continue
+        try:
+            if len(calls) > MAX_CALLS:
+                raise CallError(messages.TOO_MANY_CALLS)
+            if episodes.end[row] == End.FINISHED:
+                raise CallError(messages.ALREADY_FINISHED)
+            result, status = player.run(parse_arguments(tool, call.get("arguments"))), Status.DONE
+        except CallError as error:
+            result, status = {"error": str(error)}, Status.ERROR
+        results.append(result)
+        index = TOOLS.index(tool.name)
+        statuses[index] = max(statuses[index], status)
+    episodes.end_turn(player.rows, called_a_tool=np.array([len(calls) > 0]))
+    return results, statuses
+
+
+class _Player:
+    """Runs checked calls on one episode. Its public methods are named for the tools."""
+
+    def __init__(self, episodes: Episodes, row: int) -> None:
+        self.episodes, self.row, self.rows = episodes, row, np.array([row])
+        self.briefing = episodes.briefings[row]
+
+    def run(self, call: tools.Tool) -> Result:
+        result: Result = getattr(self, call.name)(call)
+        return result
+
+    def get_camera_pose(self, _: tools.GetCameraPose) -> Result:
+        return self._pose()
+
+    def get_camera_intrinsics(self, _: tools.GetCameraIntrinsics) -> Result:
+        matrix = self.episodes.rules.intrinsics.tolist()
+        (fx, _, cx), (_, fy, cy) = matrix[:2]
+        optics = {"K": matrix, "fx": fx, "fy": fy, "cx": cx, "cy": cy}
+        return optics | self._image_size() | {"near_m": NEAR_M, "far_m": FAR_M}
+
+    def set_camera_position(self, call: tools.SetCameraPosition) -> Result:
+        self._check(self.episodes.jump(self.rows, np.array([[call.x, call.y, call.z]])))
+        return self._pose()
+
+    def move_camera(self, call: tools.MoveCamera) -> Result:
+        self._check(self.episodes.move(self.rows, np.array([[call.forward, call.right, call.up]])))
+        return self._pose()
+
+    def rotate_camera(self, call: tools.RotateCamera) -> Result:
+        self._check(self.episodes.rotate(self.rows, np.array([[call.yaw_deg, call.pitch_deg]])))
+        return self._pose()
+
+    def capture_image(self, _: tools.CaptureImage) -> Result:
+        self._check(self.episodes.capture(self.rows))
+        frame = int(self.episodes.frame_count[self.row]) - 1
+        pose = _describe_pose(self.episodes.frame_poses[self.row, frame])
+        return {"frame": frame_name(frame), **self._image_size(), "pose": pose}
+
+    def list_entities(self, _: tools.ListEntities) -> Result:
+        entities = self.briefing.inventory()
+        return {"entities": entities, "count": len(entities), **self._radius()}
+
+    def triangulate_observations(self, call: tools.TriangulateObservations) -> Result:
+        if call.id not in self.briefing.index_of:
+            raise CallError(messages.unknown_id(call.id, self.briefing))
+        frames = [self._captured_frame(seen.frame) for seen in call.observations]
+        met = self.episodes.triangulate(
+            self.rows,
+            np.array([self.briefing.index_of[call.id]]),
+            np.array([frames]),
+            np.array([[seen.pixel_xy for seen in call.observations]]),
+        )
+        self._check(met.faults)
+        caution = None
+        if not self.episodes.in_reach(self.rows, met.points[None]).item():
+            caution = messages.CAUTION_TOO_FAR
+        elif met.parallax_deg[0] < CAUTION_PARALLAX_DEG or met.rms_m[0] > CAUTION_RMS_M:
+            caution = messages.CAUTION_UNSURE
+        return {
+            "id": call.id,
+            "xyz_m": (met.points[0] + 0.0).tolist(),
+            "ray_rms_m": met.rms_m.item(),
+            "ray_distances_m": met.ray_distances_m[0].tolist(),
+            "max_parallax_deg": met.parallax_deg.item(),
+            "caution": caution,
+            "observation_count": len(frames),
+        }
+
+    def submit_positions(self, call: tools.SubmitPositions) -> Result:
+        offered = np.array([entry.xyz_m for entry in call.predictions]).reshape(1, -1, 3)
+        in_reach = self.episodes.in_reach(self.rows, offered)[0]
+        points = np.zeros((1, self.episodes.rules.max_targets, 3))
+        chosen = np.zeros(points.shape[:2], bool)
+        unknown, too_far = [], []
+        for entry, near in zip(call.predictions, in_reach, strict=True):
+            target = self.briefing.index_of.get(entry.id)
+            if target is None:
+                unknown.append(entry.id)
+            elif not near:
+                too_far.append(entry.id)
+            else:
+                points[0, target], chosen[0, target] = entry.xyz_m, True
+        self._check(self.episodes.submit(self.rows, points, chosen))
+        return {
+            "accepted": int(chosen.sum()),
+            "rejected_unknown_ids": unknown,
+            "rejected_outside_radius": too_far,
+            **self._radius(),
+            "submitted_total": self._submitted_count(),
+            "entity_total": len(self.briefing.entities),
+        }
+
+    def finish_mapping(self, _: tools.FinishMapping) -> Result:
+        self.episodes.finish(self.rows)
+        total = len(self.briefing.entities)
+        return {"finished": True, "submitted": self._submitted_count(), "total": total}
+
+    def _check(self, faults: Ints) -> None:
+        if faults[0] != Fault.NONE:
+            raise CallError(messages.explain(Fault(int(faults[0])), self.episodes.rules))
+
+    def _captured_frame(self, name: str) -> int:
+        index, frame_count = frame_index(name), int(self.episodes.frame_count[self.row])
+        if index is None or index >= frame_count:
+            raise CallError(messages.unknown_frame(name, frame_count))
+        return index
+
+    def _pose(self) -> Result:
+        return _describe_pose(self.episodes.pose(self.rows)[0])
+
+    def _image_size(self) -> Result:
+        return dict.fromkeys(("width", "height"), self.episodes.rules.pixel_grid)
+
+    def _radius(self) -> Result:
+        return {"target_radius_m": round(self.briefing.radius_m, 6)}
+
+    def _submitted_count(self) -> int:
+        return int(self.episodes.submitted_mask[self.row].sum())
+
+
+def _describe_pose(camera_to_task: Floats) -> Result:
+    rounded = camera_to_task.round(6) + 0.0  # Adding zero turns -0.0 into 0.0.
+    return {
+        "xyz_m": rounded[:3, 3].tolist(),
+        "camera_to_task_rotation": rounded[:3, :3].tolist(),
+        "axes": "+x forward, +y left, +z up; the task frame is the first camera's",
+        "units": "metres",
+    }

@@ -1,0 +1,196 @@
+"""N episodes as arrays, with a method for each tool that changes something.
+
+A tool acts on the episodes in `rows`, and takes one row of arguments for each. It returns a
+`Fault` for each, and leaves alone those that have one.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from scout_env.arrays import Bools, Floats, Ints
+from scout_env.task.briefing import Briefing
+from scout_env.task.camera import camera_pose, invert, transform
+from scout_env.task.faults import Fault, first_fault
+from scout_env.task.rules import (
+    MAX_MOVE_M,
+    MAX_PITCH_DEG,
+    MAX_ROTATION_DEG,
+    RADIUS_MARGIN_M,
+    Rules,
+)
+from scout_env.task.triangulation import Triangulation, pixel_rays, triangulate
+
+UNUSED_VIEW = -1
+
+# In float32, a move of (0.6, 0.8, 0) is a little longer than one metre.
+_MOVE_SLACK_M = 1e-7
+
+
+class End(IntEnum):
+    NOT_YET = 0
+    FINISHED = 1
+    NO_TOOL_CALL = 2
+    OUT_OF_TURNS = 3
+
+
+class Episodes:
+    def __init__(self, count: int, rules: Rules) -> None:
+        self.rules = rules
+        self.briefings: dict[int, Briefing] = {}
+        self.task_to_world = np.zeros((count, 4, 4))
+        self.world_to_task = np.zeros((count, 4, 4))
+        self.camera_bounds = np.zeros((count, 2, 3))
+        self.radius_m = np.zeros(count)
+        self.target_count = np.zeros(count, np.int64)
+
+        self.position = np.zeros((count, 3))  # In the world, as are the yaw and the pitch.
+        self.yaw_deg = np.zeros(count)
+        self.pitch_deg = np.zeros(count)
+        self.frame_count = np.zeros(count, np.int64)
+        self.frame_poses = np.zeros((count, rules.max_images, 4, 4))  # Camera to task.
+
+        self.triangulated = np.zeros((count, rules.max_targets, 5))  # Point, RMS, parallax.
+        self.triangulated_mask = np.zeros((count, rules.max_targets), bool)
+        self.submitted = np.zeros((count, rules.max_targets, 3))
+        self.submitted_mask = np.zeros((count, rules.max_targets), bool)
+
+        self.turns_left = np.zeros(count, np.int64)
+        self.idle_turns = np.zeros(count, np.int64)
+        self.end = np.zeros(count, np.int64)
+
+    def begin(self, row: int, briefing: Briefing) -> None:
+        """Starts an episode, and takes its first frame."""
+        start = briefing.start
+        self.briefings[row] = briefing
+        self.task_to_world[row] = start.task_to_world
+        self.world_to_task[row] = invert(self.task_to_world[row])
+        self.camera_bounds[row] = briefing.camera_bounds
+        self.radius_m[row] = briefing.radius_m
+        self.target_count[row] = len(briefing.entities)
+        self.position[row] = start.position
+        self.yaw_deg[row], self.pitch_deg[row] = start.yaw_deg, start.pitch_deg
+        self.frame_count[row], self.frame_poses[row, 0] = 1, np.eye(4)
+        self.triangulated[row], self.triangulated_mask[row] = 0, False
+        self.submitted[row], self.submitted_mask[row] = 0, False
+        self.turns_left[row] = self.rules.max_turns
+        self.idle_turns[row] = 0
+        self.end[row] = End.NOT_YET
+
+    def pose(self, rows: Ints) -> Floats:
+        """Camera to task (rows, 4, 4)."""
+        to_world = camera_pose(self.position[rows], self.yaw_deg[rows], self.pitch_deg[rows])
+        return self.world_to_task[rows] @ to_world
+
+    @np.errstate(all="ignore")
+    def jump(self, rows: Ints, task_position: Floats) -> Ints:
+        destination = transform(self.task_to_world[rows], task_position)
+        return self._go(rows, destination, {Fault.NOT_FINITE: _not_finite(task_position)})
+
+    @np.errstate(all="ignore")
+    def move(self, rows: Ints, step_m: Floats) -> Ints:
+        """By (forward, right, up): level with the floor along the present yaw, and world z."""
+        forward, right, up = step_m.T
+        yaw = np.radians(self.yaw_deg[rows])
+        cos, sin = np.cos(yaw), np.sin(yaw)
+        shift = np.stack([forward * cos + right * sin, forward * sin - right * cos, up], axis=-1)
+        checks = {
+            Fault.NOT_FINITE: _not_finite(step_m),
+            Fault.MOVE_TOO_LONG: np.linalg.norm(step_m, axis=-1) > MAX_MOVE_M + _MOVE_SLACK_M,
+        }
+        return self._go(rows, self.position[rows] + shift, checks)
+
+    def rotate(self, rows: Ints, angles_deg: Floats) -> Ints:
+        """By (yaw, pitch), from the present orientation."""
+        faults = first_fault(
+            {
+                Fault.NOT_FINITE: _not_finite(angles_deg),
+                Fault.ROTATION_TOO_WIDE: np.any(np.abs(angles_deg) > MAX_ROTATION_DEG, axis=-1),
+            }
+        )
+        rows, (yaw, pitch) = rows[faults == Fault.NONE], angles_deg[faults == Fault.NONE].T
+        self.yaw_deg[rows] = (self.yaw_deg[rows] + yaw) % 360
+        self.pitch_deg[rows] = np.clip(self.pitch_deg[rows] + pitch, -MAX_PITCH_DEG, MAX_PITCH_DEG)
+        return faults
+
+    def capture(self, rows: Ints) -> Ints:
+        """Remembers the pose of a new frame. Drawing it is the caller's business."""
+        faults = first_fault(
+            {Fault.NO_IMAGES_LEFT: self.frame_count[rows] >= self.rules.max_images}
+        )
+        rows = rows[faults == Fault.NONE]
+        self.frame_poses[rows, self.frame_count[rows]] = self.pose(rows)
+        self.frame_count[rows] += 1
+        return faults
+
+    @np.errstate(all="ignore")
+    def triangulate(self, rows: Ints, targets: Ints, frames: Ints, pixels: Floats) -> Triangulation:
+        """One point for each (row, target), from `frames` (points, views) and their `pixels`.
+
+        The numbers are rounded as the tool reports them, so that submitting a stored point equals
+        submitting the reported one.
+        """
+        used = frames != UNUSED_VIEW
+        known = (frames >= 0) & (frames < self.frame_count[rows, None])
+        inside = (pixels >= 0) & (pixels < self.rules.pixel_grid)
+        poses = self.frame_poses[rows[:, None], np.where(known, frames, 0)]
+        met = triangulate(pixel_rays(poses, self.rules.intrinsics, pixels), used)
+        faults = first_fault(
+            {
+                Fault.UNKNOWN_TARGET: targets >= self.target_count[rows],
+                Fault.UNKNOWN_FRAME: (used & ~known).any(axis=-1),
+                Fault.PIXEL_OUTSIDE: (used & ~(inside[..., 0] & inside[..., 1])).any(axis=-1),
+            }
+        )
+        met = Triangulation(
+            met.points.round(4),
+            met.ray_distances_m.round(4),
+            met.rms_m.round(4),
+            met.parallax_deg.round(3),
+            np.where(faults == Fault.NONE, met.faults, faults),
+        )
+        done = met.faults == Fault.NONE
+        where = rows[done], targets[done]
+        self.triangulated[where] = np.column_stack([met.points, met.rms_m, met.parallax_deg])[done]
+        self.triangulated_mask[where] = True
+        return met
+
+    def submit(self, rows: Ints, points: Floats, chosen: Bools) -> Ints:
+        """Stores the `chosen` (rows, targets) of `points`, less the unknown and the too far."""
+        faults = first_fault({Fault.NOT_FINITE: np.any(chosen & _not_finite(points), axis=-1)})
+        known = np.arange(self.rules.max_targets) < self.target_count[rows, None]
+        accepted = chosen & known & self.in_reach(rows, points) & (faults == Fault.NONE)[:, None]
+        self.submitted[rows] = np.where(accepted[..., None], points, self.submitted[rows])
+        self.submitted_mask[rows] |= accepted
+        return faults
+
+    @np.errstate(all="ignore")
+    def in_reach(self, rows: Ints, points: Floats) -> Bools:
+        """Which of `points` (rows, points, 3) are near enough to the origin to be submitted."""
+        distances = np.sqrt(np.einsum("...i,...i->...", points, points))
+        near: Bools = distances <= self.radius_m[rows, None] + RADIUS_MARGIN_M
+        return near
+
+    def finish(self, rows: Ints) -> None:
+        self.end[rows] = End.FINISHED
+
+    def end_turn(self, rows: Ints, called_a_tool: Bools) -> None:
+        self.turns_left[rows] -= 1
+        self.idle_turns[rows] = np.where(called_a_tool, 0, self.idle_turns[rows] + 1)
+        ends = {
+            End.FINISHED: self.end[rows] == End.FINISHED,
+            End.NO_TOOL_CALL: self.idle_turns[rows] >= self.rules.idle_turns_to_end,
+            End.OUT_OF_TURNS: self.turns_left[rows] == 0,
+        }
+        self.end[rows] = np.select(list(ends.values()), list(ends), default=End.NOT_YET)
+
+    def _go(self, rows: Ints, destination: Floats, checks: dict[Fault, Bools]) -> Ints:
+        bounds = self.camera_bounds[rows]
+        inside = np.all((bounds[:, 0] <= destination) & (destination <= bounds[:, 1]), axis=-1)
+        faults = first_fault(checks | {Fault.OUT_OF_BOUNDS: ~inside})
+        self.position[rows[faults == Fault.NONE]] = destination[faults == Fault.NONE]
+        return faults
+
+
+def _not_finite(vectors: Floats) -> Bools:
+    return np.asarray(~np.isfinite(vectors).all(axis=-1))

@@ -1,0 +1,79 @@
+"""From whatever a model wrote to checked arguments, or to a message on how to mend the call."""
+
+import json
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from scout_env.task.rules import MAX_ARGUMENT_BYTES
+from scout_env.task.tools import TOOL_TYPES, TOOLS, Tool
+
+_PROBLEMS_SHOWN = 4
+
+_brief = reprlib.Repr()
+_brief.maxstring = 80
+quote = _brief.repr
+"""A model's own text, cut short and escaped, for use in a message."""
+
+
+class CallError(Exception):
+    """A failed call. The message goes to the model as `{"error": message}`."""
+
+
+def tool_named_in(call: object) -> type[Tool]:
+    if not isinstance(call, Mapping) or "name" not in call:
+        raise CallError(f'A call is an object with a "name" and "arguments", not {quote(call)}.')
+    name = call["name"]
+    if not isinstance(name, str) or name not in TOOL_TYPES:
+        raise CallError(f"There is no tool {quote(name)}. The tools are: {', '.join(TOOLS)}.")
+    return TOOL_TYPES[name]
+
+
+def parse_arguments(tool: type[Tool], arguments: object) -> Tool:
+    """`arguments` is a dict or JSON text. None and empty text stand for no arguments."""
+    text = arguments_as_text(arguments).encode(errors="replace")
+    if len(text) > MAX_ARGUMENT_BYTES:
+        raise CallError(f"The arguments are over {MAX_ARGUMENT_BYTES:,} bytes. Split the call.")
+    try:
+        return tool.model_validate_json(b"{}" if text.strip() in (b"", b"null") else text)
+    except ValidationError as error:
+        problems = "; ".join(map(_describe, error.errors()[:_PROBLEMS_SHOWN]))
+        expected = ", ".join(tool.model_fields)
+        takes = f"a JSON object with exactly: {expected}" if expected else "no arguments"
+        raise CallError(f"{problems}. {tool.name} takes {takes}.") from None
+
+
+def arguments_as_text(arguments: object) -> str:
+    """A dict goes through JSON too, so both forms obey the same rules, and NumPy values work."""
+    if isinstance(arguments, str):
+        return arguments
+    try:
+        return json.dumps(arguments, default=_to_json, separators=(",", ":"))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise CallError(f"The arguments must be a JSON object: {error}.") from None
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+def _describe(problem: ErrorDetails) -> str:
+    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    where = quote(path.removeprefix(".")) if path else "The arguments"
+    match problem["type"]:
+        case "missing":
+            return f"{where} is missing"
+        case "extra_forbidden":
+            return f"{where} is not an argument"
+        case "json_invalid":
+            return problem["msg"]
+        case "too_short" | "too_long":
+            return f"{where}: {problem['msg'].replace(' after validation', '')}"
+    return f"{where}: {problem['msg']}, not {quote(problem['input'])}"

@@ -1,0 +1,49 @@
+"""The numbers of the protocol, and the few of them that a user may choose."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from scout_env.arrays import Floats
+from scout_env.task.camera import intrinsic_matrix
+
+Preset: TypeAlias = Literal["standard", "reference"]
+"""`standard` follows the paper's text, and `reference` the released harness."""
+
+MAX_MOVE_M = 1.0
+MAX_ROTATION_DEG = 180.0
+MAX_PITCH_DEG = 85.0
+RADIUS_MARGIN_M = 0.5
+
+MIN_BASELINE_M = 0.05
+MAX_CONDITION_NUMBER = 1e6
+CAUTION_PARALLAX_DEG = 3.0
+CAUTION_RMS_M = 0.1
+
+MAX_CALLS = 1_000
+MAX_ARGUMENT_BYTES = 1_000_000
+MAX_OBSERVATIONS = 100
+
+
+@dataclass(frozen=True)
+class Rules:
+    preset: Preset = "standard"
+    image_size: int = 384
+    render_size: int = 512
+    max_turns: int = 100
+    max_images: int = 100
+    max_targets: int = 40
+
+    @property
+    def pixel_grid(self) -> int:
+        """The width and height that intrinsics and pixel marks refer to."""
+        return self.render_size if self.preset == "reference" else self.image_size
+
+    @cached_property
+    def intrinsics(self) -> Floats:
+        return intrinsic_matrix(self.pixel_grid)
+
+    @property
+    def idle_turns_to_end(self) -> int:
+        """This many turns in a row with no tool call end the episode."""
+        return 3 if self.preset == "reference" else 1
