@@ -1,0 +1,16 @@
+"""The models that furnish a home. Importing a module here registers its categories."""
+
+from scout_env.scenes.rooms.catalog import (  # noqa: F401
+    books,
+    decor,
+    floor_lamps,
+    house_plants,
+    living_storage,
+    low_tables,
+    seating,
+    televisions,
+)
+from scout_env.scenes.rooms.catalog.models import Model, Support
+from scout_env.scenes.rooms.catalog.registry import FINISH_COUNT, categories, model, shape_count
+
+__all__ = ["FINISH_COUNT", "Model", "Support", "categories", "model", "shape_count"]

@@ -1,0 +1,83 @@
+"""What a part is made of: a colour or a generated texture, and how it shines."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, partial, wraps
+from typing import ParamSpec, cast
+
+import numpy as np
+from PIL import ImageColor
+
+from scout_env.arrays import Floats
+from scout_env.scenes.mesh import Material, Texture
+
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A recipe for a `Material`. Its texture is painted on first use, so a palette is free."""
+
+    color: str = "#ffffff"
+    roughness: float = 0.8
+    metallic: float = 0.0
+    """Keep it under 0.4: there is no environment to reflect, so a pure metal is black."""
+    glow: float = 0.0
+    """The share of its own colour that it emits."""
+    paint: Callable[[], Floats] | None = None
+    """Makes the texture: (height, width, 3), sRGB from 0 to 1."""
+    repeat_m: float | None = 1.0
+    """The size of one repeat. None makes it a print, which is stretched once over each face."""
+
+    @cached_property
+    def material(self) -> Material:
+        # A surface that glows reflects that much less, or it would burn out to white.
+        reflected = 1 - self.glow
+        if self.paint is None:
+            red, green, blue = (float(channel) for channel in rgb(self.color) ** 2.2)
+            return Material(
+                color=(red * reflected, green * reflected, blue * reflected, 1.0),
+                emission=(red * self.glow, green * self.glow, blue * self.glow),
+                metallic=self.metallic,
+                roughness=self.roughness,
+            )
+        image = self.paint()
+        return Material(
+            color_texture=_texture(image, reflected),
+            emission_texture=_texture(image, self.glow) if self.glow else None,
+            metallic=self.metallic,
+            roughness=self.roughness,
+        )
+
+
+@cache
+def plain(color: str, roughness: float = 0.7, metallic: float = 0.0, glow: float = 0.0) -> Look:
+    """One colour, given as `#rrggbb`."""
+    return Look(color, roughness, metallic, glow)
+
+
+def textured(
+    repeat_m: float | None, roughness: float = 0.8, metallic: float = 0.0, glow: float = 0.0
+) -> Callable[[Callable[Arguments, Floats]], Callable[Arguments, Look]]:
+    """Turns a function that paints an image into one that gives a shared, lazy `Look`."""
+
+    def decorate(paint: Callable[Arguments, Floats]) -> Callable[Arguments, Look]:
+        @wraps(paint)
+        def look(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Look:
+            image = partial(paint, *args, **kwargs)
+            return Look("#ffffff", roughness, metallic, glow, image, repeat_m)
+
+        return cast("Callable[Arguments, Look]", cache(look))
+
+    return decorate
+
+
+def rgb(color: str) -> Floats:
+    """(3,), sRGB from 0 to 1."""
+    return np.array(ImageColor.getrgb(color)[:3]) / 255
+
+
+def _texture(image: Floats, brightness: float) -> Texture:
+    pixels = np.full((*image.shape[:2], 4), 255, np.uint8)
+    pixels[..., :3] = (image.clip(0, 1) * (255 * brightness ** (1 / 2.2))).round()
+    return Texture(pixels)
