@@ -35,7 +35,8 @@ class Instance(BaseModel):
 
     @property
     def model_to_world(self) -> Floats:
-        return Y_UP_TO_Z_UP @ quaternion_pose(self.translation, self.rotation)
+        pose: Floats = Y_UP_TO_Z_UP @ quaternion_pose(self.translation, self.rotation)
+        return pose
 
 
 class ArticulatedInstance(Instance):

@@ -23,7 +23,7 @@ def data_dirs(data_dir: Path | None) -> list[Path]:
 
 
 def find_scene_datasets(scene_file: Path, data_dir: Path | None) -> Path:
-    """The first `scene_datasets` folder that has `scene_file`: a cache may hold only some scenes."""
+    """The first `scene_datasets` folder that has `scene_file`: a cache may hold only some."""
     folders = [folder / layout for folder in data_dirs(data_dir) for layout in LAYOUTS]
     for folder in folders:
         if (folder / scene_file).is_file():

@@ -1,22 +1,16 @@
 """ReplicaCAD's apartments, placed, named and lit as ManiSkill's scene builder does it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from pathlib import Path
 
 from scout_env.scenes.formats.files import read_json
-from scout_env.scenes.formats.gltf import read_gltf
 from scout_env.scenes.formats.urdf import read_urdf
 from scout_env.scenes.lights import Lights, PointLight
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.official.catalog import OfficialScene
-from scout_env.scenes.official.habitat import (
-    ArticulatedInstance,
-    Instance,
-    ObjectConfig,
-    SceneConfig,
-)
+from scout_env.scenes.official.habitat import Instance, ObjectConfig, SceneConfig
+from scout_env.scenes.official.models import read_model
 from scout_env.scenes.scene import Scene, SceneObject
 
 FOLDER = "replica_cad_dataset"
@@ -38,60 +32,46 @@ def scene_file(entry: OfficialScene) -> Path:
 
 def load(entry: OfficialScene, scene_datasets: Path) -> Scene:
     """The scene with all its objects."""
+    root = scene_datasets / FOLDER
     config = read_json(scene_datasets / scene_file(entry), SceneConfig)
-    models = _Models(scene_datasets / FOLDER)
+    stage = read_model(root / "stages" / f"{config.stage_instance.short_name}.glb")
     return Scene(
         name=entry.name,
         source=entry.source,
         start=entry.start,
-        objects=(
-            *_rigid_objects(config.object_instances, models),
-            *_articulated_objects(config.articulated_object_instances, models),
-        ),
-        stage=tuple(mesh.transformed(Y_UP_TO_Z_UP) for mesh in models.stage(config.stage_instance)),
+        objects=(*_rigid_objects(config, root), *_articulated_objects(config, root)),
+        stage=tuple(mesh.transformed(Y_UP_TO_Z_UP) for mesh in stage),
         lights=LIGHTS,
         config_file=entry.config_file,
     )
 
 
-class _Models:
-    """The meshes of each template, with y up. Every mesh file is read once."""
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._read_gltf = cache(read_gltf)
-
-    def stage(self, instance: Instance) -> tuple[Mesh, ...]:
-        return self._read_gltf(self._root / "stages" / f"{instance.short_name}.glb")
-
-    def rigid(self, instance: Instance) -> tuple[Mesh, ...]:
-        configs = self._root / "configs" / "objects"
-        config = read_json(configs / f"{instance.short_name}.object_config.json", ObjectConfig)
-        return self._read_gltf(configs / config.render_asset)
-
-    def articulated(self, instance: ArticulatedInstance) -> tuple[Mesh, ...]:
-        name = instance.short_name
-        path = self._root / "urdf" / name / f"{name}.urdf"
-        if not path.is_file():
-            # ManiSkill's distribution names each folder for its template. The original does not.
-            path = min(self._root.glob(f"urdf/*/{name}.urdf"), default=path)
-        return read_urdf(path, instance.uniform_scale, self._read_gltf)
+def _rigid_objects(config: SceneConfig, root: Path) -> Iterator[SceneObject]:
+    folder = root / "configs" / "objects"
+    templates = {
+        name: read_json(folder / f"{name}.object_config.json", ObjectConfig)
+        for name in dict.fromkeys(instance.short_name for instance in config.object_instances)
+    }
+    for index, instance in enumerate(config.object_instances):
+        meshes = read_model(folder / templates[instance.short_name].render_asset)
+        yield _scene_object(instance, index, meshes)
 
 
-def _rigid_objects(instances: Iterable[Instance], models: _Models) -> Iterator[SceneObject]:
-    for index, instance in enumerate(instances):
-        yield _scene_object(instance, index, models.rigid(instance))
-
-
-def _articulated_objects(
-    instances: Iterable[ArticulatedInstance], models: _Models
-) -> Iterator[SceneObject]:
+def _articulated_objects(config: SceneConfig, root: Path) -> Iterator[SceneObject]:
     placed: Counter[str] = Counter()
-    for instance in instances:
+    for instance in config.articulated_object_instances:
         template = instance.template_name
-        if "door" not in template:
-            yield _scene_object(instance, placed[template], models.articulated(instance))
-            placed[template] += 1
+        if "door" in template:
+            continue
+        meshes = read_urdf(_urdf_path(root, template), instance.uniform_scale, read_model)
+        yield _scene_object(instance, placed[template], meshes)
+        placed[template] += 1
+
+
+def _urdf_path(root: Path, template: str) -> Path:
+    """One distribution names each folder for its template, and the other does not."""
+    usual = root / "urdf" / template / f"{template}.urdf"
+    return usual if usual.is_file() else min(root.glob(f"urdf/*/{usual.name}"), default=usual)
 
 
 def _scene_object(instance: Instance, number: int, meshes: tuple[Mesh, ...]) -> SceneObject:

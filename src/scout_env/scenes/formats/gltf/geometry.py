@@ -98,7 +98,8 @@ def _unshare(triangles: Ints) -> tuple[Ints, Ints]:
 def _unit_normals(given: Floats, vertices: Floats, triangles: Ints) -> Floats:
     """`given` at unit length. One that is zero or NaN becomes the normal of a triangle on it."""
     normals = given.astype(np.float64)
-    unusable = ~np.isfinite(normals).all(axis=1) | ~normals.any(axis=1)
+    lengths = _lengths(normals)
+    unusable = ~np.isfinite(lengths) | (lengths == 0)
     if unusable.any():
         a, b, c = vertices[triangles.T].astype(np.float64)
         faces = np.cross(b - a, c - a)
@@ -106,5 +107,11 @@ def _unit_normals(given: Floats, vertices: Floats, triangles: Ints) -> Floats:
         flat = np.full_like(normals, (0, 0, 1))
         flat[triangles[has_area]] = faces[has_area, None]
         normals[unusable] = flat[unusable]
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    return normals.astype(np.float32)
+        lengths = _lengths(normals)
+    return (normals / lengths[:, None]).astype(np.float32)
+
+
+def _lengths(vectors: Floats) -> Floats:
+    """Several times as quick as `np.linalg.norm` on rows of three."""
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return lengths

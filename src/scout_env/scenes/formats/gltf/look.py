@@ -30,7 +30,8 @@ class UvMapping:
 
     @classmethod
     def of(cls, use: schema.TextureUse) -> "UvMapping":
-        moved = use.transform
+        if (moved := use.transform) is None:
+            return cls(use.tex_coord)
         uv_set = use.tex_coord if moved.tex_coord is None else moved.tex_coord
         return cls(uv_set, moved.offset, moved.rotation, moved.scale)
 
@@ -43,6 +44,8 @@ class UvMapping:
         stored = geometry.attribute(wanted if wanted in sets else sets[0], 2)
         # Exporters leave NaN on faces that were never unwrapped.
         stored[~np.isfinite(stored)] = 0
+        if self == UvMapping(self.uv_set):
+            return stored
         cos, sin = math.cos(self.rotation_rad), math.sin(self.rotation_rad)
         uvs: Floats = (stored * self.scale) @ [[cos, -sin], [sin, cos]] + self.offset
         if np.abs(uvs).max() > np.finfo(np.float32).max:
@@ -81,10 +84,13 @@ class Look:
         mapping = next((UvMapping.of(use) for use in by_importance if use), UvMapping())
 
         def texture(use: schema.TextureUse | None) -> Texture | None:
-            # A mesh has one set of coordinates, and a texture that needs another would be misplaced.
+            # A mesh has one set of coordinates: a texture that needs another would be misplaced.
             return self._textures[use.index] if use and UvMapping.of(use) == mapping else None
 
-        red, green, blue = (part * source.emissive_strength for part in source.emissive_factor)
+        glow = texture(source.emissive_texture)
+        # Without the texture that confines it, the factor would light up the whole surface.
+        strength = 0 if source.emissive_texture and not glow else source.emissive_strength
+        red, green, blue = (part * strength for part in source.emissive_factor)
         material = Material(
             color=pbr.base_color_factor,
             metallic=pbr.metallic_factor,
@@ -92,7 +98,7 @@ class Look:
             emission=(red, green, blue),
             double_sided=source.double_sided,
             color_texture=texture(pbr.base_color_texture),
-            emission_texture=texture(source.emissive_texture),
+            emission_texture=glow,
             normal_texture=texture(source.normal_texture),
             metallic_roughness_texture=texture(pbr.metallic_roughness_texture),
         )

@@ -90,7 +90,7 @@ class UvTransform(Part):
 class TextureUse(Part):
     index: Index
     tex_coord: Index = 0
-    transform: Annotated[UvTransform, _in_extension("KHR_texture_transform")] = UvTransform()
+    transform: Annotated[UvTransform | None, _in_extension("KHR_texture_transform")] = None
 
 
 class MetallicRoughness(Part):
@@ -102,7 +102,7 @@ class MetallicRoughness(Part):
 
 
 class Material(Part):
-    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    pbr_metallic_roughness: MetallicRoughness = Field(default_factory=MetallicRoughness)
     emissive_factor: Vec3 = (0, 0, 0)
     emissive_strength: Annotated[
         float, _in_extension("KHR_materials_emissive_strength", "emissiveStrength")

@@ -1,0 +1,28 @@
+"""The official data's GLB files, each read once.
+
+Scenes of one source are furnished from the same models. Sharing them makes the next scene quick to
+load, and spares the renderer decoding the same textures again.
+"""
+
+from functools import lru_cache
+from pathlib import Path
+
+from scout_env.scenes.formats.gltf import read_gltf
+from scout_env.scenes.mesh import Mesh
+
+KEPT_FILES = 128
+"""Room for all the models of the ReplicaCAD apartments, and a bound on memory for the rest."""
+
+
+def read_model(path: Path) -> tuple[Mesh, ...]:
+    """`read_gltf`, with the same meshes as last time unless the file has changed."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return read_gltf(path)  # It words the error.
+    return _read_version(path.absolute(), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=KEPT_FILES)
+def _read_version(path: Path, _modified_ns: int, _size: int) -> tuple[Mesh, ...]:
+    return read_gltf(path)

@@ -1,0 +1,171 @@
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+from scenes.gltf_builder import Gltf
+
+from scout_env.errors import InputError, MissingDataError, UnavailableError
+from scout_env.scenes.official import OFFICIAL_SCENES, load_official
+
+APARTMENT = "replicacad_apt_0"
+DATASET = "scene_datasets/replica_cad_dataset"
+SCENE_FILE = "configs/scenes/apt_0.scene_instance.json"
+URDF = """<robot name="chest"><link name="body"><visual>
+<geometry><mesh filename="body.glb" scale="1, 1, 1"/></geometry></visual></link></robot>"""
+
+
+def write_miniature(folder, urdf_folder="chest_01", stage="stages/flat"):
+    """A ReplicaCAD whose every mesh is the triangle (0, 0, 0), (1, 0, 0), (0, 2, 0)."""
+    cup, chest = {"template_name": "objects/frl_apartment_cup_01"}, {"template_name": "chest_01"}
+    scene = {
+        "stage_instance": {"template_name": stage},
+        "object_instances": [
+            cup | {"translation": [1, 2, 3], "rotation": [1, 0, 0, 0], "uniform_scale": 9},
+            cup | {"translation": [0, 0, 0], "rotation": [5, 0, 5, 0]},
+        ],
+        "articulated_object_instances": [
+            chest | {"uniform_scale": 0.5, "translation": [4, 0, 0]},
+            {"template_name": "door2"},
+            chest,
+        ],
+    }
+    texts = {
+        SCENE_FILE: json.dumps(scene),
+        "configs/objects/frl_apartment_cup_01.object_config.json": json.dumps(
+            {"render_asset": "../../objects/cup.glb", "COM": [7, 7, 7]}
+        ),
+        f"urdf/{urdf_folder}/chest_01.urdf": URDF,
+    }
+    root = folder / DATASET
+    for name, text in texts.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    for name in ("stages/flat.glb", "objects/cup.glb", f"urdf/{urdf_folder}/body.glb"):
+        Gltf().save_glb(root / name)
+    return root
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("SCOUT_DATA", "MS_ASSET_DIR", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path
+
+
+def test_the_catalog_has_the_papers_counts():
+    scenes = OFFICIAL_SCENES.values()
+    sources = {"iTHOR": 24, "RoboTHOR": 12, "ArchitecTHOR": 8, "ReplicaCAD": 6, "ProcTHOR": 30}
+    assert Counter(scene.source for scene in scenes) == sources
+    assert sum(scene.target_count for scene in scenes) == 3140
+
+
+def test_the_catalog_imports_no_reader():
+    code = "import sys, scout_env.scenes.official; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"trimesh", "scipy", "scout_env.scenes.formats"} & set(modules)
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_ground_truth_equals_maniskills(shared, data_dir, number):
+    name = f"replicacad_apt_{number}"
+    expected = json.loads((shared / "official/expected" / name / "ground_truth.json").read_text())
+    scene = load_official(name, data_dir)
+    truth, objects = scene.truth, expected["objects"]
+    assert list(zip(truth.ids, truth.categories, truth.groups, strict=True)) == [
+        (each["id"], each["category"], each["group"]) for each in objects
+    ]
+    boxes = [[each["bbox_world_min_m"], each["bbox_world_max_m"]] for each in objects]
+    assert_allclose(truth.boxes, boxes, rtol=0, atol=1e-5)
+    assert truth.radius_m == pytest.approx(expected["target_radius_m"], abs=1e-5)
+    assert scene.config_file == expected["scene"]
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_counts_equal_the_benchmarks(data_dir, number):
+    entry = OFFICIAL_SCENES[f"replicacad_apt_{number}"]
+    scene = load_official(entry.name, data_dir)
+    assert len(scene.objects) == entry.target_count
+    assert len(scene.objects) + scene.removed_count == entry.object_count
+
+
+@pytest.mark.parametrize(("urdf_folder", "stage"), [("chest_01", "stages/flat"), ("x", "flat")])
+def test_a_miniature_of_either_distribution(tmp_path, urdf_folder, stage):
+    write_miniature(tmp_path, urdf_folder, stage)
+    scene = load_official(APARTMENT, tmp_path)
+    expected = {
+        "objects/frl_apartment_cup_01-0": [[1, -3, 2], [2, -3, 4]],
+        "objects/frl_apartment_cup_01-1": [[0, 0, 0], [0, 1, 2]],
+        "chest_01-0": [[4, 0, 0], [4.5, 0, 1]],
+        "chest_01-1": [[0, 0, 0], [1, 0, 2]],
+    }
+    assert scene.truth.ids == tuple(expected)
+    assert scene.truth.categories == ("cup_01", "cup_01", "chest_01", "chest_01")
+    assert_allclose(scene.truth.boxes, list(expected.values()), atol=1e-6)
+    assert_allclose(scene.stage[0].vertices.max(axis=0), [1, 0, 2])
+
+
+def test_a_file_is_read_once_until_it_changes(tmp_path):
+    root = write_miniature(tmp_path)
+    first, again = (load_official(APARTMENT, tmp_path).objects for _ in range(2))
+    assert first[0].meshes is first[1].meshes is again[0].meshes
+    Gltf([[0, 0, 0], [8, 0, 0], [0, 2, 0]], [0, 1, 2]).save_glb(root / "objects/cup.glb")
+    assert load_official(APARTMENT, tmp_path).objects[0].box[1, 0] == 9
+
+
+@pytest.mark.parametrize(
+    ("lies_in", "given", "variables"),
+    [
+        ("set/assets", Path("~/set"), {}),
+        ("set/assets", Path("~/set/assets"), {"SCOUT_DATA": "~/elsewhere"}),
+        ("set/assets", None, {"SCOUT_DATA": "~/set"}),
+        (".cache/scout-env/data/assets", None, {}),
+        ("xdg/scout-env/data/assets", None, {"XDG_CACHE_HOME": "~/xdg"}),
+        ("ms/data", None, {"MS_ASSET_DIR": "~/ms"}),
+        (".maniskill/data", None, {"MS_ASSET_DIR": "~/ms"}),
+    ],
+)
+def test_where_the_data_may_lie(home, monkeypatch, lies_in, given, variables):
+    write_miniature(home / lies_in)
+    (home / ".cache/scout-env/data/assets/scene_datasets/ai2thor").mkdir(parents=True)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert len(load_official(APARTMENT, given).objects) == 4
+
+
+def test_a_chosen_folder_never_falls_back(home, monkeypatch):
+    write_miniature(home / ".maniskill/data")
+    with pytest.raises(MissingDataError, match=f"typo.*`scout scenes pull {APARTMENT}`"):
+        load_official(APARTMENT, home / "typo")
+    monkeypatch.setenv("SCOUT_DATA", "~/typo")
+    with pytest.raises(MissingDataError, match="typo"):
+        load_official(APARTMENT, None)
+
+
+def test_without_data_every_cache_is_named(home):
+    with pytest.raises(MissingDataError, match=r"\.cache.*\.maniskill.*scout scenes pull"):
+        load_official(APARTMENT, None)
+
+
+@pytest.mark.parametrize("name", ["objects/cup.glb", "urdf/chest_01/chest_01.urdf"])
+def test_half_a_download_names_the_file_and_the_command(tmp_path, name):
+    (write_miniature(tmp_path) / name).unlink()
+    with pytest.raises(MissingDataError, match=f"{name} is missing.*scout scenes pull"):
+        load_official(APARTMENT, tmp_path)
+
+
+def test_a_cut_off_config_is_named(tmp_path):
+    (write_miniature(tmp_path) / SCENE_FILE).write_text('{"stage_instance": {')
+    with pytest.raises(InputError, match=r"scene_instance\.json: Invalid JSON"):
+        load_official(APARTMENT, tmp_path)
+
+
+def test_scenes_that_cannot_be_loaded(tmp_path):
+    with pytest.raises(InputError, match="nearest are replicacad_apt_3"):
+        load_official("replicacad_apt3", tmp_path)
+    with pytest.raises(UnavailableError, match="iTHOR"):
+        load_official("ithor_kitchen_13", tmp_path)
