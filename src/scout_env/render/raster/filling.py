@@ -1,0 +1,118 @@
+"""Fills one triangle, block by block: the depth test, then what shading will need."""
+
+import numpy as np
+
+from scout_env.render.raster.blocks import block_index, block_pixels
+from scout_env.render.raster.jit import inline
+from scout_env.render.raster.lane_access import bits, load, pointer, store
+from scout_env.render.raster.lanes import LANES, Lanes, where
+from scout_env.render.raster.layout import (
+    BLOCK,
+    BLOCK_FLOATS,
+    INVERSE_DEPTH,
+    NORMAL,
+    OWNER,
+    TANGENT,
+    UV,
+    Band,
+    Record,
+)
+from scout_env.render.raster.shading import shade_blocks
+from scout_env.render.raster.surfaces import opacity
+from scout_env.render.raster.triangles import Corners, Equations, barycentric, cover, set_up, span
+from scout_env.render.raster.vectors import Vector
+
+_WIDE_PX = 24
+"""Below this width, testing every block in the bounds is quicker than finding each row's span."""
+_NEW_LAYER = 1 + 1e-5
+"""Neighbours overlap a little, and a see-through surface must not be blended onto itself."""
+
+
+@inline
+def fill_triangle(
+    band: Band, owner: int, triangle: int, corners: Corners, bounds: tuple[int, int, int, int]
+) -> None:
+    """`bounds` are the first column, the one after the last, and the same for rows."""
+    equations = set_up(corners, band.lens)
+    if not equations.visible:
+        return
+    indices = pointer(band.placements[owner].triangles, np.int32)
+    vertices = indices[3 * triangle], indices[3 * triangle + 1], indices[3 * triangle + 2]
+    left, right, top, bottom = bounds
+    row = top & -BLOCK
+    while row < bottom:
+        column, stop = _columns(band, equations, row, left, right)
+        while column < stop:
+            _fill_block(band, owner, vertices, equations, row, column)
+            column += BLOCK
+        row += BLOCK
+
+
+@inline
+def _columns(band: Band, equations: Equations, row: int, left: int, right: int) -> tuple[int, int]:
+    if right - left < _WIDE_PX:
+        return left & -BLOCK, right + 0
+    origin = 0.5 - 0.5 * band.lens.size
+    y = origin + row
+    covered, low, high = span(equations, y, y + BLOCK - 1, origin + left, origin + right - 1)
+    return (int(low - origin) & -BLOCK, int(high - origin) + 1) if covered else (0, 0)
+
+
+@inline
+def _fill_block(
+    band: Band, owner: int, vertices: Vector, equations: Equations, row: int, column: int
+) -> None:
+    x, y = block_pixels(band, row, column)
+    inside, inverse_depth, edges = cover(equations, x, y)
+    block = block_index(band, row, column) * BLOCK_FLOATS
+    present = load(band.fragments, block + INVERSE_DEPTH)
+    won = inside & (inverse_depth > present) & (inverse_depth <= 1 / band.lens.near_m)
+    if not bits(won):
+        return
+
+    placement = band.placements[owner]
+    weights = barycentric(edges)
+    u = _interpolate(placement.uvs, 2, 0, vertices, weights)
+    v = _interpolate(placement.uvs, 2, 1, vertices, weights)
+    if placement.see_through:
+        alpha = opacity(placement, u, v)
+        won &= (alpha > 0.0) & ((alpha >= 1.0) | (inverse_depth > present * _NEW_LAYER))
+        if band.shaded and bits(won & (alpha < 1.0)):
+            # What lies behind will show through, so its shading cannot wait.
+            shade_blocks(band, row, column, column + BLOCK)
+
+    store(band.fragments, block + INVERSE_DEPTH, where(won, inverse_depth, present))
+    _overwrite(band, block + OWNER, won, np.float32(owner))
+    if band.shaded:
+        _overwrite(band, block + UV, won, u)
+        _overwrite(band, block + UV + LANES, won, v)
+        _write_directions(band, placement, block, won, vertices, weights)
+
+
+@inline
+def _write_directions(
+    band: Band, placement: Record, block: int, won: Lanes, vertices: Vector, weights: Vector
+) -> None:
+    for axis in range(3):
+        normal = _interpolate(placement.normals, 3, axis, vertices, weights)
+        _overwrite(band, block + NORMAL + axis * LANES, won, normal)
+    if placement.tangents:
+        for axis in range(4):
+            tangent = _interpolate(placement.tangents, 4, axis, vertices, weights)
+            _overwrite(band, block + TANGENT + axis * LANES, won, tangent)
+
+
+@inline
+def _interpolate(address: int, width: int, axis: int, vertices: Vector, weights: Vector) -> Lanes:
+    """One column of an array (vertices, width)."""
+    values = pointer(address, np.float32)
+    return (
+        values[vertices[0] * width + axis] * weights[0]
+        + values[vertices[1] * width + axis] * weights[1]
+        + values[vertices[2] * width + axis] * weights[2]
+    )
+
+
+@inline
+def _overwrite(band: Band, offset: int, mask: Lanes, value: Lanes) -> None:
+    store(band.fragments, offset, where(mask, value, load(band.fragments, offset)))

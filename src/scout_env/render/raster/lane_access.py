@@ -1,0 +1,143 @@
+"""Moves lanes to and from memory, and picks single ones out.
+
+`memory` is a contiguous array or a pointer, and an offset counts its elements. Nothing is checked.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from scout_env.render.raster.lanes import LANES, LanesType, broadcast, call_llvm, primitive
+
+
+def _element(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Emits the address that the first two arguments name."""
+    memory, start = signature.args[0], values[0]
+    if isinstance(memory, types.Array):
+        start = context.make_array(memory)(context, builder, start).data
+    return builder.gep(start, [context.cast(builder, values[1], signature.args[1], types.intp)])
+
+
+def _lanes_of(memory: Any) -> LanesType:
+    return LanesType(types.int32 if memory.dtype == types.uint8 else memory.dtype)
+
+
+@primitive
+def pointer(_: Any, address: Any, dtype: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
+
+    return types.CPointer(dtype.instance_type)(address, dtype), emit
+
+
+@primitive
+def load(_: Any, memory: Any, offset: Any) -> Any:
+    """Sixteen float32 or int32. Bytes widen to int32."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        stored = ir.VectorType(context.get_value_type(memory.dtype), LANES)
+        source = builder.bitcast(_element(context, builder, signature, values), stored.as_pointer())
+        lanes = builder.load(source, align=1, typ=stored)
+        return builder.zext(lanes, context.get_value_type(signature.return_type))
+
+    return _lanes_of(memory)(memory, offset), emit
+
+
+@primitive
+def store(_: Any, memory: Any, offset: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        stored = ir.VectorType(context.get_value_type(memory.dtype), LANES)
+        target = builder.bitcast(_element(context, builder, signature, values), stored.as_pointer())
+        lanes = broadcast(context, builder, values[2], signature.args[2], _lanes_of(memory))
+        builder.store(builder.trunc(lanes, stored), target, align=1)
+        return context.get_dummy_value()
+
+    return types.none(memory, offset, value), emit
+
+
+@primitive
+def gather(_: Any, memory: Any, offsets: Any) -> Any:
+    """The int32 at each of sixteen offsets from a pointer."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = context.get_value_type(signature.return_type)
+        wide = LanesType(types.int64)
+        addresses = builder.add(
+            broadcast(
+                context, builder, builder.ptrtoint(values[0], cgutils.intp_t), types.intp, wide
+            ),
+            builder.mul(
+                builder.sext(values[1], context.get_value_type(wide)),
+                context.get_value_type(wide)([4] * LANES),
+            ),
+        )
+        pointers = builder.inttoptr(addresses, ir.VectorType(values[0].type, LANES))
+        every_lane = ir.VectorType(cgutils.bool_t, LANES)([1] * LANES)
+        name = f"llvm.masked.gather.v{LANES}i32.v{LANES}p0"
+        return call_llvm(
+            builder, name, words, pointers, cgutils.int32_t(4), every_lane, words(None)
+        )
+
+    return LanesType(types.int32)(memory, offsets), emit
+
+
+@primitive
+def copy_word(_: Any, target: Any, target_offset: Any, word: Any) -> Any:
+    """Writes the four bytes of an int32 at any alignment."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _element(context, builder, signature, values)
+        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(target, target_offset, types.int32), emit
+
+
+@primitive
+def lane_numbers(_: Any) -> Any:
+    """0 to 15."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.get_value_type(signature.return_type)(list(range(LANES)))
+
+    return LanesType(types.int32)(), emit
+
+
+@primitive
+def spread(_: Any, scalar: Any) -> Any:
+    """`scalar` as a float in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return broadcast(context, builder, values[0], signature.args[0], signature.return_type)
+
+    return LanesType(types.float32)(scalar), emit
+
+
+@primitive
+def lane(_: Any, lanes: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return lanes.dtype(lanes, number), emit
+
+
+@primitive
+def bits(_: Any, mask: Any) -> Any:
+    """An integer whose bit n is lane n of `mask`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), cgutils.intp_t)
+
+    return types.intp(mask), emit
+
+
+@primitive
+def lowest_bit(_: Any, number: Any) -> Any:
+    """The position of the lowest bit that is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return number(number), emit

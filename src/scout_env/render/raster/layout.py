@@ -1,0 +1,82 @@
+"""The data that Python and the kernels share."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from scout_env.arrays import Floats, Ints
+from scout_env.render.raster.lanes import LANES
+
+Record: TypeAlias = Any
+"""One element of a structured array, whose fields compiled code reads as attributes."""
+Records: TypeAlias = Any
+
+TEXTURE = np.dtype([("texels", np.intp), ("width", np.int32), ("height", np.int32)], align=True)
+"""`texels` is the address of RGBA bytes, or 0 for no texture."""
+
+PLACEMENT = np.dtype(
+    [
+        # Addresses. A group is 16 triangles, one to a lane, and a cluster is 16 groups.
+        ("corners", np.intp),  # float32 (groups, 3 corners, 3 axes, 16 triangles)
+        ("group_spheres", np.intp),  # float32 (clusters, 4, 16 groups)
+        ("triangles", np.intp),  # int32 (triangles, 3)
+        ("normals", np.intp),  # float32 (vertices, 3)
+        ("uvs", np.intp),  # float32 (vertices, 2)
+        ("tangents", np.intp),  # float32 (vertices, 4), or 0 without a normal texture
+        ("group_count", np.intp),
+        ("sphere", np.float32, 4),  # Centre and radius.
+        ("color", np.float32, 4),
+        ("emission", np.float32, 3),
+        ("metallic", np.float32),
+        ("roughness", np.float32),
+        ("double_sided", np.bool_),
+        ("see_through", np.bool_),  # Somewhere, alpha is below 1.
+        ("color_texture", TEXTURE),
+        ("emission_texture", TEXTURE),
+        ("normal_texture", TEXTURE),
+        ("metallic_roughness_texture", TEXTURE),
+        ("model_to_world", np.float32, (3, 4)),
+        ("instance_id", np.int16),
+    ],
+    align=True,
+)
+"""A mesh in a scene. The geometry and texels that it points to are shared."""
+
+LIGHT = np.dtype([("position", np.float32, 4), ("color", np.float32, 3)], align=True)
+"""The position is homogeneous: w is 0 for a directional light, at one metre in its direction."""
+
+BLOCK = 4
+"""A block is 4 x 4 pixels, one to a lane, column by column."""
+BAND_ROWS = 32
+"""So many rows go through all the stages together, and stay in the cache meanwhile."""
+
+# What the raster stage leaves for shading, as offsets in a block's floats. Normals and tangents are
+# in the model's axes.
+INVERSE_DEPTH, OWNER, UV, NORMAL, TANGENT, BLOCK_FLOATS = (LANES * n for n in (0, 1, 2, 4, 7, 11))
+NO_OWNER = -1.0
+"""An owner is the index of the placement that a pixel shows and has yet to be shaded for."""
+
+
+class Lens(NamedTuple):
+    size: int
+    focal_px: float
+    near_m: float
+    far_m: float
+
+
+class Band(NamedTuple):
+    """Rows `top` to `bottom` of one view: what is drawn, and where to."""
+
+    placements: Records
+    lights: Records
+    ambient: tuple[float, float, float]
+    camera_to_world: Floats
+    lens: Lens
+    top: int
+    bottom: int
+    fragments: Floats
+    """(blocks * BLOCK_FLOATS), with blocks in reading order."""
+    colors: Ints
+    """(blocks * LANES), as the bytes R, G, B and one unused."""
+    shaded: bool
+    """False when only visibility is wanted."""

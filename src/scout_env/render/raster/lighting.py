@@ -1,0 +1,107 @@
+"""The light that a surface sends to the eye: Lambert and GGX, with no shadows."""
+
+import math
+from typing import NamedTuple
+
+from scout_env.render.raster.jit import inline
+from scout_env.render.raster.lane_access import bits
+from scout_env.render.raster.lanes import Lanes, maximum, sqrt
+from scout_env.render.raster.layout import Records
+from scout_env.render.raster.vectors import (
+    Vector,
+    add,
+    clamp,
+    dot,
+    inverse_length,
+    scale,
+    subtract,
+    vector,
+)
+
+_DIELECTRIC_REFLECTANCE = 0.04
+
+
+class Surface(NamedTuple):
+    albedo: Vector
+    emission: Vector
+    normal: Vector
+    """In world axes, of any length."""
+    roughness: Lanes
+    metallic: Lanes
+    alpha: Lanes
+
+
+class Microfacets(NamedTuple):
+    """The terms of GGX that are the same for every light."""
+
+    alpha_squared: Lanes
+    k: Lanes
+    normal_dot_eye: Lanes
+    eye_masking: Lanes
+
+
+@inline
+def radiance(
+    surface: Surface, position: Vector, to_eye: Vector, lights: Records, ambient: Vector
+) -> Vector:
+    """Linear. `to_eye` has unit length."""
+    normal = scale(surface.normal, inverse_length(surface.normal))
+    facets = _microfacets(surface.roughness, dot(normal, to_eye))
+    # The material's colours are the same for every light too, so they multiply these sums.
+    zero = surface.alpha - surface.alpha
+    diffuse = glossy = grazing = (zero, zero, zero)
+    for index in range(len(lights)):
+        light = lights[index]
+        offset = subtract(vector(light.position), scale(position, light.position[3]))
+        facing = dot(normal, offset)
+        if not bits(facing > 0.0):
+            continue
+        closeness = inverse_length(offset)
+        cosine = facing * closeness
+        irradiance = maximum(cosine, 0.0) * (closeness * closeness)
+        lobe, fresnel = _ggx(facets, cosine, dot(to_eye, offset) * closeness)
+        color = vector(light.color)
+        diffuse = add(diffuse, scale(color, irradiance))
+        glossy = add(glossy, scale(color, irradiance * lobe))
+        grazing = add(grazing, scale(color, irradiance * lobe * fresnel))
+    return (
+        _reflect(surface, 0, ambient[0], diffuse[0], glossy[0], grazing[0]),
+        _reflect(surface, 1, ambient[1], diffuse[1], glossy[1], grazing[1]),
+        _reflect(surface, 2, ambient[2], diffuse[2], glossy[2], grazing[2]),
+    )
+
+
+@inline
+def _microfacets(roughness: Lanes, normal_dot_eye: Lanes) -> Microfacets:
+    alpha = roughness * roughness
+    k = (roughness + 1.0) * (roughness + 1.0) * 0.125
+    masking = maximum(normal_dot_eye, 0.0) * (1.0 - k) + k
+    return Microfacets(alpha * alpha, k, normal_dot_eye, masking * (4 * math.pi))
+
+
+@inline
+def _ggx(facets: Microfacets, normal_dot_light: Lanes, eye_dot_light: Lanes) -> tuple[Lanes, Lanes]:
+    """The specular lobe, and Schlick's weight of grazing reflection.
+
+    The half vector is never formed: its cosines follow from the three that are known.
+    """
+    half_squared = maximum(2.0 + 2.0 * eye_dot_light, 1e-6)
+    half_scale = 1.0 / sqrt(half_squared)
+    normal_dot_half = clamp((normal_dot_light + facets.normal_dot_eye) * half_scale, 0.0, 1.0)
+    spread = normal_dot_half * normal_dot_half * (facets.alpha_squared - 1.0) + 1.0
+    light_masking = normal_dot_light * (1.0 - facets.k) + facets.k
+    lobe = facets.alpha_squared / maximum(
+        spread * spread * facets.eye_masking * light_masking, 1e-6
+    )
+    tilt = 1.0 - 0.5 * half_squared * half_scale
+    return lobe, tilt * (tilt * tilt) * (tilt * tilt)
+
+
+@inline
+def _reflect(
+    surface: Surface, channel: int, ambient: float, diffuse: Lanes, glossy: Lanes, grazing: Lanes
+) -> Lanes:
+    albedo, dielectric = surface.albedo[channel], 1.0 - surface.metallic
+    head_on = _DIELECTRIC_REFLECTANCE * dielectric + albedo * surface.metallic
+    matte = albedo * (ambient + dielectric * (1 / math.pi) * diffuse)
+    return surface.emission[channel] + matte + head_on * (glossy - grazing) + grazing

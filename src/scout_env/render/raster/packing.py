@@ -1,0 +1,140 @@
+"""Scenes as the kernels read them.
+
+A mesh, a texture or a scene is packed once for all slots and renderers, and its packed form lives
+as long as it does. Arrays that are already in the right form are pointed to, not copied.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.errors import InputError
+from scout_env.render.protocol import NO_TARGET
+from scout_env.render.raster.grouping import fill_groups
+from scout_env.render.raster.lanes import LANES
+from scout_env.render.raster.layout import LIGHT, PLACEMENT, TEXTURE, Records
+from scout_env.render.raster.tangents import vertex_tangents
+from scout_env.scenes.lights import Lights
+from scout_env.scenes.mesh import Mesh, Texture
+from scout_env.scenes.scene import Scene
+
+Source = TypeVar("Source")
+Packed = TypeVar("Packed")
+
+_TEXTURE_KINDS = [name for name in PLACEMENT.names or () if PLACEMENT[name] == TEXTURE]
+
+
+class PackedTexture(NamedTuple):
+    texels: Pixels
+    opaque: bool
+
+
+class PackedMesh(NamedTuple):
+    placement: bytes
+    """A `PLACEMENT`, less its pose and id."""
+    arrays: tuple[Any, ...]
+    """Keeps alive what it points to."""
+
+
+class PackedScene(NamedTuple):
+    placements: Records
+    lights: Records
+    ambient: tuple[float, float, float]
+    meshes: tuple[PackedMesh, ...]
+
+
+def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
+    packed: WeakKeyDictionary[Source, Packed] = WeakKeyDictionary()
+
+    @wraps(pack)
+    def pack_once(source: Source) -> Packed:
+        return packed.get(source) or packed.setdefault(source, pack(source))
+
+    return pack_once
+
+
+@_once
+def pack_scene(scene: Scene) -> PackedScene:
+    parts = [scene.stage, *(obj.meshes for obj in scene.objects)]
+    poses = np.array([np.eye(4), *(obj.model_to_world for obj in scene.objects)])
+    counts = [len(part) for part in parts]
+    meshes = tuple(pack_mesh(mesh) for part in parts for mesh in part)
+    placements = np.frombuffer(bytearray().join(mesh.placement for mesh in meshes), PLACEMENT)
+    placements["model_to_world"] = np.repeat(poses[:, :3], counts, axis=0)
+    placements["instance_id"] = np.repeat([NO_TARGET, *range(len(scene.objects))], counts)
+    red, green, blue = map(float, scene.lights.ambient)
+    return PackedScene(placements, _pack_lights(scene.lights), (red, green, blue), meshes)
+
+
+@_once
+def pack_mesh(mesh: Mesh) -> PackedMesh:
+    vertices, normals, uvs = (
+        np.ascontiguousarray(array, np.float32) for array in (mesh.vertices, mesh.normals, mesh.uvs)
+    )
+    triangles = np.ascontiguousarray(mesh.triangles, np.int32)
+    _check_shapes(vertices, normals, uvs, triangles)
+    group_count = -(-len(triangles) // LANES)
+    corners = np.full((group_count, 3, 3, LANES), np.nan, np.float32)
+    group_spheres = np.full((-(-group_count // LANES), 4, LANES), np.nan, np.float32)
+    record: Any = np.zeros((), PLACEMENT)
+    fill_groups(_frozen(vertices), _frozen(triangles), corners, group_spheres, record["sphere"])
+    record["group_count"] = group_count
+
+    material = mesh.material
+    arrays: dict[str, Any] = {"triangles": triangles, "normals": normals, "uvs": uvs}
+    arrays |= {"corners": corners, "group_spheres": group_spheres}
+    if material.normal_texture:
+        arrays["tangents"] = vertex_tangents(vertices, normals, uvs, triangles)
+    for name, array in arrays.items():
+        record[name] = array.ctypes.data
+    for name in ("color", "emission", "metallic", "roughness", "double_sided"):
+        record[name] = getattr(material, name)
+    for name in _TEXTURE_KINDS:
+        if texture := getattr(material, name):
+            texels = arrays[name] = pack_texture(texture).texels
+            record[name] = texels.ctypes.data, texels.shape[1], texels.shape[0]
+    if material.color_texture:
+        record["see_through"] = not pack_texture(material.color_texture).opaque
+    else:
+        record["see_through"] = material.color[3] < 1
+    return PackedMesh(record.tobytes(), tuple(arrays.values()))
+
+
+@_once
+def pack_texture(texture: Texture) -> PackedTexture:
+    texels = np.ascontiguousarray(texture.pixels, np.uint8)
+    if texels.ndim != 3 or texels.shape[2] != 4 or not texels.size:
+        raise InputError(f"A texture must have the shape (height, width, 4), not {texels.shape}.")
+    return PackedTexture(texels, bool(texels[..., 3].min() == 255))
+
+
+def _pack_lights(lights: Lights) -> Records:
+    rows = [((*light.position, 1), light.color) for light in lights.points]
+    for light in lights.directionals:
+        towards = -np.array(light.direction) / max(np.linalg.norm(light.direction), 1e-30)
+        rows.append(((*towards, 0), light.color))
+    return np.array(rows, LIGHT)
+
+
+def _check_shapes(vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> None:
+    """The kernels check no bounds."""
+    count = len(vertices)
+    shapes = vertices.shape, normals.shape, uvs.shape, triangles.shape
+    if shapes != ((count, 3), (count, 3), (count, 2), (len(triangles), 3)):
+        raise InputError(
+            "A mesh needs vertices (n, 3), normals (n, 3), uvs (n, 2) and triangles (m, 3), "
+            f"not {', '.join(map(str, shapes))}."
+        )
+    if triangles.size and triangles.view(np.uint32).max() >= count:
+        raise InputError(f"A mesh's triangles name a vertex that is not among its {count}.")
+
+
+def _frozen(array: Any) -> Any:
+    """Numba compiles anew for a read-only array, so make them all so."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

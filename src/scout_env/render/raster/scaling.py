@@ -1,0 +1,82 @@
+"""Bicubic scaling as Pillow does it: across, rounded to bytes, then down."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.render.raster.jit import inline
+from scout_env.render.raster.lane_access import copy_word, lane, load, spread, store
+from scout_env.render.raster.lanes import LANES, Lanes, to_int
+from scout_env.render.raster.layout import BLOCK
+from scout_env.render.raster.vectors import clamp
+
+
+class Filter(NamedTuple):
+    """For each pixel of a scaled row or column, a run of source pixels and their weights."""
+
+    first: Ints
+    weights: Floats
+    """(pixels, taps)"""
+
+
+def bicubic_filter(source_size: int, size: int) -> Filter:
+    if size == source_size:
+        return Filter(np.arange(size), np.ones((size, 1), np.float32))
+    ratio = source_size / size
+    stretch = max(ratio, 1.0)
+    centres = (np.arange(size) + 0.5) * ratio
+    first = np.floor(centres - 2 * stretch + 0.5).astype(np.intp)
+    stop = np.floor(centres + 2 * stretch + 0.5).astype(np.intp)
+    taps = min(int((stop - first).max()), source_size)
+    first = first.clip(0, source_size - taps)
+    x = np.abs(first[:, None] + np.arange(taps) + 0.5 - centres[:, None]) / stretch
+    # Keys's cubic, with a = -0.5.
+    inner, outer = (1.5 * x - 2.5) * x * x + 1, ((-0.5 * x + 2.5) * x - 4) * x + 2
+    weights = np.select([x < 1, x < 2], [inner, outer])
+    return Filter(first, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32))
+
+
+@inline
+def row_bytes(size: int) -> int:
+    """The room for a row of RGB, with some to spare for whole words and lanes."""
+    return 3 * size + LANES
+
+
+@inline
+def scale_across(blocks: Pixels, bicubic: Filter, rows: Pixels, scratch: Pixels) -> None:
+    """From one row of blocks to four rows of RGB. A column of a block is sixteen bytes."""
+    size, taps = bicubic.weights.shape
+    columns = blocks
+    if taps > 1 or size > 1 + bicubic.first[size - 1]:
+        columns = scratch
+        for x in range(size):
+            levels = _weighted_sum(blocks, bicubic.first[x] * LANES, LANES, bicubic.weights[x])
+            store(columns, x * LANES, levels)
+    words = columns.view(np.int32)
+    for x in range(size):
+        for row in range(BLOCK):
+            # The fourth byte lands where the next pixel will go.
+            copy_word(rows, row * row_bytes(size) + 3 * x, words[x * BLOCK + row])
+
+
+@inline
+def scale_down(rows: Pixels, weights: Floats, image_row: Pixels) -> None:
+    """One row of the image, from the rows that start with its first tap."""
+    length = len(image_row)
+    stride = row_bytes(length // 3)
+    for offset in range(0, length, LANES):
+        levels = _weighted_sum(rows, offset, stride, weights)
+        if offset + LANES <= length:
+            store(image_row, offset, levels)
+        else:
+            for n in range(length - offset):
+                image_row[offset + n] = lane(levels, n)
+
+
+@inline
+def _weighted_sum(levels: Pixels, offset: int, stride: int, weights: Floats) -> Lanes:
+    total = spread(0.5)
+    for tap in range(len(weights)):
+        total += load(levels, offset + tap * stride) * weights[tap]
+    return to_int(clamp(total, 0.0, 255.0))

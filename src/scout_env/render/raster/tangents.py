@@ -1,0 +1,33 @@
+"""The axes that a normal texture's vectors are given in."""
+
+import numpy as np
+
+from scout_env.arrays import Floats, Ints
+
+
+@np.errstate(all="ignore")
+def vertex_tangents(vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> Floats:
+    """(vertices, 4): the way u grows, and the sign that turns normal x tangent to the image's top.
+
+    Where the uvs don't say, the tangent is zero, which leaves the mesh's own normal.
+    """
+    a, b, c = triangles.T
+    ab, ac = vertices[b] - vertices[a], vertices[c] - vertices[a]
+    (ab_u, ab_v), (ac_u, ac_v) = (uvs[b] - uvs[a]).T[..., None], (uvs[c] - uvs[a]).T[..., None]
+    orientation = np.sign(ab_u * ac_v - ab_v * ac_u)
+    rightwards = _sum_at_corners(orientation * (ab * ac_v - ac * ab_v), triangles, len(vertices))
+    upwards = _sum_at_corners(orientation * (ab * ac_u - ac * ab_u), triangles, len(vertices))
+
+    tangents = _unit(rightwards - normals * np.vecdot(normals, rightwards)[:, None])
+    signs = np.where(np.vecdot(np.cross(normals, tangents), upwards) < 0, -1, 1)
+    return np.column_stack([tangents, signs]).astype(np.float32, order="C")
+
+
+def _sum_at_corners(directions: Floats, triangles: Ints, vertex_count: int) -> Floats:
+    per_corner = np.repeat(_unit(directions), 3, axis=0)
+    return np.column_stack([np.bincount(triangles.flat, x, vertex_count) for x in per_corner.T])
+
+
+def _unit(vectors: Floats) -> Floats:
+    units: Floats = np.nan_to_num(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    return units

@@ -1,0 +1,52 @@
+"""Threads that share out a list of jobs, and survive a fork."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Job = TypeVar("Job")
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers:
+    """The calling thread, and `count - 1` more that start when they are first needed."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool: ThreadPoolExecutor | None = None
+        self._pid = os.getpid()
+
+    def run(self, work: Callable[[Job], None], jobs: Sequence[Job]) -> None:
+        waiting = iter(jobs)
+
+        def drain() -> None:
+            for job in waiting:
+                work(job)
+
+        others = [self._started().submit(drain) for _ in range(min(self.count, len(jobs)) - 1)]
+        try:
+            drain()
+        finally:
+            # On a busy machine, a thread may not have woken yet. It has nothing left to do.
+            others = [other for other in others if not other.cancel()]
+            wait(others)
+        for other in others:
+            other.result()
+
+    def close(self) -> None:
+        if self._pool and self._pid == os.getpid():
+            self._pool.shutdown()
+        self._pool = None
+
+    def _started(self) -> ThreadPoolExecutor:
+        # A forked child inherits the pool, but not its threads.
+        if self._pool is None or self._pid != os.getpid():
+            self._pool = ThreadPoolExecutor(self.count - 1, thread_name_prefix="scout-raster")
+            self._pid = os.getpid()
+        return self._pool
