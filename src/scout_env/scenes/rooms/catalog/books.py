@@ -1,10 +1,12 @@
-"""Single books: lying, standing and open."""
+"""Books, singly and in rows."""
 
 from scout_env.arrays import Floats
 from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
 from scout_env.scenes.rooms.kit import (
     Canvas,
+    Part,
     Parts,
+    arc,
     box,
     cutout,
     join,
@@ -60,6 +62,36 @@ def open_book(finish: Finish) -> Parts:
     yield sheet([[(x, y, z + 0.0005) for x, z in across] for y in (-0.111, 0.111)], _spread())
 
 
-@shape_of("book")
-def lying_atlas(finish: Finish) -> Parts:
-    yield join(_hardback(0.23, 0.03, 0.3, finish)).turned(x=-90)
+def _shelved(count: int, finish: Finish, salt: int) -> Parts:
+    """Upright books from x = 0 to the left, with their spines to the front."""
+    first, x = finish.pick(range(len(prints.JACKETS))), 0.0
+    for i in range(count):
+        jacket = (first + int(vary(i, 0, 8, salt))) % len(prints.JACKETS)
+        thickness, height = vary(i, 0.024, 0.046, salt + 10), vary(i, 0.19, 0.26, salt + 20)
+        yield _volume(thickness - 0.001, height, jacket).at(x - thickness / 2, vary(i, 0, 0.012))
+        x -= thickness
+
+
+def _volume(thickness: float, height: float, jacket: int) -> Part:
+    color = prints.JACKETS[jacket]
+    spine = panel(thickness, height, prints.book_spine(color, jacket)).at(y=-0.0005)
+    pages = panel(thickness - 0.006, 0.155, palette.PAPER).turned(x=-90).at(0, 0.004, height + 5e-4)
+    return box(thickness, 0.16, height, plain(color)).at(y=0.08) + spine + pages
+
+
+@shape_of("row_of_books")
+def long_row(finish: Finish) -> Parts:
+    return _shelved(17, finish, 0)
+
+
+@shape_of("row_of_books")
+def leaning_row(finish: Finish) -> Parts:
+    yield from _shelved(6, finish, 1)
+    yield _volume(0.03, 0.21, finish.pick(range(8))).at(x=0.015).turned(y=-16).at(x=0.054)
+
+
+@shape_of("row_of_books")
+def row_between_bookends(finish: Finish) -> Parts:
+    bookend = cutout([(0, 0), *arc(0.1, 0, 90)], 0.11, finish.pick(palette.STONES))
+    books = join(_shelved(9, finish, 2)).grounded()
+    yield books + bookend.at(x=books.bounds[1, 0]).mirrored()

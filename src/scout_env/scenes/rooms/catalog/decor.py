@@ -6,7 +6,6 @@ from scout_env.scenes.rooms.kit import (
     Parts,
     board,
     box,
-    ellipsoid,
     frame,
     lathe,
     oval,
@@ -16,9 +15,8 @@ from scout_env.scenes.rooms.kit import (
     prints,
     prism,
     rounded_rectangle,
-    spline,
     support,
-    torus,
+    tube,
 )
 
 ORIENTAL_RUGS = (
@@ -74,14 +72,16 @@ def lumbar_cushion(finish: Finish) -> Parts:
 
 
 @shape_of("cushion")
-def round_cushion(finish: Finish) -> Parts:
-    half = spline([(0.2, 0), (0.18, 0.04), (0.12, 0.062), (0.05, 0.05), (0, 0.025)], 2)
-    pad = lathe(half, finish.pick(palette.FABRICS), 20) + torus(
-        0.2, 0.01, palette.LINEN, 20
-    ).scaled(z=0.5).at(z=0.003)
-    yield (
-        (pad + ellipsoid(0.04, 0.04, 0.02, palette.LINEN, 8).at(z=0.027)).mirrored("z").turned(x=70)
+def tasselled_cushion(finish: Finish) -> Parts:
+    """It lies flat."""
+    yield pillow(0.46, 0.46, 0.16, finish.pick(palette.FABRICS[2:6] + palette.PATTERNS))
+    tassel = tube(
+        [(0.225, 0.225, 0.08), (0.245, 0.245, 0.065), (0.26, 0.26, 0.02)],
+        (0.005, 0.016),
+        palette.LINEN,
+        6,
     )
+    yield tassel.around(4)
 
 
 def _framed(width: float, height: float, bar: float, mount: float, wood: Look, art: Look) -> Parts:

@@ -1,22 +1,17 @@
-"""TV stands and bookshelves."""
+"""TV stands and bookshelves. They come bare: a book built into one would pass for a target."""
 
 from scout_env.scenes.rooms.catalog.fittings import drawer, front, knob, splayed_legs
 from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
 from scout_env.scenes.rooms.kit import (
-    Part,
     Parts,
     board,
     box,
     carcass,
     frame,
-    join,
     palette,
     panel,
-    plain,
-    prints,
     support,
     tube,
-    vary,
 )
 
 
@@ -54,45 +49,21 @@ def open_console(finish: Finish) -> Parts:
     yield tube([(-0.63, 0.2, 0.09), (0.63, 0.2, 0.48)], 0.005, palette.IRON).mirrored()
 
 
-def _row_of_books(length: float, finish: Finish, salt: int) -> Parts:
-    """Books that stand from x = 0 to `length`, with their spines at y = 0."""
-    first = finish.pick(range(len(prints.JACKETS)))
-    count = round(length / 0.036)
-    for i in range(count):
-        jacket = (first + int(vary(i, 0, 8, salt))) % len(prints.JACKETS)
-        color, height = prints.JACKETS[jacket], vary(i, 0.18, 0.26, salt + 50)
-        spine = panel(0.034, height, prints.book_spine(color, jacket)).at(y=-0.001)
-        book = box(0.034, 0.16, height, plain(color)).at(y=0.08) + spine
-        yield book.at(x=(i + 0.5) * 0.036, y=vary(i, 0, 0.015, salt + 99))
-
-
-def _stocked(width: float, depth: float, finish: Finish, level: int) -> Part:
-    """What is on a shelf: books at one end, and a free support at the other."""
-    filled, side = vary(level, 0.3, 0.55) * width, (-1) ** level
-    books = join(_row_of_books(filled, finish, level)).grounded()
-    free = support(width - filled - 0.06, depth - 0.04).at(x=side * (filled / 2 + 0.01))
-    return books.at(-side * (width - filled - 0.04) / 2, 0.11 - depth / 2) + free
-
-
 @shape_of("bookshelf")
 def tall_bookcase(finish: Finish) -> Parts:
     wood = finish.pick(palette.CABINETS)
     yield box(0.82, 0.28, 0.06, wood).at(y=0.01)
     yield carcass(0.84, 0.3, 1.8, wood).at(z=0.06)
     yield board(0.88, 0.33, 0.025, wood).at(y=-0.015, z=1.86)
-    yield box(0.8, 0.27, 0.02, wood).at(z=0.415).row(4, z=0.355)
-    for level in range(5):
-        yield _stocked(0.8, 0.27, finish, level).at(z=0.08 + 0.355 * level)
+    yield support(0.79, 0.26).at(y=-0.01, z=0.08)
+    yield board(0.8, 0.27, 0.02, wood).at(y=-0.01, z=0.415).row(4, z=0.355)
 
 
 @shape_of("bookshelf")
 def iron_shelving(finish: Finish) -> Parts:
-    wood = finish.pick(palette.WOODS)
-    yield frame(0.34, 0.025, 1.62, palette.IRON, 0.025).turned(z=90).row(2, x=0.985)
-    yield box(0.96, 0.32, 0.03, wood).at(z=0.1).row(4, z=0.39)
-    yield board(0.96, 0.32, 0.03, wood).at(z=1.59)
-    for level in range(4):
-        yield _stocked(0.96, 0.32, finish, level + 5).at(z=0.13 + 0.39 * level)
+    yield frame(0.34, 0.025, 1.69, palette.IRON, 0.025).turned(z=90).row(2, x=0.985)
+    yield board(0.96, 0.32, 0.03, finish.pick(palette.WOODS)).at(z=0.1).row(5, z=0.39)
+    yield tube([(-0.48, 0.166, 0.5), (0.48, 0.166, 1.28)], 0.005, palette.IRON).mirrored()
 
 
 @shape_of("bookshelf")
@@ -101,7 +72,4 @@ def cube_shelving(finish: Finish) -> Parts:
     yield carcass(1.12, 0.34, 1.12, wood, 0.03) + support(1.08, 0.32).at(z=1.12)
     yield box(0.02, 0.3, 1.06, wood).row(2, x=0.36).at(y=-0.015, z=0.03)
     yield box(1.06, 0.304, 0.02, wood).at(y=-0.015, z=0.37).row(2, z=0.36)
-    for cell in range(9):
-        books = join(_row_of_books(vary(cell, 0.16, 0.3), finish, cell)).at(-0.16, -0.14)
-        content = (books, support(0.3, 0.26).at(y=-0.02))[cell % 2]
-        yield content.at(x=0.36 * (cell % 3 - 1), z=0.03 + 0.36 * (cell // 3))
+    yield support(0.33, 0.28).at(y=-0.02, z=0.03).row(3, x=0.36).row(3, z=0.36)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.arrays import Floats
+from scout_env.arrays import Bools, Floats
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.rooms.kit.part import Part, rotation
 from scout_env.scenes.scene import SceneObject
@@ -42,8 +42,7 @@ class Model:
         part = part.grounded()
         meshes = part.meshes()
         triangles = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
-        low, high = triangles.min(axis=1), triangles.max(axis=1)
-        supports = tuple(_measure(corners, low, high) for corners in part.supports)
+        supports = tuple(_measure(corners, triangles) for corners in part.supports)
         return cls(category, meshes, supports)
 
     @cached_property
@@ -67,14 +66,22 @@ class Model:
         return SceneObject(object_id, self.category, self.meshes, model_to_world)
 
 
-def _measure(corners: Floats, low: Floats, high: Floats) -> Support:
-    """`low` and `high` (triangles, 3) bound each triangle, so headroom errs on the small side."""
+def _measure(corners: Floats, triangles: Floats) -> Support:
     least, greatest = corners.min(axis=0), corners.max(axis=0)
     if np.minimum(corners - least, greatest - corners).max() > 1e-6 or np.ptp(corners[:, 2]) > 1e-6:
         raise ValueError("a support must stay level, and may turn only by right angles")
     x, y, z = corners.mean(axis=0).round(6).tolist()
     width, depth, _ = (greatest - least).round(6).tolist()
-    over = ((low < greatest - 1e-4) & (high > least + 1e-4))[:, :2].all(axis=1)
-    above = low[over & (high[:, 2] > z + SUPPORT_TOLERANCE_M), 2]
+    higher = triangles[triangles[..., 2].max(axis=1) > z + SUPPORT_TOLERANCE_M]
+    above = higher[_overlap_in_plan(higher[..., :2] - [x, y], width, depth), :, 2]
     headroom = max(0.0, round(float(above.min()) - z, 6)) if len(above) else math.inf
     return Support(x, y, z, width, depth, headroom)
+
+
+def _overlap_in_plan(triangles: Floats, width: float, depth: float) -> Bools:
+    """Which `triangles` (n, 3, 2) reach into a rectangle about the origin: no axis parts them."""
+    edge_normals = (triangles - triangles[:, [1, 2, 0]])[..., ::-1] * [1, -1]
+    axes = np.concatenate([edge_normals, np.tile(np.eye(2), (len(triangles), 1, 1))], axis=1)
+    along = axes @ triangles.mT
+    reach = np.abs(axes) @ [width / 2 - 1e-4, depth / 2 - 1e-4]
+    return np.asarray(((along.min(axis=2) <= reach) & (along.max(axis=2) >= -reach)).all(axis=1))

@@ -47,8 +47,9 @@ def _rolled_arm(count: int, seat_width: float, cloth: Look, feet: Look) -> Parts
     yield cutout(scroll, 0.82, cloth).at(x=width / 2).mirrored()
     button = ellipsoid(0.15, 0.03, 0.15, cloth, 8).at(width / 2 + 0.105, -0.41, 0.495)
     yield button.mirrored()
-    hump = spline([(width / 2 + 0.1, 0.78), (width / 4, 0.87), (0, 0.92)])
-    back = [(width / 2 + 0.1, 0.09), *hump, *(hump * [-1, 1])[::-1], (-width / 2 - 0.1, 0.09)]
+    end = width / 2 + 0.1
+    hump = spline([(end, 0.74), (0.8 * end, 0.83), (0, 0.9), (-0.8 * end, 0.83), (-end, 0.74)])
+    back = [(end, 0.09), *hump, (-end, 0.09)]
     yield cutout(back, 0.13, cloth).at(y=0.36)
     yield _seats(count, seat_width, cloth, 0.42).at(z=0.31)
 
@@ -60,7 +61,7 @@ def _wood_framed(count: int, seat_width: float, cloth: Look, wood: Look) -> Part
     yield box(0.065, 0.78, 0.026, wood, 0.01).at(side, -0.02, 0.55).mirrored()
     yield box(2 * side, 0.74, 0.05, wood).at(z=0.24)
     slats = box(0.04, 0.02, 0.48, wood).row(4 * count, x=seat_width / 4)
-    rail = box(2 * side, 0.03, 0.05, wood).at(z=0.48)
+    rail = box(2 * side - 0.14, 0.03, 0.05, wood).at(z=0.48)
     yield (slats + rail).turned(x=-12).at(y=0.26, z=0.28)
     yield _seats(count, seat_width, cloth).at(z=0.29)
 

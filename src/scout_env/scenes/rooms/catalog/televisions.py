@@ -17,7 +17,7 @@ from scout_env.scenes.rooms.kit import (
     tube,
 )
 
-PROGRAMMES = (prints.dark_glass(), *map(prints.broadcast, range(3)))
+PROGRAMMES = (prints.dark_glass(), prints.broadcast(0), prints.broadcast(1))
 
 
 def _flat_screen(width: float, finish: Finish) -> Part:

@@ -12,7 +12,7 @@ from scout_env.scenes.rooms.kit import palette, prints, textures
 from scout_env.scenes.rooms.kit.boxes import board, box, carcass, cushion, frame, pillow
 from scout_env.scenes.rooms.kit.canvas import Canvas
 from scout_env.scenes.rooms.kit.curves import arc, bent, oval, rounded_rectangle, spline, vary
-from scout_env.scenes.rooms.kit.look import Look, plain, textured
+from scout_env.scenes.rooms.kit.look import Look, plain, shadowed, textured
 from scout_env.scenes.rooms.kit.part import Part, Parts, join, support
 from scout_env.scenes.rooms.kit.patches import faceted
 from scout_env.scenes.rooms.kit.sheets import dial, leaf, panel, sheet
@@ -55,6 +55,7 @@ __all__ = [
     "prints",
     "prism",
     "rounded_rectangle",
+    "shadowed",
     "sheet",
     "spline",
     "support",

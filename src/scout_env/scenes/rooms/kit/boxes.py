@@ -3,9 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.scenes.rooms.kit.look import Look
-from scout_env.scenes.rooms.kit.part import Part, Parts, join, support, unit
-from scout_env.scenes.rooms.kit.patches import grid, pairs
+from scout_env.scenes.rooms.kit.look import Look, shadowed
+from scout_env.scenes.rooms.kit.part import Part, support, unit
+from scout_env.scenes.rooms.kit.patches import grid, grid_triangles, pairs, patch
 
 # Each face as the axes that run right and up on it, and the one that it looks along.
 X, Y, Z = np.eye(3)
@@ -14,7 +14,7 @@ FACES = np.array([(X, Z, -Y), (-X, Z, Y), (Y, Z, X), (-Y, Z, -X), (X, Y, Z), (X,
 
 def box(width: float, depth: float, height: float, look: Look, radius: float = 0) -> Part:
     """12 triangles, or 108 with edges rounded by `radius`. Grain runs along the longer sides."""
-    return join(_faces(np.array([width, depth, height]) / 2, look, radius, 0)).at(z=height / 2)
+    return _block(np.array([width, depth, height]) / 2, look, radius, 0).at(z=height / 2)
 
 
 def board(width: float, depth: float, height: float, look: Look, radius: float = 0) -> Part:
@@ -28,7 +28,7 @@ def cushion(width: float, depth: float, height: float, look: Look, radius: float
     """A stuffed box, whose faces swell by a fifth of `radius` to the given size. 192 triangles."""
     swell = radius / 5
     half = np.array([width, depth, height]) / 2 - swell
-    return join(_faces(half, look, radius, swell)).at(z=height / 2)
+    return _block(half, look, radius, swell).at(z=height / 2)
 
 
 def pillow(width: float, depth: float, height: float, look: Look) -> Part:
@@ -44,11 +44,11 @@ def pillow(width: float, depth: float, height: float, look: Look) -> Part:
 
 
 def carcass(width: float, depth: float, height: float, look: Look, wall: float = 0.02) -> Part:
-    """A case of five boards, open to the front: a cabinet, a bookcase, an oven."""
+    """A case of five boards, open to the front and `shadowed` at the back: a bookcase."""
     inner = width - 2 * wall
     sides = box(wall, depth, height, look).at(x=(width - wall) / 2).mirrored()
     ends = box(inner, depth, wall, look).row(2, z=height - wall)
-    back = box(inner, wall, height - 2 * wall, look).at(y=(depth - wall) / 2, z=wall)
+    back = box(inner, wall, height - 2 * wall, shadowed(look)).at(y=(depth - wall) / 2, z=wall)
     return sides + ends + back
 
 
@@ -58,27 +58,26 @@ def frame(width: float, depth: float, height: float, look: Look, bar: float) -> 
     return stiles + box(width - 2 * bar, depth, bar, look).row(2, z=height - bar)
 
 
-def _faces(half: Floats, look: Look, radius: float, swell: float) -> Parts:
+def _block(half: Floats, look: Look, radius: float, swell: float) -> Part:
+    """Six grids about the origin, pulled onto a smaller box grown by `radius`."""
     radius = min(radius, 0.98 * half.min())
-    core = half - radius
-    for axes in FACES:
-        across, up, out = np.abs(axes) @ half
-        uvs = pairs(_ticks(across, radius, swell), _ticks(up, radius, swell))
-        points = uvs @ axes[:2] + out * axes[2]
-        if radius:
-            nearest = points.clip(-core, core)
-            normals = unit(points - nearest)
-            points = nearest + radius * normals
-        else:
-            normals = np.broadcast_to(axes[2], points.shape)
-        if swell:
-            points = points + swell * normals * (1 - (uvs / [across, up]) ** 2).prod(-1)[..., None]
-            # With no shadows, only shading can show softness, so it is exaggerated.
-            normals = unit(normals + 0.45 * points / half)
-        lengthwise = up > across and look.repeat_m is not None
-        yield grid(points, look, normals, uvs[..., ::-1] if lengthwise else uvs)
-
-
-def _ticks(half: float, radius: float, swell: float) -> Floats:
-    rim = [half - radius, half] if radius else [half]
-    return np.array([*(-tick for tick in reversed(rim)), *([0] if swell else []), *rim])
+    reach = np.abs(FACES) @ half
+    # Grid lines lie on the edges, `radius` inside them, and through the middle of a swollen face.
+    sides = [-1, *([-1, *([0] if swell else []), 1] if radius else []), 1]
+    signs = pairs(np.array(sides), np.array(sides)).reshape(-1, 2)
+    insets = radius * np.array([0, *sides[1:-1], 0])
+    uvs = signs * reach[:, None, :2] - pairs(insets, insets).reshape(-1, 2)
+    points = uvs @ FACES[:, :2] + reach[:, 2:, None] * FACES[:, 2:]
+    normals = FACES[:, 2:].repeat(len(signs), axis=1)
+    if radius:
+        nearest = points.clip(radius - half, half - radius)
+        normals = unit(points - nearest)
+        points = nearest + radius * normals
+    if swell:
+        points += swell * normals * (1 - (uvs / reach[:, None, :2]) ** 2).prod(-1, keepdims=True)
+        # With no shadows, only shading can show softness, so it is exaggerated.
+        normals = unit(normals + 0.45 * points / half)
+    if look.repeat_m is not None:
+        tall = reach[:, 1] > reach[:, 0]
+        uvs[tall] = uvs[tall, :, ::-1]
+    return patch(points, normals, uvs, grid_triangles(len(sides), len(sides), 6), look)

@@ -18,12 +18,14 @@ def arc(
 ) -> Floats:
     """(steps + 1, 2), with angles anticlockwise from the first axis."""
     angles = np.radians(np.linspace(start_deg, end_deg, steps + 1))
-    return np.stack([np.cos(angles), np.sin(angles)], axis=1) * radius + np.asarray(centre)
+    points: Floats = np.stack([np.cos(angles), np.sin(angles)], axis=1) * radius + centre
+    return points
 
 
 def oval(width: float, depth: float, sides: int = 24) -> Floats:
     """The outline of an ellipse about the origin."""
-    return arc(0.5, 0, 360, steps=sides)[:-1] * np.array([width, depth])
+    outline: Floats = arc(0.5, 0, 360, steps=sides)[:-1] * [width, depth]
+    return outline
 
 
 def rounded_rectangle(width: float, depth: float, radius: float, steps: int = 4) -> Floats:

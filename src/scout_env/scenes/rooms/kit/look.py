@@ -1,7 +1,7 @@
 """What a part is made of: a colour or a generated texture, and how it shines."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial, wraps
 from typing import ParamSpec, cast
 
@@ -28,11 +28,13 @@ class Look:
     """Makes the texture: (height, width, 3), sRGB from 0 to 1."""
     repeat_m: float | None = 1.0
     """The size of one repeat. None makes it a print, which is stretched once over each face."""
+    lit: float = 1.0
+    """The share of the light that reaches it."""
 
     @cached_property
     def material(self) -> Material:
         # A surface that glows reflects that much less, or it would burn out to white.
-        reflected = 1 - self.glow
+        reflected = self.lit * (1 - self.glow)
         if self.paint is None:
             red, green, blue = (float(channel) for channel in rgb(self.color) ** 2.2)
             return Material(
@@ -56,6 +58,12 @@ def plain(color: str, roughness: float = 0.7, metallic: float = 0.0, glow: float
     return Look(color, roughness, metallic, glow)
 
 
+@cache
+def shadowed(look: Look, lit: float = 0.5) -> Look:
+    """`look` as it would be in shadow, which no light casts: for the inside of a shelf or a mug."""
+    return replace(look, lit=lit * look.lit)
+
+
 def textured(
     repeat_m: float | None, roughness: float = 0.8, metallic: float = 0.0, glow: float = 0.0
 ) -> Callable[[Callable[Arguments, Floats]], Callable[Arguments, Look]]:
@@ -74,7 +82,7 @@ def textured(
 
 def rgb(color: str) -> Floats:
     """(3,), sRGB from 0 to 1."""
-    return np.array(ImageColor.getrgb(color)[:3]) / 255
+    return np.asarray(np.divide(ImageColor.getrgb(color)[:3], 255))
 
 
 def _texture(image: Floats, brightness: float) -> Texture:

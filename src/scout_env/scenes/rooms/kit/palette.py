@@ -54,6 +54,7 @@ BULB = plain("#fff4d8", glow=1.0)
 LAMPSHADES = tuple(plain(c, 1.0, glow=0.45) for c in ("#fbeccd", "#f6f1e6", "#ecd0a0"))
 
 WALLS = tuple(map(t.plaster, ("#e6e0d4", "#cfd6cc", "#cdd6dd", "#e3d3c0", "#dddcd9", "#d9c4b8")))
+CEILING = plain("#f4f2ed", 1.0, glow=0.25)
 FLOORBOARDS = tuple(map(t.planks, ("#b48d62", "#86603f", "#cdb48f", "#988878")))
 CARPETS = tuple(map(t.carpet, ("#b5ab9a", "#85888c", "#6d7a88")))
 FLOOR_TILES = (t.tile("#d3cfc6", "#9a968e"), t.tile("#74777a", "#4e5052", 2, 2))

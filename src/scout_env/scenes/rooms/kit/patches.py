@@ -10,15 +10,19 @@ from scout_env.scenes.rooms.kit.part import Part, Patch
 
 
 def patch(vertices: Floats, normals: Floats, uvs_m: Floats, triangles: Ints, look: Look) -> Part:
-    """Any triangles. `uvs_m` run right and up, in metres; a print is fitted to their range."""
+    """Any triangles, over arrays (vertices, n), or (faces, vertices, n) for several faces.
+
+    `uvs_m` run right and up, in metres. A print is fitted to their range on each face.
+    """
     uvs = uvs_m * [1, -1]
     if look.repeat_m is None:
-        uvs = (uvs - uvs.min(axis=0)) / np.maximum(np.ptp(uvs, axis=0), 1e-9)
+        uvs = uvs - uvs.min(axis=-2, keepdims=True)
         # Textures repeat, so the very edge of a print would blend with its far side.
-        uvs = 0.004 + 0.992 * uvs
+        uvs = 0.004 + 0.992 * uvs / np.maximum(uvs.max(axis=-2, keepdims=True), 1e-9)
     else:
         uvs = uvs / look.repeat_m
-    return Part((Patch(vertices, normals, uvs, triangles, look),))
+    flat = vertices.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2)
+    return Part((Patch(*flat, triangles, look),))
 
 
 def grid(
@@ -30,10 +34,7 @@ def grid(
     if uvs_m is None:
         u, v = distances_along(points[len(points) // 2]), distances_along(points.mean(axis=1))
         uvs_m = pairs(u, v)
-    triangles = _grid_triangles(*points.shape[:2])
-    return patch(
-        points.reshape(-1, 3), normals.reshape(-1, 3), uvs_m.reshape(-1, 2), triangles, look
-    )
+    return patch(points, normals, uvs_m.reshape(-1, 2), grid_triangles(*points.shape[:2]), look)
 
 
 def faceted(part: Part) -> Part:
@@ -60,8 +61,10 @@ def distances_along(path: Floats) -> Floats:
 
 
 @cache
-def _grid_triangles(rows: int, columns: int) -> Ints:
-    first = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+def grid_triangles(rows: int, columns: int, faces: int = 1) -> Ints:
+    """The triangles of `faces` grids, whose vertices follow one another."""
+    numbers = np.arange(faces * rows * columns).reshape(faces, rows, columns)
+    first = numbers[:, :-1, :-1].reshape(-1, 1)
     triangles: Ints = first + np.array([0, 1, columns + 1, 0, columns + 1, columns])
     return triangles.reshape(-1, 3)
 
@@ -72,7 +75,7 @@ def _face_normals(vertices: Floats, triangles: Ints) -> Floats:
 
 
 def _grid_normals(points: Floats) -> Floats:
-    triangles = _grid_triangles(*points.shape[:2])
+    triangles = grid_triangles(*points.shape[:2])
     vertices = points.reshape(-1, 3)
     normals = np.zeros_like(vertices)
     np.add.at(normals, triangles, _face_normals(vertices, triangles)[:, None])

@@ -41,12 +41,32 @@ def art(seed: int) -> Floats:
 
 @textured(repeat_m=None, roughness=0.3, glow=0.75)
 def broadcast(seed: int) -> Floats:
-    """A lit screen that shows a film."""
-    image = _landscape(seed)
-    controls = (np.abs(V - 0.92) < 0.007) & (np.abs(U - 0.5) < 0.44)
-    image[controls] = rgb("#dddddd")
-    image[controls & (U < 0.35)] = rgb("#e0322c")
-    return image
+    """A lit screen: a football match for an even `seed`, and the news for an odd one."""
+    canvas = Canvas(("#3f8a3c", "#24508f")[seed % 2], 256, 144)
+    if seed % 2:
+        canvas.rectangle(0.5, 0.12, 0.93, 0.62, "#8fc0e6", 0.02)
+        for i in range(6):
+            left = 0.54 + 0.06 * i
+            canvas.rectangle(left, vary(i, 0.2, 0.5, seed), left + 0.045, 0.58, "#f5f6f8")
+        canvas.rectangle(0.14, 0.47, 0.38, 0.9, "#1c2130", 0.12)
+        canvas.polygon([(0.23, 0.47), (0.29, 0.47), (0.26, 0.68)], "#f5f6f8")
+        canvas.circle(0.26, 0.33, 0.115, "#3a2a20")
+        canvas.circle(0.26, 0.37, 0.1, "#c9946e")
+        canvas.rectangle(0, 0.76, 1, 0.92, "#b8241f")
+        canvas.text(0.5, 0.84, "EVENING NEWS", 0.11, "#ffffff")
+        return canvas.image()
+    for i in range(5):
+        canvas.rectangle(0.2 * i, 0, 0.2 * i + 0.1, 1, "#4a9845")
+    canvas.circle(0.5, 0.55, 0.24, "#e8f0e4")
+    canvas.circle(0.5, 0.55, 0.228, "#449140")
+    canvas.line([(0.5, 0), (0.5, 1)], 0.012, "#e8f0e4")
+    for i in range(14):
+        x, y = vary(i, 0.08, 0.92, seed), vary(i, 0.2, 0.88, seed + 1)
+        canvas.line([(x, y), (x, y + 0.07)], 0.028, ("#d0302a", "#f5f6f8")[i % 2])
+        canvas.circle(x, y - 0.012, 0.013, "#5a3e2c")
+    canvas.rectangle(0.04, 0.05, 0.3, 0.16, INK)
+    canvas.text(0.17, 0.105, "2 - 1   67:04", 0.07, "#ffffff")
+    return canvas.image()
 
 
 @textured(repeat_m=None, glow=1.0)
@@ -81,8 +101,11 @@ def desktop(seed: int) -> Floats:
 def book_cover(color: str, seed: int) -> Floats:
     canvas = Canvas(color, 96, 128)
     canvas.text(0.5, 0.28, TITLES[seed % len(TITLES)], 0.13, PAPER)
-    canvas.circle(0.5, 0.68, 0.13, PAPER)
-    canvas.polygon([(0.35, 0.74), (0.5, 0.59), (0.65, 0.74)], JACKETS[(seed + 3) % len(JACKETS)])
+    accent = JACKETS[(seed + 3) % len(JACKETS)]
+    canvas.rectangle(0.16, 0.52, 0.84, 0.83, PAPER)
+    canvas.circle(vary(seed, 0.3, 0.7), 0.61, 0.045, accent)
+    peaks = [(0.19 + 0.124 * i, vary(i, 0.62, 0.78, seed)) for i in range(6)]
+    canvas.polygon([(0.19, 0.81), *peaks, (0.81, 0.81)], color)
     canvas.line([(0.28, 0.9), (0.72, 0.9)], 0.02, PAPER)
     return canvas.image()
 
@@ -152,13 +175,16 @@ def oriental_rug(field: str, border: str, thread: str) -> Floats:
     """A medallion on a flowered field, inside borders."""
     x, y = np.abs(U - 0.5), np.abs(V - 0.5)
     edge = np.minimum((0.5 - x) * 1.4, 0.5 - y)
-    flowers = np.cos(2 * np.pi * 16 * x) * np.cos(2 * np.pi * 11 * y)
-    medallion = 1.2 * x + y + 0.012 * flowers
-    image = blend(field, thread, 2 * flowers - 1.3)
+    # Noise that is folded about both centre lines reads as woven ornament.
+    scrolls = noise(1.8, 2.4, 5)[(y * 256).astype(int), (x * 256).astype(int)]
+    ornament = 0.55 * (1.4 - 4 * np.abs(scrolls - 0.7)).clip(0, 1)
+    medallion = 1.2 * x + y
+    image = blend(field, thread, 0.7 * ornament)
     dark = (edge < 0.12) | (np.abs(medallion - 0.17) < 0.07) | (medallion > 0.72)
-    image[dark] = blend(border, thread, 3 * np.abs(flowers) - 1.8)[dark]
+    image[dark] = blend(border, thread, ornament)[dark]
     for rings, at in ((edge, 0.025), (edge, 0.12), (medallion, 0.1), (medallion, 0.24)):
-        image[np.abs(rings - at) < 0.007] = rgb(thread)
+        cover = 0.8 * np.exp(-(((rings - at) / 0.006) ** 2))[..., None]
+        image += cover * (rgb(thread) - image)
     return shaded(image, 0.04 * noise(0.7, 0.7) + 0.025 * noise(10, 3))
 
 
@@ -172,10 +198,13 @@ def trellis(color: str, thread: str, across: int = 6, down: int = 4) -> Floats:
 
 @textured(repeat_m=None, roughness=1.0)
 def braided(color: str, thread: str) -> Floats:
-    """Rings, for a round rug."""
+    """Coils and petals, for a round rug."""
     radius = np.hypot(U - 0.5, V - 0.5)
-    coils = 0.05 * np.sin(2 * np.pi * 48 * radius) + 0.04 * noise(0.8, 0.8)
-    return shaded(blend(color, thread, 5 * np.cos(2 * np.pi * 8.4 * radius) - 2), coils)
+    petals = np.cos(24 * np.arctan2(U - 0.5, V - 0.5))
+    lace = 1.5 - 5 * np.abs(np.sin(np.pi * (9 * radius + 0.22 * petals)))
+    pattern = np.where(radius < 0.43, 0.6 * lace.clip(0, 1), 0.7 * (np.abs(radius - 0.46) < 0.008))
+    coils = 0.035 * np.sin(2 * np.pi * 48 * radius) + 0.04 * noise(0.8, 0.8)
+    return shaded(blend(color, thread, pattern), coils)
 
 
 def _landscape(seed: int) -> Floats:

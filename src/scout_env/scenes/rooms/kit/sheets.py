@@ -1,7 +1,10 @@
 """Parts with no thickness: printed panels, cloth and leaves."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from scout_env.arrays import Floats
 from scout_env.scenes.rooms.kit.curves import Points
 from scout_env.scenes.rooms.kit.look import Look
 from scout_env.scenes.rooms.kit.part import Part, Patch
@@ -23,7 +26,7 @@ def dial(radius: float, look: Look, sides: int = 24) -> Part:
     return lathe([(radius, 0), (0, 0)], look, sides).turned(x=90)
 
 
-def sheet(rows: list[Points], look: Look) -> Part:
+def sheet(rows: Sequence[Points] | Floats, look: Look) -> Part:
     """A smooth surface through equally long rows of 3D points, seen from both sides."""
     front = grid(np.array(rows, float), look)
     vertices, normals, uvs, triangles, _ = front.patches[0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints
 from scout_env.scenes.rooms.kit.curves import Points, arc
-from scout_env.scenes.rooms.kit.look import Look
+from scout_env.scenes.rooms.kit.look import Look, shadowed
 from scout_env.scenes.rooms.kit.part import Part, join, unit
 from scout_env.scenes.rooms.kit.patches import distances_along, faceted, grid, pairs, patch
 
@@ -30,6 +30,8 @@ def lathe(profile: Points, look: Look, sides: int = 16, sweep_deg: float = 360) 
     bands = []
     for run, run_normals in _smooth_runs(np.asarray(profile, float)):
         points = _spin(run, around)
+        # A dome is smooth over its pole; only a cone keeps its point.
+        run_normals[(run[:, 0] < 1e-9) & (np.abs(run_normals[:, 0]) < 0.5), 0] = 0
         spread, rise = np.ptp(run, axis=0)
         if rise < spread / 4:
             uvs = points[..., :2]
@@ -53,7 +55,8 @@ def vessel(outside: Points, wall: float, look: Look, sides: int = 16) -> Part:
     outer = np.asarray(outside, float)
     floor = outer[0, 1] + wall
     inner = np.maximum(outer[::-1] - [wall, 0], [0, floor])
-    return lathe([(0, outer[0, 1]), *outer, *inner, (0, floor)], look, sides)
+    shell = lathe([(0, outer[0, 1]), *outer, inner[0]], look, sides)
+    return shell + lathe([*inner, (0, floor)], shadowed(look, 0.75), sides)
 
 
 def ellipsoid(width: float, depth: float, height: float, look: Look, sides: int = 12) -> Part:

@@ -29,7 +29,8 @@ def shaded(color: str | Floats, change: Floats) -> Floats:
 
 def blend(under: str, over: str, cover: Floats) -> Floats:
     """`under` where `cover` is 0 or less, and `over` where it is 1 or more."""
-    return rgb(under) + (rgb(over) - rgb(under)) * cover.clip(0, 1)[..., None]
+    image: Floats = rgb(under) + (rgb(over) - rgb(under)) * cover.clip(0, 1)[..., None]
+    return image
 
 
 @textured(repeat_m=0.9, roughness=0.55)
