@@ -66,15 +66,17 @@ def test_webp(read):
     assert_allclose(read(gltf)[0].material.color_texture.pixels[0, 0], [0, 0, 200, 255], atol=4)
 
 
-@pytest.mark.parametrize(("others", "named"), [({}, 0), ({"TEXCOORD_0": np.zeros((3, 2))}, 1)])
-def test_the_second_set_of_coordinates(read, others, named):
-    gltf = Gltf(TEXCOORD_1=UVS, **others)
-    gltf.paint(image_file(), texCoord=named)
+@pytest.mark.parametrize(
+    "sets", [{"TEXCOORD_1": UVS}, {"TEXCOORD_1": np.zeros((3, 2)), "TEXCOORD_0": UVS}]
+)
+def test_a_texture_lies_on_the_first_set_of_coordinates_as_in_sapien(read, sets):
+    gltf = Gltf(**sets)
+    gltf.paint(image_file(), texCoord=1)
     assert_array_equal(read(gltf)[0].uvs, UVS)
 
 
 def test_a_texture_transform_is_baked(read):
-    # The extension's own example: the image's lower left quarter, turned by a right angle.
+    # The image's lower left quarter, turned by a right angle.
     transform = {"offset": [0, 1], "rotation": np.pi / 2, "scale": [0.5, 0.5]}
     gltf = Gltf(TEXCOORD_0=UVS)
     gltf.paint(image_file(), extensions={"KHR_texture_transform": transform})
@@ -82,9 +84,10 @@ def test_a_texture_transform_is_baked(read):
 
 
 def test_a_texture_on_other_coordinates_is_left_out(read):
-    gltf = Gltf(TEXCOORD_0=UVS, TEXCOORD_1=np.zeros((3, 2)))
+    gltf = Gltf(TEXCOORD_0=UVS)
+    shifted = {"KHR_texture_transform": {"offset": [0.5, 0]}}
     gltf.paint(image_file())
-    gltf.json["materials"][0]["emissiveTexture"] = {"index": 0, "texCoord": 1}
+    gltf.json["materials"][0]["emissiveTexture"] = {"index": 0, "extensions": shifted}
     gltf.json["materials"][0]["emissiveFactor"] = [1, 1, 1]
     (mesh,) = read(gltf)
     assert_array_equal(mesh.uvs, UVS)

@@ -1,8 +1,8 @@
 """Materials and texture coordinates, as SAPIEN draws them and so as the benchmark shows them.
 
-A texture replaces its factor and always repeats; vertex colours and `alphaMode` are ignored.
-`Look.dress` is the only step that decides how a primitive appears: another look starts from its
-result, and bakes in what it leaves out.
+A texture replaces its factor, always repeats, and lies on the first set of coordinates whichever it
+names. Vertex colours and `alphaMode` are ignored. Only `Look` decides how a primitive appears:
+another look is a subclass that takes the result of `dress`, and bakes in what this one leaves out.
 """
 
 import math
@@ -28,18 +28,11 @@ class UvMapping:
     rotation_rad: float = 0
     scale: schema.Vec2 = (1, 1)
 
-    @classmethod
-    def of(cls, use: schema.TextureUse) -> "UvMapping":
-        if (moved := use.transform) is None:
-            return cls(use.tex_coord)
-        uv_set = use.tex_coord if moved.tex_coord is None else moved.tex_coord
-        return cls(uv_set, moved.offset, moved.rotation, moved.scale)
-
     def uvs(self, geometry: Geometry) -> Floats:
         sets = sorted(name for name in geometry.primitive.attributes if name.startswith("TEXCOORD"))
         if not sets:
             return np.zeros((len(geometry.vertices), 2), np.float32)
-        # Some THOR files name set 0 in a material, and have only set 1.
+        # Some THOR files have set 1 and no set 0.
         wanted = f"TEXCOORD_{self.uv_set}"
         stored = geometry.attribute(wanted if wanted in sets else sets[0], 2)
         # Exporters leave NaN on faces that were never unwrapped.
@@ -73,6 +66,11 @@ class Look:
         uvs = mapping.uvs(geometry)
         return [Mesh(geometry.vertices, geometry.normals, uvs, geometry.triangles, material)]
 
+    def mapping(self, use: schema.TextureUse) -> UvMapping:
+        if (moved := use.transform) is None:
+            return UvMapping()
+        return UvMapping(offset=moved.offset, rotation_rad=moved.rotation, scale=moved.scale)
+
     def _convert(self, source: schema.Material) -> tuple[Material, UvMapping]:
         pbr = source.pbr_metallic_roughness
         by_importance = (
@@ -81,11 +79,11 @@ class Look:
             source.normal_texture,
             pbr.metallic_roughness_texture,
         )
-        mapping = next((UvMapping.of(use) for use in by_importance if use), UvMapping())
+        mapping = next((self.mapping(use) for use in by_importance if use), UvMapping())
 
         def texture(use: schema.TextureUse | None) -> Texture | None:
             # A mesh has one set of coordinates: a texture that needs another would be misplaced.
-            return self._textures[use.index] if use and UvMapping.of(use) == mapping else None
+            return self._textures[use.index] if use and self.mapping(use) == mapping else None
 
         glow = texture(source.emissive_texture)
         # Without the texture that confines it, the factor would light up the whole surface.

@@ -84,12 +84,10 @@ class UvTransform(Part):
     offset: Vec2 = (0, 0)
     rotation: float = 0
     scale: Vec2 = (1, 1)
-    tex_coord: Index | None = None
 
 
 class TextureUse(Part):
     index: Index
-    tex_coord: Index = 0
     transform: Annotated[UvTransform | None, _in_extension("KHR_texture_transform")] = None
 
 
