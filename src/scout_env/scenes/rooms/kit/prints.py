@@ -124,7 +124,7 @@ def label(words: str, color: str, ink: str = PAPER, wrapped: bool = False) -> Fl
     """Packaging. A `wrapped` one goes round a `lathe`, and keeps its words to the front."""
     canvas = Canvas(color, 256 if wrapped else 128, 128)
     longest = max(len(line) for line in words.split("\n"))
-    canvas.text(0.5, 0.32, words, min(0.26, (1.1 if wrapped else 1.4) / longest), ink)
+    canvas.text(0.5, 0.32, words, min(0.26, (0.8 if wrapped else 1.4) / longest), ink)
     canvas.circle(0.5, 0.68, 0.13, ink)
     canvas.circle(0.5, 0.68, 0.08, color)
     for y in (0.05, 0.9):

@@ -73,7 +73,8 @@ def torus(radius: float, thickness: float, look: Look, sides: int = 16) -> Part:
 def tube(path: Points, radius: float | Sequence[float], look: Look, sides: int = 8) -> Part:
     """A closed pipe along a 3D `path`. Several radii are spread evenly over its points.
 
-    Four sides make a square bar, `radius` from the path to each face.
+    It pinches at a sharp corner, so round the path with `bent` or `spline`. Four sides make a
+    square bar, `radius` from the path to each face.
     """
     centres = np.asarray(path, float)
     given = np.atleast_1d(radius)
