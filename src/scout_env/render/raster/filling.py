@@ -17,7 +17,7 @@ from scout_env.render.raster.layout import (
     Band,
     Record,
 )
-from scout_env.render.raster.shading import shade_blocks
+from scout_env.render.raster.shading import shade_blocks, shaded_owner
 from scout_env.render.raster.surfaces import opacity
 from scout_env.render.raster.triangles import Corners, Equations, barycentric, cover, set_up, span
 from scout_env.render.raster.vectors import Vector
@@ -66,7 +66,7 @@ def _fill_block(
     inside, inverse_depth, edges = cover(equations, x, y)
     block = block_index(band, row, column) * BLOCK_FLOATS
     present = load(band.fragments, block + INVERSE_DEPTH)
-    won = inside & (inverse_depth > present) & (inverse_depth <= 1 / band.lens.near_m)
+    won = inside & (inverse_depth >= present) & (inverse_depth <= 1 / band.lens.near_m)
     if not bits(won):
         return
 
@@ -76,7 +76,10 @@ def _fill_block(
     v = _interpolate(placement.uvs, 2, 1, vertices, weights)
     if placement.see_through:
         alpha = opacity(placement, u, v)
-        won &= (alpha > 0.0) & ((alpha >= 1.0) | (inverse_depth > present * _NEW_LAYER))
+        owners = load(band.fragments, block + OWNER)
+        own = (owners == owner) | (owners == shaded_owner(owner))
+        new_layer = inverse_depth >= where(own, present * _NEW_LAYER, present)
+        won &= (alpha > 0.0) & new_layer
         if band.shaded and bits(won & (alpha < 1.0)):
             # What lies behind will show through, so its shading cannot wait.
             shade_blocks(band, row, column, column + BLOCK)

@@ -25,7 +25,7 @@ from scout_env.render.raster.layout import (
     Records,
 )
 from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down
-from scout_env.render.raster.shading import shade_blocks
+from scout_env.render.raster.shading import fade_blocks, shade_blocks
 
 _CACHE_LINE = 64
 
@@ -75,6 +75,7 @@ def draw_strip(
         band = _rasterised_band(view, workspace, top, min(top + BAND_ROWS, last), True)
         for row in range(band.top, band.bottom, BLOCK):
             shade_blocks(band, row, 0, view.lens.size)
+            fade_blocks(band, row)
             blocks = band.colors[block_index(band, row, 0) * LANES :].view(np.uint8)
             rows = workspace.rows[(row - first) * row_bytes(size) :]
             scale_across(blocks, bicubic, rows, workspace.columns)

@@ -54,7 +54,7 @@ BAND_ROWS = 32
 # in the model's axes.
 INVERSE_DEPTH, OWNER, UV, NORMAL, TANGENT, BLOCK_FLOATS = (LANES * n for n in (0, 1, 2, 4, 7, 11))
 NO_OWNER = -1.0
-"""An owner is the index of the placement that a pixel shows and has yet to be shaded for."""
+"""An owner is the index of the placement that a pixel shows. Below this, it is already shaded."""
 
 
 class Lens(NamedTuple):
@@ -77,6 +77,6 @@ class Band(NamedTuple):
     fragments: Floats
     """(blocks * BLOCK_FLOATS), with blocks in reading order."""
     colors: Ints
-    """(blocks * LANES), as the bytes R, G, B and one unused."""
+    """(blocks * LANES), as the bytes R, G, B and the transparency of the nearest surface."""
     shaded: bool
     """False when only visibility is wanted."""

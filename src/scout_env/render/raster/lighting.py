@@ -10,7 +10,6 @@ from scout_env.render.raster.layout import Records
 from scout_env.render.raster.vectors import (
     Vector,
     add,
-    clamp,
     dot,
     inverse_length,
     scale,
@@ -86,14 +85,13 @@ def _ggx(facets: Microfacets, normal_dot_light: Lanes, eye_dot_light: Lanes) -> 
     The half vector is never formed: its cosines follow from the three that are known.
     """
     half_squared = maximum(2.0 + 2.0 * eye_dot_light, 1e-6)
-    half_scale = 1.0 / sqrt(half_squared)
-    normal_dot_half = clamp((normal_dot_light + facets.normal_dot_eye) * half_scale, 0.0, 1.0)
-    spread = normal_dot_half * normal_dot_half * (facets.alpha_squared - 1.0) + 1.0
-    light_masking = normal_dot_light * (1.0 - facets.k) + facets.k
-    lobe = facets.alpha_squared / maximum(
-        spread * spread * facets.eye_masking * light_masking, 1e-6
-    )
-    tilt = 1.0 - 0.5 * half_squared * half_scale
+    height = maximum(normal_dot_light + facets.normal_dot_eye, 0.0)
+    # GGX's 1 - (N.H)^2 (1 - alpha^2), times half_squared: the lobe needs only one division.
+    spread = half_squared - height * height * (1.0 - facets.alpha_squared)
+    masking = facets.eye_masking * (normal_dot_light * (1.0 - facets.k) + facets.k)
+    quartic = half_squared * half_squared
+    lobe = facets.alpha_squared * quartic / maximum(spread * spread * masking, 1e-6 * quartic)
+    tilt = 1.0 - 0.5 * sqrt(half_squared)
     return lobe, tilt * (tilt * tilt) * (tilt * tilt)
 
 

@@ -4,7 +4,7 @@ from scout_env.render.raster.blocks import block_index, block_pixels
 from scout_env.render.raster.color import encode_gamma, pack, unpack
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, lane, load, lowest_bit, store
-from scout_env.render.raster.lanes import LANES, Lanes, where
+from scout_env.render.raster.lanes import LANES, Lanes, to_int, where
 from scout_env.render.raster.layout import (
     BLOCK,
     BLOCK_FLOATS,
@@ -29,7 +29,7 @@ from scout_env.render.raster.vectors import (
 
 @stage
 def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
-    """Lays the fragments in these columns of a row of blocks over the colours, and disowns them."""
+    """Lays the new fragments in these columns of a row of blocks over the colours."""
     camera_to_world = affine_of(band.camera_to_world)
     for column in range(start, stop, BLOCK):
         block = block_index(band, row, column)
@@ -38,7 +38,7 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
         owned = owners > NO_OWNER
         if not bits(owned):
             continue
-        store(band.fragments, fragments + OWNER, NO_OWNER)
+        store(band.fragments, fragments + OWNER, where(owned, shaded_owner(owners), owners))
 
         surface = _surfaces(band, fragments, owners)
         x, y = block_pixels(band, row, column)
@@ -48,9 +48,29 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
         levels = encode_gamma(red), encode_gamma(green), encode_gamma(blue)
 
         behind = load(band.colors, block * LANES)
-        if bits(surface.alpha < 1.0):
-            levels = add(scale(levels, surface.alpha), scale(unpack(behind), 1.0 - surface.alpha))
-        store(band.colors, block * LANES, where(owned, pack(levels), behind))
+        color = _blend(levels, surface.alpha, behind) if bits(surface.alpha < 1.0) else pack(levels)
+        store(band.colors, block * LANES, where(owned, color, behind))
+
+
+@inline
+def fade_blocks(band: Band, row: int) -> None:
+    """SAPIEN ends by blending each pixel with the black background, by its last alpha again."""
+    for column in range(0, band.lens.size, BLOCK):
+        offset = block_index(band, row, column) * LANES
+        color = load(band.colors, offset)
+        if bits(color >> 24 > 0):
+            store(band.colors, offset, pack(scale(unpack(color), 1.0 - (color >> 24) * (1 / 255))))
+
+
+@inline
+def shaded_owner(owner: Lanes) -> Lanes:
+    return NO_OWNER - 1 - owner
+
+
+@inline
+def _blend(levels: Vector, alpha: Lanes, behind: Lanes) -> Lanes:
+    mixed = add(scale(levels, alpha), scale(unpack(behind), 1.0 - alpha))
+    return pack(mixed) | to_int(255.5 - 255.0 * alpha) << 24
 
 
 @inline

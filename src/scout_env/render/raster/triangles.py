@@ -37,7 +37,7 @@ class Equations(NamedTuple):
 
 @inline
 def slack_px(size: int) -> float:
-    """Triangles grow by this, a little more than rounding can move an edge, so none leave cracks."""
+    """Triangles grow by this, a little more than rounding can move an edge, to leave no cracks."""
     return size * 2.0**-21
 
 
