@@ -1,0 +1,41 @@
+"""SpatialScout as a Gymnasium environment. Importing this registers `SpatialScout-v0`.
+
+The names in `__all__` are the public interface. Those that need SciPy or Numba load on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scout_env.envs.registration import register_envs
+from scout_env.envs.vocabulary import CATEGORIES
+from scout_env.errors import ScoutError
+from scout_env.scenes.names import scene_names
+from scout_env.task.schemas import tool_schemas
+from scout_env.task.tools import TOOLS
+
+if TYPE_CHECKING:
+    from scout_env.agents.protocol import Agent
+    from scout_env.report.evaluate import evaluate
+    from scout_env.report.scores import score_run
+
+__all__ = [
+    "CATEGORIES",
+    "TOOLS",
+    "Agent",
+    "ScoutError",
+    "evaluate",
+    "scene_names",
+    "score_run",
+    "tool_schemas",
+]
+
+_LAZY = {"Agent": "agents.protocol", "evaluate": "report.evaluate", "score_run": "report.scores"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+
+register_envs()

@@ -66,9 +66,10 @@ class Mesh:
     def transformed(self, matrix: Floats) -> Self:
         """A copy under any affine `matrix` (4, 4). A mirrored copy still faces outwards."""
         linear = matrix[:3, :3]
-        mirrored = np.linalg.det(linear) < 0
         # The cofactors turn normals as the inverse transpose does, and exist for a flat scale too.
-        cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
+        wrapped = np.tile(linear, (2, 2))
+        cofactors = wrapped[1:4, 1:4] * wrapped[2:5, 2:5] - wrapped[1:4, 2:5] * wrapped[2:5, 1:4]
+        mirrored = cofactors[0] @ linear[0] < 0
         normals = self.normals @ (-cofactors if mirrored else cofactors).T
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
         return replace(

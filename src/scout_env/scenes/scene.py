@@ -73,11 +73,13 @@ class Scene:
 
     @cached_property
     def truth(self) -> GroundTruth:
+        boxes = np.stack([obj.box for obj in self.objects])
         return GroundTruth(
             ids=tuple(obj.id for obj in self.objects),
             categories=tuple(obj.category for obj in self.objects),
             groups=tuple(group_of(obj.category) for obj in self.objects),
-            boxes=np.stack([obj.box for obj in self.objects]),
+            boxes=boxes,
+            centres=boxes.mean(axis=1),
             task_to_world=self.start.task_to_world,
             radius_m=max(self._distance_m(obj) for obj in self.objects),
         )

@@ -35,10 +35,9 @@ class Score:
 
 def score(truth: GroundTruth, targets: Ints, points: Floats) -> Score:
     """Scores task-frame `points` (predictions, 3), each submitted under the id of its target."""
-    # A prediction borrows the size of the id that it came under, whichever target it then matches.
-    half_sizes = (truth.boxes[targets, 1] - truth.boxes[targets, 0]) / 2
-    centres = transform(truth.task_to_world, points)
-    predicted = np.stack([centres - half_sizes, centres + half_sizes], axis=1)
+    # A prediction borrows the box of the id that it came under, whichever target it then matches.
+    shifts = transform(truth.task_to_world, points) - truth.centres[targets]
+    predicted = truth.boxes[targets] + shifts[:, None]
 
     # With no gain across groups, one matching over all targets does each group's own.
     same_group = truth.group_indices[targets, None] == truth.group_indices

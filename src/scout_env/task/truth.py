@@ -23,13 +23,10 @@ class GroundTruth:
     groups: tuple[str, ...]
     boxes: Floats
     """(targets, 2, 3): the least and the greatest corner, in world axes."""
+    centres: Floats
+    """(targets, 3), in world axes. The official files round them apart from the boxes."""
     task_to_world: Floats
     radius_m: float
-
-    @property
-    def centres(self) -> Floats:
-        """(targets, 3), in world axes."""
-        return (self.boxes[:, 0] + self.boxes[:, 1]) / 2
 
     @cached_property
     def index_of(self) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """The benchmark's 80 scenes, loaded from the official data."""
 
 from scout_env.scenes.official.catalog import OFFICIAL_SCENES, OfficialScene
-from scout_env.scenes.official.load import load_official
+from scout_env.scenes.official.load import find_official, load_official
 
-__all__ = ["OFFICIAL_SCENES", "OfficialScene", "load_official"]
+__all__ = ["OFFICIAL_SCENES", "OfficialScene", "find_official", "load_official"]

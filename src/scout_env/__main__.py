@@ -1,0 +1,3 @@
+from scout_env.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Agents: they play through `reset` and `step`, and hold no rule of their own."""

@@ -1,0 +1,27 @@
+"""What the runner asks of an agent."""
+
+from collections.abc import Awaitable, Sequence
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+from scout_env.envs.privileged import Privileged
+from scout_env.task.tools import Call
+
+Turn: TypeAlias = Sequence[Call] | Call
+
+
+class Agent(Protocol):
+    """Plays one episode in `calls` mode."""
+
+    def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        """Gets what the env's `reset` returned."""
+
+    def act(self, obs: dict[str, Any], info: dict[str, Any]) -> Turn | Awaitable[Turn]:
+        """Gets what `reset` or the last `step` returned, and gives a turn. It may be `async`."""
+
+
+@runtime_checkable
+class PrivilegedAgent(Protocol):
+    """An agent that wants the truth. The runner hands it over, and marks every result."""
+
+    def use_privileged(self, privileged: Privileged) -> None:
+        """Called before `reset`."""

@@ -1,0 +1,105 @@
+"""The sweep's script: look, triangulate, submit."""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+
+from scout_env.agents import calls
+from scout_env.agents.sweep.pilot import Pilot
+from scout_env.agents.sweep.planner import PANORAMA_STEP_DEG, Planner
+from scout_env.agents.sweep.tracks import Sighting, Track
+from scout_env.arrays import Floats
+from scout_env.envs.privileged import Privileged
+from scout_env.errors import InputError
+from scout_env.marking.masks import marks_in
+from scout_env.task.rules import MAX_CALLS
+from scout_env.task.tools import Call, frame_name
+from scout_env.task.triangulation import pixel_rays
+
+_CLOSING_TURNS = 2
+
+
+class SweepAgent:
+    """Marks each target at the centroid of its true mask, so its score is no benchmark result.
+
+    It never reads a box or a depth, and does all else through the ten tools.
+    """
+
+    def use_privileged(self, privileged: Privileged) -> None:
+        self._instance_ids = privileged.instance_ids
+
+    def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        if not hasattr(self, "_instance_ids"):
+            raise InputError("Call use_privileged(env.unwrapped.privileged) before reset.")
+        self._ids = [entity["id"] for entity in info["inventory"]]
+        self._intrinsics, self._radius_m = obs["intrinsics"].astype(float), float(obs["radius"][0])
+        self._tracks = [Track() for _ in self._ids]
+        self._planner = Planner(self._tracks, self._radius_m)
+        self._script = self._play()
+
+    def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
+        self._obs, self._results = obs, info.get("results", [])
+        return next(self._script)
+
+    def _play(self) -> Generator[list[Call]]:
+        if self._views_next_turn():
+            yield from self._look_around()
+        located = {
+            i: track for i, track in zip(self._ids, self._tracks, strict=True) if track.chosen
+        }
+        points = {}
+        if located:
+            yield [
+                calls.triangulate(target_id, [(seen.frame, seen.pixel) for seen in track.chosen])
+                for target_id, track in located.items()
+            ]
+            points = {met["id"]: met["xyz_m"] for met in self._results if "error" not in met}
+        yield calls.submit_and_finish(points)
+
+    def _look_around(self) -> Generator[list[Call]]:
+        yield [
+            calls.call("rotate_camera", yaw_deg=PANORAMA_STEP_DEG, pitch_deg=0.0),
+            calls.call("capture_image"),
+        ]
+        pilot = Pilot(self._obs["pose"].astype(float))
+        self._study(frame_name(0), pilot.task_to_level)
+        while True:
+            for result in self._results:
+                if "frame" in result:
+                    self._study(result["frame"], pilot.task_to_level @ _matrix(result["pose"]))
+            views = [self._planner.next_view() for _ in range(self._views_next_turn())]
+            turn = [call for view in views if view for call in pilot.photograph(view)]
+            if not turn:
+                return
+            yield turn
+
+    def _views_next_turn(self) -> int:
+        """As few as still spends the images, since each frame informs the next view."""
+        turns_left, images_left = map(int, self._obs["budget"])
+        if turns_left <= _CLOSING_TURNS:
+            return 0
+        return min(-(-images_left // (turns_left - _CLOSING_TURNS)), MAX_CALLS // 3)
+
+    def _study(self, frame: str, camera_to_level: Floats) -> None:
+        pixel_grid = round(2 * self._intrinsics[0, 2])
+        marks = marks_in(self._instance_ids(frame), len(self._ids), pixel_grid)
+        rays = pixel_rays(camera_to_level, self._intrinsics, marks.pixels)
+        solid_angles = marks.areas / self._intrinsics[0, 0] ** 2
+        for target in np.flatnonzero(marks.areas):
+            sighting = Sighting(
+                frame,
+                marks.pixels[target],
+                rays.origins[target],
+                rays.directions[target],
+                solid_angles[target],
+                marks.cut_off[target],
+            )
+            self._tracks[target].add(sighting, self._radius_m)
+        self._planner.note_frame(camera_to_level, shown=marks.areas > 0)
+
+
+def _matrix(pose: dict[str, Any]) -> Floats:
+    camera_to_task = np.eye(4)
+    camera_to_task[:3, :3], camera_to_task[:3, 3] = pose["camera_to_task_rotation"], pose["xyz_m"]
+    return camera_to_task

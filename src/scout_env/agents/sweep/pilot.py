@@ -1,0 +1,46 @@
+"""Flies the camera to chosen views.
+
+Plans are made in the *level* frame: the task frame, turned so that its z points straight up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.agents.calls import call
+from scout_env.arrays import Floats
+from scout_env.task.camera import heading_deg, transform
+from scout_env.task.tools import Call
+
+
+class View(NamedTuple):
+    position: Floats
+    yaw_deg: float
+    pitch_deg: float
+
+
+class Pilot:
+    def __init__(self, turned_left: Floats) -> None:
+        """`turned_left` is the pose, camera to task, after turning left by less than 180 degrees.
+
+        A camera's left axis is always level, so two of them give away the vertical.
+        """
+        left = np.array([0.0, 1.0, 0.0])
+        up = np.cross(left, turned_left[:3, 1])
+        up /= np.linalg.norm(up)
+        self.task_to_level = np.eye(4)
+        self.task_to_level[:3, :3] = np.cross(left, up), left, up
+        self._yaw_deg, self._pitch_deg = map(
+            float, heading_deg((self.task_to_level @ turned_left)[:3, 0])
+        )
+
+    def photograph(self, view: View) -> list[Call]:
+        x, y, z = transform(self.task_to_level.T, view.position).tolist()
+        yaw_deg = (view.yaw_deg - self._yaw_deg + 180) % 360 - 180
+        pitch_deg = view.pitch_deg - self._pitch_deg
+        self._yaw_deg, self._pitch_deg = view.yaw_deg, view.pitch_deg
+        return [
+            call("set_camera_position", x=x, y=y, z=z),
+            call("rotate_camera", yaw_deg=yaw_deg, pitch_deg=pitch_deg),
+            call("capture_image"),
+        ]

@@ -1,0 +1,25 @@
+"""The `scout` command. Each subcommand imports what it needs when it runs, so help is quick."""
+
+import sys
+
+import typer
+
+from scout_env.cli.run import run
+from scout_env.cli.score import score
+from scout_env.errors import ScoutError
+
+app = typer.Typer(
+    help="Play and score SpatialScout.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(run)
+app.command()(score)
+
+
+def main() -> None:
+    try:
+        app(prog_name="scout")
+    except (ScoutError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""The Gymnasium envs and their spaces."""

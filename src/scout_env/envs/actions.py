@@ -1,0 +1,52 @@
+"""Checks an action's form. A wrong form is the program's mistake and raises; a wrong value is the
+agent's, and is left to the tools.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from scout_env.errors import InputError
+from scout_env.task.array_turns import ArrayTurn
+from scout_env.task.parsing import quote
+
+
+def as_calls(action: object) -> Sequence[Any]:
+    if isinstance(action, Mapping):
+        return [action]
+    if isinstance(action, list | tuple):
+        return action
+    raise InputError(
+        f'An action is a list of calls, such as [{{"name": "capture_image"}}], not {quote(action)}.'
+    )
+
+
+def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
+    """`action` with the shapes of `space`, in the dtypes that the rules compute with."""
+    if not isinstance(action, Mapping):
+        raise InputError(f"In arrays mode an action is a dict of arrays, not {quote(action)}.")
+    if wrong_keys := sorted(map(repr, action.keys() ^ space.spaces.keys())):
+        raise InputError(
+            f"The action lacks, or should not have, {', '.join(wrong_keys)}. "
+            f"Its keys are: {', '.join(ArrayTurn._fields)}."
+        )
+    arrays = {key: _as_array(key, action[key], space[key]) for key in ArrayTurn._fields}
+    if ((arrays["tools"] != 0) & (arrays["tools"] != 1)).any():
+        raise InputError("action['tools'] may hold only 0 and 1.")
+    return ArrayTurn(**arrays | {"tools": arrays["tools"].astype(bool)})
+
+
+def _as_array(key: str, value: Any, space: spaces.Space[Any]) -> Any:
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"action[{key!r}] is not an array: {error}") from None
+    if array.shape != space.shape:
+        raise InputError(f"action[{key!r}] must have shape {space.shape}, not {array.shape}.")
+    whole = np.dtype(space.dtype).kind == "i"
+    if array.dtype.kind not in ("biu" if whole else "fiu"):
+        wanted = "integers" if whole else "real numbers"
+        raise InputError(f"action[{key!r}] must hold {wanted}, not {array.dtype}.")
+    return array.astype(np.int64 if whole else np.float64, copy=False)

@@ -1,0 +1,13 @@
+"""The Gymnasium ids. Their entry points are text, so registering imports no renderer."""
+
+import gymnasium as gym
+
+from scout_env.scenes.names import FIXED_SCENES
+
+ENV_ID = "SpatialScout-v0"
+
+
+def register_envs() -> None:
+    scene_ids = [(f"SpatialScout/{name}-v0", {"scenes": name}) for name in FIXED_SCENES]
+    for env_id, arguments in [(ENV_ID, {}), *scene_ids]:
+        gym.register(env_id, entry_point="scout_env.envs.single:ScoutEnv", kwargs=arguments)

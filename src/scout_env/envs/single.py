@@ -1,0 +1,103 @@
+"""`gym.make("SpatialScout-v0")`."""
+
+import os
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from scout_env.envs.actions import as_array_turn, as_calls
+from scout_env.envs.batch import Batch
+from scout_env.envs.call_space import CallSpace
+from scout_env.envs.config import EnvConfig
+from scout_env.envs.privileged import Privileged
+from scout_env.envs.spaces import array_action_space, observation_space
+from scout_env.errors import InputError
+from scout_env.task.array_turns import ArrayTurn
+from scout_env.task.episodes import End
+
+
+class ScoutEnv(gym.Env[dict[str, Any], Any]):
+    """Fly a camera through a home, and submit the 3D centre of each listed object.
+
+    The keyword arguments are the fields of `EnvConfig`. `docs/environment.md` has the details.
+
+    ## Actions
+
+    One step is one turn. In `calls` mode it is a list of `{"name", "arguments"}`, run in order;
+    a call that fails gets `{"error": text}` and changes nothing. In `arrays` mode it is a dict of
+    arrays that stands for such a list.
+
+    ## Observations
+
+    Numbers only: the latest frame, poses, intrinsics, the budget, and the agent's own
+    triangulations and map. Ids, tool results and each new frame come in `info`.
+
+    ## Reward
+
+    0.0 until the end, and then the benchmark's `all_mean_iou`.
+
+    ## End
+
+    `finish_mapping`, a turn with no call, or the last turn spent. The budget is part of the task,
+    so every end is `terminated`. The last `info` has `metrics`, `finished` and `end_reason`.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f'render_mode is "rgb_array" or None, not {render_mode!r}.')
+        self.render_mode = render_mode
+        self.config = EnvConfig.from_arguments(arguments)
+        self._batch = Batch(1, self.config)
+        self.rules = self._batch.rules
+        self.scene_names = list(self._batch.pool.names)
+        self.privileged = Privileged(self._batch)
+        self.observation_space = observation_space(self.rules)
+        self.action_space = (
+            CallSpace(self.rules.pixel_grid)
+            if self.config.action_mode == "calls"
+            else array_action_space(self.rules, self.config.max_views)
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Starts an episode in `options["scene"]`, or else in a scene drawn from `scenes`."""
+        super().reset(seed=seed)
+        if unknown := (options or {}).keys() - {"scene"}:
+            raise InputError(f'The only option is "scene", not {unknown.pop()!r}.')
+        scene = (options or {}).get("scene")
+        if scene is None:
+            self._batch.reset({0: self._batch.next_scene(0, self.np_random, seed is not None)})
+        else:
+            self._batch.reset({0: os.fspath(scene)})
+        return self._observe(), self._batch.first_info(0)
+
+    def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+        batch = self._batch
+        if not batch.scenes or batch.episodes.end[0] != End.NOT_YET:
+            state = "has ended" if batch.scenes else "has not begun"
+            raise ResetNeeded(f"The episode {state}. Call reset before step.")
+        info: dict[str, Any] = {"scene": batch.scenes[0].name}
+        if isinstance(self.action_space, gym.spaces.Dict):
+            turn = as_array_turn(action, self.action_space)
+            batch.step_arrays(np.array([True]), ArrayTurn._make(part[None] for part in turn))
+        else:
+            info |= batch.step_calls({0: as_calls(action)})[0]
+        if batch.episodes.end[0] == End.NOT_YET:
+            return self._observe(), 0.0, False, False, info
+        info |= batch.last_info(0)
+        return self._observe(), info["metrics"]["all_mean_iou"], True, False, info
+
+    def render(self) -> Any:
+        """The latest frame. It shows nothing that the agent has not paid an image for."""
+        return self._batch.rgb[0].copy() if self.render_mode else None
+
+    def close(self) -> None:
+        self._batch.renderer.close()
+
+    def _observe(self) -> dict[str, Any]:
+        return {key: rows[0] for key, rows in self._batch.observe().items()}

@@ -1,0 +1,1 @@
+"""From instance masks to pixel marks, for agents and wrappers alike."""

@@ -1,0 +1,1 @@
+"""Plays an agent over scenes, and records it."""
