@@ -3,7 +3,9 @@
 import os
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
+from support.toys import toy_scene
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -27,3 +29,20 @@ def shared():
 @pytest.fixture(scope="session")
 def data_dir(shared):
     return shared / "official" / "data"
+
+
+@pytest.fixture
+def make_toy_env(monkeypatch):
+    """Makes envs, already reset, that play a given `Scene` whatever name they are asked for."""
+    envs = []
+
+    def make(scene=None, **arguments):
+        env = gym.make("scout_env:SpatialScout-v0", **arguments)
+        monkeypatch.setattr(env.unwrapped._batch.pool, "load", lambda _: scene or toy_scene())
+        env.reset(seed=0)
+        envs.append(env)
+        return env
+
+    yield make
+    for env in envs:
+        env.close()

@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from support.command import scout
+from support.toys import call
+
+import scout_env
+
+SMALL = {"scenes": "rooms_000", "image_size": 48}
+
+
+class Scripted:
+    def __init__(self, *turns):
+        self.turns, self.frames = iter(turns), []
+
+    def reset(self, obs, info):
+        pass
+
+    async def act(self, obs, info):
+        self.frames.append(obs["rgb"])
+        return next(self.turns)
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_scout_run_writes_a_folder_that_scores_as_the_env_did(tmp_path):
+    flags = ["--scenes", "rooms_000", "--image-size", 96, "--max-images", 20]
+    done = scout("run", "--agent", "sweep", *flags, "--protocol", "reference", cwd=tmp_path)
+
+    assert done.returncode == 0, done.stderr
+    for label in ("sweep (privileged", "Suite: rooms_000", "Preset: reference"):
+        assert label in done.stdout
+    run = tmp_path / "runs" / "sweep-rooms_000"
+    assert json.loads((run / "run.json").read_text())["format_version"] == 1
+    episode = json.loads((run / "rooms_000" / "run_info.json").read_text())
+    written = json.loads((run / "eight_metrics.json").read_text())
+    assert episode["privileged"] is written["privileged"] is True
+    assert written["macro"] == episode["metrics"]
+    assert episode["metrics"]["all_mean_iou"] > 0
+    assert len(list((run / "rooms_000").glob("frame_*.png"))) == episode["images"] <= 20
+
+
+def test_our_files_have_the_official_keys(shared, tmp_path):
+    done = scout("run", "--agent", "random", "--limit", 1, "--out", tmp_path)
+    assert "privileged" not in done.stdout
+    for file, key in [("ground_truth.json", "objects"), ("predictions.json", "predictions")]:
+        ours = json.loads((tmp_path / "rooms_000" / file).read_text())
+        official = json.loads((shared / "official/sample_run/replicacad_apt_0" / file).read_text())
+        assert (ours.keys(), ours[key][0].keys()) == (official.keys(), official[key][0].keys())
+
+
+def test_frames_and_broken_calls_are_kept_and_the_trace_ends_at_the_finish(tmp_path):
+    agent = Scripted(
+        [call("rotate_camera", yaw_deg=np.float32(40), pitch_deg=0), call("capture_image")],
+        ["junk", call("move_camera", up=float("nan")), call("finish_mapping"), call("fly")],
+    )
+    scores = scout_env.evaluate(lambda: agent, out=tmp_path, **SMALL)
+
+    episode = tmp_path / "rooms_000"
+    assert (scores.agent, scores.privileged, scores.excluded) == ("Scripted", False, {})
+    assert lines_of(episode / "agent_trace.jsonl")[-1]["tool"] == "finish_mapping"
+    assert [len(turn["results"]) for turn in lines_of(episode / "turns.jsonl")] == [2, 4]
+    for index, seen in enumerate(agent.frames):
+        with Image.open(episode / f"frame_{index:04d}.png") as saved:
+            assert np.array_equal(saved, seen)
+
+
+def test_a_broken_run_holds_no_truth_and_resumes_and_other_settings_are_refused(tmp_path):
+    with pytest.raises(RuntimeError):
+        scout_env.evaluate(lambda: Scripted(call("capture_image")), out=tmp_path, **SMALL)
+    assert not (tmp_path / "rooms_000" / "ground_truth.json").exists()
+
+    first = scout_env.evaluate(lambda: Scripted(call("finish_mapping")), out=tmp_path, **SMALL)
+    assert scout_env.evaluate(Scripted, out=tmp_path, threads=1, **SMALL) == first
+    with pytest.raises(scout_env.ScoutError, match="max_turns was 100 and is now 5"):
+        scout_env.evaluate(Scripted, out=tmp_path, max_turns=5, **SMALL)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "--agent", "swep"], "random, sweep"),
+        (["run", "--agent", "random", "--scenes", "room"], "rooms"),
+        (["run", "--agent", "random", "--out", "."], "other files"),
+        (["run", "--agent", "random", "--out", "notes.txt"], "notes.txt"),
+        (["run", "--agent", "random", "--scenes", "replicacad", "--data-dir", "."], "scenes pull"),
+        (["score", "absent"], "not a folder"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_leaves_nothing(tmp_path, arguments, message):
+    (tmp_path / "notes.txt").touch()
+    done = scout(*arguments, cwd=tmp_path)
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert len(done.stderr.strip().splitlines()) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
