@@ -16,6 +16,7 @@ from scout_env.render.raster.vectors import Vector
 
 @inline
 def blocks_in(pixels: int) -> int:
+    # Shifts, here and below, because Python's rounding makes // slow.
     return (pixels + BLOCK - 1) >> 2
 
 

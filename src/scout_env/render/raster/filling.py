@@ -51,7 +51,7 @@ def fill_triangle(
 @inline
 def _columns(band: Band, equations: Equations, row: int, left: int, right: int) -> tuple[int, int]:
     if right - left < _WIDE_PX:
-        return left & -BLOCK, right + 0
+        return left & -BLOCK, right
     origin = 0.5 - 0.5 * band.lens.size
     y = origin + row
     covered, low, high = span(equations, y, y + BLOCK - 1, origin + left, origin + right - 1)

@@ -84,7 +84,7 @@ def gather(_: Any, memory: Any, offsets: Any) -> Any:
 
 
 @primitive
-def copy_word(_: Any, target: Any, target_offset: Any, word: Any) -> Any:
+def store_word(_: Any, memory: Any, offset: Any, word: Any) -> Any:
     """Writes the four bytes of an int32 at any alignment."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -92,7 +92,7 @@ def copy_word(_: Any, target: Any, target_offset: Any, word: Any) -> Any:
         builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=1)
         return context.get_dummy_value()
 
-    return types.none(target, target_offset, types.int32), emit
+    return types.none(memory, offset, types.int32), emit
 
 
 @primitive

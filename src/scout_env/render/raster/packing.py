@@ -113,7 +113,7 @@ def pack_texture(texture: Texture) -> PackedTexture:
 
 
 def _pack_lights(lights: Lights) -> Records:
-    rows = [((*light.position, 1), light.color) for light in lights.points]
+    rows: list[Any] = [((*light.position, 1), light.color) for light in lights.points]
     for light in lights.directionals:
         towards = -np.array(light.direction) / max(np.linalg.norm(light.direction), 1e-30)
         rows.append(((*towards, 0), light.color))

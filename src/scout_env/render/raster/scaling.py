@@ -6,7 +6,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.render.raster.jit import inline
-from scout_env.render.raster.lane_access import copy_word, lane, load, spread, store
+from scout_env.render.raster.lane_access import lane, load, spread, store, store_word
 from scout_env.render.raster.lanes import LANES, Lanes, to_int
 from scout_env.render.raster.layout import BLOCK
 from scout_env.render.raster.vectors import clamp
@@ -15,6 +15,7 @@ from scout_env.render.raster.vectors import clamp
 class Filter(NamedTuple):
     """For each pixel of a scaled row or column, a run of source pixels and their weights."""
 
+    source_size: int
     first: Ints
     weights: Floats
     """(pixels, taps)"""
@@ -22,7 +23,7 @@ class Filter(NamedTuple):
 
 def bicubic_filter(source_size: int, size: int) -> Filter:
     if size == source_size:
-        return Filter(np.arange(size), np.ones((size, 1), np.float32))
+        return Filter(source_size, np.arange(size), np.ones((size, 1), np.float32))
     ratio = source_size / size
     stretch = max(ratio, 1.0)
     centres = (np.arange(size) + 0.5) * ratio
@@ -34,7 +35,8 @@ def bicubic_filter(source_size: int, size: int) -> Filter:
     # Keys's cubic, with a = -0.5.
     inner, outer = (1.5 * x - 2.5) * x * x + 1, ((-0.5 * x + 2.5) * x - 4) * x + 2
     weights = np.select([x < 1, x < 2], [inner, outer])
-    return Filter(first, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return Filter(source_size, first, weights.astype(np.float32))
 
 
 @inline
@@ -46,9 +48,8 @@ def row_bytes(size: int) -> int:
 @inline
 def scale_across(blocks: Pixels, bicubic: Filter, rows: Pixels, scratch: Pixels) -> None:
     """From one row of blocks to four rows of RGB. A column of a block is sixteen bytes."""
-    size, taps = bicubic.weights.shape
-    columns = blocks
-    if taps > 1 or size > 1 + bicubic.first[size - 1]:
+    size, columns = len(bicubic.first), blocks
+    if size != bicubic.source_size:
         columns = scratch
         for x in range(size):
             levels = _weighted_sum(blocks, bicubic.first[x] * LANES, LANES, bicubic.weights[x])
@@ -57,7 +58,7 @@ def scale_across(blocks: Pixels, bicubic: Filter, rows: Pixels, scratch: Pixels)
     for x in range(size):
         for row in range(BLOCK):
             # The fourth byte lands where the next pixel will go.
-            copy_word(rows, row * row_bytes(size) + 3 * x, words[x * BLOCK + row])
+            store_word(rows, row * row_bytes(size) + 3 * x, words[x * BLOCK + row])
 
 
 @inline

@@ -95,8 +95,10 @@ def barycentric(edges: Vector) -> Vector:
 
 
 @inline
-def span(equations: Equations, top: float, bottom: float, left: float, right: float) -> Vector:
-    """Narrows the range of x to what the triangle may cover between two values of y."""
+def span(
+    equations: Equations, top: float, bottom: float, left: float, right: float
+) -> tuple[bool, float, float]:
+    """Whether the triangle may cover any of a rectangle, and the range of x in which it may."""
     for edge in equations.edges:
         most = max(edge.per_y * top, edge.per_y * bottom) + edge.constant - 2 * edge.floor
         if edge.per_x > 0:
