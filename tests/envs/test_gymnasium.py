@@ -144,6 +144,7 @@ def test_stepping_outside_an_episode_raises():
         ({"image_size": 4000}, "limit is 4,096"),
         ({"render_size": 4097}, "4096"),
         ({"max_turns": 0}, "max_turns"),
+        ({"max_turns": True}, "max_turns"),
         ({"max_targets": 5}, "target_count"),
         ({"imagesize": 64}, "image_size"),
         ({"device": "cuda"}, "cuda"),

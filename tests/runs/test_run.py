@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import numpy as np
@@ -7,6 +8,7 @@ from support.command import scout
 from support.toys import call
 
 import scout_env
+from scout_env.agents.sweep import SweepAgent
 
 SMALL = {"scenes": "rooms_000", "image_size": 48}
 
@@ -98,3 +100,25 @@ def test_a_mistake_gives_one_message_and_leaves_nothing(tmp_path, arguments, mes
     assert message in done.stderr
     assert len(done.stderr.strip().splitlines()) == 1
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_an_async_agent_plays_inside_a_running_event_loop(tmp_path):
+    async def notebook_cell():
+        return scout_env.evaluate(lambda: Scripted(call("finish_mapping")), out=tmp_path, **SMALL)
+
+    assert asyncio.run(notebook_cell()).finished.episode_count == 1
+
+
+def test_a_moved_episode_keeps_its_labels(tmp_path):
+    for protocol in ("standard", "reference"):
+        options = {"max_turns": 1, "protocol": protocol, **SMALL}
+        scout_env.evaluate(SweepAgent, out=tmp_path / protocol, **options)
+    (tmp_path / "merged").mkdir()
+
+    (tmp_path / "standard/rooms_000").rename(tmp_path / "merged/a")
+    scores = scout_env.score_run(tmp_path / "merged")
+    assert (scores.agent, scores.privileged, scores.protocol) == ("SweepAgent", True, "standard")
+
+    (tmp_path / "reference/rooms_000").rename(tmp_path / "merged/b")
+    with pytest.raises(scout_env.ScoutError, match="both presets"):
+        scout_env.score_run(tmp_path / "merged")

@@ -44,7 +44,8 @@ def print_scores(scores: "RunScores", folder: Path) -> None:
     console.print(table)
 
     for name, reason in scores.excluded.items():
-        console.print(f"Not counted as finished: {name}. {reason}", style="yellow", soft_wrap=True)
+        state = "is unfinished" if name in scores.episodes else "cannot be read, and is in no score"
+        console.print(f"{name} {state}. {reason}", style="yellow", soft_wrap=True)
     console.print(f"Scores are in {folder / 'eight_metrics.json'}", soft_wrap=True)
 
 

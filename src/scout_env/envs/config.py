@@ -4,7 +4,15 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
 
 from scout_env.errors import InputError
 from scout_env.render.factory import RendererName
@@ -46,6 +54,13 @@ class EnvConfig(BaseModel):
     max_targets: _TargetCount | None = None
     max_views: Annotated[int, Field(ge=2, le=100)] = 4
     threads: Annotated[int, Field(gt=0, le=1024)] | None = None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_booleans(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("it is not a switch")
+        return value
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:

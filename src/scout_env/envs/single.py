@@ -1,6 +1,5 @@
 """`gym.make("SpatialScout-v0")`."""
 
-import os
 from typing import Any
 
 import gymnasium as gym
@@ -73,7 +72,7 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
         if scene is None:
             self._batch.reset({0: self._batch.next_scene(0, self.np_random, seed is not None)})
         else:
-            self._batch.reset({0: os.fspath(scene)})
+            self._batch.reset({0: str(scene)})
         return self._observe(), self._batch.first_info(0)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:

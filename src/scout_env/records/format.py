@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Strict
 
+from scout_env.task.rules import Preset
+
 FORMAT_VERSION = 1
 
 # The official harness's files, in each episode's folder.
@@ -15,6 +17,7 @@ EPISODE_INFO = "run_info.json"
 RUN = "run.json"
 TURNS = "turns.jsonl"
 
+_FolderName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 _Number = Annotated[FiniteFloat, Strict()]
 _Vector = tuple[_Number, _Number, _Number]
 
@@ -28,14 +31,25 @@ class Run(BaseModel):
     agent: str
     privileged: bool
     suite: str
-    scenes: list[str]
-    """The episodes' folders, in the order of play."""
+    episodes: dict[_FolderName, str]
+    """Each episode's folder and scene, in the order of play."""
+    protocol: Preset
     env: dict[str, Any]
+    """Those other arguments of the env that bear on results."""
     versions: dict[str, str]
 
 
+class EpisodeOrigin(BaseModel):
+    """What our `run_info.json` says of its run, so that a moved episode keeps its labels."""
+
+    agent: str
+    privileged: bool
+    protocol: Preset
+
+
 class Versioned(BaseModel):
-    format_version: int
+    format_version: int = 0
+    """The official files have none."""
 
 
 class TrueObject(BaseModel):

@@ -11,7 +11,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, MissingDataError, ScoutError
-from scout_env.jsonfile import read_json
+from scout_env.files import Model, read_json
 from scout_env.records import format as files
 from scout_env.task.tools import FinishMapping
 from scout_env.task.truth import GroundTruth
@@ -28,6 +28,8 @@ class Episode:
     points: Floats
     finished: bool
     """Whether the last tool call is a successful `finish_mapping`."""
+    origin: files.EpisodeOrigin | None
+    """None if the official harness played it."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,8 @@ def read_run(folder: Path) -> RunFolder:
     if not folder.is_dir():
         raise MissingDataError(f"{folder} is not a folder.")
     run = read_settings(folder)
-    names = (
-        run.scenes if run else sorted(each.name for each in folder.iterdir() if _is_episode(each))
-    )
+    found = sorted(each.name for each in folder.iterdir() if _is_episode(each))
+    names = dict.fromkeys([*(run.episodes if run else ()), *found])
     if not names:
         hint = "It is one episode: give its parent." if _is_episode(folder) else "Is it a run?"
         raise InputError(f"{folder} has no folder with a {files.GROUND_TRUTH} in it. {hint}")
@@ -59,16 +60,7 @@ def read_run(folder: Path) -> RunFolder:
 
 
 def read_settings(folder: Path) -> files.Run | None:
-    path = folder / files.RUN
-    if not path.exists():
-        return None
-    version = read_json(path, files.Versioned).format_version
-    if version > files.FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this scout-env reads up to "
-            f"{files.FORMAT_VERSION}. Upgrade scout-env."
-        )
-    return read_json(path, files.Run)
+    return _read_ours(folder / files.RUN, files.Run)
 
 
 def read_episode(folder: Path) -> Episode:
@@ -85,6 +77,7 @@ def read_episode(folder: Path) -> Episode:
         np.array([truth.index_of[prediction.id] for prediction in predictions], int),
         np.array([prediction.xyz_m for prediction in predictions]).reshape(-1, 3),
         _finished(folder / files.TRACE),
+        _read_ours(folder / files.EPISODE_INFO, files.EpisodeOrigin),
     )
 
 
@@ -117,6 +110,17 @@ def read_lines(path: Path) -> list[Any]:
             if number < len(lines):
                 raise InputError(f"{path}: line {number} is not valid JSON.") from None
     return values
+
+
+def _read_ours(path: Path, model: type[Model]) -> Model | None:
+    """None if the file is absent, or is the official harness's."""
+    version = read_json(path, files.Versioned).format_version if path.exists() else 0
+    if version > files.FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this scout-env reads up to "
+            f"{files.FORMAT_VERSION}. Upgrade scout-env."
+        )
+    return read_json(path, model) if version else None
 
 
 def _finished(trace: Path) -> bool:

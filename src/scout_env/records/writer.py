@@ -11,7 +11,7 @@ from PIL import Image
 from scout_env.arrays import Pixels
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
-from scout_env.jsonfile import write_json
+from scout_env.files import write_json
 from scout_env.records import format as files
 from scout_env.records.reader import read_settings
 from scout_env.task.parsing import CallError, arguments_as_text, quote
@@ -19,18 +19,20 @@ from scout_env.task.tools import frame_name
 
 
 def open_run(folder: Path, run: files.Run) -> None:
-    """Makes `folder` the home of `run`. It may already hold a part of that same run."""
+    """Makes `folder` the home of `run`. It may already hold other episodes of that same run."""
+    folder.mkdir(parents=True, exist_ok=True)
     if earlier := read_settings(folder):
         old, new = _deciding(earlier), _deciding(run)
-        if changed := [key for key in old | new if old.get(key) != new.get(key)]:
-            changes = "; ".join(
-                f"{key} was {quote(old.get(key))} and is now {quote(new.get(key))}"
-                for key in changed
-            )
+        # A setting that only one of them knows came with a later release, and is at its default.
+        changes = "; ".join(
+            f"{key} was {quote(old[key])} and is now {quote(new[key])}"
+            for key in old
+            if new.get(key, old[key]) != old[key]
+        )
+        if changes:
             raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    if any(folder.iterdir()):
+        run = earlier.model_copy(update={"episodes": earlier.episodes | run.episodes})
+    elif any(folder.iterdir()):
         raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
     write_json(folder / files.RUN, run.model_dump())
 
@@ -70,9 +72,7 @@ class EpisodeWriter:
         write_json(self._folder / files.PREDICTIONS, privileged.predictions())
         write_json(self._folder / files.GROUND_TRUTH, privileged.ground_truth())
         summary = {
-            "agent": self._run.agent,
-            "privileged": self._run.privileged,
-            "protocol": self._run.env["protocol"],
+            **self._run.model_dump(include={"format_version", *files.EpisodeOrigin.model_fields}),
             "turns": self._turn_count,
             "images": self._frame_count,
             **{key: info[key] for key in ("scene", "finished", "end_reason", "metrics")},
@@ -90,7 +90,7 @@ class EpisodeWriter:
 
 
 def _deciding(run: files.Run) -> dict[str, Any]:
-    return run.model_dump(exclude={"env", "versions"}) | run.env
+    return run.model_dump(exclude={"env", "episodes", "versions"}) | run.env
 
 
 def _as_recorded(call: object) -> dict[str, str]:

@@ -6,7 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from scout_env.jsonfile import write_json
+from scout_env.errors import InputError
+from scout_env.files import write_json
+from scout_env.records.format import EpisodeOrigin
 from scout_env.records.reader import RunFolder, read_run
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.scoring import METRICS, Score, macro, micro, score
@@ -81,7 +83,18 @@ def _aggregate(scores: list[Score]) -> Aggregate | None:
 
 
 def _origin(read: RunFolder) -> tuple[str, bool, str, str]:
-    if run := read.run:
-        return run.agent, run.privileged, run.suite, run.env["protocol"]
+    """Episodes may have been moved here from other runs, so each is asked."""
+    harness = EpisodeOrigin(agent="not recorded", privileged=False, protocol="reference")
+    origins = [each.origin or read.run or harness for each in read.episodes] or [
+        read.run or harness
+    ]
+    presets = {origin.protocol for origin in origins}
+    if len(presets) > 1:
+        raise InputError("The folder mixes episodes of both presets, whose scores do not compare.")
     official = all(episode.name in OFFICIAL_SCENES for episode in read.episodes)
-    return "not recorded", False, "official" if official else "not recorded", "reference"
+    return (
+        ", ".join(sorted({origin.agent for origin in origins})),
+        any(origin.privileged for origin in origins),
+        read.run.suite if read.run else "official" if official else "not recorded",
+        presets.pop(),
+    )

@@ -1,21 +1,23 @@
 """Plays episodes one after another in this process."""
 
-import asyncio
 import inspect
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Callable
+from contextlib import closing
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from scout_env.agents.protocol import Agent, PrivilegedAgent, Turn
+from scout_env.agents.protocol import Agent, PrivilegedAgent
 from scout_env.envs.actions import as_calls
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.records.format import Run
 from scout_env.records.writer import EpisodeWriter, has_ended, open_run
+from scout_env.runner.awaiting import Awaiter
 
-_NO_EFFECT_ON_RESULTS = {"scenes", "data_dir", "threads", "episodes_per_scene", "max_views"}
+_NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene", "max_views"}
 
 
 def play_run(
@@ -31,19 +33,20 @@ def play_run(
     if limit is not None and limit < 1:
         raise InputError(f"limit must be at least 1, not {limit}.")
     folder = Path(out).expanduser()
-    with ScoutEnv(action_mode="calls", **env_arguments) as env, asyncio.Runner() as loop:
-        scenes = env.scene_names[:limit]
-        run = _describe(agent_factory(), name, env, scenes)
+    with ScoutEnv(**env_arguments) as env, closing(Awaiter()) as awaiter:
+        if env.config.action_mode != "calls":
+            raise InputError('Agents play with action_mode="calls".')
+        run = _describe(agent_factory(), name, env, env.scene_names[:limit])
         open_run(folder, run)
-        for ended, scene in enumerate(scenes):
-            on_progress(ended, len(scenes))
-            if not has_ended(folder / scene):
-                _play_episode(agent_factory(), env, scene, folder / scene, run, loop)
-        on_progress(len(scenes), len(scenes))
+        for ended, (episode, scene) in enumerate(run.episodes.items()):
+            on_progress(ended, len(run.episodes))
+            if not has_ended(folder / episode):
+                _play_episode(agent_factory(), env, scene, folder / episode, run, awaiter)
+        on_progress(len(run.episodes), len(run.episodes))
 
 
 def _play_episode(
-    agent: Agent, env: ScoutEnv, scene: str, folder: Path, run: Run, loop: asyncio.Runner
+    agent: Agent, env: ScoutEnv, scene: str, folder: Path, run: Run, awaiter: Awaiter
 ) -> None:
     obs, info = env.reset(seed=0, options={"scene": scene})
     writer = EpisodeWriter(folder, run, obs["rgb"])
@@ -53,23 +56,34 @@ def _play_episode(
     ended = False
     while not ended:
         turn = agent.act(obs, info)
-        calls = as_calls(loop.run(_awaited(turn)) if inspect.isawaitable(turn) else turn)
+        calls = as_calls(awaiter.wait_for(turn) if inspect.isawaitable(turn) else turn)
         obs, _, ended, _, info = env.step(calls)
         writer.add_turn(calls, info)
     writer.end(info, env.privileged)
 
 
-async def _awaited(turn: Awaitable[Turn]) -> Turn:
-    return await turn
+def _folder_names(scenes: list[str]) -> dict[str, str]:
+    """A folder for each scene. Scene files can share a name, also on a disk that ignores case."""
+    folders: dict[str, str] = {}
+    for scene in scenes:
+        name = stem = re.sub(r"^-|[^\w-]", "_", Path(scene).stem)[:60]
+        copy = 1
+        while name.casefold() in map(str.casefold, folders):
+            copy += 1
+            name = f"{stem}-{copy}"
+        folders[name] = scene
+    return folders
 
 
 def _describe(agent: Agent, name: str | None, env: ScoutEnv, scenes: list[str]) -> Run:
     settings = env.config.model_dump(mode="json", exclude=_NO_EFFECT_ON_RESULTS)
+    suite, protocol = ", ".join(settings.pop("scenes")), settings.pop("protocol")
     return Run(
         agent=name or type(agent).__name__,
         privileged=isinstance(agent, PrivilegedAgent),
-        suite=", ".join(env.config.scenes),
-        scenes=scenes,
+        suite=suite,
+        episodes=_folder_names(scenes),
+        protocol=protocol,
         env=settings | {"render_size": env.rules.render_size, "max_targets": env.rules.max_targets},
         versions={package: version(package) for package in ("scout-env", "numpy", "numba")},
     )

@@ -14,7 +14,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.errors import InputError
-from scout_env.scenes.formats.files import errors_naming, read_bytes
+from scout_env.files import errors_naming, read_bytes
 from scout_env.scenes.formats.gltf import read_gltf
 from scout_env.scenes.formats.poses import rpy_pose, scaling
 from scout_env.scenes.mesh import Mesh

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from scout_env.scenes.formats.files import read_json
+from scout_env.files import read_json
 from scout_env.scenes.formats.urdf import read_urdf
 from scout_env.scenes.lights import Lights, PointLight
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from scout_env.errors import InputError
-from scout_env.scenes.formats.files import parse_json, read_bytes
+from scout_env.files import parse_json, read_bytes
 from scout_env.scenes.formats.gltf.features import require
 from scout_env.scenes.formats.gltf.schema import Document, item
 

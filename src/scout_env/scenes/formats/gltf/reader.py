@@ -8,7 +8,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.errors import InputError
-from scout_env.scenes.formats.files import errors_naming, read_bytes
+from scout_env.files import errors_naming, read_bytes
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.features import require, unsupported
 from scout_env.scenes.formats.gltf.geometry import Geometry, triangle_count

@@ -1,15 +1,19 @@
-"""Reading files so that every failure names the file and the cause."""
+"""Reads and writes files, so that every failure names the file and the cause."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from scout_env.errors import InputError, MissingDataError
 
 Model = TypeVar("Model", bound=BaseModel)
+
+_PROBLEMS_SHOWN = 3
 
 
 @contextmanager
@@ -36,12 +40,22 @@ def parse_json(data: bytes, model: type[Model]) -> Model:
     except UnicodeDecodeError as error:
         raise InputError(f"this is not JSON in UTF-8: {error}") from error
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"{place}: {first['msg']}" if place else first["msg"]) from error
+        raise InputError("; ".join(map(_describe, error.errors()[:_PROBLEMS_SHOWN]))) from error
 
 
 def read_json(path: Path, model: type[Model]) -> Model:
     data = read_bytes(path)
     with errors_naming(path):
         return parse_json(data, model)
+
+
+def write_json(path: Path, content: Any) -> None:
+    """A reader finds the old file or the new one, never a part of one."""
+    partial = path.with_name(path.name + ".partial")
+    partial.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
+    partial.replace(path)
+
+
+def _describe(problem: ErrorDetails) -> str:
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]
