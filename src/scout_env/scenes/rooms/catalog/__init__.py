@@ -1,13 +1,16 @@
 """The models that furnish a home. Importing a module here registers its categories."""
 
 from scout_env.scenes.rooms.catalog import (  # noqa: F401
+    bed_and_bath,
     books,
     decor,
     floor_lamps,
     house_plants,
+    kitchen,
     living_storage,
     low_tables,
     seating,
+    study,
     televisions,
 )
 from scout_env.scenes.rooms.catalog.models import Model, Support

@@ -11,7 +11,7 @@ from scout_env.errors import InputError
 from scout_env.scenes.rooms.catalog.models import Model
 from scout_env.scenes.rooms.kit import Part, join
 
-FINISH_COUNT = 8
+FINISH_COUNT = 4
 """Every shape comes in this many finishes."""
 
 Option = TypeVar("Option")

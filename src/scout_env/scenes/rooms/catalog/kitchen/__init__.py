@@ -1,0 +1,1 @@
+"""Kitchen furniture, appliances, tableware and food."""

@@ -1,0 +1,1 @@
+"""Office furniture, electronics, ornaments and things for hobbies."""
