@@ -88,11 +88,11 @@ def test_only_a_last_successful_finish_counts(tmp_path, trace, finished):
 @pytest.mark.parametrize(
     ("file", "text", "cause"),
     [
-        ("predictions.json", '{"predictions": [', "not valid JSON"),
+        ("predictions.json", '{"predictions": [', "Invalid JSON"),
         ("predictions.json", json.dumps({"predictions": [HALF_OFF] * 2}), "2 times"),
         ("predictions.json", '{"predictions": [{"id": "x", "xyz_m": [1, 2, 3]}]}', "'x' is not in"),
         ("predictions.json", '{"predictions": [{"id": "x", "xyz_m": [1, NaN, 3]}]}', "finite"),
-        ("ground_truth.json", "[]", "top level"),
+        ("ground_truth.json", "[]", "an object"),
         ("agent_trace.jsonl", "{\n{}\n", "line 1"),
     ],
 )

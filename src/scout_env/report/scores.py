@@ -85,9 +85,8 @@ def _aggregate(scores: list[Score]) -> Aggregate | None:
 def _origin(read: RunFolder) -> tuple[str, bool, str, str]:
     """Episodes may have been moved here from other runs, so each is asked."""
     harness = EpisodeOrigin(agent="not recorded", privileged=False, protocol="reference")
-    origins = [each.origin or read.run or harness for each in read.episodes] or [
-        read.run or harness
-    ]
+    usual = read.run or harness
+    origins = [each.origin or usual for each in read.episodes] or [usual]
     presets = {origin.protocol for origin in origins}
     if len(presets) > 1:
         raise InputError("The folder mixes episodes of both presets, whose scores do not compare.")

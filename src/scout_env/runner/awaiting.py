@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 
 class Awaiter:
-    """One event loop on a thread of its own, since in a notebook the caller's is already running."""
+    """One event loop on a thread of its own, since a notebook's is already running."""
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
