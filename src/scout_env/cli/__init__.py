@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from scout_env.cli import scenes
 from scout_env.cli.run import run
 from scout_env.cli.score import score
 from scout_env.errors import ScoutError
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(score)
+app.add_typer(scenes.app, name="scenes")
 
 
 def main() -> None:

@@ -1,0 +1,5 @@
+"""`scout scenes`."""
+
+import typer
+
+app = typer.Typer(help="List, show, download and check scenes.", no_args_is_help=True)
