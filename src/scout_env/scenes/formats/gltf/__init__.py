@@ -7,6 +7,6 @@ Draco, ignores sparse accessors and drops triangle fans, all without raising.
 triangles, `look` gives those a material, and `reader` places them by the tree of nodes.
 """
 
-from scout_env.scenes.formats.gltf.reader import read_gltf
+from scout_env.scenes.formats.gltf.reader import GltfFile, read_gltf
 
-__all__ = ["read_gltf"]
+__all__ = ["GltfFile", "read_gltf"]

@@ -9,6 +9,7 @@ from scout_env.errors import InputError
 from scout_env.files import parse_json, read_bytes
 from scout_env.scenes.formats.gltf.features import require
 from scout_env.scenes.formats.gltf.schema import Document, item
+from scout_env.scenes.formats.paths import referred_path
 
 GLB_HEADER = struct.Struct("<4sII")
 CHUNK_HEADER = struct.Struct("<I4s")
@@ -43,7 +44,7 @@ class Asset:
                 raise InputError(f"a data URI is cut off or corrupt: {error}") from error
         if "://" in uri:
             raise InputError(f"it refers to {uri}, and only files beside it are read")
-        return read_bytes(self._folder / unquote(uri))
+        return read_bytes(referred_path(self._folder, unquote(uri)))
 
     def _load_buffer(self, index: int) -> memoryview:
         buffer = item(self.document.buffers, index, "buffer")

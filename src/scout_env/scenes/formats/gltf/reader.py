@@ -1,6 +1,7 @@
 """From a glTF file to the meshes that its default scene draws."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,18 +38,38 @@ def read_gltf(path: Path, look: type[Look] = Look) -> tuple[Mesh, ...]:
         MissingDataError: The file is not there, or a buffer or an image that it draws with.
         InputError: It is damaged, empty or too large, or needs a feature that the message names.
     """
-    data = read_bytes(path)
-    # A number that overflows ends as infinity or NaN, and is refused by name below.
-    with errors_naming(path), np.errstate(over="ignore", invalid="ignore"):
-        asset = Asset(data, path.parent)
-        placements = list(_placements(asset.document))
-        _check_size(sum(triangle_count(asset.document, each.primitive) for each in placements))
-        dress = look(asset).dress
-        return tuple(
-            _placed(mesh, node_to_scene)
-            for primitive, morph_weights, node_to_scene in placements
-            for mesh in dress(Geometry(asset, primitive, morph_weights))
-        )
+    return GltfFile(path, look).meshes()
+
+
+class GltfFile:
+    """`read_gltf` in two steps, of which the first parses only the JSON."""
+
+    def __init__(self, path: Path, look: type[Look] = Look) -> None:
+        self._path, self._look = path, look
+        data = read_bytes(path)
+        with self._reading():
+            self._asset = Asset(data, path.parent)
+            document = self._asset.document
+            self._placements = list(_placements(document))
+            self.triangle_count = sum(
+                triangle_count(document, each.primitive) for each in self._placements
+            )
+            _check_size(self.triangle_count)
+
+    def meshes(self) -> tuple[Mesh, ...]:
+        dress = self._look(self._asset).dress
+        with self._reading():
+            return tuple(
+                _placed(mesh, node_to_scene)
+                for primitive, morph_weights, node_to_scene in self._placements
+                for mesh in dress(Geometry(self._asset, primitive, morph_weights))
+            )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        # A number that overflows ends as infinity or NaN, and is refused by name later.
+        with errors_naming(self._path), np.errstate(over="ignore", invalid="ignore"):
+            yield
 
 
 def _check_size(triangles: int) -> None:

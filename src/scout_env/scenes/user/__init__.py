@@ -1,0 +1,8 @@
+"""Scene files: the user's own meshes, placed by a JSON file that `docs/scene-files.md` describes.
+
+`schema` is the format, `document` reads and checks the JSON, and `load` makes a `Scene` of it.
+"""
+
+from scout_env.scenes.user.load import count_targets, load_scene_file
+
+__all__ = ["count_targets", "load_scene_file"]
