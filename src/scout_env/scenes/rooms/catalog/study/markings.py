@@ -1,4 +1,6 @@
-"""What is written, drawn and printed on things."""
+"""What is written and drawn on whiteboards, and printed on gadgets and boxes."""
+
+from itertools import pairwise
 
 from scout_env.arrays import Floats
 from scout_env.scenes.rooms.kit import Canvas, textured, vary
@@ -50,4 +52,81 @@ def to_do_list() -> Floats:
         y = 0.28 + 0.13 * i
         canvas.line([(0.09, y), (0.13, y + 0.03), (0.19, y - 0.04)], 0.012, GREEN)
         _handwriting(canvas, 0.27, vary(i, 0.6, 0.92), y, (BLUE, BLACK)[i % 2])
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.3, glow=0.75)
+def home_screen(wallpaper: str) -> Floats:
+    canvas = Canvas(wallpaper, 64, 128)
+    canvas.rectangle(0.34, 0.015, 0.66, 0.045, BLACK, 0.015)
+    canvas.text(0.5, 0.16, "10:24", 0.14, WHITE)
+    icons = ("#4cc764", "#f2f3f5", "#e8503f", "#f5b83a", "#4aa3f0")
+    for row, y in enumerate((0.3, 0.43, 0.56, 0.69, 0.87)):
+        for column in range(4):
+            x = 0.07 + 0.23 * column
+            canvas.rectangle(x, y, x + 0.17, y + 0.085, icons[(2 * row + column) % 5], 0.02)
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.5)
+def number_pad() -> Floats:
+    canvas = Canvas(BLACK, 64, 96)
+    canvas.circle(0.5, 0.15, 0.125, "#aeb2b8")
+    canvas.circle(0.5, 0.15, 0.06, BLACK)
+    canvas.rectangle(0.05, 0.1, 0.25, 0.2, GREEN, 0.04)
+    canvas.rectangle(0.75, 0.1, 0.95, 0.2, RED, 0.04)
+    for i, key in enumerate("123456789*0#"):
+        x, y = 0.19 + 0.31 * (i % 3), 0.4 + 0.168 * (i // 3)
+        canvas.rectangle(x - 0.135, y - 0.068, x + 0.135, y + 0.068, "#c9ccd1", 0.04)
+        canvas.text(x, y, key, 0.13, BLACK)
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.6)
+def qwerty(plate: str, key: str, ink: str) -> Floats:
+    canvas = Canvas(plate, 256, 96)
+    # Each row is its letters, and how many keys wide the key that starts it is.
+    rows = (("1234567890-=", 1), ("QWERTYUIOP[]", 1.5), ("ASDFGHJKL;'", 1.8), ("ZXCVBNM,./", 2.3))
+    edges = [[0, *(start + i for i in range(len(keys) + 1)), 15] for keys, start in rows]
+    edges.append([0, 1.3, 2.6, 3.9, 10, 11.25, 12.5, 13.75, 15])
+    for row, stops in enumerate(edges):
+        for left, right in pairwise(stops):
+            top = (row + 0.1) / 5
+            canvas.rectangle((left + 0.1) / 15, top, (right - 0.1) / 15, top + 0.16, key, 0.02)
+    for row, (keys, start) in enumerate(rows):
+        for i, letter in enumerate(keys):
+            canvas.text((start + i + 0.5) / 15, (row + 0.5) / 5, letter, 0.09, ink)
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.9)
+def printed_page() -> Floats:
+    canvas = Canvas(WHITE, 48, 64)
+    for i in range(8):
+        y = 0.12 + 0.105 * i
+        canvas.line([(0.14, y), (vary(i, 0.6, 0.88), y)], 0.022, "#7b8088")
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.9)
+def spine_label(words: str) -> Floats:
+    canvas = Canvas(WHITE, 32, 96)
+    canvas.text(0.5, 0.16, words, 0.13, BLACK)
+    for y in (0.32, 0.48, 0.64, 0.8):
+        canvas.line([(0.12, y), (0.88, y)], 0.012, "#7b8088")
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.95)
+def carton_side(color: str, words: str) -> Floats:
+    canvas = Canvas(color)
+    canvas.text(0.5, 0.45, words, 0.17, "#9c2a22")
+    for x in (0.14, 0.26):
+        canvas.polygon([(x - 0.05, 0.74), (x, 0.65), (x + 0.05, 0.74)], BLACK)
+        canvas.line([(x, 0.73), (x, 0.85)], 0.03, BLACK)
+    canvas.line([(0.09, 0.89), (0.31, 0.89)], 0.025, BLACK)
+    canvas.rectangle(0.56, 0.66, 0.92, 0.9, WHITE)
+    for i in range(9):
+        x = 0.6 + 0.035 * i
+        canvas.line([(x, 0.7), (x, 0.86)], vary(i, 0.006, 0.026), BLACK)
     return canvas.image()

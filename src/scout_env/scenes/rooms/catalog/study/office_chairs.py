@@ -1,5 +1,7 @@
 """Swivel chairs on castors."""
 
+from functools import cache
+
 import numpy as np
 
 from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
@@ -24,6 +26,7 @@ from scout_env.scenes.rooms.kit import (
 BLACK = palette.BLACK_PLASTIC
 
 
+@cache
 def _swivel_base(reach: float, height: float, look: Look) -> Part:
     spoke = tube([(0, 0, 0.125), (reach, 0, 0.078)], (0.02, 0.012), look, 4)
     wheel = cylinder(0.03, 0.045, palette.RUBBER, sides=8).turned(x=90).at(reach, 0.022, 0.03)
