@@ -1,11 +1,13 @@
 """A user's mesh file of any format, with the look that its author meant."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from scout_env.errors import InputError, MissingDataError
-from scout_env.scenes.formats.gltf import GltfFile
+from scout_env.scenes.formats.gltf import AuthoredLook, GltfFile
+from scout_env.scenes.formats.obj import ObjFile
 from scout_env.scenes.mesh import Mesh
 
 
@@ -18,7 +20,11 @@ class ModelFile(Protocol):
         """At least one, in the file's own axes."""
 
 
-OPENERS: dict[str, Callable[[Path], ModelFile]] = {".glb": GltfFile, ".gltf": GltfFile}
+OPENERS: dict[str, Callable[[Path], ModelFile]] = {
+    ".glb": partial(GltfFile, look=AuthoredLook),
+    ".gltf": partial(GltfFile, look=AuthoredLook),
+    ".obj": ObjFile,
+}
 
 
 def check_model_path(path: Path) -> None:

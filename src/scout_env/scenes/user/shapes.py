@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from scout_env.errors import InputError
+from scout_env.scenes.formats.baking import opaque_first
 from scout_env.scenes.formats.models import ModelFile, open_model
 from scout_env.scenes.formats.paths import referred_path
 from scout_env.scenes.formats.poses import scaling
@@ -24,7 +25,8 @@ class Shapes:
         """Refuses a scene with too many triangles before it builds any."""
         self._paths = {each.mesh: referred_path(folder, each.mesh) for each in placements}
         uses = Counter(self._paths[each.mesh] for each in placements)
-        self._meshes = {path: file.meshes() for path, file in _open_within_limit(uses).items()}
+        files = _open_within_limit(uses)
+        self._meshes = {path: opaque_first(file.meshes()) for path, file in files.items()}
         self._shapes: dict[object, tuple[Mesh, ...]] = {}
 
     def __getitem__(self, placement: Placement) -> tuple[Mesh, ...]:

@@ -4,9 +4,10 @@ It is our own, on NumPy, because a misread vertex moves a true centre: trimesh r
 Draco, ignores sparse accessors and drops triangle fans, all without raising.
 
 `schema` types the JSON, `asset` finds the bytes, `accessors` makes arrays of them, `geometry` makes
-triangles, `look` gives those a material, and `reader` places them by the tree of nodes.
+triangles, `look` or `authored` gives those a material, and `reader` places them by their nodes.
 """
 
+from scout_env.scenes.formats.gltf.authored import AuthoredLook
 from scout_env.scenes.formats.gltf.reader import GltfFile, read_gltf
 
-__all__ = ["GltfFile", "read_gltf"]
+__all__ = ["AuthoredLook", "GltfFile", "read_gltf"]

@@ -7,11 +7,10 @@ from scout_env.errors import InputError
 SUPPORTED = {
     "EXT_texture_webp",
     "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
-    # A scene has its own lights and lights everything, so these two change nothing.
-    "KHR_lights_punctual",
-    "KHR_materials_unlit",
+    "KHR_lights_punctual",  # It changes nothing: a scene has its own lights.
 }
 
 COMMON_NAMES = {

@@ -10,6 +10,7 @@ from scout_env.scenes.formats.gltf.accessors import read_floats, read_indices
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.features import require
 from scout_env.scenes.formats.gltf.schema import Document, Mode, Primitive, item
+from scout_env.scenes.formats.normals import unit_normals
 
 
 def triangle_count(document: Document, primitive: Primitive) -> int:
@@ -43,7 +44,7 @@ class Geometry:
         if not np.isfinite(self.vertices).all():
             raise InputError("a vertex is NaN or infinite")
         given = self.attribute("NORMAL", 3) if has_normals else np.zeros_like(self.vertices)
-        self.normals = _unit_normals(given, self.vertices, self.triangles)
+        self.normals = unit_normals(given, self.vertices, self.triangles)
 
     def attribute(self, name: str, width: int) -> Floats:
         """(vertices, width), float32."""
@@ -93,25 +94,3 @@ def _drop_unused(triangles: Ints) -> tuple[Ints, Ints]:
 def _unshare(triangles: Ints) -> tuple[Ints, Ints]:
     """As `_drop_unused`, with a vertex for every corner."""
     return triangles.ravel(), np.arange(triangles.size, dtype=np.int32).reshape(-1, 3)
-
-
-def _unit_normals(given: Floats, vertices: Floats, triangles: Ints) -> Floats:
-    """`given` at unit length. One that is zero or NaN becomes the normal of a triangle on it."""
-    normals = given.astype(np.float64)
-    lengths = _lengths(normals)
-    unusable = ~np.isfinite(lengths) | (lengths == 0)
-    if unusable.any():
-        a, b, c = vertices[triangles.T].astype(np.float64)
-        faces = np.cross(b - a, c - a)
-        has_area = faces.any(axis=1)
-        flat = np.full_like(normals, (0, 0, 1))
-        flat[triangles[has_area]] = faces[has_area, None]
-        normals[unusable] = flat[unusable]
-        lengths = _lengths(normals)
-    return (normals / lengths[:, None]).astype(np.float32)
-
-
-def _lengths(vectors: Floats) -> Floats:
-    """Several times as quick as `np.linalg.norm` on rows of three."""
-    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return lengths

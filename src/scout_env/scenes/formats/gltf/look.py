@@ -1,8 +1,8 @@
 """Materials and texture coordinates, as SAPIEN draws them and so as the benchmark shows them.
 
 A texture replaces its factor, always repeats, and lies on the first set of coordinates whichever it
-names. Vertex colours and `alphaMode` are ignored. Only `Look` decides how a primitive appears:
-another look is a subclass that takes the result of `dress`, and bakes in what this one leaves out.
+names. Vertex colours and `alphaMode` are ignored. `AuthoredLook` takes the result of `dress`, and
+bakes in what this look leaves out.
 """
 
 import math
@@ -15,7 +15,8 @@ from scout_env.errors import InputError
 from scout_env.scenes.formats.gltf import schema
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.geometry import Geometry
-from scout_env.scenes.formats.gltf.textures import Textures
+from scout_env.scenes.formats.gltf.textures import TextureMaker, Textures
+from scout_env.scenes.formats.images import undecoded_texture
 from scout_env.scenes.mesh import Material, Mesh, Texture
 
 
@@ -46,22 +47,29 @@ class UvMapping:
         return uvs.astype(np.float32)
 
 
+def leading_texture(material: schema.Material) -> schema.TextureUse | None:
+    """The one that matters most, and so decides a mesh's coordinates."""
+    pbr = material.pbr_metallic_roughness
+    return (
+        pbr.base_color_texture
+        or material.emissive_texture
+        or material.normal_texture
+        or pbr.metallic_roughness_texture
+    )
+
+
 class Look:
     """Dresses the primitives of one asset. Those with the same glTF material share a `Material`."""
 
-    def __init__(self, asset: Asset) -> None:
+    def __init__(self, asset: Asset, make_texture: TextureMaker = undecoded_texture) -> None:
         self._document = asset.document
-        self._textures = Textures(asset)
+        self._textures = Textures(asset, make_texture)
         self._materials: dict[int | None, tuple[Material, UvMapping]] = {}
 
     def dress(self, geometry: Geometry) -> list[Mesh]:
         index = geometry.primitive.material
         if index not in self._materials:
-            self._materials[index] = self._convert(
-                schema.Material()
-                if index is None
-                else schema.item(self._document.materials, index, "material")
-            )
+            self._materials[index] = self._convert(self._source(index))
         material, mapping = self._materials[index]
         uvs = mapping.uvs(geometry)
         return [Mesh(geometry.vertices, geometry.normals, uvs, geometry.triangles, material)]
@@ -71,15 +79,15 @@ class Look:
             return UvMapping()
         return UvMapping(offset=moved.offset, rotation_rad=moved.rotation, scale=moved.scale)
 
+    def _source(self, index: int | None) -> schema.Material:
+        if index is None:
+            return schema.Material()
+        return schema.item(self._document.materials, index, "material")
+
     def _convert(self, source: schema.Material) -> tuple[Material, UvMapping]:
         pbr = source.pbr_metallic_roughness
-        by_importance = (
-            pbr.base_color_texture,
-            source.emissive_texture,
-            source.normal_texture,
-            pbr.metallic_roughness_texture,
-        )
-        mapping = next((self.mapping(use) for use in by_importance if use), UvMapping())
+        leading = leading_texture(source)
+        mapping = self.mapping(leading) if leading else UvMapping()
 
         def texture(use: schema.TextureUse | None) -> Texture | None:
             # A mesh has one set of coordinates: a texture that needs another would be misplaced.

@@ -75,7 +75,13 @@ class Image(Part):
     buffer_view: Index | None = None
 
 
+class Sampler(Part):
+    wrap_s: int = 10497
+    wrap_t: int = 10497
+
+
 class Texture(Part):
+    sampler: Index | None = None
     source: Index | None = None
     webp_source: Annotated[Index | None, _in_extension("EXT_texture_webp", "source")] = None
 
@@ -84,10 +90,14 @@ class UvTransform(Part):
     offset: Vec2 = (0, 0)
     rotation: float = 0
     scale: Vec2 = (1, 1)
+    tex_coord: Index | None = None
 
 
 class TextureUse(Part):
     index: Index
+    tex_coord: Index = 0
+    scale: float = 1
+    """Of a normal texture's slopes."""
     transform: Annotated[UvTransform | None, _in_extension("KHR_texture_transform")] = None
 
 
@@ -108,6 +118,8 @@ class Material(Part):
     emissive_texture: TextureUse | None = None
     normal_texture: TextureUse | None = None
     double_sided: bool = False
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_cutoff: float = 0.5
 
 
 class Mode(IntEnum):
@@ -161,6 +173,7 @@ class Document(Part):
     meshes: tuple[Mesh, ...] = ()
     materials: tuple[Material, ...] = ()
     textures: tuple[Texture, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
     images: tuple[Image, ...] = ()
     accessors: tuple[Accessor, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()

@@ -1,0 +1,82 @@
+"""From a mesh as authored to meshes that every renderer draws alike."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.scenes.formats.baking.finish import Finish
+from scout_env.scenes.formats.baking.levels import drawn_alpha, scaled, tinted
+from scout_env.scenes.formats.baking.vertex_colors import by_tint, painted
+from scout_env.scenes.formats.baking.wrapping import textures_of, with_mirror_image, wrapped
+from scout_env.scenes.mesh import Material, Mesh, Texture
+
+WHITE = np.ones(4)
+
+
+class Baker:
+    """For one file. Meshes that need the same change to a texture share the result."""
+
+    def __init__(self) -> None:
+        self._tinted, self._scaled = cache(tinted), cache(scaled)
+        self._mirrored = cache(with_mirror_image)
+
+    def bake(self, mesh: Mesh, finish: Finish, colors: Floats | None = None) -> list[Mesh]:
+        """In `mesh`, factors multiply textures. So do `colors` (vertices, 4), which are linear."""
+        if colors is None or (colors == colors[0]).all():
+            parts = [self._finished(mesh, WHITE if colors is None else colors[0], finish)]
+        elif textures_of(mesh.material):
+            parts = [self._finished(part, tint, finish) for part, tint in by_tint(mesh, colors)]
+        else:
+            parts = [painted(mesh, colors * mesh.material.color, finish)]
+        if finish.unlit:
+            return [replace(part, material=self._unlit(part.material)) for part in parts]
+        return parts
+
+    def _finished(self, mesh: Mesh, tint: Floats, finish: Finish) -> Mesh:
+        mesh = replace(mesh, material=self._multiplied(mesh.material, tint, finish))
+        for axis, wrap in enumerate(finish.wrap):
+            mesh = wrapped(mesh, axis, wrap, self._mirrored)
+        return mesh
+
+    def _multiplied(self, material: Material, tint: Floats, finish: Finish) -> Material:
+        red, green, blue, alpha = color = tuple((tint * material.color).tolist())
+        alpha = float(drawn_alpha(np.array(alpha), finish))
+        baked = replace(material, color=(red, green, blue, alpha))
+        if texture := material.color_texture:
+            baked = replace(baked, color_texture=self._tinted(texture, color, finish))
+        if texture := material.emission_texture:
+            glow = self._tinted(texture, (*material.emission, 1), Finish())
+            baked = replace(baked, emission_texture=glow)
+        if texture := material.metallic_roughness_texture:
+            factors = 1, material.roughness, material.metallic, 1
+            baked = replace(baked, metallic_roughness_texture=self._scaled(texture, factors))
+        if texture := material.normal_texture:
+            slopes = finish.normal_scale, finish.normal_scale, 1, 1
+            baked = replace(baked, normal_texture=self._scaled(texture, slopes, zero=0.5))
+        return baked
+
+    def _unlit(self, lit: Material) -> Material:
+        """Black metal reflects nothing, so only its glow shows."""
+        black = Material(color=(0, 0, 0, lit.color[3]), metallic=1, double_sided=lit.double_sided)
+        if lit.color_texture and _has_alpha(lit.color_texture):
+            cutout = self._scaled(lit.color_texture, (0, 0, 0, 1))
+            black = replace(black, color_texture=cutout)
+        return replace(black, emission=lit.color[:3], emission_texture=lit.color_texture)
+
+
+def opaque_first(meshes: Iterable[Mesh]) -> tuple[Mesh, ...]:
+    """Renderers blend in load order, so glass shows only what was drawn before it."""
+    has_alpha = cache(_has_alpha)  # Many meshes share one large texture.
+
+    def sees_through(mesh: Mesh) -> bool:
+        texture = mesh.material.color_texture
+        return has_alpha(texture) if texture else mesh.material.color[3] < 1
+
+    return tuple(sorted(meshes, key=sees_through))
+
+
+def _has_alpha(texture: Texture) -> bool:
+    return bool(texture.pixels[..., 3].min() < 255)

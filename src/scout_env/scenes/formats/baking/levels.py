@@ -1,0 +1,61 @@
+"""Factors baked into textures, through a table of the 256 levels of each channel."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scout_env.arrays import Floats, Pixels
+from scout_env.scenes.formats.baking.finish import Finish
+from scout_env.scenes.mesh import Texture
+
+LEVELS = np.linspace(0, 1, 256)[:, None]
+
+
+def srgb_to_linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def linear_to_srgb(linear: Floats) -> Floats:
+    linear = linear.clip(0, 1)
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def to_levels(values: Floats) -> Pixels:
+    levels: Pixels = np.rint(255 * values.clip(0, 1)).astype(np.uint8)
+    return levels
+
+
+def drawn_alpha(alpha: Floats, finish: Finish) -> Floats:
+    if finish.alpha_mode == "BLEND":
+        return alpha.clip(0, 1)
+    if finish.alpha_mode == "MASK":
+        return (alpha >= finish.alpha_cutoff).astype(alpha.dtype)
+    return np.ones_like(alpha)
+
+
+def color_levels(linear_rgba: Floats, finish: Finish) -> Pixels:
+    """(..., 4), as a colour texture holds them."""
+    rgb, alpha = linear_rgba[..., :3], linear_rgba[..., 3:]
+    return to_levels(np.concatenate([linear_to_srgb(rgb), drawn_alpha(alpha, finish)], axis=-1))
+
+
+def tinted(texture: Texture, rgba: Sequence[float], finish: Finish) -> Texture:
+    linear = np.hstack([srgb_to_linear(LEVELS).repeat(3, axis=1), LEVELS])
+    return _looked_up(texture, color_levels(linear * rgba, finish))
+
+
+def scaled(texture: Texture, factors: Sequence[float], zero: float = 0.0) -> Texture:
+    """For channels that are not colours. `zero` is the value that stands for 0."""
+    return _looked_up(texture, to_levels(zero + (LEVELS - zero) * factors))
+
+
+def _looked_up(texture: Texture, table: Pixels) -> Texture:
+    """`table` is (256, 4). If it changes nothing, the texture is not copied."""
+    pixels = texture.pixels
+    changes = (table != to_levels(LEVELS)).any(axis=0)
+    if not changes.any():
+        return texture
+    result = pixels.copy()
+    for channel in np.flatnonzero(changes):
+        result[..., channel] = table[:, channel][pixels[..., channel]]
+    return texture if np.array_equal(result, pixels) else Texture(result)

@@ -1,0 +1,50 @@
+"""Clamped and mirrored textures, for renderers whose textures only repeat."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from scout_env.scenes.formats.baking.corners import UV, corners_of, cut, mesh_of
+from scout_env.scenes.formats.baking.finish import Wrap
+from scout_env.scenes.mesh import Material, Mesh, Texture
+
+SLOTS = ("color_texture", "emission_texture", "normal_texture", "metallic_roughness_texture")
+
+
+def textures_of(material: Material) -> dict[str, Texture]:
+    return {slot: texture for slot in SLOTS if (texture := getattr(material, slot))}
+
+
+def with_mirror_image(texture: Texture, axis: int) -> Texture:
+    """Twice as long along u (0) or v (1)."""
+    pixels = texture.pixels
+    return Texture(np.concatenate([pixels, np.flip(pixels, 1 - axis)], axis=1 - axis))
+
+
+def wrapped(mesh: Mesh, axis: int, wrap: Wrap, mirror: Callable[[Texture, int], Texture]) -> Mesh:
+    """`mirror` is `with_mirror_image`, behind the caller's cache."""
+    textures = textures_of(mesh.material)
+    if wrap == "repeat" or not textures:
+        return mesh
+    along = mesh.uvs[:, axis]
+    if wrap == "clamp" or 0 <= along.min() <= along.max() <= 1:
+        texels = next(iter(textures.values())).pixels.shape[1 - axis]
+        return _clamped(mesh, axis, margin=0.5 / texels)
+    uvs = mesh.uvs.copy()
+    uvs[:, axis] /= 2
+    doubled: dict[str, Any] = {slot: mirror(texture, axis) for slot, texture in textures.items()}
+    return replace(mesh, uvs=uvs, material=replace(mesh.material, **doubled))
+
+
+def _clamped(mesh: Mesh, axis: int, margin: float) -> Mesh:
+    """Stops at the outer texels' centres, past which filtering would mix in the opposite edge."""
+    low, high = margin, 1 - margin
+    if mesh.uvs[:, axis].min() < 0 or mesh.uvs[:, axis].max() > 1:
+        # To clamp the corners of a triangle that crosses an edge would stretch its image.
+        column = UV.start + axis
+        mesh = mesh_of(cut(cut(corners_of(mesh), column, low), column, high), mesh.material)
+    uvs = mesh.uvs.copy()
+    uvs[:, axis] = uvs[:, axis].clip(low, high)
+    return replace(mesh, uvs=uvs)

@@ -1,0 +1,46 @@
+"""Image files as textures. Damage is found here, and not in mid-episode when one is first drawn.
+
+`name` is what a message calls the image.
+"""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
+
+from scout_env.errors import InputError
+from scout_env.scenes.mesh import Texture
+
+FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
+JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
+
+
+def undecoded_texture(data: bytes, name: str) -> Texture:
+    """Quick, and enough for files that can only have been cut off."""
+    with _opened(data, name) as image:
+        image.verify()
+    # Pillow verifies only a JPEG's header. A whole one has an end marker after its last scan.
+    if image.format == "JPEG" and data.find(JPEG_SCAN, data.rfind(JPEG_END) + 1) >= 0:
+        raise InputError(f"{name} is cut off")
+    return Texture(data)
+
+
+def decoded_texture(data: bytes, name: str) -> Texture:
+    undecoded_texture(data, name)  # Decoding does not compare a PNG's checksums.
+    with _opened(data, name) as image:
+        if image.mode.startswith("I;16"):  # Pillow would clip these levels, not scale them.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return Texture(np.asarray(image.convert("RGBA")))
+
+
+@contextmanager
+def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            yield image
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name} is too large: {error}") from error
+    except (OSError, SyntaxError, ValueError, IndexError, NotImplementedError) as error:
+        raise InputError(f"{name} is cut off, corrupt or not an image") from error

@@ -1,0 +1,89 @@
+"""MTL materials, as metallic-roughness ones."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from scout_env.scenes.formats.baking import Finish
+from scout_env.scenes.formats.obj.maps import Maps, Placing
+from scout_env.scenes.formats.obj.statements import Statement, statements
+from scout_env.scenes.mesh import Material, Texture
+
+GREY = 0.8
+GREATEST_SHININESS = 1_000
+
+Definition = dict[str, Statement]
+"""One material's statements, by keyword."""
+
+
+class Paint(NamedTuple):
+    material: Material
+    finish: Finish = Finish()
+    placing: Placing = Placing()
+
+
+def definitions(data: bytes) -> dict[str, Definition]:
+    by_name: dict[str, Definition] = {}
+    current: Definition | None = None
+    for statement in statements(data):
+        if statement.keyword == "newmtl":
+            current = by_name[statement.text] = {}
+        elif current is None:
+            raise statement.error("comes before any newmtl; is the file damaged?")
+        else:
+            current[statement.keyword] = statement
+    return by_name
+
+
+def paint_of(definition: Definition, maps: Maps) -> Paint:
+    def number(keyword: str, default: float) -> float:
+        given = definition[keyword].finite_numbers(1, 3)[0] if keyword in definition else default
+        return max(given, 0)
+
+    def color(keyword: str, default: float) -> tuple[float, float, float]:
+        # Exporters write black or grey beside a map, and do not mean it to darken the image.
+        if f"map_{keyword}" in definition:
+            return 1, 1, 1
+        given = definition[keyword].finite_numbers(1, 3) if keyword in definition else default
+        red, green, blue = np.broadcast_to(given, 3).clip(0).tolist()
+        return red, green, blue
+
+    used = {
+        keyword: maps.read(definition[keyword])
+        for keyword in ("map_kd", "map_d", "map_ke", "norm")
+        if keyword in definition
+    }
+    textures = {keyword: texture for keyword, (texture, _) in used.items()}
+    placing = next((placing for _, placing in used.values()), Placing())
+    alpha = number("d", 1 - number("tr", 0))
+    gloss = math.sqrt(min(number("ns", 0) / GREATEST_SHININESS, 1))
+    material = Material(
+        color=(*color("kd", GREY), alpha),
+        metallic=min(number("pm", 0), 1),
+        roughness=min(number("pr", 1 - gloss), 1),
+        emission=color("ke", 0),
+        double_sided=True,
+        color_texture=textures.get("map_kd"),
+        emission_texture=textures.get("map_ke"),
+        normal_texture=textures.get("norm"),
+    )
+    if "map_d" in textures:
+        material = replace(material, color_texture=_cut_out(material, textures["map_d"]))
+    blends = alpha < 1 or "map_d" in textures
+    finish = Finish("BLEND" if blends else "OPAQUE", wrap=(placing.wrap, placing.wrap))
+    return Paint(material, finish, placing)
+
+
+def _cut_out(material: Material, opacity: Texture) -> Texture:
+    """The colour texture with `opacity` for its alpha: that image's alpha, or else its grey."""
+    mask = Image.fromarray(opacity.pixels)
+    alpha = mask.getchannel("A") if opacity.pixels[..., 3].min() < 255 else mask.convert("L")
+    if material.color_texture:
+        image = Image.fromarray(material.color_texture.pixels).convert("RGB")
+    else:
+        image = Image.new("RGB", mask.size, "white")
+    image.putalpha(alpha.resize(image.size))
+    return Texture(np.asarray(image))
