@@ -32,6 +32,10 @@ class Finish:
         self._state = zlib.crc32(b"next", self._state)
         return options[(self._state + self._number) % len(options)]
 
+    def match(self, options: Sequence[Option]) -> Option:
+        """The option that every shape of every category takes in this finish: for a matched set."""
+        return options[self._number % len(options)]
+
 
 Builder: TypeAlias = Callable[[Finish], Iterable[Part]]
 

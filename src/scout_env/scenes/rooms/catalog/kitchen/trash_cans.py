@@ -1,0 +1,48 @@
+"""Bins that stand on the floor."""
+
+from scout_env.scenes.rooms.catalog.kitchen import looks
+from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
+from scout_env.scenes.rooms.kit import (
+    Parts,
+    box,
+    cutout,
+    cylinder,
+    lathe,
+    palette,
+    panel,
+    plain,
+    shadowed,
+)
+
+
+@shape_of("trash_can")
+def pedal_bin(finish: Finish) -> Parts:
+    shell, trim = finish.pick((palette.STEEL, *looks.ENAMELS[:2])), palette.BLACK_PLASTIC
+    yield cylinder(0.154, 0.04, trim, sides=20) + cylinder(0.15, 0.52, shell, sides=20).at(z=0.04)
+    yield cylinder(0.155, 0.025, trim, sides=20).at(z=0.55)
+    dome = lathe([(0, 0), (0.156, 0), (0.152, 0.02), (0.11, 0.045), (0, 0.06)], shell, 20)
+    yield dome.at(y=-0.15).turned(x=-14).at(y=0.15, z=0.577)
+    yield box(0.1, 0.08, 0.016, trim, 0.006).turned(x=-10).at(y=-0.18, z=0.025)
+
+
+@shape_of("trash_can")
+def swing_top_bin(finish: Finish) -> Parts:
+    shell = finish.pick((palette.GREY_PLASTIC, palette.WHITE_PLASTIC, plain("#3f6b4c", 0.4)))
+    yield cylinder(0.125, 0.5, shell, 0.16, 4)
+    yield cylinder(0.166, 0.04, palette.BLACK_PLASTIC, 0.163, 4).at(z=0.46)
+    yield box(0.345, 0.345, 0.035, shell).at(z=0.5)
+    gable = cutout([(-0.172, 0), (0.172, 0), (0.035, 0.14), (-0.035, 0.14)], 0.344, shell)
+    yield gable.turned(z=90).at(z=0.535)
+    flap = panel(0.28, 0.165, palette.RECESS)
+    flap += panel(0.26, 0.125, shadowed(shell, 0.7)).at(y=-0.001, z=0.035)
+    yield flap.at(y=-0.001, z=0.015).turned(x=-44.4).at(y=-0.172, z=0.535).mirrored("y")
+
+
+@shape_of("trash_can")
+def lined_bin(finish: Finish) -> Parts:
+    shell = finish.pick((palette.STEEL, palette.GREY_PLASTIC, *looks.ENAMELS[1:3]))
+    yield lathe([(0, 0), (0.115, 0), (0.152, 0.38)], shell, 18)
+    for z in (0.02, 0.1, 0.18):
+        yield cylinder(0.119 + 0.097 * z, 0.01, shadowed(shell, 0.7), sides=18).at(z=z)
+    cuff = [(0.14, 0.31), (0.158, 0.3), (0.155, 0.35), (0.162, 0.39), (0.148, 0.4)]
+    yield lathe([*cuff, (0.105, 0.03), (0, 0.03)], palette.BLACK_PLASTIC, 18)
