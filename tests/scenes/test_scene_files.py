@@ -72,6 +72,7 @@ def test_the_defaults(save_scene):
     assert (scene.lights, scene.stage) == (DEFAULT_LIGHTS, ())
     assert scene.camera_bounds == ((-15, -15, -15), (15, 15, 15))
     assert count_targets(save_scene({}, {}, target_count=9)) == 2
+    assert count_targets(save_scene({}, {}, target_count=1.0)) == 1
 
 
 def test_every_sample_has_its_true_bounds_or_is_refused_by_name(shared, save_scene):
@@ -122,6 +123,8 @@ def test_a_mesh_used_many_times_is_read_once(save_scene, monkeypatch):
         ([{}], {"camera": CAMERA | {"position": [16, 0, 0]}}, r"position .* camera\.bounds"),
         ([{}], {"lights": {"directionals": [{"direction": [0] * 3, "color": [1] * 3}]}}, "zeros"),
         ([{}], {"target_count": 1001}, "target_count.*1000"),
+        ([{}], {"target_count": True}, "target_count.*whole number"),
+        ([{"mesh": "models\table.glb"}], {}, "mesh: .*backslash twice"),
         ([{}] * 1001, {}, "1,001 targets.*1,000"),
     ],
 )

@@ -42,5 +42,5 @@ def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise InputError(f"{name} is too large: {error}") from error
-    except (OSError, SyntaxError, ValueError, IndexError, NotImplementedError) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, IndexError, NotImplementedError) as error:
         raise InputError(f"{name} is cut off, corrupt or not an image") from error

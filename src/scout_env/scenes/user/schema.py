@@ -1,15 +1,12 @@
-"""Version 1 of the scene file. Every later release must read it, so keys are never taken away.
+"""Version 1 of the scene file. Every later release must read it, so keys are never taken away."""
 
-`python -m scout_env.scenes.user.schema` prints it as `docs/scene.schema.json`.
-"""
-
-import json
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -36,6 +33,19 @@ def _has_length(direction: Vector) -> Vector:
     if not any(direction):
         raise _problem("a direction cannot be all zeros")
     return direction
+
+
+def _is_number(value: Any) -> Any:
+    """Pydantic's strict mode would refuse 5.0, which JSON Schema counts as an integer."""
+    if isinstance(value, bool | str):
+        raise _problem("it must be a whole number")
+    return value
+
+
+def _has_no_escape(path: str) -> str:
+    if any(character < " " for character in path):
+        raise _problem(f"{path!r} holds an escape; in JSON, write a backslash twice, or use /")
+    return path
 
 
 def _one_message(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -94,7 +104,7 @@ class Camera(Section):
 class Placement(Section):
     """A mesh file that is stood upright, scaled, rotated and moved, in that order."""
 
-    mesh: Name
+    mesh: Annotated[Name, AfterValidator(_has_no_escape)]
     """A .glb, .gltf or .obj file, relative to the scene file."""
     up: Literal["y", "z"] = "y"
     """The axis that points up in the mesh file."""
@@ -146,11 +156,13 @@ class SceneFile(Section):
 
     json_schema: Annotated[str | None, Field(alias="$schema")] = None
     """For editors. It is not read."""
-    version: Literal[1]
+    version: Annotated[Literal[1], BeforeValidator(_is_number)]
     camera: Camera
     objects: Annotated[list[Object], Field(min_length=1)]
     """The agent's inventory lists them in this order."""
-    target_count: Annotated[int, Field(strict=True, ge=1, le=MAX_TARGETS)] | None = None
+    target_count: (
+        Annotated[int, Field(ge=1, le=MAX_TARGETS), BeforeValidator(_is_number)] | None
+    ) = None
     """Keeps only this many objects, those nearest the start."""
     stage: Placement | None = None
     """The building: it is drawn, and is no target."""
@@ -173,7 +185,3 @@ class SceneFile(Section):
 def json_schema() -> dict[str, Any]:
     dialect = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": dialect, **SceneFile.model_json_schema()}
-
-
-if __name__ == "__main__":
-    print(json.dumps(json_schema(), indent=2))
