@@ -63,8 +63,7 @@ def glazed_cupboard(finish: Finish) -> Parts:
 @shape_of("kitchen_cupboard")
 def cupboard_with_open_end(finish: Finish) -> Parts:
     style = finish.match(STYLES)
-    yield (box(0.84, 0.3, 0.7, style.fronts) + door_pair(0.84, 0.7, style, 0.13).at(y=-0.15)).at(
-        x=-0.6
-    )
+    closed = box(0.84, 0.3, 0.7, style.fronts) + door_pair(0.84, 0.7, style, 0.13).at(y=-0.15)
+    yield closed.at(x=-0.6)
     yield carcass(0.36, 0.3, 0.7, style.fronts) + support(0.3, 0.26).at(y=-0.01, z=0.02)
     yield board(0.32, 0.28, 0.02, style.fronts).at(y=-0.01, z=0.34)

@@ -5,14 +5,15 @@ from scout_env.scenes.rooms.kit import Canvas, palette, plain, textured, texture
 
 DARK_STEEL = textures.brushed("#686b70")
 BLACK_GLASS = plain("#17181b", 0.2)
+COFFEE = plain("#3a2115", 0.15)
 CREAM, RED, MINT = (plain(color, 0.3) for color in ("#e8dfc6", "#a92f2a", "#9cc4b8"))
 WHITE_GOODS = (palette.STEEL, palette.WHITE_PLASTIC, DARK_STEEL)
 ENAMELS = (RED, CREAM, MINT, plain("#2f5586", 0.3))
 
 
 @textured(repeat_m=None, roughness=0.3, glow=0.6)
-def readout(digits: str) -> Floats:
-    canvas = Canvas("#0d1012", 64, 24)
+def readout(digits: str, width_px: int = 64) -> Floats:
+    canvas = Canvas("#0d1012", width_px, 24)
     canvas.text(0.5, 0.5, digits, 0.85, "#7fe6e0")
     return canvas.image()
 

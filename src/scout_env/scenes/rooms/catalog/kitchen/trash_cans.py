@@ -1,5 +1,6 @@
 """Bins that stand on the floor."""
 
+from scout_env.scenes.rooms.catalog.fittings import bar_handle
 from scout_env.scenes.rooms.catalog.kitchen import looks
 from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
 from scout_env.scenes.rooms.kit import (
@@ -39,10 +40,13 @@ def swing_top_bin(finish: Finish) -> Parts:
 
 
 @shape_of("trash_can")
-def lined_bin(finish: Finish) -> Parts:
-    shell = finish.pick((palette.STEEL, palette.GREY_PLASTIC, *looks.ENAMELS[1:3]))
-    yield lathe([(0, 0), (0.115, 0), (0.152, 0.38)], shell, 18)
-    for z in (0.02, 0.1, 0.18):
-        yield cylinder(0.119 + 0.097 * z, 0.01, shadowed(shell, 0.7), sides=18).at(z=z)
-    cuff = [(0.14, 0.31), (0.158, 0.3), (0.155, 0.35), (0.162, 0.39), (0.148, 0.4)]
-    yield lathe([*cuff, (0.105, 0.03), (0, 0.03)], palette.BLACK_PLASTIC, 18)
+def ribbed_dustbin(finish: Finish) -> Parts:
+    shell = finish.pick((palette.STEEL, looks.DARK_STEEL))
+    yield lathe([(0, 0), (0.14, 0), (0.14, 0.025), (0.135, 0.025), (0.165, 0.44)], shell, 18)
+    rib = panel(0.014, 0.3, shadowed(shell, 0.55)).turned(x=4.1)
+    yield rib.at(y=-0.14, z=0.06).around(18)
+    lid = [(0, 0), (0.175, 0), (0.175, 0.025), (0.12, 0.045), (0.11, 0.055), (0, 0.065)]
+    yield lathe(lid, shell, 18).at(z=0.44)
+    handle = bar_handle(0.09, palette.IRON, 0.006)
+    yield handle.turned(x=-90).at(z=0.498)
+    yield handle.turned(x=30, z=90).at(x=0.159, z=0.39).mirrored()

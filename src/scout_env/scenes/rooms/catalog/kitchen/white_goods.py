@@ -35,11 +35,11 @@ def _grip(length: float, look: Look) -> Part:
 
 @shape_of("fridge")
 def fridge_freezer(finish: Finish) -> Parts:
-    shell = finish.pick(looks.WHITE_GOODS)
+    shell = finish.pick((palette.WHITE_PLASTIC, palette.STEEL))
     yield _cabinet(0.66, 1.76, shell)
     yield _door(0.66, 1.16, shell).at(z=0.07) + _door(0.66, 0.515, shell).at(z=1.245)
     for length, z in ((0.48, 0.94), (0.28, 1.43)):
-        yield _grip(length, palette.GREY_PLASTIC).turned(y=90).at(x=-0.26, z=z)
+        yield _grip(length, palette.IRON).turned(y=90).at(x=-0.26, z=z)
     yield panel(0.1, 0.04, looks.readout("4°C")).at(0.05, -0.081, 1.56)
 
 
@@ -47,9 +47,9 @@ def fridge_freezer(finish: Finish) -> Parts:
 def french_door_fridge(finish: Finish) -> Parts:
     shell = finish.pick((palette.STEEL, looks.DARK_STEEL))
     yield _cabinet(0.9, 1.8, shell)
-    yield _door(0.9, 0.58, shell).at(z=0.07) + _grip(0.7, palette.CHROME).at(z=0.57)
+    yield _door(0.9, 0.58, shell).at(z=0.07) + _grip(0.7, palette.IRON).at(z=0.57)
     yield _door(0.444, 1.135, shell).at(0.228, z=0.665).mirrored()
-    yield _grip(0.72, palette.CHROME).turned(y=90).at(x=0.05, z=1.18).mirrored()
+    yield _grip(0.72, palette.IRON).turned(y=90).at(x=0.05, z=1.18).mirrored()
     dispenser = panel(0.2, 0.35, looks.BLACK_GLASS)
     dispenser += panel(0.16, 0.2, palette.GREY_PLASTIC).at(y=-0.001, z=0.03)
     dispenser += box(0.04, 0.02, 0.11, palette.BLACK_PLASTIC).row(2, x=0.07).at(z=0.12)
