@@ -6,7 +6,7 @@ them, so the benchmark's ground truth does too.
 
 from pathlib import PurePosixPath
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, field_validator
 
 from scout_env.arrays import Floats
 from scout_env.scenes.formats.poses import quaternion_pose
@@ -47,7 +47,7 @@ class SceneConfig(BaseModel):
     """A `*.scene_instance.json`."""
 
     stage_instance: Instance
-    object_instances: tuple[Instance, ...]
+    object_instances: tuple[Instance, ...] = Field(min_length=1)
     articulated_object_instances: tuple[ArticulatedInstance, ...] = ()
 
 

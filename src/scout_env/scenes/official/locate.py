@@ -7,6 +7,7 @@ from scout_env.errors import MissingDataError
 
 # The official data set's root, then its assets/ folder or ManiSkill's data folder.
 LAYOUTS = ("assets/scene_datasets", "scene_datasets")
+BENCHMARK = "benchmark"
 
 
 def cache_dir() -> Path:
@@ -29,3 +30,11 @@ def find_scene_datasets(scene_file: Path, data_dir: Path | None) -> Path:
         if (folder / scene_file).is_file():
             return folder
     raise MissingDataError(f"{scene_file} is not in " + " or ".join(map(str, folders)))
+
+
+def data_set_root(folder: Path) -> Path:
+    """Where `benchmark/` lies or will lie, for one of `data_dirs`."""
+    beside = folder.absolute().parent
+    return (
+        beside if folder.absolute().name == "assets" and (beside / BENCHMARK).is_dir() else folder
+    )

@@ -7,54 +7,10 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose
 from scenes.gltf_builder import Gltf
+from support.replicacad import APARTMENT, SCENE_FILE, write_replicacad
 
-from scout_env.errors import InputError, MissingDataError, UnavailableError
+from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.official import OFFICIAL_SCENES, load_official
-
-APARTMENT = "replicacad_apt_0"
-DATASET = "scene_datasets/replica_cad_dataset"
-SCENE_FILE = "configs/scenes/apt_0.scene_instance.json"
-URDF = """<robot name="chest"><link name="body"><visual>
-<geometry><mesh filename="body.glb" scale="1, 1, 1"/></geometry></visual></link></robot>"""
-
-
-def write_miniature(folder, urdf_folder="chest_01", stage="stages/flat"):
-    """A ReplicaCAD whose every mesh is the triangle (0, 0, 0), (1, 0, 0), (0, 2, 0)."""
-    cup, chest = {"template_name": "objects/frl_apartment_cup_01"}, {"template_name": "chest_01"}
-    scene = {
-        "stage_instance": {"template_name": stage},
-        "object_instances": [
-            cup | {"translation": [1, 2, 3], "rotation": [1, 0, 0, 0], "uniform_scale": 9},
-            cup | {"translation": [0, 0, 0], "rotation": [5, 0, 5, 0]},
-        ],
-        "articulated_object_instances": [
-            chest | {"uniform_scale": 0.5, "translation": [4, 0, 0]},
-            {"template_name": "door2"},
-            chest,
-        ],
-    }
-    texts = {
-        SCENE_FILE: json.dumps(scene),
-        "configs/objects/frl_apartment_cup_01.object_config.json": json.dumps(
-            {"render_asset": "../../objects/cup.glb", "COM": [7, 7, 7]}
-        ),
-        f"urdf/{urdf_folder}/chest_01.urdf": URDF,
-    }
-    root = folder / DATASET
-    for name, text in texts.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    for name in ("stages/flat.glb", "objects/cup.glb", f"urdf/{urdf_folder}/body.glb"):
-        Gltf().save_glb(root / name)
-    return root
-
-
-@pytest.fixture
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    for name in ("SCOUT_DATA", "MS_ASSET_DIR", "XDG_CACHE_HOME"):
-        monkeypatch.delenv(name, raising=False)
-    return tmp_path
 
 
 def test_the_catalog_has_the_papers_counts():
@@ -95,7 +51,7 @@ def test_counts_equal_the_benchmarks(data_dir, number):
 
 @pytest.mark.parametrize(("urdf_folder", "stage"), [("chest_01", "stages/flat"), ("x", "flat")])
 def test_a_miniature_of_either_distribution(tmp_path, urdf_folder, stage):
-    write_miniature(tmp_path, urdf_folder, stage)
+    write_replicacad(tmp_path, urdf_folder, stage)
     scene = load_official(APARTMENT, tmp_path)
     expected = {
         "objects/frl_apartment_cup_01-0": [[1, -3, 2], [2, -3, 4]],
@@ -110,7 +66,7 @@ def test_a_miniature_of_either_distribution(tmp_path, urdf_folder, stage):
 
 
 def test_a_file_is_read_once_until_it_changes(tmp_path):
-    root = write_miniature(tmp_path)
+    root = write_replicacad(tmp_path)
     first, again = (load_official(APARTMENT, tmp_path).objects for _ in range(2))
     assert first[0].meshes is first[1].meshes is again[0].meshes
     Gltf([[0, 0, 0], [8, 0, 0], [0, 2, 0]], [0, 1, 2]).save_glb(root / "objects/cup.glb")
@@ -130,7 +86,7 @@ def test_a_file_is_read_once_until_it_changes(tmp_path):
     ],
 )
 def test_where_the_data_may_lie(home, monkeypatch, lies_in, given, variables):
-    write_miniature(home / lies_in)
+    write_replicacad(home / lies_in)
     (home / ".cache/scout-env/data/assets/scene_datasets/ai2thor").mkdir(parents=True)
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
@@ -138,7 +94,7 @@ def test_where_the_data_may_lie(home, monkeypatch, lies_in, given, variables):
 
 
 def test_a_chosen_folder_never_falls_back(home, monkeypatch):
-    write_miniature(home / ".maniskill/data")
+    write_replicacad(home / ".maniskill/data")
     with pytest.raises(MissingDataError, match=f"typo.*`scout scenes pull {APARTMENT}`"):
         load_official(APARTMENT, home / "typo")
     monkeypatch.setenv("SCOUT_DATA", "~/typo")
@@ -153,13 +109,13 @@ def test_without_data_every_cache_is_named(home):
 
 @pytest.mark.parametrize("name", ["objects/cup.glb", "urdf/chest_01/chest_01.urdf"])
 def test_half_a_download_names_the_file_and_the_command(tmp_path, name):
-    (write_miniature(tmp_path) / name).unlink()
+    (write_replicacad(tmp_path) / name).unlink()
     with pytest.raises(MissingDataError, match=f"{name} is missing.*scout scenes pull"):
         load_official(APARTMENT, tmp_path)
 
 
 def test_a_cut_off_config_is_named(tmp_path):
-    (write_miniature(tmp_path) / SCENE_FILE).write_text('{"stage_instance": {')
+    (write_replicacad(tmp_path) / SCENE_FILE).write_text('{"stage_instance": {')
     with pytest.raises(InputError, match=r"scene_instance\.json: Invalid JSON"):
         load_official(APARTMENT, tmp_path)
 
@@ -167,5 +123,21 @@ def test_a_cut_off_config_is_named(tmp_path):
 def test_scenes_that_cannot_be_loaded(tmp_path):
     with pytest.raises(InputError, match="nearest are replicacad_apt_3"):
         load_official("replicacad_apt3", tmp_path)
-    with pytest.raises(UnavailableError, match="iTHOR"):
+    with pytest.raises(MissingDataError, match=r"iTHOR.*scout scenes pull ithor_kitchen_13"):
         load_official("ithor_kitchen_13", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("configs/objects/frl_apartment_cup_01.object_config.json", "../../objects/cup.glb"),
+        ("urdf/chest_01/chest_01.urdf", "body.glb"),
+    ],
+)
+@pytest.mark.parametrize("way_out", ["../../../../", "{folder}/"])
+def test_a_config_cannot_lead_outside(tmp_path, file, name, way_out):
+    Gltf().save_glb(tmp_path / "private.glb")
+    path = write_replicacad(tmp_path) / file
+    path.write_text(path.read_text().replace(name, f"{way_out}private.glb".format(folder=tmp_path)))
+    with pytest.raises(InputError, match=f"{file}: the path .*private.glb.* inside"):
+        load_official(APARTMENT, tmp_path)

@@ -1,0 +1,77 @@
+"""Checks our ground truth for the official scenes against the data set's own, before any play."""
+
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from scout_env.errors import InputError
+from scout_env.records.reader import read_ground_truth
+from scout_env.scenes.official import OFFICIAL_SCENES, load_official
+from scout_env.scenes.official.truth_files import find_truth_files
+from scout_env.task.truth import GroundTruth
+
+TOLERANCE_M = 1e-4
+TURN_TOLERANCE = 1e-5
+"""For the start's rotation matrix: it moves a point 10 m away by `TOLERANCE_M`."""
+
+
+def require_official_truth(scene_names: Iterable[str], data_dir: Path | None) -> None:
+    """Raises `InputError` if an official scene differs from a `ground_truth.json` of the data set.
+
+    Other scenes pass, and so do official ones that have no such file.
+    """
+    names = [name for name in scene_names if name in OFFICIAL_SCENES]
+    truth_files = find_truth_files(names, data_dir) if names else {}
+    for name in names:
+        if name in truth_files and (found := mismatches(name, truth_files[name], data_dir)):
+            raise InputError(
+                f"{name} {found[0]}. Its scores would not be the benchmark's. `scout scenes pull "
+                f"{name}` mends damaged files, and `scout scenes verify` checks every scene."
+            )
+
+
+def mismatches(name: str, truth_files: list[Path], data_dir: Path | None) -> list[str]:
+    """What to say of the scene for each file that it differs from."""
+    ours = load_official(name, data_dir).truth
+    return [
+        f"differs from {path}: {'; '.join(found)}"
+        for path in truth_files
+        if (found := list(differences(ours, read_ground_truth(path))))
+    ]
+
+
+def differences(ours: GroundTruth, theirs: GroundTruth) -> Iterator[str]:
+    """The first or the worst of each kind."""
+    if ours.ids == theirs.ids:
+        yield from _target_differences(ours, theirs)
+    else:
+        yield _id_difference(ours.ids, theirs.ids)
+    if abs(ours.radius_m - theirs.radius_m) > TOLERANCE_M:
+        yield f"the radius is {ours.radius_m:.4f} m, not {theirs.radius_m:.4f} m"
+    start_gap = np.abs(ours.task_to_world - theirs.task_to_world)
+    if (gap_m := start_gap[:3, 3].max()) > TOLERANCE_M:
+        yield f"the start is {gap_m * 1000:.2f} mm off"
+    if start_gap[:3, :3].max() > TURN_TOLERANCE:
+        yield "the start faces another way"
+
+
+def _id_difference(ours: tuple[str, ...], theirs: tuple[str, ...]) -> str:
+    pairs = enumerate(zip_longest(ours, theirs, fillvalue="absent"), start=1)
+    number, (our_id, their_id) = next(pair for pair in pairs if pair[1][0] != pair[1][1])
+    kind = "the order differs" if set(ours) == set(theirs) else "the ids differ"
+    return f"{kind}: target {number} is {our_id}, not {their_id}"
+
+
+def _target_differences(ours: GroundTruth, theirs: GroundTruth) -> Iterator[str]:
+    for target, our_group, their_group in zip(ours.ids, ours.groups, theirs.groups, strict=True):
+        if our_group != their_group:
+            yield f"the group of {target} is {our_group}, not {their_group}"
+            break
+    gaps_m = np.abs(ours.boxes - theirs.boxes).max(axis=(1, 2))
+    if off := np.count_nonzero(gaps_m > TOLERANCE_M):
+        yield (
+            f"the box of {ours.ids[gaps_m.argmax()]} is {gaps_m.max() * 1000:.2f} mm off "
+            f"({off} of {len(gaps_m)} boxes differ)"
+        )

@@ -1,0 +1,114 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scenes.gltf_builder import TRIANGLE, UVS, Gltf, image_file
+from support.thor import KITCHEN, THOR_SCENES, object_config, scene_config, write_json, write_thor
+from support.vulkan import require_maniskill
+
+from scout_env.errors import InputError, MissingDataError
+from scout_env.scenes.official import OFFICIAL_SCENES, load_official, thor
+
+MUG = "ai2thorhab-uncompressed/assets/objects/Mug_1.glb"
+
+
+@pytest.fixture(scope="module")
+def maniskill(tmp_path_factory):
+    """The miniature's `scene_datasets` folder, and what ManiSkill builds from it."""
+    require_maniskill()
+    folder = tmp_path_factory.mktemp("maniskill")
+    root, out = write_thor(folder / "data"), folder / "built.json"
+    entries = [OFFICIAL_SCENES[name] for name in THOR_SCENES]
+    script = Path(__file__).with_name("maniskill_thor.py")
+    command = [sys.executable, script, out, *(f"{e.source}={e.config_file}" for e in entries)]
+    subprocess.run(command, env=os.environ | {"MS_ASSET_DIR": str(folder)}, timeout=180, check=True)
+    return root.parent, json.loads(out.read_text())
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write_thor(tmp_path)
+
+
+def place(root, *templates, **pose):
+    path = scene_config(root, KITCHEN)
+    instances = [{"template_name": f"objects/{template}", **pose} for template in templates]
+    write_json(path, json.loads(path.read_text()) | {"object_instances": instances})
+
+
+@pytest.mark.parametrize("name", THOR_SCENES)
+def test_a_scene_equals_maniskills(maniskill, name):
+    scene_datasets, built = maniskill
+    scene = thor.load(OFFICIAL_SCENES[name], scene_datasets)
+    theirs = built[scene.source]
+    assert 0 < theirs["dynamic_count"] < len(scene.objects)
+    assert scene.truth.ids == tuple(theirs["boxes"])
+    assert_allclose(scene.truth.boxes, list(theirs["boxes"].values()), rtol=0, atol=1e-5)
+    stage = scene.stage[0].vertices
+    assert_allclose([stage.min(axis=0), stage.max(axis=0)], theirs["stage"], rtol=0, atol=1e-5)
+    assert_allclose(scene.lights.ambient, theirs["ambient"], atol=1e-6)
+    suns = [
+        [sun.direction / np.linalg.norm(sun.direction), sun.color]
+        for sun in scene.lights.directionals
+    ]
+    assert_allclose(suns, theirs["directionals"], atol=1e-6)
+
+
+def test_the_movable_categories_are_maniskills(maniskill):
+    assert set(maniskill[1]["movable"]) == thor.MOVABLE
+
+
+def test_only_dynamic_objects_are_lifted(root, tmp_path):
+    place(root, "Apple_3", "Mug_1", "Bookcase_2", "Soap_Dispenser", translation=[1, 2, 3])
+    origins = [obj.model_to_world[:3, 3] for obj in load_official(KITCHEN, tmp_path).objects]
+    assert_allclose(origins, [[1, -3, height] for height in (2.005, 2, 2, 2.005)])
+
+
+@pytest.mark.parametrize("config", [{"semantic_id": 0}, {"semantic_id": 999}, {}])
+def test_an_unknown_category_is_named_for_its_template(root, tmp_path, config):
+    write_json(object_config(root, "objects/Cabinet_5e0161e9"), config)
+    place(root, "Cabinet_5e0161e9", "Bookcase_2")
+    assert [
+        (obj.id, obj.category, obj.category_known)
+        for obj in load_official(KITCHEN, tmp_path).objects
+    ] == [("objects/Cabinet_5e0161e9_0", "Cabinet", False), ("objects/Bookcase_2_1", "Shelf", True)]
+
+
+def test_unknown_categories_are_the_last_to_be_targets(root, tmp_path):
+    place(root, *["Cabinet_5e0161e9"] * 3, *["Mug_1"] * 39)
+    scene = load_official(KITCHEN, tmp_path)
+    assert scene.truth.categories == ("Cabinet", *["Mug"] * 39)
+    assert scene.removed_count == 2
+
+
+def test_a_model_with_only_a_second_set_of_texture_coordinates(root, tmp_path):
+    gltf = Gltf(TRIANGLE, TEXCOORD_1=UVS)
+    gltf.paint(image_file())
+    gltf.save_glb(root / MUG)
+    place(root, "Mug_1")
+    assert_allclose(load_official(KITCHEN, tmp_path).objects[0].meshes[0].uvs, UVS)
+
+
+def test_a_basis_texture_is_refused_by_name(root, tmp_path):
+    gltf = Gltf(TRIANGLE, TEXCOORD_0=UVS)
+    gltf.paint(b"sB" + bytes(80))
+    gltf.save_glb(root / f"ai2thor-hab/assets/stages/iTHOR/{KITCHEN}.glb")
+    with pytest.raises(InputError, match=f"{KITCHEN}.glb.*Basis"):
+        load_official(KITCHEN, tmp_path)
+
+
+def test_a_missing_model_names_the_command(root, tmp_path):
+    (root / MUG).unlink()
+    with pytest.raises(MissingDataError, match=f"{MUG} is missing.*scout scenes pull {KITCHEN}"):
+        load_official(KITCHEN, tmp_path)
+
+
+def test_a_template_cannot_lead_outside(root, tmp_path):
+    place(root, "../../../../../private")
+    with pytest.raises(InputError, match=r"scene_instance\.json: the path .*private.* inside"):
+        load_official(KITCHEN, tmp_path)

@@ -1,0 +1,73 @@
+"""A miniature of the THOR data, laid out like the real one, with a scene of each source."""
+
+import json
+
+import numpy as np
+from scenes.gltf_builder import Gltf
+
+from scout_env.scenes.official import OFFICIAL_SCENES
+
+KITCHEN = "ithor_kitchen_13"
+THOR_SCENES = (KITCHEN, "robothor_val1_5", "architecthor_test_01", "procthor_train_8739")
+SEMANTIC_IDS = {"Undefined": 0, "Apple": 1, "Mug": 2, "Shelf": 3, "Bottle": 4, "Sofa": 5}
+TEMPLATES = {
+    "objects/Apple_3": "Apple",
+    "objects/Mug_1": "Mug",  # Movable, but with no word of a dynamic object in its name.
+    "objects/Bookcase_2": "Shelf",  # The other way round.
+    "objects/Soap_Dispenser": "Bottle",  # Both, though the word is not its category.
+    "objects/Cabinet_5e0161e9": "Undefined",
+}
+OBJECT_COUNT = 45
+
+
+def write_thor(folder):
+    """Returns the `ai2thor` folder."""
+    root, rng = folder / "scene_datasets/ai2thor", np.random.default_rng(0)
+    write_json(root / "ai2thor-hab/configs/object_semantic_id_mapping.json", SEMANTIC_IDS)
+    for template, category in TEMPLATES.items():
+        _tetrahedron(rng).save_glb(root / f"ai2thorhab-uncompressed/assets/{template}.glb")
+        write_json(object_config(root, template), {"semantic_id": SEMANTIC_IDS[category]})
+    for name in THOR_SCENES:
+        stage = f"stages/{OFFICIAL_SCENES[name].source}/{name}"
+        _tetrahedron(rng, size=5).save_glb(root / f"ai2thor-hab/assets/{stage}.glb")
+        templates = np.resize(list(TEMPLATES), OBJECT_COUNT).tolist()
+        content = {
+            "stage_instance": {"template_name": stage, "translation": [9, 9, 9]},
+            "object_instances": [_instance(template, rng) for template in templates],
+        }
+        write_json(scene_config(root, name), content)
+    return root
+
+
+def scene_config(root, name):
+    entry = OFFICIAL_SCENES[name]
+    return root / "ai2thor-hab/configs/scenes" / entry.source / entry.config_file
+
+
+def object_config(root, template):
+    return root / f"ai2thorhab-uncompressed/configs/{template}.object_config.json"
+
+
+def write_json(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content))
+
+
+def _tetrahedron(rng, size=0.3):
+    """Lopsided, and off its origin, so that any wrong turn moves its box."""
+    corners = size * (np.vstack([np.zeros(3), np.eye(3)]) + rng.uniform(0, 0.3, (4, 3)))
+    gltf = Gltf(corners, [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3])
+    gltf.node |= {"translation": [0.1, 0.2, -0.1], "scale": [1, 2, 1.5]}
+    return gltf
+
+
+def _instance(template, rng):
+    rotation = rng.normal(size=4)
+    return {
+        "template_name": template,
+        "translation": rng.uniform(-4, 4, 3).tolist(),
+        "rotation": (rotation / np.linalg.norm(rotation)).tolist(),
+        "non_uniform_scale": [2, 3, 4],
+        "translation_origin": "COM",
+        "motion_type": "DYNAMIC",
+    }
