@@ -1,6 +1,5 @@
 """Nightstands, chests of drawers and wardrobes."""
 
-from scout_env.scenes.rooms.catalog.bed_and_bath.looks import silvering
 from scout_env.scenes.rooms.catalog.fittings import bar_handle, drawer, front, knob, splayed_legs
 from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
 from scout_env.scenes.rooms.kit import (
@@ -11,9 +10,9 @@ from scout_env.scenes.rooms.kit import (
     box,
     carcass,
     frame,
+    join,
     lathe,
     palette,
-    panel,
     shadowed,
     support,
 )
@@ -102,9 +101,9 @@ def armoire(finish: Finish) -> Parts:
 def three_door_wardrobe(finish: Finish) -> Parts:
     wood, metal = finish.pick(palette.CABINETS), finish.pick(palette.METALS)
     yield box(1.5, 0.58, 2.05, wood)
-    yield front(0.49, 1.55, wood).row(3, x=0.49).at(y=-0.29, z=0.48)
-    yield panel(0.34, 1.36, silvering()).at(y=-0.307, z=0.58)
-    yield bar_handle(0.3, metal, 0.007).turned(y=90).at(0.29, -0.306, 1.15).mirrored()
+    yield _panelled_door(0.49, 1.55, wood).row(3, x=0.49).at(-0.245, -0.29, 0.48)
+    pull = bar_handle(0.3, metal, 0.007).turned(y=90).at(y=-0.318, z=1.15)
+    yield join(pull.at(x=x) for x in (-0.29, -0.2, 0.29))
     yield drawer(0.735, 0.2, wood, metal).row(2, x=0.735).row(2, z=0.2).at(y=-0.29, z=0.08)
 
 

@@ -20,7 +20,7 @@ def ring(width: float, depth: float, z: float, corner: float | None = None, y: f
 
 
 def loft(look: Look, *rings: Floats) -> Part:
-    """One smooth skin. As with a `lathe`, go up the outside, in over the top and down the inside."""
+    """One smooth skin. As on a `lathe`, go up the outside, in over the top and down the inside."""
     points = np.array(rings)
     # Starting a quarter turn on hides the seam at the back.
     points = np.roll(points, -5, axis=1)
