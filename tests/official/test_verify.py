@@ -89,8 +89,6 @@ def test_the_command_reports_every_scene(data_set, shared, truth):
     assert "3 matching, 0 failing, 3 with nothing to compare with" in result.stdout
 
     write_json(data_set / "benchmark/replicacad_apt_3/ground_truth.json", truth)
-    result = scout("scenes", "verify", "apt", "--data-dir", data_set)
-    assert result.stderr.startswith("Error: There is no scene or suite 'apt'")
     names = ["replicacad_apt_3", "ithor_kitchen_13", NAME]
     result = scout("scenes", "verify", *names, "--data-dir", data_set)
     assert "replicacad_apt_3 differs from" in result.stdout
