@@ -28,16 +28,16 @@ FELTS = tuple(map(textures.fabric, ("#4b4d53", "#7a5a3c", "#3f5573", "#a08a68"))
 
 def _shoe(upper: Look, sole: Look, laces: Look, ankle: float, sole_height: float) -> Part:
     """With its toe to the left, open at a collar `ankle` above its sole."""
-    collar = ring(0.068, 0.105, ankle, 0.032, 0.072)
-    toe_box = ring(0.094, 0.275, 0, 0.044), ring(0.088, 0.262, 0.027, 0.042, 0.004)
+    collar = ring(0.068, 0.105, ankle, 0.032, y=0.072)
+    toe_box = ring(0.094, 0.275, 0, 0.044), ring(0.088, 0.262, 0.027, 0.042, y=0.004)
     shoe = loft(
         upper,
         *toe_box,
-        ring(0.076, 0.185, 0.046, 0.036, 0.04),
-        ring(0.07, 0.115, 0.078, 0.033, 0.068),
+        ring(0.076, 0.185, 0.046, 0.036, y=0.04),
+        ring(0.07, 0.115, 0.078, 0.033, y=0.068),
         collar,
     )
-    opening = ring(0.054, 0.088, ankle, 0.026, 0.072)
+    opening = ring(0.054, 0.088, ankle, 0.026, y=0.072)
     shoe += loft(upper, collar, opening) + prism(opening[:, :2], 0.001, palette.RECESS).at(
         z=ankle - 0.001
     )

@@ -13,10 +13,13 @@ from scout_env.scenes.rooms.kit import (
 from scout_env.scenes.rooms.kit.patches import grid
 
 
-def ring(width: float, depth: float, z: float, corner: float | None = None, y: float = 0) -> Floats:
+def ring(
+    width: float, depth: float, z: float, corner: float | None = None, *, y: float = 0
+) -> Floats:
     """Twenty points around an oval, or around a rectangle if it has a `corner` radius."""
     outline = oval(width, depth, 20) if corner is None else rounded_rectangle(width, depth, corner)
-    return np.insert(outline + np.array([0, y]), 2, z, axis=1)
+    points: Floats = np.insert(outline + np.array([0, y]), 2, z, axis=1)
+    return points
 
 
 def loft(look: Look, *rings: Floats) -> Part:

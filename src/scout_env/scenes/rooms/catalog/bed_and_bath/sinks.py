@@ -22,11 +22,11 @@ def vanity_with_sunk_basin(finish: Finish) -> Parts:
     yield box(0.98, 0.42, 0.08, shadowed(wood)).at(y=0.03)
     yield carcass(1.04, 0.48, 0.62, wood).at(y=0.01, z=0.08)
     # The top of the cupboard is a ring of boards, for the basin to hang in.
-    yield loft(wood, ring(1.04, 0.48, 0.7, 0.002, 0.01), ring(1.04, 0.48, 0.82, 0.002, 0.01))
+    yield loft(wood, ring(1.04, 0.48, 0.7, 0.002, y=0.01), ring(1.04, 0.48, 0.82, 0.002, y=0.01))
     door = front(0.51, 0.72, wood).at(x=0.255) + knob(metal, 0.016).at(0.05, -0.016, 0.58)
     yield door.mirrored().at(y=-0.23, z=0.09)
-    rim = ring(1.08, 0.52, 0.86, 0.01, -0.01)
-    yield loft(glaze, ring(1.08, 0.52, 0.82, 0.01, -0.01), rim)
+    rim = ring(1.08, 0.52, 0.86, 0.01, y=-0.01)
+    yield loft(glaze, ring(1.08, 0.52, 0.82, 0.01, y=-0.01), rim)
     inside = ring(0.5, 0.33, 0.86, 0.12), ring(0.44, 0.28, 0.78, 0.11), ring(0.28, 0.16, 0.75, 0.07)
     yield hollow(glaze, rim, *(edge - [0, 0.05, 0] for edge in inside)) + drain().at(
         y=-0.02, z=0.75
@@ -58,7 +58,7 @@ def pedestal_sink(finish: Finish) -> Parts:
     rim = ring(0.6, 0.48, 0.86, 0.13)
     yield loft(
         glaze,
-        ring(0.2, 0.17, 0.66, 0.07, 0.07),
+        ring(0.2, 0.17, 0.66, 0.07, y=0.07),
         ring(0.5, 0.42, 0.73, 0.15),
         ring(0.6, 0.48, 0.81, 0.13),
         rim,
