@@ -11,7 +11,7 @@ def _flag(text: str) -> Any:
 
 
 Scenes = Annotated[
-    list[str] | None, _flag("A suite or a scene; repeat the flag for more. Default: rooms.")
+    list[str] | None, _flag("A suite, scene or scene file; repeat it for more. Default: rooms.")
 ]
 TargetCount = Annotated[int | None, _flag("Keep only this many targets, nearest first.")]
 DataDir = Annotated[Path | None, _flag("Where the official data lies. Default: $SCOUT_DATA.")]

@@ -34,6 +34,8 @@ class Run(BaseModel):
     episodes: dict[_FolderName, str]
     """Each episode's folder and scene, in the order of play."""
     protocol: Preset
+    looks_version: int
+    """Of the built-in homes: their ground truth never changes, but their frames may."""
     env: dict[str, Any]
     """Those other arguments of the env that bear on results."""
     versions: dict[str, str]

@@ -16,6 +16,9 @@ from scout_env.errors import InputError
 from scout_env.records.format import Run
 from scout_env.records.writer import EpisodeWriter, has_ended, open_run
 from scout_env.runner.awaiting import Awaiter
+from scout_env.runner.preflight import require_official_truth
+from scout_env.scenes.names import TRAIN, train_name
+from scout_env.scenes.rooms import LOOKS_VERSION
 
 _NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene", "max_views"}
 
@@ -36,7 +39,8 @@ def play_run(
     with ScoutEnv(**env_arguments) as env, closing(Awaiter()) as awaiter:
         if env.config.action_mode != "calls":
             raise InputError('Agents play with action_mode="calls".')
-        run = _describe(agent_factory(), name, env, env.scene_names[:limit])
+        run = _describe(agent_factory(), name, env, _scenes_to_play(env.scene_names, limit))
+        require_official_truth(run.episodes.values(), env.config.data_dir)
         open_run(folder, run)
         for ended, (episode, scene) in enumerate(run.episodes.items()):
             on_progress(ended, len(run.episodes))
@@ -62,16 +66,27 @@ def _play_episode(
     writer.end(info, env.privileged)
 
 
+def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
+    if TRAIN in names:
+        if limit is None:
+            raise InputError("The train suite has no end. Say how many homes to play with limit.")
+        at = names.index(TRAIN)
+        names = [*names[:at], *map(train_name, range(limit))]
+    return list(dict.fromkeys(names))[:limit]
+
+
 def _folder_names(scenes: list[str]) -> dict[str, str]:
     """A folder for each scene. Scene files can share a name, also on a disk that ignores case."""
     folders: dict[str, str] = {}
+    taken: set[str] = set()
     for scene in scenes:
         name = stem = re.sub(r"^-|[^\w-]", "_", Path(scene).stem)[:60]
         copy = 1
-        while name.casefold() in map(str.casefold, folders):
+        while name.casefold() in taken:
             copy += 1
             name = f"{stem}-{copy}"
         folders[name] = scene
+        taken.add(name.casefold())
     return folders
 
 
@@ -84,6 +99,7 @@ def _describe(agent: Agent, name: str | None, env: ScoutEnv, scenes: list[str]) 
         suite=suite,
         episodes=_folder_names(scenes),
         protocol=protocol,
+        looks_version=LOOKS_VERSION,
         env=settings | {"render_size": env.rules.render_size, "max_targets": env.rules.max_targets},
         versions={package: version(package) for package in ("scout-env", "numpy", "numba")},
     )

@@ -1,16 +1,20 @@
 """The names of the suites and of their scenes. Nothing here loads a scene."""
 
+import re
 from difflib import get_close_matches
 
 from scout_env.errors import InputError
 from scout_env.scenes.official import OFFICIAL_SCENES
 
 FIXED_SUITES: dict[str, tuple[str, ...]] = {
-    "rooms": ("rooms_000",),
+    "rooms": tuple(f"rooms_{index:03d}" for index in range(80)),
     "official": tuple(OFFICIAL_SCENES),
     "replicacad": tuple(name for name in OFFICIAL_SCENES if name.startswith("replicacad_")),
 }
 FIXED_SCENES = (*FIXED_SUITES["rooms"], *FIXED_SUITES["official"])
+TRAIN = "train"
+"""The endless suite. Its scenes are `train_0`, `train_1` and so on."""
+SUITES = (*FIXED_SUITES, TRAIN)
 
 
 def scene_names(suite: str) -> list[str]:
@@ -20,9 +24,22 @@ def scene_names(suite: str) -> list[str]:
     return list(FIXED_SUITES[suite])
 
 
-def unknown_scene(name: object) -> InputError:
-    nearest = get_close_matches(str(name)[:100], [*FIXED_SUITES, *FIXED_SCENES], cutoff=0.4)
+def train_name(seed: int) -> str:
+    return f"{TRAIN}_{seed}"
+
+
+def train_seed(name: str) -> int | None:
+    """The inverse of `train_name`, or None for any other name."""
+    match = re.fullmatch(rf"{TRAIN}_(0|[1-9][0-9]{{0,19}})", name)
+    return int(match[1]) if match else None
+
+
+def unknown_scene(name: str) -> InputError:
+    if name in SUITES:
+        return InputError(f"{name!r} is a suite, and one scene is needed here.")
+    nearest = get_close_matches(name[:100], [*SUITES, *FIXED_SCENES], cutoff=0.4)
     hint = f" The nearest names are: {', '.join(nearest)}." if nearest else ""
     return InputError(
-        f"There is no scene or suite {name!r}.{hint} The suites are: {', '.join(FIXED_SUITES)}."
+        f"There is no scene or suite {name!r}.{hint} The suites are {', '.join(SUITES)}, and a "
+        "scene file's name ends in .json."
     )

@@ -1,0 +1,41 @@
+"""A scene seen from above, as lines and outlines that any picture can draw."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from scout_env.arrays import Floats
+from scout_env.scenes.scene import Scene, SceneObject
+
+
+class FloorPlan(NamedTuple):
+    """In the world's x and y."""
+
+    walls: Floats
+    """(segments, 2, 2): where the stage passes through the camera's starting height."""
+    outlines: list[Floats]
+    """Each target's convex outline, in inventory order."""
+
+
+def floor_plan(scene: Scene) -> FloorPlan:
+    triangles = [mesh.vertices[mesh.triangles] for mesh in scene.stage]
+    walls = _section(np.concatenate([np.zeros((0, 3, 3)), *triangles]), scene.start.position[2])
+    return FloorPlan(walls, [_outline(obj) for obj in scene.objects])
+
+
+def _section(triangles: Floats, z: float) -> Floats:
+    above = triangles[..., 2] > z
+    # A triangle that passes through the plane does so on exactly two of its edges.
+    crossing = above != np.roll(above, -1, axis=1)
+    starts, ends = triangles[crossing], np.roll(triangles, -1, axis=1)[crossing]
+    share = (z - starts[:, 2:]) / (ends[:, 2:] - starts[:, 2:])
+    points: Floats = starts + share * (ends - starts)
+    return points[:, :2].reshape(-1, 2, 2)
+
+
+def _outline(obj: SceneObject) -> Floats:
+    vertices = np.concatenate([mesh.vertices for mesh in obj.meshes])
+    points: Floats = vertices @ obj.model_to_world[:2, :3].T + obj.model_to_world[:2, 3]
+    # Joggling gives a hull also to an upright sheet, which is a line from above.
+    return points[ConvexHull(points, qhull_options="QJ").vertices]

@@ -1,0 +1,107 @@
+"""One picture of a scene: its floor plan, its targets and a few views."""
+
+import colorsys
+import unicodedata
+from contextlib import closing
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from scout_env.arrays import Floats
+from scout_env.render.raster import RasterRenderer
+from scout_env.report.floor_plan import floor_plan
+from scout_env.scenes.scene import Scene
+from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose
+
+VIEW_PX = 384
+_PLAN_PX = 2 * VIEW_PX
+_KEY_PX, _KEY_ROWS = 230, 44
+_INK, _START = "#22262b", "#d7263d"
+_OVERSAMPLING = 2  # Pillow draws lines with hard edges.
+
+
+def scene_picture(scene: Scene) -> Image.Image:
+    picture = Image.new("RGB", (_PLAN_PX + _KEY_PX + 3 * VIEW_PX, _PLAN_PX), "white")
+    picture.paste(_plan(scene), (0, 0))
+    _draw_key(ImageDraw.Draw(picture), scene)
+    font = ImageFont.load_default(14)
+    for index, (caption, view) in enumerate(scene_views(scene).items()):
+        ImageDraw.Draw(view).text((8, 6), caption, "white", font, stroke_width=2, stroke_fill=_INK)
+        picture.paste(view, (_PLAN_PX + _KEY_PX + index % 3 * VIEW_PX, index // 3 * VIEW_PX))
+    return picture
+
+
+def _plan(scene: Scene) -> Image.Image:
+    plan, start, size = (
+        floor_plan(scene),
+        np.array(scene.start.position[:2]),
+        _OVERSAMPLING * _PLAN_PX,
+    )
+    everything = np.concatenate([plan.walls.reshape(-1, 2), *plan.outlines, [start]])
+    low, high = everything.min(axis=0), everything.max(axis=0)
+    px_per_m = 0.88 * size / max((high - low).max(), 1.0)
+
+    def pixels(points: Floats) -> list[float]:
+        placed = size / 2 + (points - (low + high) / 2) * [px_per_m, -px_per_m]
+        return list(map(float, placed.ravel()))
+
+    image = Image.new("RGB", (size, size), "white")
+    draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(12 * _OVERSAMPLING)
+    for wall in plan.walls:
+        draw.line(pixels(wall), _INK, 5)
+    lowest_first = np.argsort(scene.truth.boxes[:, 1, 2])
+    for target in lowest_first:
+        color = _group_color(scene, target)
+        draw.polygon(pixels(plan.outlines[target]), (*color, 110), color, 3)
+    for target in lowest_first:
+        x, y = pixels(scene.truth.centres[target, :2])
+        draw.text((x, y), str(target), _INK, font, "mm", stroke_width=3, stroke_fill="white")
+
+    edges = np.radians(scene.start.yaw_deg) + np.array([-0.5, 0.5]) * FIELD_OF_VIEW_RAD
+    wedge = start + 0.07 * size / px_per_m * np.column_stack([np.cos(edges), np.sin(edges)])
+    draw.polygon(pixels(np.vstack([start, wedge])), _START + "50", _START, 3)
+    draw.circle(pixels(start), 10, _START)
+    draw.line([30, size - 30, 30 + px_per_m, size - 30], _INK, 5)
+    draw.text((30, size - 40), "1 m", _INK, font, "ls")
+    return image.reduce(_OVERSAMPLING)
+
+
+def _draw_key(draw: ImageDraw.ImageDraw, scene: Scene) -> None:
+    ids, font = scene.truth.ids, ImageFont.load_default(13)
+    title = f"{scene.name[-70:]}: {len(ids)} targets within {scene.truth.radius_m:.1f} m"
+    draw.text((15, 10), _printable(title), _INK, ImageFont.load_default(16))
+    for target, target_id in enumerate(ids[:_KEY_ROWS]):
+        top = 20 + 16 * target
+        draw.rectangle((_PLAN_PX, top + 3, _PLAN_PX + 9, top + 12), _group_color(scene, target))
+        label = target_id if len(target_id) <= 26 else "..." + target_id[-23:]
+        draw.text((_PLAN_PX + 15, top), f"{target}  {_printable(label)}", _INK, font)
+    if len(ids) > _KEY_ROWS:
+        draw.text((_PLAN_PX, 20 + 16 * _KEY_ROWS), f"and {len(ids) - _KEY_ROWS} more", _INK, font)
+
+
+def scene_views(scene: Scene) -> dict[str, Image.Image]:
+    """Four ways from the start, and from two sides above."""
+    start, boxes = scene.start, scene.truth.boxes
+    poses = {
+        caption: camera_pose(start.position, start.yaw_deg + turn_deg, start.pitch_deg)
+        for caption, turn_deg in (("first frame", 0), ("left", 90), ("behind", 180), ("right", 270))
+    }
+    low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
+    for caption, yaw_deg in (("from above", 70), ("from above, the other side", 250)):
+        poses[caption] = pose = camera_pose((low + high) / 2, yaw_deg, -58)
+        pose[:3, 3] -= 1.05 * np.linalg.norm(high - low) * pose[:3, 0]
+    with closing(RasterRenderer(VIEW_PX, 2 * VIEW_PX)) as renderer:
+        renderer.load(0, scene)
+        frames = renderer.draw(np.zeros(len(poses), int), np.array(list(poses.values())))
+    return dict(zip(poses, map(Image.fromarray, frames), strict=True))
+
+
+def _group_color(scene: Scene, target: int) -> tuple[int, int, int]:
+    hue = scene.truth.group_indices[target] * 0.382 % 1  # The golden angle keeps neighbours apart.
+    red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.6, 0.8))
+    return red, green, blue
+
+
+def _printable(text: str) -> str:
+    """Pillow's built-in font has no accents."""
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

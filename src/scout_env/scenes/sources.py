@@ -1,0 +1,34 @@
+"""From any scene's name to the code that loads it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from scout_env.scenes.names import FIXED_SUITES, train_seed, unknown_scene
+from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
+from scout_env.scenes.rooms.suites import build_home, fixed_layout, train_layout
+from scout_env.scenes.scene import Scene
+from scout_env.scenes.user import count_targets, load_scene_file
+
+MOST_TARGETS_IN_TRAIN = 40
+
+
+class Source(NamedTuple):
+    most_targets: int
+    load: Callable[[], Scene]
+
+
+def find_scene(name: str, data_dir: Path | None = None) -> Source:
+    """Checks quickly that the scene exists, and raises an error that says what to do if not."""
+    if name in FIXED_SUITES["rooms"]:
+        layout = fixed_layout(FIXED_SUITES["rooms"].index(name))
+        return Source(len(layout.placements), lambda: build_home(name, layout))
+    if (seed := train_seed(name)) is not None:
+        return Source(MOST_TARGETS_IN_TRAIN, lambda: build_home(name, train_layout(seed)))
+    if name in OFFICIAL_SCENES:
+        find_official(name, data_dir)
+        return Source(OFFICIAL_SCENES[name].target_count, lambda: load_official(name, data_dir))
+    if name.lower().endswith(".json"):
+        path = Path(name).expanduser()
+        return Source(count_targets(path), lambda: load_scene_file(path))
+    raise unknown_scene(name)
