@@ -26,7 +26,7 @@ ZOOM = 1.5
 def portrait(subject: Model, turn_deg: float) -> Scene:
     """`subject` on a plain floor, with the camera as near as shows all of it."""
     width, depth, height = subject.size
-    yaw_deg, pitch_deg = 90 + turn_deg, -40 if height < min(width, depth) / 4 else -22
+    yaw_deg, pitch_deg = 90 + turn_deg, -40 if height < min(width, depth) / 4 else -25
     axes = camera_pose((0, 0, 0), yaw_deg, pitch_deg)[:3, :3]
     centre = subject.bounds.mean(axis=0)
     seen = (np.concatenate([mesh.vertices for mesh in subject.meshes]) - centre) @ axes

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
-from scenes.gltf_builder import Gltf
+from support.gltf_builder import Gltf
 from support.replicacad import APARTMENT, SCENE_FILE, write_replicacad
 
 from scout_env.errors import InputError, MissingDataError

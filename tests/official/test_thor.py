@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes.gltf_builder import TRIANGLE, UVS, Gltf, image_file
+from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from support.thor import KITCHEN, THOR_SCENES, object_config, scene_config, write_json, write_thor
 from support.vulkan import require_maniskill
 

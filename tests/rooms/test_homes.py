@@ -1,4 +1,4 @@
-"""What holds for every generated home, checked on the built scenes and not on the generator's word."""
+"""What holds for every generated home, checked on the built scene's own triangles."""
 
 from itertools import combinations
 

@@ -122,7 +122,7 @@ def test_scenes_list_and_show(tmp_path):
     assert listed[-1].split() == ["procthor_train_2700", "40", "ProcTHOR", "not", "pulled"]
 
     assert scout("scenes", "show", "rooms_003", cwd=tmp_path).returncode == 0
-    with Image.open(tmp_path / "rooms_003.png") as picture:
+    with Image.open(tmp_path / "rooms_003-preview.png") as picture:
         plan, views = np.array(picture)[:, :768], np.array(picture)[:, -1152:]
     assert (plan == [215, 38, 61]).all(axis=-1).sum() > 50  # The start.
     assert views.std() > 30

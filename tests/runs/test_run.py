@@ -1,8 +1,10 @@
 import asyncio
 import json
 
+import gymnasium as gym
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 from support.command import scout
 from support.toys import call
@@ -122,3 +124,34 @@ def test_a_moved_episode_keeps_its_labels(tmp_path):
     (tmp_path / "reference/rooms_000").rename(tmp_path / "merged/b")
     with pytest.raises(scout_env.ScoutError, match="both presets"):
         scout_env.score_run(tmp_path / "merged")
+
+
+def write_scene(path, x):
+    path.parent.mkdir(exist_ok=True)
+    trimesh.creation.box().export(path.with_name("box.glb"))
+    box = {"id": "box-0", "category": "box", "mesh": "box.glb", "position": [x, 0, 0]}
+    camera = {"position": [0, 0, 1], "yaw_deg": 0, "pitch_deg": -12}
+    path.write_text(json.dumps({"version": 1, "camera": camera, "objects": [box]}))
+
+
+def test_scene_files_get_folders_of_their_own_and_an_edited_one_is_refused(tmp_path):
+    files = [tmp_path / "a" / "my room.json", tmp_path / "b" / "My Room.json"]
+    for path in files:
+        write_scene(path, x=3)
+    options = {"scenes": ["train", *files], "limit": 3, "image_size": 16, "out": tmp_path / "run"}
+
+    for _ in range(2):
+        scores = scout_env.evaluate(lambda: Scripted(call("finish_mapping")), **options)
+        assert list(scores.episodes) == ["my_room", "My_Room-2", "train_0"]
+
+    write_scene(files[1], x=4)
+    with pytest.raises(scout_env.ScoutError, match=r"My Room\.json has changed"):
+        scout_env.evaluate(Scripted, **options)
+
+
+def test_a_relative_scene_file_survives_a_change_of_directory(tmp_path, monkeypatch):
+    write_scene(tmp_path / "room.json", x=3)
+    monkeypatch.chdir(tmp_path)
+    with gym.make("SpatialScout-v0", scenes="room.json", image_size=16) as env:
+        monkeypatch.chdir(tmp_path.parent)
+        assert env.reset()[1]["scene"] == "room.json"

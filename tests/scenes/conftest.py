@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from scenes.gltf_builder import Gltf
+from support.gltf_builder import Gltf
 
 from scout_env.scenes.formats.gltf import read_gltf
 

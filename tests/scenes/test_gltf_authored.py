@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from scenes.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from scipy.ndimage import map_coordinates
+from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 
 from scout_env.errors import InputError
 from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf

@@ -3,8 +3,8 @@ import codecs
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scenes.gltf_builder import TRIANGLE, UVS, Gltf
 from scipy.spatial.transform import Rotation
+from support.gltf_builder import TRIANGLE, UVS, Gltf
 
 from scout_env.scenes.formats.gltf import read_gltf
 

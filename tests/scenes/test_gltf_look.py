@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scenes.gltf_builder import UVS, Gltf, image_file
+from support.gltf_builder import UVS, Gltf, image_file
 
 
 def test_no_material_is_white_rough_metal(read):

@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from scenes.gltf_builder import TRIANGLE, UVS, Gltf, image_file
+from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.formats.gltf import read_gltf

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
-from scenes.gltf_builder import TRIANGLE, image_file
+from support.gltf_builder import TRIANGLE, image_file
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.formats.models import open_model

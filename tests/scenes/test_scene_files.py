@@ -7,7 +7,7 @@ import jsonschema
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes.gltf_builder import Gltf
+from support.gltf_builder import Gltf
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.formats.gltf import reader

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes.gltf_builder import TRIANGLE, Gltf
 from scipy.spatial.transform import Rotation
+from support.gltf_builder import TRIANGLE, Gltf
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.formats.urdf import read_urdf

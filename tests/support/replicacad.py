@@ -2,7 +2,7 @@
 
 import json
 
-from scenes.gltf_builder import Gltf
+from support.gltf_builder import Gltf
 
 APARTMENT = "replicacad_apt_0"
 DATASET = "scene_datasets/replica_cad_dataset"

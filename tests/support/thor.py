@@ -3,9 +3,9 @@
 import json
 
 import numpy as np
-from scenes.gltf_builder import Gltf
 
 from scout_env.scenes.official import OFFICIAL_SCENES
+from support.gltf_builder import Gltf
 
 KITCHEN = "ithor_kitchen_13"
 THOR_SCENES = (KITCHEN, "robothor_val1_5", "architecthor_test_01", "procthor_train_8739")

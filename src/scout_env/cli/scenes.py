@@ -38,7 +38,9 @@ def list_scenes(
 @app.command()
 def show(
     name: Annotated[str, typer.Argument(help="A scene's name, or a scene file.")],
-    out: Annotated[Path | None, typer.Option(help="The picture. Default: NAME.png.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The picture. Default: NAME-preview.png.")
+    ] = None,
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,
 ) -> None:
@@ -46,7 +48,7 @@ def show(
     from scout_env.report.scene_picture import scene_picture
     from scout_env.scenes.sources import find_scene
 
-    out = out or Path(f"{Path(name).stem}.png")
+    out = out or Path(f"{Path(name).stem}-preview.png")
     if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
         raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
     if target_count is not None and target_count < 1:

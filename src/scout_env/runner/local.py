@@ -16,7 +16,7 @@ from scout_env.errors import InputError
 from scout_env.records.format import Run
 from scout_env.records.writer import EpisodeWriter, has_ended, open_run
 from scout_env.runner.awaiting import Awaiter
-from scout_env.runner.preflight import require_official_truth
+from scout_env.runner.preflight import require_official_truth, require_unchanged_scenes
 from scout_env.scenes.names import TRAIN, train_name
 from scout_env.scenes.rooms import LOOKS_VERSION
 
@@ -42,6 +42,7 @@ def play_run(
         run = _describe(agent_factory(), name, env, _scenes_to_play(env.scene_names, limit))
         require_official_truth(run.episodes.values(), env.config.data_dir)
         open_run(folder, run)
+        require_unchanged_scenes(folder, run.episodes, env.config.target_count)
         for ended, (episode, scene) in enumerate(run.episodes.items()):
             on_progress(ended, len(run.episodes))
             if not has_ended(folder / episode):
@@ -70,8 +71,7 @@ def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
     if TRAIN in names:
         if limit is None:
             raise InputError("The train suite has no end. Say how many homes to play with limit.")
-        at = names.index(TRAIN)
-        names = [*names[:at], *map(train_name, range(limit))]
+        names = [*(name for name in names if name != TRAIN), *map(train_name, range(limit))]
     return list(dict.fromkeys(names))[:limit]
 
 

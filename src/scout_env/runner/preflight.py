@@ -1,4 +1,4 @@
-"""Checks our ground truth for the official scenes against the data set's own, before any play."""
+"""Checks our ground truth before any play: against the data set's, and against a resumed run's."""
 
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -7,9 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from scout_env.errors import InputError
+from scout_env.records.format import GROUND_TRUTH
 from scout_env.records.reader import read_ground_truth
+from scout_env.records.writer import has_ended
+from scout_env.scenes.names import FIXED_SCENES
 from scout_env.scenes.official import OFFICIAL_SCENES, load_official
 from scout_env.scenes.official.truth_files import find_truth_files
+from scout_env.scenes.scene import MAX_TARGETS
+from scout_env.scenes.sources import find_scene
 from scout_env.task.truth import GroundTruth
 
 TOLERANCE_M = 1e-4
@@ -30,6 +35,21 @@ def require_official_truth(scene_names: Iterable[str], data_dir: Path | None) ->
                 f"{name} {found[0]}. Its scores would not be the benchmark's. `scout scenes pull "
                 f"{name}` mends damaged files, and `scout scenes verify` checks every scene."
             )
+
+
+def require_unchanged_scenes(
+    folder: Path, episodes: dict[str, str], target_count: int | None
+) -> None:
+    """A scene file can be edited, and a release can change `train`. Old scores must not stand."""
+    for episode, name in episodes.items():
+        if name not in FIXED_SCENES and has_ended(folder / episode):
+            now = find_scene(name).load().nearest(target_count or MAX_TARGETS).truth
+            then = read_ground_truth(folder / episode / GROUND_TRUTH)
+            if change := next(differences(now, then), None):
+                raise InputError(
+                    f"{name} has changed since it was played into {folder}: {change}. "
+                    "Choose a new folder."
+                )
 
 
 def mismatches(name: str, truth_files: list[Path], data_dir: Path | None) -> list[str]:

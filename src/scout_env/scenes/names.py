@@ -36,10 +36,16 @@ def train_seed(name: str) -> int | None:
 
 def unknown_scene(name: str) -> InputError:
     if name in SUITES:
-        return InputError(f"{name!r} is a suite, and one scene is needed here.")
-    nearest = get_close_matches(name[:100], [*SUITES, *FIXED_SCENES], cutoff=0.4)
+        example = FIXED_SUITES.get(name, [train_name(0)])[0]
+        return InputError(f"{name!r} is a suite. One scene is needed here, such as {example}.")
+    known = {_unpadded(each): each for each in (*SUITES, *FIXED_SCENES)}
+    nearest = [known[each] for each in get_close_matches(_unpadded(name[:100]), known, cutoff=0.4)]
     hint = f" The nearest names are: {', '.join(nearest)}." if nearest else ""
     return InputError(
         f"There is no scene or suite {name!r}.{hint} The suites are {', '.join(SUITES)}, and a "
         "scene file's name ends in .json."
     )
+
+
+def _unpadded(name: str) -> str:
+    return re.sub(r"_0+(?=[0-9])", "_", name)

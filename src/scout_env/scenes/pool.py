@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -23,12 +24,14 @@ class ScenePool:
         expanded = (name for entry in entries for name in FIXED_SUITES.get(entry, [entry]))
         self.names = tuple(dict.fromkeys(expanded))
         """The scenes. `train` stays one entry, and is drawn as often as any one scene."""
-        self._data_dir, self._target_count = data_dir, target_count or MAX_TARGETS
+        self._target_count = target_count or MAX_TARGETS
+        # Scenes load late, and some trainers change the working directory first.
+        data_dir = data_dir and data_dir.expanduser().absolute()
+        self._find = partial(find_scene, data_dir=data_dir, relative_to=Path.cwd())
         examples = (train_name(0) if name == TRAIN else name for name in self.names)
-        most_targets = max(find_scene(name, data_dir).most_targets for name in examples)
+        most_targets = max(self._find(name).most_targets for name in examples)
         self.most_targets = min(most_targets, self._target_count)
-        self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()
-        self._recent: deque[Scene] = deque(maxlen=_RECENT_SCENES_KEPT)
+        self._forget_scenes()
 
     def draw(self, rng: np.random.Generator) -> str:
         name = self.names[rng.integers(len(self.names))]
@@ -38,10 +41,20 @@ class ScenePool:
         """Any scene, in this pool or not. While one is in use, all who ask get the same object."""
         scene = self._in_use.get(name)
         if scene is None:
-            whole = find_scene(name, self._data_dir).load()
+            whole = self._find(name).load()
             scene = self._in_use[name] = whole.nearest(self._target_count)
             self._recent.append(scene)
         return scene
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ScenePool, (self.names, self._data_dir, self._target_count)
+    def _forget_scenes(self) -> None:
+        self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()
+        self._recent: deque[Scene] = deque(maxlen=_RECENT_SCENES_KEPT)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            key: value for key, value in vars(self).items() if key not in ("_in_use", "_recent")
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._forget_scenes()

@@ -1,6 +1,7 @@
 """From any scene's name to the code that loads it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ class Source(NamedTuple):
     load: Callable[[], Scene]
 
 
-def find_scene(name: str, data_dir: Path | None = None) -> Source:
+def find_scene(name: str, data_dir: Path | None = None, relative_to: Path = Path()) -> Source:
     """Checks quickly that the scene exists, and raises an error that says what to do if not."""
     if name in FIXED_SUITES["rooms"]:
         layout = fixed_layout(FIXED_SUITES["rooms"].index(name))
@@ -29,6 +30,6 @@ def find_scene(name: str, data_dir: Path | None = None) -> Source:
         find_official(name, data_dir)
         return Source(OFFICIAL_SCENES[name].target_count, lambda: load_official(name, data_dir))
     if name.lower().endswith(".json"):
-        path = Path(name).expanduser()
-        return Source(count_targets(path), lambda: load_scene_file(path))
+        path = relative_to / Path(name).expanduser()
+        return Source(count_targets(path), lambda: replace(load_scene_file(path), name=name))
     raise unknown_scene(name)

@@ -76,6 +76,7 @@ _SEVERAL = {
     "cereal_box banana spray_bottle towel_rack rubber_duck",
 }
 _MOST = {thing: most for most, things in _SEVERAL.items() for thing in things.split()}
+_MOST_IN_A_HOME = 4
 
 # These stand at the back, and turn at most so far from the way that their host faces.
 _UPRIGHT_DEG = {"row_of_books": 0, "microwave": 4, "cushion": 14} | dict.fromkeys(
@@ -94,14 +95,18 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
     options = [
         (room, place, thing)
         for room in rooms
-        for place in (FLOOR, WALL, *room.space.pieces)
+        for place in _places(room)
         for thing in BELONGINGS[room.room.kind].get(_name(place), ())
     ]
     in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
     for _ in range(_ATTEMPTS):
         if in_home.total() >= count:
             break
-        options = [each for each in options if in_room[each[0]][each[2]] < _MOST.get(each[2], 1)]
+        options = [
+            (room, place, thing)
+            for room, place, thing in options
+            if in_room[room][thing] < _MOST.get(thing, 1) and in_home[thing] < _MOST_IN_A_HOME
+        ]
         # Repeats come last, when there is most to choose from.
         grouped = sum(number for number in in_home.values() if number > 1)
         repeat = grouped_share * count - grouped > 1.3 * (count - in_home.total()) - 0.7
@@ -116,6 +121,10 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
         else:
             options.remove(option)
     return in_home.total() == count
+
+
+def _places(room: Furnisher) -> list[Piece | str]:
+    return [FLOOR, WALL, *room.space.pieces]
 
 
 def _name(place: Piece | str) -> str:

@@ -10,7 +10,7 @@ from scout_env.scenes.rooms.layout import WALL_THICKNESS_M, Opening, Room, RoomK
 # The ranges of a room's longer and shorter side.
 SIZES_M: dict[RoomKind, tuple[tuple[float, float], tuple[float, float]]] = {
     "living_room": ((4.6, 5.8), (3.8, 4.6)),
-    "kitchen": ((4.0, 5.0), (3.3, 4.1)),
+    "kitchen": ((4.2, 5.2), (3.6, 4.3)),
     "bedroom": ((4.0, 5.0), (3.5, 4.2)),
     "bathroom": ((2.8, 3.7), (2.4, 2.9)),
     "office": ((3.6, 4.8), (3.0, 3.8)),

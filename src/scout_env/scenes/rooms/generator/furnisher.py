@@ -63,7 +63,7 @@ class Furnisher:
         gap: float = 0.1,
         askew_deg: float = 0,
     ) -> Piece | None:
-        """Turned to one side of `anchor`: 0 is its front. `along` runs from -1 to 1 on that side."""
+        """Turned to one side of `anchor`, where 0 is its front. `along` runs from -1 to 1."""
         if not anchor:
             return None
 

@@ -2,7 +2,7 @@
 
 A recipe yields after each group of pieces, the most important first, so that the rooms of a home
 can take turns until it has enough. The first group is what the room cannot do without: if that
-yield is None, the home is given up.
+yield is None, the room is begun again.
 """
 
 from collections.abc import Callable, Iterator
@@ -39,18 +39,20 @@ def kitchen(room: Furnisher) -> Steps:
     sink, counter, stove = (
         _extend_run(room, run, unit) for unit in ("kitchen_sink", "kitchen_counter", "stove")
     )
-    yield fridge and sink and counter and stove
     table = room.in_the_open("dining_table")
-    for side_deg in (0, 180):
-        room.facing(table, "chair", side_deg, room.rng.uniform(-0.2, 0.2), 0.09, askew_deg=25)
-    yield table
+    chairs = [
+        room.facing(table, "chair", side_deg, room.rng.uniform(-0.2, 0.2), 0.07, askew_deg=25)
+        or room.facing(table, "chair", side_deg + 90, gap=0.07, askew_deg=25)
+        for side_deg in (0, 180)
+    ]
+    yield fridge and sink and counter and stove and chairs[0] and chairs[1]
     yield room.on(counter, room.rng.choice(("microwave", "coffee_machine")), 3, (0.9, 0.9))
     yield room.above(counter, "kitchen_cupboard", 1.5)
     yield room.on(stove, room.rng.choice(("pot", "frying_pan")))
     yield room.above(stove, "range_hood", 1.6)
     yield room.above(_extend_run(room, run, "kitchen_counter"), "kitchen_cupboard", 1.5)
     yield _extend_run(room, run, "dishwasher")
-    yield room.facing(table, "chair", 90, gap=0.09, askew_deg=25)
+    yield room.facing(table, "chair", room.rng.choice((90, 270)), gap=0.07, askew_deg=25)
     yield room.near_wall("stool")
     yield room.on_wall("wall_shelf", 1.4)
 

@@ -9,9 +9,9 @@ from scout_env.scenes.rooms.generator.blocks import Block
 from scout_env.scenes.rooms.generator.clutter import add_clutter
 from scout_env.scenes.rooms.generator.floor_plan import plan_rooms
 from scout_env.scenes.rooms.generator.furnisher import Furnisher
-from scout_env.scenes.rooms.generator.furniture import RECIPES
+from scout_env.scenes.rooms.generator.furniture import RECIPES, Steps
 from scout_env.scenes.rooms.generator.space import Space
-from scout_env.scenes.rooms.layout import Layout, RoomKind, Spot
+from scout_env.scenes.rooms.layout import Layout, Room, RoomKind, Spot
 
 
 class HomeKind(NamedTuple):
@@ -51,10 +51,12 @@ def generate_layout(kind: HomeKind, rng: Random) -> Layout:
 
 def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
     plan = plan_rooms(kind.rooms, rng)
-    rooms = [Furnisher(room, rng) for room in plan]
-    furniture_share = rng.uniform(0.38, 0.45) + 0.05 * (len(rooms) - 1)
-    if not _add_furniture(rooms, round(furniture_share * kind.target_count)):
+    begun = [each for room in plan if (each := _begin_room(room, rng))]
+    if len(begun) < len(plan):
         return None
+    rooms = [furnisher for furnisher, _ in begun]
+    furniture_share = rng.uniform(0.38, 0.45) + 0.05 * (len(rooms) - 1)
+    _add_furniture(rooms, [steps for _, steps in begun], furniture_share * kind.target_count)
     if not add_clutter(rooms, kind.target_count, rng.uniform(0.42, 0.54), rng):
         return None
     if not (start := _find_start(rooms, rng)):
@@ -65,15 +67,21 @@ def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
     return Layout(plan, tuple(placements), start)
 
 
-def _add_furniture(rooms: Sequence[Furnisher], enough: int) -> bool:
-    recipes = [RECIPES[room.room.kind](room) for room in rooms]
-    if not all(map(next, recipes)):
-        return False
+def _begin_room(room: Room, rng: Random) -> tuple[Furnisher, Steps] | None:
+    """The room with what it cannot do without, and the rest of its recipe."""
+    for _ in range(8):
+        furnisher = Furnisher(room, rng)
+        steps = RECIPES[room.kind](furnisher)
+        if next(steps):
+            return furnisher, steps
+    return None
+
+
+def _add_furniture(rooms: Sequence[Furnisher], recipes: list[Steps], enough: float) -> None:
     while recipes and sum(len(room.space.pieces) for room in rooms) < enough:
         recipe = recipes.pop(0)
         if next(recipe, "ended") != "ended":
             recipes.append(recipe)
-    return True
 
 
 def _find_start(rooms: Sequence[Furnisher], rng: Random) -> tuple[float, float, float] | None:

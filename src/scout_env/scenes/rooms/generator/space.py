@@ -65,10 +65,10 @@ class Space:
         x, y, yaw_deg = placement.spot
         spot, z = Spot(round(x, 4), round(y, 4), round(yaw_deg) % 360), round(placement.z, 6)
         made = any_finish(placement.category, placement.shape)
-        block, on_floor = Block(spot, made.size, z), z == 0
+        block, on_floor = Block(spot, made.size, z), z < _ABOVE_RUGS_M
         if not block.is_inside(self.room, SKIRTING_M if z < 0.1 else 0) or block.top > CEILING_M:
             return None
-        if not self.is_free(block, but_for=None if on_floor else host):
+        if not self.is_free(block, but_for=host if z > 0 else None):
             return None
         others = (piece.approach for piece in self.pieces if piece is not host)
         if on_floor and any(approach and block.overlaps(approach) for approach in others):

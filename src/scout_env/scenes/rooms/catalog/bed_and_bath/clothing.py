@@ -10,7 +10,6 @@ from scout_env.scenes.rooms.kit import (
     cutout,
     cylinder,
     dial,
-    ellipsoid,
     lathe,
     palette,
     prints,
@@ -18,7 +17,6 @@ from scout_env.scenes.rooms.kit import (
     rounded_rectangle,
     shadowed,
     sheet,
-    spline,
     textures,
     tube,
 )
@@ -72,22 +70,15 @@ def boots(finish: Finish) -> Parts:
 
 
 @shape_of("shoes")
-def high_heels(finish: Finish) -> Parts:
-    leather = finish.pick((palette.BRIGHTS[0], palette.BLACK_PLASTIC, palette.LEATHERS[0]))
-    arch = spline([(-0.11, 0), (-0.03, 0.002), (0.035, 0.055), (0.1, 0.082)], 2)
-    side = cutout(
-        [*arch, (0.108, 0.115), (0.098, 0.145), (0.04, 0.092), (-0.035, 0.036), (-0.1, 0.02)],
-        0.008,
-        leather,
-    )
-    insole = cutout([*arch, *((x, z + 0.008) for x, z in arch[::-1])], 0.05, palette.LEATHERS[3])
-    toe = ellipsoid(0.125, 0.074, 0.042, leather, 8).at(x=-0.082)
-    back = tube([(0.088, 0, 0.08), (0.094, 0, 0.115), (0.088, 0, 0.143)], 0.027, leather, 6)
-    heel = tube(
-        [(0.096, 0, 0), (0.096, 0, 0.05), (0.09, 0, 0.085)], (0.005, 0.007, 0.022), leather, 6
-    )
-    shoe = side.at(y=0.027).mirrored("y") + insole + toe + back + heel
-    yield shoe.at(y=0.05) + shoe.turned(z=8).at(-0.05, -0.055)
+def slippers(finish: Finish) -> Parts:
+    cloth = finish.pick(palette.FABRICS[2:6])
+    sole = prism(rounded_rectangle(0.1, 0.27, 0.048), 0.016, palette.LEATHERS[1])
+    insole = prism(rounded_rectangle(0.086, 0.256, 0.042), 0.004, palette.LINEN).at(z=0.016)
+    toe = lathe(arc(0.05, 0, 90, (0, 0), 4), cloth, 8, 180).turned(z=180).scaled(y=2.9, z=1.1)
+    hollow = cutout(arc(0.049, 0, 180, (0, 0), 8), 0.002, palette.RECESS).scaled(z=1.1)
+    fleece = tube([(x, 0, 1.1 * z) for x, z in arc(0.047, 0, 180, (0, 0), 8)], 0.009, palette.LINEN)
+    slipper = (sole + insole + (toe + hollow + fleece).at(y=-0.012, z=0.016)).turned(z=110)
+    yield slipper.at(y=0.06) + slipper.turned(z=8).at(-0.03, -0.06)
 
 
 @shape_of("hat")

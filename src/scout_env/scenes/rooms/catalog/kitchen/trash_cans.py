@@ -22,7 +22,7 @@ def pedal_bin(finish: Finish) -> Parts:
     yield cylinder(0.154, 0.04, trim, sides=20) + cylinder(0.15, 0.52, shell, sides=20).at(z=0.04)
     yield cylinder(0.155, 0.025, trim, sides=20).at(z=0.55)
     dome = lathe([(0, 0), (0.156, 0), (0.152, 0.02), (0.11, 0.045), (0, 0.06)], shell, 20)
-    yield dome.at(y=-0.15).turned(x=-14).at(y=0.15, z=0.577)
+    yield dome.at(z=0.575)
     yield box(0.1, 0.08, 0.016, trim, 0.006).turned(x=-10).at(y=-0.18, z=0.025)
 
 
