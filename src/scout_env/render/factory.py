@@ -5,14 +5,26 @@ from typing import Literal, TypeAlias
 from scout_env.errors import UnavailableError
 from scout_env.render.protocol import Renderer
 
-RendererName: TypeAlias = Literal["raster"]
+RendererName: TypeAlias = Literal["raster", "maniskill"]
 
 
 def make_renderer(
-    name: RendererName, device: str, image_size: int, render_size: int, threads: int | None
+    name: RendererName,
+    device: str,
+    slot_count: int,
+    image_size: int,
+    render_size: int,
+    threads: int | None,
 ) -> Renderer:
+    """`threads` is the rasteriser's; a Vulkan driver chooses its own."""
+    if name == "maniskill":
+        from scout_env.render.maniskill import ManiSkillRenderer
+
+        return ManiSkillRenderer(device, slot_count, image_size, render_size)
     if device != "cpu":
-        raise UnavailableError(f'The {name} renderer runs on device="cpu" only, not {device!r}.')
+        raise UnavailableError(
+            f'renderer="raster" runs on device="cpu" only. On {device!r}, use renderer="maniskill".'
+        )
     from scout_env.render.raster import RasterRenderer
 
     return RasterRenderer(image_size, render_size, threads)
