@@ -8,9 +8,20 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from scout_env.envs.call_space import CallSpace
+from scout_env.envs.config import EnvConfig
+from scout_env.envs.output import to_numpy
+from scout_env.envs.spaces import array_action_space
 from scout_env.errors import InputError
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.parsing import quote
+from scout_env.task.rules import Rules
+
+
+def action_space(config: EnvConfig, rules: Rules) -> spaces.Space[Any]:
+    if config.action_mode == "calls":
+        return CallSpace(rules.pixel_grid)
+    return array_action_space(rules, config.max_views)
 
 
 def as_calls(action: object) -> Sequence[Any]:
@@ -40,7 +51,7 @@ def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
 
 def _as_array(key: str, value: Any, space: spaces.Space[Any]) -> Any:
     try:
-        array = np.asarray(value)
+        array = to_numpy(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"action[{key!r}] is not an array: {error}") from None
     if array.shape != space.shape:

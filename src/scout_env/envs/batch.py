@@ -7,6 +7,7 @@ import numpy as np
 
 from scout_env.arrays import Bools, Floats, Ints, Pixels
 from scout_env.envs.config import EnvConfig, require_room_for
+from scout_env.envs.output import Output
 from scout_env.envs.vocabulary import category_index
 from scout_env.render.factory import make_renderer
 from scout_env.scenes.pool import ScenePool
@@ -29,26 +30,33 @@ class Batch:
         self.config = config
         self.pool = ScenePool(config.scenes, config.data_dir, config.target_count)
         self.rules = rules = config.rules(self.pool.most_targets)
-        self.renderer = make_renderer(
-            config.renderer, config.device, rules.image_size, rules.render_size, config.threads
-        )
+        sizes = rules.image_size, rules.render_size
+        self.renderer = make_renderer(config.renderer, config.device, count, *sizes, config.threads)
+        self.output = Output(config.output, config.device)
+        self.rgb = self.output.blank_frames(count, rules.image_size)
         self.episodes = Episodes(count, rules)
         self.scenes: dict[int, Scene] = {}
-        self.rgb = np.zeros((count, rules.image_size, rules.image_size, 3), np.uint8)
-        self._rows = np.arange(count)
+        self.scene_names = np.full(count, None, object)
+        self.rows = np.arange(count)
         self._episodes_in_scene = np.zeros(count, np.int64)
         self._category = np.zeros((count, rules.max_targets), np.int64)
         self._group = np.zeros((count, rules.max_targets), np.int64)
         self._tool_status = np.zeros((count, len(TOOLS)), np.int64)
 
-    def next_scene(self, row: int, rng: np.random.Generator, seeded: bool) -> str | None:
+    def next_scene(
+        self, row: int, rng: np.random.Generator, seeded: bool = False, asked_for: object = None
+    ) -> str | None:
         """The scene that a reset should change to, or None if the present one has episodes left."""
+        if asked_for is not None:
+            return str(asked_for)
         limit = self.config.episodes_per_scene
         spent = limit is not None and self._episodes_in_scene[row] >= limit
         return self.pool.draw(rng) if seeded or spent or row not in self.scenes else None
 
     def reset(self, new_scenes: dict[int, str | None]) -> None:
         """Starts an episode in each of these rows: in the named scene, or with None in its own."""
+        if not new_scenes:
+            return
         # All are loaded first, so that a bad name changes nothing.
         loaded = {row: self.pool.load(name) for row, name in new_scenes.items() if name is not None}
         for scene in loaded.values():
@@ -85,27 +93,28 @@ class Batch:
         if len(rows):
             self.rgb[rows] = self._draw(rows, first_new[rows])
 
-    def observe(self) -> dict[str, Any]:
-        """The observations of all rows, in new arrays."""
-        episodes, rows = self.episodes, self._rows
-        latest = episodes.frame_count - 1
-        images_left = self.rules.max_images - episodes.frame_count
-        return {
-            "rgb": self.rgb.copy(),
-            "frame_index": latest[:, None],
-            "frame_pose": episodes.frame_poses[rows, latest].astype(np.float32),
+    def observe(self, rows: Ints | None = None) -> dict[str, Any]:
+        """The observations of `rows`, or of all, in new arrays."""
+        episodes, rows = self.episodes, self.rows if rows is None else rows
+        frame_count = episodes.frame_count[rows]
+        numbers = {
+            "frame_index": frame_count[:, None] - 1,
+            "frame_pose": episodes.frame_poses[rows, frame_count - 1].astype(np.float32),
             "pose": episodes.pose(rows).astype(np.float32),
             "intrinsics": np.tile(self.rules.intrinsics.astype(np.float32), (len(rows), 1, 1)),
-            "radius": episodes.radius_m[:, None].astype(np.float32),
-            "budget": np.stack([episodes.turns_left, images_left], axis=-1),
-            "category": self._category.copy(),
-            "group": self._group.copy(),
-            "triangulated": episodes.triangulated.astype(np.float32),
-            "triangulated_mask": episodes.triangulated_mask.astype(np.int8),
-            "submitted": episodes.submitted.astype(np.float32),
-            "submitted_mask": episodes.submitted_mask.astype(np.int8),
-            "tool_status": self._tool_status.copy(),
+            "radius": episodes.radius_m[rows, None].astype(np.float32),
+            "budget": np.stack(
+                [episodes.turns_left[rows], self.rules.max_images - frame_count], -1
+            ),
+            "category": self._category[rows],
+            "group": self._group[rows],
+            "triangulated": episodes.triangulated[rows].astype(np.float32),
+            "triangulated_mask": episodes.triangulated_mask[rows].astype(np.int8),
+            "submitted": episodes.submitted[rows].astype(np.float32),
+            "submitted_mask": episodes.submitted_mask[rows].astype(np.int8),
+            "tool_status": self._tool_status[rows],
         }
+        return {"rgb": self.rgb[rows]} | {key: self.output.convert(x) for key, x in numbers.items()}
 
     def first_info(self, row: int) -> dict[str, Any]:
         inventory = self.episodes.briefings[row].inventory()
@@ -123,15 +132,15 @@ class Batch:
     def camera_to_world(self, rows: Ints, frames: Ints) -> Floats:
         return self.episodes.task_to_world[rows] @ self.episodes.frame_poses[rows, frames]
 
-    def _draw(self, rows: Ints, frames: Ints) -> Pixels:
-        return self.renderer.draw(rows, self.camera_to_world(rows, frames))
+    def _draw(self, rows: Ints, frames: Ints) -> Any:
+        return self.output.convert(self.renderer.draw(rows, self.camera_to_world(rows, frames)))
 
     def _enter(self, row: int, scene: Scene) -> None:
         self._episodes_in_scene[row] = 0
         if self.scenes.get(row) is scene:
             return
         self.renderer.load(row, scene)
-        self.scenes[row] = scene
+        self.scenes[row], self.scene_names[row] = scene, scene.name
         count = len(scene.objects)
         self._category[row], self._group[row] = 0, 0
         self._category[row, :count] = [category_index(name) for name in scene.truth.categories]

@@ -46,7 +46,7 @@ class EnvConfig(BaseModel):
     action_mode: Literal["calls", "arrays"] = "calls"
     renderer: RendererName = "raster"
     device: Annotated[str, BeforeValidator(str), Field(pattern=r"^(cpu|cuda(:\d+)?)$")] = "cpu"
-    output: Literal["numpy"] = "numpy"
+    output: Literal["numpy", "torch"] = "numpy"
     image_size: _Size = 384
     render_size: _Size | None = None
     max_turns: Annotated[int, Field(gt=0, le=MAX_TURNS)] = 100
@@ -100,3 +100,16 @@ def require_room_for(target_count: int, rules: Rules) -> None:
             f"A scene has {target_count} targets, and the spaces have room for "
             f"{rules.max_targets}. Raise max_targets, or lower target_count."
         )
+
+
+def check_render_mode(render_mode: str | None) -> str | None:
+    if render_mode not in (None, "rgb_array"):
+        raise InputError(f'render_mode is "rgb_array" or None, not {render_mode!r}.')
+    return render_mode
+
+
+def check_options(options: dict[str, Any] | None, *known: str) -> dict[str, Any]:
+    """The `options` of a reset."""
+    if unknown := (options or {}).keys() - set(known):
+        raise InputError(f"There is no option {unknown.pop()!r}, only: {', '.join(known)}.")
+    return options or {}

@@ -6,13 +6,12 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from scout_env.envs.actions import as_array_turn, as_calls
+from scout_env.envs.actions import action_space, as_array_turn, as_calls
 from scout_env.envs.batch import Batch
-from scout_env.envs.call_space import CallSpace
-from scout_env.envs.config import EnvConfig
+from scout_env.envs.config import EnvConfig, check_options, check_render_mode
+from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import Privileged
-from scout_env.envs.spaces import array_action_space, observation_space
-from scout_env.errors import InputError
+from scout_env.envs.spaces import observation_space
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.episodes import End
 
@@ -43,36 +42,25 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
     so every end is `terminated`. The last `info` has `metrics`, `finished` and `end_reason`.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise InputError(f'render_mode is "rgb_array" or None, not {render_mode!r}.')
-        self.render_mode = render_mode
+        self.render_mode = check_render_mode(render_mode)
         self.config = EnvConfig.from_arguments(arguments)
         self._batch = Batch(1, self.config)
-        self.rules = self._batch.rules
+        self.rules, self.output = self._batch.rules, self._batch.output
         self.scene_names = list(self._batch.pool.names)
         self.privileged = Privileged(self._batch)
         self.observation_space = observation_space(self.rules)
-        self.action_space = (
-            CallSpace(self.rules.pixel_grid)
-            if self.config.action_mode == "calls"
-            else array_action_space(self.rules, self.config.max_views)
-        )
+        self.action_space = action_space(self.config, self.rules)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """Starts an episode in `options["scene"]`, or else in a scene drawn from `scenes`."""
         super().reset(seed=seed)
-        if unknown := (options or {}).keys() - {"scene"}:
-            raise InputError(f'The only option is "scene", not {unknown.pop()!r}.')
-        scene = (options or {}).get("scene")
-        if scene is None:
-            self._batch.reset({0: self._batch.next_scene(0, self.np_random, seed is not None)})
-        else:
-            self._batch.reset({0: str(scene)})
+        scene = check_options(options, "scene").get("scene")
+        self._batch.reset({0: self._batch.next_scene(0, self.np_random, seed is not None, scene)})
         return self._observe(), self._batch.first_info(0)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -86,14 +74,18 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
             batch.step_arrays(np.array([True]), ArrayTurn._make(part[None] for part in turn))
         else:
             info |= batch.step_calls({0: as_calls(action)})[0]
-        if batch.episodes.end[0] == End.NOT_YET:
-            return self._observe(), 0.0, False, False, info
-        info |= batch.last_info(0)
-        return self._observe(), info["metrics"]["all_mean_iou"], True, False, info
+        reward, ended = 0.0, bool(batch.episodes.end[0] != End.NOT_YET)
+        if ended:
+            info |= batch.last_info(0)
+            reward = info["metrics"]["all_mean_iou"]
+        if self.output.kind == "torch":
+            tensors = [self.output.convert(np.array(each)) for each in (reward, ended, False)]
+            return self._observe(), tensors[0], tensors[1], tensors[2], info
+        return self._observe(), reward, ended, False, info
 
     def render(self) -> Any:
         """The latest frame. It shows nothing that the agent has not paid an image for."""
-        return self._batch.rgb[0].copy() if self.render_mode else None
+        return to_numpy(self._batch.rgb[0]).copy() if self.render_mode else None
 
     def close(self) -> None:
         self._batch.renderer.close()

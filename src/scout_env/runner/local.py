@@ -37,8 +37,8 @@ def play_run(
         raise InputError(f"limit must be at least 1, not {limit}.")
     folder = Path(out).expanduser()
     with ScoutEnv(**env_arguments) as env, closing(Awaiter()) as awaiter:
-        if env.config.action_mode != "calls":
-            raise InputError('Agents play with action_mode="calls".')
+        if (env.config.action_mode, env.config.output) != ("calls", "numpy"):
+            raise InputError('Agents play with action_mode="calls" and output="numpy".')
         run = _describe(agent_factory(), name, env, _scenes_to_play(env.scene_names, limit))
         require_official_truth(run.episodes.values(), env.config.data_dir)
         open_run(folder, run)

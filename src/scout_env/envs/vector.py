@@ -1,0 +1,160 @@
+"""`gym.make_vec("SpatialScout-v0", num_envs=N)`."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from os import PathLike
+from typing import Any, TypeAlias
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.utils import seeding
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from scout_env.arrays import Bools, Ints
+from scout_env.envs.actions import action_space, as_array_turn, as_calls
+from scout_env.envs.batch import Batch
+from scout_env.envs.config import EnvConfig, check_options, check_render_mode
+from scout_env.envs.output import to_numpy
+from scout_env.envs.privileged import VectorPrivileged
+from scout_env.envs.single import ScoutEnv
+from scout_env.envs.spaces import observation_space
+from scout_env.errors import InputError
+from scout_env.task.episodes import End
+
+Info: TypeAlias = dict[str, Any]
+
+
+class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
+    """N of `ScoutEnv` on one set of arrays, drawn in one batch.
+
+    For equal seeds and actions it returns what a `SyncVectorEnv` of them would, `info` included.
+    In `arrays` mode, only ends and resets loop over envs.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        if not isinstance(num_envs, Integral) or num_envs < 1:
+            raise InputError(f"num_envs must be a whole number from 1 up, not {num_envs!r}.")
+        self.num_envs, self.render_mode = int(num_envs), check_render_mode(render_mode)
+        self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
+        self.metadata = ScoutEnv.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.config = EnvConfig.from_arguments(arguments)
+        self._batch = Batch(self.num_envs, self.config)
+        self.rules, self.output = self._batch.rules, self._batch.output
+        self.privileged = VectorPrivileged(self._batch)
+        self.single_observation_space = observation_space(self.rules)
+        self.single_action_space = action_space(self.config, self.rules)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        # One stream a slot, seeded as a single env's is, so an episode depends on its seed alone.
+        self._rngs = [seeding.np_random()[0] for _ in range(self.num_envs)]
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[dict[str, Any], Info]:
+        """Slot i gets `seed + i`, or `seed[i]`.
+
+        `options["reset_mask"]` chooses the slots to reset. `options["scene"]` is a name for all of
+        them, or one for each slot, where None leaves the choice to the seed.
+        """
+        options = check_options(options, "scene", "reset_mask")
+        seeds = (
+            [int(seed) + i for i in range(self.num_envs)] if isinstance(seed, Integral) else seed
+        )
+        seeds, scenes = self._per_slot("seed", seeds), self._per_slot("scene", options.get("scene"))
+        new_scenes = {}
+        for row in np.flatnonzero(self._slots_to_reset(options.get("reset_mask"))).tolist():
+            if seeded := seeds[row] is not None:
+                self._rngs[row] = seeding.np_random(int(seeds[row]))[0]
+            new_scenes[row] = self._batch.next_scene(row, self._rngs[row], seeded, scenes[row])
+        info = self._reset_slots(new_scenes, {})
+        return self._batch.observe(), info
+
+    def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
+        batch, mode = self._batch, self.autoreset_mode
+        playing = batch.episodes.end == End.NOT_YET
+        if not batch.scenes:
+            raise ResetNeeded("The episodes have not begun. Call reset before step.")
+        if mode == AutoresetMode.DISABLED and not playing.all():
+            raise ResetNeeded(
+                f"Env {np.argmin(playing)} has ended, and autoreset is disabled. "
+                'Call reset(options={"reset_mask": terminated}) before step.'
+            )
+        row_infos = self._play(playing, actions)
+
+        ended = playing & (batch.episodes.end != End.NOT_YET)
+        rewards, ended_rows = np.zeros(self.num_envs), np.flatnonzero(ended)
+        for row in ended_rows.tolist():
+            row_infos[row] = row_infos.get(row, {}) | batch.last_info(row)
+            rewards[row] = row_infos[row]["metrics"]["all_mean_iou"]
+        if mode == AutoresetMode.SAME_STEP and len(ended_rows):
+            self._set_aside_ends(ended_rows, row_infos)
+
+        info: Info = {"scene": batch.scene_names.copy(), "_scene": np.ones(self.num_envs, bool)}
+        for row, row_info in row_infos.items():
+            info = self._add_info(info, row_info, row)
+        restarting = np.flatnonzero(ended if mode == AutoresetMode.SAME_STEP else ~playing).tolist()
+        info = self._reset_slots({r: batch.next_scene(r, self._rngs[r]) for r in restarting}, info)
+        rewards, ended, never = map(self.output.convert, (rewards, ended, np.zeros_like(ended)))
+        return batch.observe(), rewards, ended, never, info
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Each env's latest frame."""
+        return tuple(to_numpy(self._batch.rgb).copy()) if self.render_mode else None
+
+    def close_extras(self, **_: Any) -> None:
+        self._batch.renderer.close()
+
+    def _play(self, playing: Bools, actions: Any) -> dict[int, Info]:
+        if isinstance(self.action_space, gym.spaces.Dict):
+            self._batch.step_arrays(playing, as_array_turn(actions, self.action_space))
+            return {}
+        if not isinstance(actions, list | tuple) or len(actions) != self.num_envs:
+            raise InputError(f"In calls mode the actions are a list of {self.num_envs} turns.")
+        rows = np.flatnonzero(playing).tolist()
+        return self._batch.step_calls({row: as_calls(actions[row]) for row in rows})
+
+    def _set_aside_ends(self, rows: Ints, row_infos: dict[int, Info]) -> None:
+        """In same-step mode, the reset's observation and info take the place of the last ones."""
+        last = self._batch.observe(rows)
+        for index, row in enumerate(rows.tolist()):
+            row_infos[row] = {
+                "final_obs": {key: value[index] for key, value in last.items()},
+                "final_info": {"scene": self._batch.scene_names[row]} | row_infos[row],
+            }
+
+    def _reset_slots(self, new_scenes: dict[int, str | None], info: Info) -> Info:
+        self._batch.reset(new_scenes)
+        for row in new_scenes:
+            info = self._add_info(info, self._batch.first_info(row), row)
+        return info
+
+    def _slots_to_reset(self, given: Any) -> Bools:
+        mask = np.ones(self.num_envs, bool) if given is None else to_numpy(given)
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, one for each env.")
+        if not self._batch.scenes and not mask.all():
+            raise ResetNeeded("The first reset must be of every env.")
+        return mask
+
+    def _per_slot(self, name: str, given: Any) -> list[Any]:
+        if given is None or isinstance(given, str | PathLike):
+            return [given] * self.num_envs
+        if not isinstance(given, Sequence | np.ndarray) or len(given) != self.num_envs:
+            raise InputError(f"{name} must be one value, or a list of {self.num_envs}.")
+        return list(given)
+
+
+def _as_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    for mode in AutoresetMode:
+        if given in (mode, mode.value, mode.name.lower()):
+            return mode
+    choices = ", ".join(repr(mode.value) for mode in AutoresetMode)
+    raise InputError(f"autoreset_mode is an AutoresetMode or one of {choices}, not {given!r}.")
