@@ -1,9 +1,13 @@
 """What the envs ask of a renderer. `tests/render/test_conformance.py` holds each one to it."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.arrays import Floats, Ints
+from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
+
+DeviceArray: TypeAlias = Any
+"""A NumPy array from a renderer on the CPU; a torch tensor on the device from one on CUDA."""
 
 MAX_RENDER_SIZE = 4096
 NO_TARGET = -1
@@ -12,9 +16,9 @@ NO_TARGET = -1
 class Labels(NamedTuple):
     """What lies at the centre of each pixel of `draw`'s image: (views, image_size, image_size)."""
 
-    instance_ids: Ints
+    instance_ids: DeviceArray
     """int16: the object's index in `Scene.objects`, or `NO_TARGET` for the stage and the void."""
-    depth_m: Floats
+    depth_m: DeviceArray
     """float32, along the camera's forward axis; 0 where nothing is drawn."""
 
 
@@ -27,8 +31,8 @@ class Renderer(Protocol):
     def load(self, slot: int, scene: Scene) -> None:
         """Puts `scene` in `slot`. What the old scene alone held is freed."""
 
-    def draw(self, slots: Ints, camera_to_world: Floats) -> Pixels:
-        """A new RGB array (views, image_size, image_size, 3), for poses (views, 4, 4).
+    def draw(self, slots: Ints, camera_to_world: Floats) -> DeviceArray:
+        """A new uint8 RGB array (views, image_size, image_size, 3), for poses (views, 4, 4).
 
         A slot may come any number of times. Each view is drawn at `render_size`, and scaled as
         Pillow's bicubic filter would.
@@ -39,3 +43,9 @@ class Renderer(Protocol):
 
     def close(self) -> None:
         """Frees threads and devices. It may be called twice."""
+
+
+def check_sizes(image_size: int, render_size: int) -> None:
+    for name, size in (("image_size", image_size), ("render_size", render_size)):
+        if not 1 <= size <= MAX_RENDER_SIZE:
+            raise InputError(f"{name} must be from 1 to {MAX_RENDER_SIZE}, not {size}.")

@@ -1,0 +1,167 @@
+"""What a process has only one of: the imports, the Vulkan device and PhysX.
+
+Whatever stops them from starting becomes an error that names the fix.
+"""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from scout_env.errors import InputError, UnavailableError
+from scout_env.extras import require_extra
+
+LAVAPIPE_FIX = (
+    "Install lavapipe, Mesa's driver for the CPU (Debian 12's own is too old):\n"
+    "  apt-get install libvulkan1\n"
+    "  micromamba create -y -p ~/lavapipe -c conda-forge mesa-lavapipe\n"
+    "  export VK_ICD_FILENAMES=~/lavapipe/share/vulkan/icd.d/lvp_icd.$(uname -m).json\n"
+    'Or use renderer="raster", which needs no driver.'
+)
+NVIDIA_FIX = (
+    "Install libvulkan1 and the graphics libraries of NVIDIA's driver, and unset VK_ICD_FILENAMES "
+    "or point it at nvidia_icd.json. Start a container with NVIDIA_DRIVER_CAPABILITIES=all."
+)
+
+
+class _Started(NamedTuple):
+    process_id: int
+    device: str
+    render_system: Any
+    """SAPIEN stops Vulkan with its last render system, and takes seconds to start it again."""
+
+
+_started: _Started | None = None
+
+
+def check(device: str) -> None:
+    """Refuses what can be refused without starting a driver, so the process may still fork."""
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", device):
+        raise InputError(f'device must be "cpu", "cuda" or like "cuda:1", not {device!r}.')
+    if sys.version_info >= (3, 13) and find_spec("mani_skill") is None:
+        raise UnavailableError(
+            "ManiSkill needs Python 3.11 or 3.12: its dependency mplib has no wheel for later "
+            'ones. With one of those, in a clone of scout-env, run: pip install ".[maniskill]"'
+        )
+    require_extra("maniskill", "mani_skill", "sapien", "torch")
+    refuse_fork()
+    if device != "cpu":
+        _require_gpu(device)
+
+
+def start(device: str) -> str:
+    """Starts `device`, once in a process. Returns its full name: "cpu" or like "cuda:0"."""
+    global _started
+    refuse_fork()
+    if device == "cuda":
+        # Without an index, ManiSkill would fall back to the CPU.
+        device = f"cuda:{import_module('torch').cuda.current_device()}"
+    if _started is None:
+        _import_libraries()
+        if device != "cpu":
+            _enable_gpu_physics()
+        _started = _Started(os.getpid(), device, _start_vulkan(device))
+    if device != _started.device:
+        raise UnavailableError(
+            f"SAPIEN draws on one device in a process, and this one has {_started.device!r}. "
+            f"Use another process for {device!r}."
+        )
+    return device
+
+
+def is_forked() -> bool:
+    """Whether this process is a fork of one that had started Vulkan."""
+    return _started is not None and _started.process_id != os.getpid()
+
+
+def refuse_fork() -> None:
+    torch = sys.modules.get("torch")
+    if is_forked() or (torch and torch.cuda._is_in_bad_fork()):
+        raise UnavailableError(
+            "This process is a fork of one that had started Vulkan or CUDA, and neither survives "
+            'a fork. Start workers with "spawn", as in AsyncVectorEnv(..., context="spawn").'
+        )
+
+
+@contextmanager
+def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Iterator[None]:
+    """Torch, CUDA, Vulkan and ManiSkill each have their own words for it."""
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        signs = r"out ?of ?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
+        if not isinstance(error, MemoryError) and not re.search(signs, str(error), re.IGNORECASE):
+            raise
+        raise UnavailableError(
+            f"{slot_count} envs drawn at {render_size} px do not fit in the memory of {device!r}. "
+            "Lower num_envs, or image_size and render_size, or play fewer different scenes at once."
+        ) from error
+
+
+def _require_gpu(device: str) -> None:
+    import torch
+
+    # This asks NVML. `is_available` would start CUDA.
+    count = torch.cuda.device_count()
+    if int(device.partition(":")[2] or 0) < count:
+        return
+    if torch.version.cuda is None:
+        cause = "this torch has no CUDA support. With an NVIDIA GPU, install a CUDA build of torch"
+    else:
+        cause = f"torch sees {count} GPUs. Check nvidia-smi and CUDA_VISIBLE_DEVICES"
+    raise UnavailableError(f'There is no {device!r}: {cause}. Or use device="cpu".')
+
+
+def _import_libraries() -> None:
+    """Imports them without their warnings, warning filters and environment variables."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import_module("sapien")
+            # SAPIEN reads its own variables later. OpenCV's would break Qt and child processes.
+            environment = dict(os.environ)
+            try:
+                import_module("mani_skill")
+            finally:
+                for name in os.environ.keys() - environment.keys():
+                    del os.environ[name]
+                os.environ.update(environment)
+    except ImportError as error:
+        system = ".so" in str(error)
+        fix = "apt-get install libgl1 libglib2.0-0" if system else 'pip install ".[maniskill]"'
+        raise UnavailableError(f"ManiSkill cannot be imported ({error}). Run: {fix}") from error
+
+
+def silence_sapien() -> None:
+    """Its failures are raised as well. ManiSkill's own variable turns the log back on."""
+    import sapien
+
+    sapien.render.set_log_level(os.environ.get("MS_RENDERER_LOG_LEVEL", "off"))
+
+
+def _enable_gpu_physics() -> None:
+    import sapien
+
+    try:
+        sapien.physx.enable_gpu()
+    except Exception as error:  # A failed download, a bad archive or a missing library.
+        raise UnavailableError(
+            f"PhysX cannot start on the GPU ({error}). ManiSkill needs it to draw in batches. It "
+            "must start before any other use of PhysX, and its first start downloads a library: "
+            'offline, copy ~/.sapien/physx from where "sapien.physx.enable_gpu()" has run.'
+        ) from error
+
+
+def _start_vulkan(device: str) -> Any:
+    import sapien
+
+    silence_sapien()
+    try:
+        return sapien.render.RenderSystem(sapien.Device(device))
+    except RuntimeError as error:
+        fix = LAVAPIPE_FIX if device == "cpu" else NVIDIA_FIX
+        raise UnavailableError(f"Vulkan cannot draw on {device!r} ({error}). {fix}") from error
