@@ -1,9 +1,13 @@
 import copy
+import gc
+import itertools
 import pickle
+import threading
 import warnings
 
 import gymnasium as gym
 import numpy as np
+import psutil
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
@@ -163,3 +167,40 @@ def test_a_refused_reset_leaves_the_episode_going():
             with pytest.raises(ScoutError):
                 env.reset(options=options)
         assert "error" not in play(env, "capture_image")
+
+
+def resident_mb_after(work, rounds):
+    for _ in range(rounds):
+        work()
+    gc.collect()
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def test_memory_levels_off_over_scene_changes():
+    # Twelve are more than the env keeps, so it builds them again and again.
+    with make(scenes=scout_env.scene_names("rooms")[:12]) as env:
+        names = itertools.cycle(env.unwrapped.scene_names)
+
+        def change_scene():
+            env.reset(options={"scene": next(names)})
+
+        warm_mb = resident_mb_after(change_scene, 36)
+        assert resident_mb_after(change_scene, 200) < warm_mb + 10
+
+
+def test_memory_and_threads_level_off_over_make_and_close():
+    def cycle():
+        with make(scenes="rooms_005", image_size=192, threads=3) as env:
+            env.reset()
+
+    warm_mb, threads = resident_mb_after(cycle, 15), threading.active_count()
+    assert resident_mb_after(cycle, 100) < warm_mb + 15
+    assert threading.active_count() <= threads
+
+
+def test_closing_one_env_leaves_another_working():
+    with make(scenes="rooms_005") as one:
+        with make(scenes="rooms_005") as other:
+            first = one.reset()[0]["rgb"]
+            other.reset()
+        assert np.array_equal(one.step(call("capture_image"))[0]["rgb"], first)

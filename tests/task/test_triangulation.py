@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from support.toys import rotation
 
-from scout_env.task import symmetric3
 from scout_env.task.camera import camera_pose, heading_deg, intrinsic_matrix, invert, project
 from scout_env.task.faults import Fault
 from scout_env.task.triangulation import Rays, pixel_rays, triangulate
@@ -60,14 +59,18 @@ def test_noisy_rays_give_what_least_squares_gives():
         assert met.parallax_deg[row] == pytest.approx(np.degrees(widest))
 
 
-def test_closed_form_eigenvalues_match_lapack_also_near_the_limit():
+@pytest.mark.parametrize("views", [2, 3, 10])
+def test_the_condition_limit_is_where_lapack_puts_it(views):
     rng = np.random.default_rng(3)
-    spread = 10 ** rng.uniform(-3.5, 1, (500, 1, 1))
-    ways = unit(rng.normal(size=(500, 1, 3)) + spread * rng.normal(size=(500, 3, 3)))
-    matrices = np.concatenate([3 * np.eye(3) - ways.mT @ ways, [2 * np.eye(3)]])
-    least, greatest = symmetric3.extreme_eigenvalues(matrices.T)
-    expected = np.linalg.eigvalsh(matrices)
-    np.testing.assert_allclose(greatest / least, expected[:, 2] / expected[:, 0], rtol=1e-5)
+    spread = 10 ** np.concatenate([rng.uniform(-3.3, -2.5, 3000), rng.uniform(-9, 1, 1000)])
+    ways = unit(rng.normal(size=(4000, 1, 3))) + spread[:, None, None] * rng.normal(
+        size=(4000, views, 3)
+    )
+    ways = unit(ways) * rng.choice([-1, 1], (4000, views, 1))
+    met = triangulate(Rays(rng.normal(size=ways.shape) * 9, ways), np.ones((4000, views), bool))
+    too_high = np.linalg.cond(views * np.eye(3) - ways.mT @ ways) > 1e6
+    assert 0.2 < too_high.mean() < 0.8
+    assert np.array_equal(met.faults == Fault.PARALLEL_RAYS, too_high)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """`gym.make_vec("SpatialScout-v0", num_envs=N)`."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -40,7 +39,7 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:
-        if not isinstance(num_envs, Integral) or num_envs < 1:
+        if not isinstance(num_envs, int | np.integer) or num_envs < 1:
             raise InputError(f"num_envs must be a whole number from 1 up, not {num_envs!r}.")
         self.num_envs, self.render_mode = int(num_envs), check_render_mode(render_mode)
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
@@ -66,7 +65,9 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         """
         options = check_options(options, "scene", "reset_mask")
         seeds = (
-            [int(seed) + i for i in range(self.num_envs)] if isinstance(seed, Integral) else seed
+            [int(seed) + i for i in range(self.num_envs)]
+            if isinstance(seed, int | np.integer)
+            else seed
         )
         seeds, scenes = self._per_slot("seed", seeds), self._per_slot("scene", options.get("scene"))
         new_scenes = {}

@@ -19,7 +19,7 @@ from scout_env.task.rules import (
     RADIUS_MARGIN_M,
     Rules,
 )
-from scout_env.task.triangulation import Triangulation, pixel_rays, triangulate
+from scout_env.task.triangulation import Rays, Triangulation, pixel_rays, triangulate
 
 UNUSED_VIEW = -1
 
@@ -133,8 +133,7 @@ class Episodes:
         used = frames != UNUSED_VIEW
         known = (frames >= 0) & (frames < self.frame_count[rows, None])
         inside = (pixels >= 0) & (pixels < self.rules.pixel_grid)
-        poses = self.frame_poses[rows[:, None], np.where(known, frames, 0)]
-        met = triangulate(pixel_rays(poses, self.rules.intrinsics, pixels), used)
+        met = triangulate(self._rays(rows, np.where(known, frames, 0), pixels), used)
         faults = first_fault(
             {
                 Fault.UNKNOWN_TARGET: targets >= self.target_count[rows],
@@ -151,7 +150,8 @@ class Episodes:
         )
         done = met.faults == Fault.NONE
         where = rows[done], targets[done]
-        self.triangulated[where] = np.column_stack([met.points, met.rms_m, met.parallax_deg])[done]
+        latest = np.vstack([met.points.T, met.rms_m, met.parallax_deg])
+        self.triangulated[where] = latest.compress(done, axis=1).T
         self.triangulated_mask[where] = True
         return met
 
@@ -184,6 +184,12 @@ class Episodes:
         }
         self.end[rows] = np.select(list(ends.values()), list(ends), default=End.NOT_YET)
 
+    def _rays(self, rows: Ints, frames: Ints, pixels: Floats) -> Rays:
+        # `take` gathers several times as fast as indexing with two arrays.
+        numbers = rows[:, None] * self.rules.max_images + frames
+        poses = self.frame_poses.reshape(-1, 4, 4).take(numbers, axis=0)
+        return pixel_rays(poses, self.rules.intrinsics, pixels)
+
     def _go(self, rows: Ints, destination: Floats, checks: dict[Fault, Bools]) -> Ints:
         bounds = self.camera_bounds[rows]
         inside = np.all((bounds[:, 0] <= destination) & (destination <= bounds[:, 1]), axis=-1)
@@ -193,4 +199,6 @@ class Episodes:
 
 
 def _not_finite(vectors: Floats) -> Bools:
-    return np.asarray(~np.isfinite(vectors).all(axis=-1))
+    # Zero times a number is zero unless it is NaN or infinite. NumPy's `all` is slow on short axes.
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.isnan(np.einsum("...i->...", 0 * vectors)))

@@ -1,0 +1,105 @@
+"""The arithmetic of triangulation, in closed form and compiled: a batch is many tiny systems.
+
+Nothing here comes from another file, so Numba's disk cache cannot go stale.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+
+from scout_env.arrays import Bools, Floats
+
+Vector: TypeAlias = tuple[float, float, float]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compiled(function: Function) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # With no writable folder, each process compiles.
+        compiled.enable_caching()
+    return cast("Function", compiled)
+
+
+@_compiled
+def meet_rays(origins: Floats, directions: Floats, used: Bools) -> tuple[Floats, Floats, Floats]:
+    """Returns the points, each ray's distance from its point, and five rows of measures.
+
+    Those are the distances' RMS, the longest baseline, the least cosine between two rays, the
+    condition number, and the least depth of the point along a ray.
+    """
+    count, views = used.shape
+    points, distances, fit = np.empty((count, 3)), np.zeros((count, views)), np.empty((5, count))
+    for n in range(count):
+        point, condition_number = _nearest_point(origins, directions, used, n)
+        squares, ray_count, least_depth = 0.0, 0, math.inf
+        for view in range(views):
+            if used[n, view]:
+                to_point = _minus(point, _at(origins, n, view))
+                depth = _dot(to_point, _at(directions, n, view))
+                square = max(_dot(to_point, to_point) - depth * depth, 0.0)
+                distances[n, view] = math.sqrt(square)
+                squares, ray_count = squares + square, ray_count + 1
+                least_depth = min(least_depth, depth)
+        points[n, 0], points[n, 1], points[n, 2] = point
+        fit[0, n] = math.sqrt(squares / ray_count)
+        fit[1, n], fit[2, n] = _widest_pairs(origins, directions, used, n)
+        fit[3, n], fit[4, n] = condition_number, least_depth
+    return points, distances, fit
+
+
+@_compiled
+def _nearest_point(
+    origins: Floats, directions: Floats, used: Bools, n: int
+) -> tuple[Vector, float]:
+    """Solves the normal equations: the sum over rays of (I - d d^T) (point - origin) is zero."""
+    a = b = c = d = e = f = 0.0  # The matrix has the rows (a b c), (b d e) and (c e f).
+    right_side, ray_count = (0.0, 0.0, 0.0), 0
+    for view in range(used.shape[1]):
+        if used[n, view]:
+            origin, (x, y, z) = _at(origins, n, view), _at(directions, n, view)
+            a, b, c = a + 1 - x * x, b - x * y, c - x * z
+            d, e, f = d + 1 - y * y, e - y * z, f + 1 - z * z
+            along = _dot(origin, (x, y, z))
+            right_side = _minus(right_side, _minus((along * x, along * y, along * z), origin))
+            ray_count += 1
+
+    first = d * f - e * e, c * e - b * f, b * e - c * d  # The rows of its adjugate.
+    second = first[1], a * f - c * c, b * c - a * e
+    third = first[2], second[2], a * d - b * b
+    scale = 1 / _dot((a, b, c), first)
+    x, y, z = _dot(first, right_side), _dot(second, right_side), _dot(third, right_side)
+    # When k rays are almost parallel, two eigenvalues are k, so the condition number is k^3 over
+    # the determinant. At the protocol's limit, that is right to a part in a million.
+    return (x * scale, y * scale, z * scale), ray_count**3 * abs(scale)
+
+
+@_compiled
+def _widest_pairs(origins: Floats, directions: Floats, used: Bools, n: int) -> tuple[float, float]:
+    """The greatest distance between two cameras, and the least cosine between two rays."""
+    square, cosine = 0.0, 1.0
+    for one in range(used.shape[1]):
+        for other in range(one):
+            if used[n, one] and used[n, other]:
+                apart = _minus(_at(origins, n, one), _at(origins, n, other))
+                square = max(square, _dot(apart, apart))
+                cosine = min(cosine, _dot(_at(directions, n, one), _at(directions, n, other)))
+    return math.sqrt(square), cosine
+
+
+@_compiled
+def _at(vectors: Floats, n: int, view: int) -> Vector:
+    return vectors[n, view, 0], vectors[n, view, 1], vectors[n, view, 2]
+
+
+@_compiled
+def _minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@_compiled
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

@@ -1,0 +1,64 @@
+"""The examples and the README's code, run as a user would, at a tiny size."""
+
+import re
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.vulkan import require_maniskill
+
+ROOT = Path(__file__).parents[1]
+ROLLOUT = [ROOT / "examples/batched_rollout.py", "--envs", 2, "--steps", 52, "--image-size", 16]
+
+
+def python(*arguments, cwd=None):
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=400, cwd=cwd)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_readmes_first_code(tmp_path):
+    code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    assert "frame_0001.png" in python("-c", code, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("page", ["vector-env.md", "runs.md"])
+def test_a_pages_code(page, tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert 0 <= float(python("-c", "\n".join(blocks), cwd=tmp_path)) < 0.05
+
+
+def test_the_quick_start_finds_its_target():
+    assert (
+        float(re.search(r"Its IoU: (\d\.\d+)", python(ROOT / "examples/quick_start.py"))[1]) > 0.1
+    )
+
+
+@pytest.mark.parametrize(
+    ("renderer", "device"),
+    [
+        ("raster", "cpu"),
+        ("maniskill", "cpu"),
+        pytest.param("maniskill", "cuda", marks=pytest.mark.gpu),
+    ],
+)
+def test_the_batched_rollout(renderer, device):
+    torch = pytest.importorskip("torch")
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    if (renderer, device) == ("maniskill", "cpu"):
+        require_maniskill()
+    assert "2 episodes ended" in python(*ROLLOUT, "--renderer", renderer, "--device", device)
+
+
+def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
+    pytest.importorskip("torch")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launcher = ["--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", port]
+    printed = python("-m", "torch.distributed.run", *launcher, *ROLLOUT)
+    assert sorted(re.findall(r"seeds (\d+) to (\d+)", printed)) == [("0", "1"), ("2", "3")]
+    assert len(set(re.findall(r"train_\d+", printed))) == 4
