@@ -5,6 +5,7 @@ import sys
 import typer
 
 from scout_env.cli import scenes
+from scout_env.cli.doctor import doctor
 from scout_env.cli.run import run
 from scout_env.cli.score import score
 from scout_env.errors import ScoutError
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(score)
+app.command()(doctor)
 app.add_typer(scenes.app, name="scenes")
 
 

@@ -1,6 +1,6 @@
 """From our meshes and materials to SAPIEN's render shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,15 +26,16 @@ class Shapes:
         self._materials: dict[Material, Any] = {}
         self._textures: dict[tuple[Texture, bool, int | None], Any] = {}
 
-    def of(self, mesh: Mesh) -> Any:
-        if mesh not in self._shapes:
-            self._shapes[mesh] = self._shape(mesh)
-        return self._shapes[mesh].clone()
+    def of(self, meshes: Iterable[Mesh]) -> list[Any]:
+        return [self._shape(mesh).clone() for mesh in meshes if len(mesh.triangles)]
 
     def _shape(self, mesh: Mesh) -> Any:
-        path = self._folder / f"{len(self._shapes)}.glb"
-        path.write_bytes(geometry_glb(mesh))
-        return RenderShapeTriangleMesh(str(path), material=self._material(mesh.material))
+        if mesh not in self._shapes:
+            path = self._folder / f"{len(self._shapes)}.glb"
+            path.write_bytes(geometry_glb(mesh))
+            material = self._material(mesh.material)
+            self._shapes[mesh] = RenderShapeTriangleMesh(str(path), material=material)
+        return self._shapes[mesh]
 
     def _material(self, ours: Material) -> Any:
         if ours in self._materials:

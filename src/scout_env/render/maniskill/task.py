@@ -106,9 +106,9 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         object_of_entity = np.full((self.num_envs, id_count), NO_TARGET, np.int16)
         with making_shapes() as shapes:
             for n, (scene, sub_scene) in enumerate(self._pairs()):
-                _add_body(sub_scene, map(shapes.of, scene.stage), np.eye(4))
+                _add_body(sub_scene, shapes.of(scene.stage), np.eye(4))
                 for index, obj in enumerate(scene.objects):
-                    entity_id = _add_body(sub_scene, map(shapes.of, obj.meshes), obj.model_to_world)
+                    entity_id = _add_body(sub_scene, shapes.of(obj.meshes), obj.model_to_world)
                     object_of_entity[n, entity_id] = index
         self._object_of_entity = torch.from_numpy(object_of_entity).to(self.device)
 
@@ -124,23 +124,26 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         return zip(self._scenes, self.scene.sub_scenes, strict=True)
 
     def _clear(self) -> None:
-        # BaseEnv collects garbage here, which is slow, even before there is anything to clear.
-        if hasattr(self, "_mount"):
-            del self._mount
-            super()._clear()
+        """Cuts the scene's reference cycles, so that its memory goes as soon as the task does.
+
+        BaseEnv would collect all garbage, which takes longer than building a small scene.
+        """
+        if scene := vars(self).pop("scene", None):
+            vars(scene).clear()
 
     def get_state_dict(self) -> Any:
         """BaseEnv's expects a robot."""
         return self.scene.get_sim_state()
 
 
-def _add_body(sub_scene: Any, shapes: Iterable[Any], model_to_world: Floats) -> int:
+def _add_body(sub_scene: Any, shapes: list[Any], model_to_world: Floats) -> int:
     """Returns the id that the segmentation gives it."""
-    body = sapien.render.RenderBodyComponent()
-    for shape in shapes:
-        body.attach(shape)
     entity = sapien.Entity()
-    entity.add_component(body)
+    if shapes:
+        body = sapien.render.RenderBodyComponent()
+        for shape in shapes:
+            body.attach(shape)
+        entity.add_component(body)
     entity.pose = sapien.Pose(model_to_world.astype(np.float32))
     sub_scene.add_entity(entity)
     return int(entity.per_scene_id)

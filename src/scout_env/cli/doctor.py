@@ -1,0 +1,153 @@
+"""`scout doctor`. Each trial has a process of its own, since a bad driver can crash or hang one."""
+
+import platform
+import re
+import subprocess
+import sys
+import textwrap
+from importlib.metadata import PackageNotFoundError, requires, version
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scout_env.errors import ScoutError, UnavailableError
+
+if TYPE_CHECKING:
+    from scout_env.render.factory import RendererName
+
+_REFUSED = 3
+"""A trial's exit status when it has printed an error of ours, which names its own fix."""
+_DRIVER_ADVICE = {
+    "raster": "Reinstall numba and llvmlite: pip install --force-reinstall numba",
+    "maniskill": "Check the Vulkan driver with vulkaninfo --summary, and see docs/renderers.md.",
+}
+
+
+def doctor(
+    time_limit: Annotated[
+        float, typer.Option(min=0, max=86_400, help="Seconds for each trial.")
+    ] = 180,
+) -> None:
+    """Try each renderer and device, and say how to fix those that don't work."""
+    typer.echo(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
+    typer.secho("\nRenderers", bold=True)
+    raster_works = _report("raster", "cpu", time_limit)
+    for device in ["cpu", *_cuda_devices(time_limit)]:
+        _report("maniskill", device, time_limit)
+    _print_extras()
+    _print_data_dirs()
+    if not raster_works:
+        raise typer.Exit(1)
+
+
+def trial(renderer: "RendererName", device: str) -> None:
+    """Draws a lit red triangle, and raises unless that is what comes out."""
+    from contextlib import closing
+
+    import numpy as np
+
+    from scout_env.render.factory import make_renderer
+    from scout_env.scenes.mesh import Material, Mesh
+    from scout_env.scenes.scene import Scene
+    from scout_env.task.camera import CameraStart
+
+    triangle = Mesh(
+        vertices=np.array([(1, 3, 3), (1, 3, -3), (1, -3, 0)], np.float32),
+        normals=np.full((3, 3), (-1, 0, 0), np.float32),
+        uvs=np.zeros((3, 2), np.float32),
+        triangles=np.array([(0, 1, 2)], np.int32),
+        material=Material(color=(1, 0, 0, 1)),
+    )
+    # Two slots, so that CUDA draws a batch.
+    with closing(make_renderer(renderer, device, 2, 12, 16, None)) as drawer:
+        for slot in range(2):
+            drawer.load(
+                slot, Scene("trial", "trial", CameraStart((0, 0, 0), 0, 0), (), (triangle,))
+            )
+        images = drawer.draw(np.arange(2), np.tile(np.eye(4), (2, 1, 1)))
+    if images[..., 0].min() < 160 or images[..., 1:].max() > 80:
+        raise UnavailableError(f"It draws a wrong picture. {_DRIVER_ADVICE[renderer]}")
+
+
+def _trial_main(renderer: "RendererName", device: str) -> None:
+    try:
+        trial(renderer, device)
+    except ScoutError as error:
+        print(error)
+        sys.exit(_REFUSED)
+
+
+def _report(renderer: "RendererName", device: str, time_limit: float) -> bool:
+    problem = _problem(renderer, device, time_limit)
+    typer.echo(f"  {renderer} on {device}: ", nl=False)
+    if problem:
+        typer.secho("does not work", fg="red")
+        typer.echo(textwrap.indent(problem, "    "))
+    else:
+        typer.secho("works", fg="green")
+    return not problem
+
+
+def _problem(renderer: "RendererName", device: str, time_limit: float) -> str | None:
+    code = f"from {__name__} import _trial_main; _trial_main({renderer!r}, {device!r})"
+    advice = _DRIVER_ADVICE[renderer]
+    child = _run_python(code, time_limit)
+    if child is None:
+        return f"No frame in {time_limit:g} s. On a slow machine, raise --time-limit. {advice}"
+    if child.returncode == _REFUSED:
+        return child.stdout.strip()
+    if child.returncode:
+        last_words = "".join(child.stderr.strip().splitlines()[-1:]) or "no message"
+        return f"It crashed with status {child.returncode} ({last_words}). {advice}"
+    return None
+
+
+def _cuda_devices(time_limit: float) -> list[str]:
+    """With no GPU it is still one, whose trial says what is missing."""
+    child = _run_python("import torch; print(torch.cuda.device_count())", time_limit)
+    count = int(child.stdout.split()[-1]) if child and child.returncode == 0 else 0
+    return [f"cuda:{index}" for index in range(count)] or ["cuda"]
+
+
+def _run_python(code: str, time_limit: float) -> subprocess.CompletedProcess[str] | None:
+    """None if it runs out of time."""
+    command = [sys.executable, "-P", "-c", code]
+    try:
+        return subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=time_limit
+        )
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def _print_extras() -> None:
+    typer.secho("\nExtras", bold=True)
+    for extra, packages in _extras().items():
+        try:
+            state = ", ".join(f"{package} {version(package)}" for package in packages)
+        except PackageNotFoundError as error:
+            state = f'lacks {error.name}. In a clone of scout-env, run: pip install ".[{extra}]"'
+        typer.echo(f"  {extra}: {state}")
+
+
+def _extras() -> dict[str, list[str]]:
+    """The packages of each extra that adds a feature."""
+    extras: dict[str, list[str]] = {}
+    for requirement in requires("scout-env") or ():
+        package, extra = (
+            re.match(r"[\w.-]+", requirement),
+            re.search(r"extra == .(\w+)", requirement),
+        )
+        if package and extra and extra[1] not in ("all", "dev"):
+            extras.setdefault(extra[1], []).append(package[0])
+    return extras
+
+
+def _print_data_dirs() -> None:
+    from scout_env.scenes.official.locate import LAYOUTS, data_dirs
+
+    typer.secho("\nOfficial data", bold=True)
+    for folder in data_dirs(None):
+        found = [path.name for layout in LAYOUTS for path in sorted(folder.glob(f"{layout}/*/"))]
+        typer.echo(f"  {folder}: {', '.join(found) or 'nothing'}")
+    typer.echo("  `scout scenes pull` fetches it. SCOUT_DATA names another folder.")
