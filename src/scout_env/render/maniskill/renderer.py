@@ -105,12 +105,13 @@ class ManiSkillRenderer:
     def _passes(self, slots: Ints) -> list[tuple["ScoutTask", Ints, Ints]]:
         """(task, views, sub-scenes). A sub-scene has one camera, so a repeat takes another pass."""
         repeats: Counter[tuple[ScoutTask, int]] = Counter()
-        passes = defaultdict(list)
+        views, sub_scenes = defaultdict(list), defaultdict(list)
         for view, slot in enumerate(slots.tolist()):
             task, sub_scene = place = self._places[slot]
-            passes[task, repeats[place]].append((view, sub_scene))
+            views[task, repeats[place]].append(view)
+            sub_scenes[task, repeats[place]].append(sub_scene)
             repeats[place] += 1
-        return [(task, *np.array(pairs).T.copy()) for (task, _), pairs in passes.items()]
+        return [(key[0], np.array(views[key]), np.array(sub_scenes[key])) for key in views]
 
     def _rebuild(self) -> None:
         groups = [list(self._scenes)] if self._batched else [[slot] for slot in self._scenes]

@@ -11,7 +11,7 @@ def scale_bicubic(images: torch.Tensor, size: int) -> torch.Tensor:
     """From uint8 (images, any, any, 3) to (images, size, size, 3)."""
     if images.shape[1] == size:
         return images
-    return torch.cat([_scale(chunk, size) for chunk in images.split(_IMAGES_AT_ONCE)])
+    return torch.cat([_scale(chunk, size) for chunk in torch.split(images, _IMAGES_AT_ONCE)])
 
 
 def _scale(images: torch.Tensor, size: int) -> torch.Tensor:

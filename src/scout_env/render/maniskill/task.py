@@ -58,7 +58,7 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         return instance_ids, torch.where(entities > 0, -position[..., 2], 0)
 
     def _move_cameras(self, sub_scenes: Ints, camera_to_world: Floats) -> None:
-        poses = np.tile(np.float32([0, 0, 0, 1, 0, 0, 0]), (self.num_envs, 1))
+        poses = np.tile(np.array([0, 0, 0, 1, 0, 0, 0], np.float32), (self.num_envs, 1))
         poses[sub_scenes, :3] = camera_to_world[:, :3, 3]
         turns = Rotation.from_matrix(camera_to_world[:, :3, :3])
         poses[sub_scenes, 3:] = turns.as_quat(scalar_first=True)
@@ -128,7 +128,7 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
 
         BaseEnv would collect all garbage, which takes longer than building a small scene.
         """
-        if scene := vars(self).pop("scene", None):
+        if scene := self.__dict__.pop("scene", None):
             vars(scene).clear()
 
     def get_state_dict(self) -> Any:
