@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.render.raster.tangents import vertex_tangents
+from scout_env.render.tangents import vertex_tangents
 from scout_env.scenes.mesh import Mesh
 
 _FLOAT, _UNSIGNED_INT = 5126, 5125

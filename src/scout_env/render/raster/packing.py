@@ -17,7 +17,7 @@ from scout_env.render.protocol import NO_TARGET
 from scout_env.render.raster.grouping import fill_groups
 from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.layout import LIGHT, PLACEMENT, TEXTURE, Records
-from scout_env.render.raster.tangents import vertex_tangents
+from scout_env.render.tangents import vertex_tangents
 from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import Mesh, Texture
 from scout_env.scenes.scene import Scene

@@ -9,7 +9,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.errors import InputError
-from scout_env.render.protocol import MAX_RENDER_SIZE, NO_TARGET, Labels
+from scout_env.render.protocol import NO_TARGET, Labels, check_sizes
 from scout_env.render.raster.frame import View, Workspace, draw_strip, label_strip
 from scout_env.render.raster.layout import BAND_ROWS, Lens
 from scout_env.render.raster.packing import pack_scene
@@ -26,9 +26,7 @@ class RasterRenderer:
     """A `Renderer` on the CPU. `threads` is all cores by default, and never changes a pixel."""
 
     def __init__(self, image_size: int, render_size: int, threads: int | None = None) -> None:
-        for name, size in (("image_size", image_size), ("render_size", render_size)):
-            if not 1 <= size <= MAX_RENDER_SIZE:
-                raise InputError(f"{name} must be from 1 to {MAX_RENDER_SIZE}, not {size}.")
+        check_sizes(image_size, render_size)
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, or None for all cores, not {threads}.")
         self.image_size, self.render_size, self.threads = int(image_size), int(render_size), threads
