@@ -1,0 +1,1 @@
+"""Wrappers for the single env. `scout_env.wrappers.vector` has their namesakes."""
