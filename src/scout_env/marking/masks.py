@@ -1,4 +1,4 @@
-"""What an ideal detector would report of one frame."""
+"""What an ideal detector would report of a frame, or of a batch of them."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from scout_env.arrays import Bools, Floats, Ints
 
 
 class Marks(NamedTuple):
-    """One row a target. Lengths are in the pixels that the tools take."""
+    """One row a target, after any axes of frames. Lengths are in the pixels that the tools take."""
 
     pixels: Floats
     """(targets, 2): the centroid of the mask, or zeros if there is none."""
@@ -19,12 +19,18 @@ class Marks(NamedTuple):
 
 
 def marks_in(instance_ids: Ints, target_count: int, pixel_grid: int) -> Marks:
-    """`instance_ids` is (size, size), with -1 where there is no target."""
-    scale = pixel_grid / len(instance_ids)
-    rows, columns = np.nonzero(instance_ids >= 0)
-    targets = instance_ids[rows, columns]
-    counts = np.bincount(targets, minlength=target_count)
-    sums = [np.bincount(targets, axis + 0.5, target_count) for axis in (columns, rows)]
-    centroids = np.stack(sums, axis=-1) / np.maximum(counts, 1)[:, None]
-    border = np.concatenate([instance_ids[[0, -1]], instance_ids[:, [0, -1]].T])
-    return Marks(centroids * scale, counts * scale**2, np.isin(np.arange(target_count), border))
+    """`instance_ids` is (..., size, size), with -1 where there is no target."""
+    size, shape = instance_ids.shape[-1], (*instance_ids.shape[:-2], target_count)
+    images = instance_ids.reshape(-1, size, size)
+    frames, rows, columns = np.nonzero(images >= 0)
+    masks = frames * target_count + images[frames, rows, columns]
+
+    def summed(weights: Floats | Bools | None = None) -> Floats:
+        sums = np.bincount(masks, weights, len(images) * target_count)
+        return sums.reshape(shape).astype(np.float64)
+
+    counts, scale = summed(), pixel_grid / size
+    sums = np.stack([summed(columns + 0.5), summed(rows + 0.5)], axis=-1)
+    on_border = (np.minimum(rows, columns) == 0) | (np.maximum(rows, columns) == size - 1)
+    centroids = sums / np.maximum(counts, 1)[..., None]
+    return Marks(centroids * scale, counts * scale**2, summed(on_border) > 0)

@@ -46,6 +46,18 @@ def score(truth: GroundTruth, targets: Ints, points: Floats) -> Score:
     return Score(len(truth.ids), len(targets), tuple(_best_matching_sum(gain) for gain in gains))
 
 
+def centre_errors(truth: GroundTruth, targets: Ints, points: Floats) -> tuple[Ints, Floats]:
+    """For each of `score`'s predictions, the target it stands for and its distance in metres.
+
+    This is the protocol's third matching: within a group, that of least summed distance.
+    """
+    in_world = transform(truth.task_to_world, points)
+    distances = np.linalg.norm(in_world[:, None] - truth.centres, axis=-1)
+    same_group = truth.group_indices[targets, None] == truth.group_indices
+    predictions, matched = linear_sum_assignment(np.where(same_group, distances, np.inf))
+    return matched, distances[predictions, matched]
+
+
 def box_iou(a: Floats, b: Floats) -> Floats:
     """Intersection over union of axis-aligned boxes (..., 2, 3). With no volume it is 0."""
     (a_min, a_max), (b_min, b_max) = np.moveaxis(a, -2, 0), np.moveaxis(b, -2, 0)

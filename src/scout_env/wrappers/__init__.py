@@ -1,1 +1,11 @@
-"""Wrappers for the single env. `scout_env.wrappers.vector` has their namesakes."""
+"""Wrappers for the single env. `scout_env.wrappers.vector` has their namesakes for the vector env,
+and `docs/wrappers.md` explains each.
+"""
+
+from scout_env.wrappers import vector
+from scout_env.wrappers.flat_actions import FlatActions
+from scout_env.wrappers.flat_observations import FlatObservations
+from scout_env.wrappers.privileged_labels import PrivilegedLabels
+from scout_env.wrappers.training_reward import TrainingReward
+
+__all__ = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward", "vector"]

@@ -18,8 +18,15 @@ def info_of(info: Info, row: int) -> Info:
     return {
         key: info_of(value, row) if isinstance(value, dict) else _plain(value[row])
         for key, value in info.items()
-        if f"_{key}" in info and info[f"_{key}"][row]
+        if _holds(info, key, row)
     }
+
+
+def _holds(info: Info, key: str, row: int) -> bool:
+    if f"_{key}" in info:
+        return bool(info[f"_{key}"][row])
+    # Gymnasium's own wrappers put arrays with no mask inside a dict that has one.
+    return not key.startswith("_") and isinstance(info[key], np.ndarray)
 
 
 def _plain(value: Any) -> Any:

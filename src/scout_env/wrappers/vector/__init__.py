@@ -1,11 +1,20 @@
-"""Wrappers for the vector env. `docs/wrappers.md` explains each."""
+"""Wrappers for the vector env. `docs/wrappers.md` explains each.
+
+`SB3VecEnv` is public too. It loads torch, so it comes on first use, and not with `import *`.
+"""
 
 from typing import TYPE_CHECKING, Any
 
 from scout_env.extras import require_extra
+from scout_env.wrappers.flat_actions import VectorFlatActions as FlatActions
+from scout_env.wrappers.flat_observations import VectorFlatObservations as FlatObservations
+from scout_env.wrappers.privileged_labels import VectorPrivilegedLabels as PrivilegedLabels
+from scout_env.wrappers.training_reward import VectorTrainingReward as TrainingReward
 
 if TYPE_CHECKING:
     from scout_env.wrappers.sb3 import SB3VecEnv as SB3VecEnv
+
+__all__ = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward"]
 
 
 def __getattr__(name: str) -> Any:
