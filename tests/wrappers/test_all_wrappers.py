@@ -9,6 +9,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
@@ -141,3 +142,11 @@ def test_a_missing_observation_is_named(make):
     env = gym.wrappers.FilterObservation(make(), ["rgb"])
     with pytest.raises(ScoutError, match="submitted and submitted_mask"):
         wrappers.TrainingReward(env, dense=True)
+
+
+@pytest.mark.parametrize("layer", [("PrivilegedLabels", {}), ("TrainingReward", {"dense": True})])
+def test_wrapping_in_mid_episode_asks_for_a_reset(make, layer):
+    env = make(action_mode="calls")
+    env.reset(seed=0)
+    with pytest.raises(ResetNeeded, match=layer[0]):
+        wrap(env, [layer]).step({"name": "get_camera_pose"})

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Floats, Ints
 from scout_env.envs.output import to_numpy
@@ -48,6 +49,8 @@ class Labeller:
 
     def labels(self, observations: Observation, begun: Ints) -> Observation:
         """New arrays, with a row an env. The envs in `begun` have just been reset."""
+        if len(begun) < len(self._rows) and np.any(self._frames < 0):
+            raise ResetNeeded("Reset every env after wrapping it in PrivilegedLabels.")
         if _PROJECTED & self.spaces.keys():
             self._learn_centres(begun)
         self._frames[begun] = -1

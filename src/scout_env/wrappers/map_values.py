@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.camera import transform
@@ -36,12 +37,14 @@ class MapValues:
 
     def final_closeness(self, row: int, points: Floats, submitted: Bools) -> float:
         """The value by distance of one env's map, by the protocol's own matching."""
+        self._require_truths()
         truth, targets = self._truths[row], np.flatnonzero(submitted)
         _, errors_m = centre_errors(truth, targets, points[targets])
         return float(self._closeness(errors_m).sum()) / len(truth.ids)
 
     def so_far(self, points: Floats, submitted: Bools) -> Floats:
         """The value of every env's map (envs, targets, 3) at once."""
+        self._require_truths()
         same_group = self._groups[:, :, None] == self._groups[:, None, :]
         rows, own, other = pairs = np.nonzero(submitted[:, :, None] & same_group)
         predicted = transform(self._task_to_world[:, None], points)[rows, own]
@@ -59,6 +62,10 @@ class MapValues:
         target_counts = np.count_nonzero(self._groups != _PADDING, axis=-1)
         values: Floats = np.bincount(rows, gains, len(points)) / target_counts
         return values
+
+    def _require_truths(self) -> None:
+        if len(self._truths) < len(self._groups):
+            raise ResetNeeded("Reset every env after wrapping it in TrainingReward.")
 
     def _closeness(self, errors_m: Floats) -> Floats:
         closeness: Floats = np.exp2(-errors_m / self._half_value_m)
