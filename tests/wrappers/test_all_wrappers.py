@@ -15,7 +15,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from scout_env import ScoutError, wrappers
 
-NAMES = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward"]
+NAMES = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward", "ViewPlanning"]
 STACK = [
     ("TrainingReward", {"dense": True, "measure": "distance"}),
     ("FlatActions", {"allow_finish": True}),

@@ -7,5 +7,13 @@ from scout_env.wrappers.flat_actions import FlatActions
 from scout_env.wrappers.flat_observations import FlatObservations
 from scout_env.wrappers.privileged_labels import PrivilegedLabels
 from scout_env.wrappers.training_reward import TrainingReward
+from scout_env.wrappers.view_planning import ViewPlanning
 
-__all__ = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward", "vector"]
+__all__ = [
+    "FlatActions",
+    "FlatObservations",
+    "PrivilegedLabels",
+    "TrainingReward",
+    "ViewPlanning",
+    "vector",
+]

@@ -31,7 +31,7 @@ class FlatActions(gym.ActionWrapper[Any, Any, Any], RecordConstructorArgs):
         self.action_space = gym.spaces.Box(-1, 1, (self._turns.size,), np.float32)
 
     def action(self, action: Any) -> dict[str, Any]:
-        turn = self._turns.turn(_checked(action, self.action_space)[None])
+        turn = self._turns.turn(checked_action(action, self.action_space)[None])
         return {key: rows[0] for key, rows in turn._asdict().items()}
 
 
@@ -46,18 +46,22 @@ class VectorFlatActions(VectorActionWrapper[Any, Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def actions(self, actions: Any) -> dict[str, Any]:
-        return self._turns.turn(_checked(actions, self.action_space))._asdict()
+        return self._turns.turn(checked_action(actions, self.action_space))._asdict()
 
 
 def _legal_turns(base: BaseEnv, space: gym.Space[Any], allow_finish: bool) -> LegalTurns:
     if base.config.action_mode != "arrays":
         raise InputError('FlatActions needs an env made with action_mode="arrays".')
-    if not isinstance(space, gym.spaces.Dict):
-        raise InputError("FlatActions needs the env's own actions, and a wrapper has changed them.")
+    require_own_actions(space, "FlatActions")
     return LegalTurns(episodes_of(base), base.config.max_views, allow_finish)
 
 
-def _checked(action: Any, space: gym.Space[Any]) -> Floats:
+def require_own_actions(space: gym.Space[Any], wrapper: str) -> None:
+    if not isinstance(space, gym.spaces.Dict):
+        raise InputError(f"{wrapper} needs the env's own actions, and a wrapper has changed them.")
+
+
+def checked_action(action: Any, space: gym.Space[Any]) -> Floats:
     wanted = f"A flat action is an array of real numbers with shape {space.shape}"
     try:
         array = to_numpy(action)

@@ -57,6 +57,11 @@ def episodes_of(base: BaseEnv) -> Episodes:
     return base._batch.episodes
 
 
+def rng_of(base: BaseEnv, row: int) -> np.random.Generator:
+    """The stream that the row's seed began."""
+    return base.np_random if isinstance(base, ScoutEnv) else base._rngs[row]
+
+
 def privileged_door(base: BaseEnv) -> VectorPrivileged:
     return VectorPrivileged(base._batch)
 

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from scout_env.arrays import Bools, Ints
-from scout_env.envs.output import to_numpy
-from scout_env.wrappers.infos import Info, info_of, rows_with
+from scout_env.arrays import Ints
+from scout_env.wrappers.infos import Info, rows_with
 from scout_env.wrappers.inner import (
     ONLY_ROW,
     AnyEnv,
@@ -21,8 +19,7 @@ from scout_env.wrappers.inner import (
     vector_base,
 )
 from scout_env.wrappers.labeller import Labeller
-
-_STEP_INFO = {"scene", "results", "frames", "metrics", "finished", "end_reason"}
+from scout_env.wrappers.late_resets import LateResets
 
 
 class PrivilegedLabels(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
@@ -51,12 +48,11 @@ class PrivilegedLabels(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         return observation | {key: rows[0] for key, rows in labels.items()}
 
 
-class VectorPrivilegedLabels(VectorWrapper[Any, Any, Any, Any, Any]):
+class VectorPrivilegedLabels(LateResets):
     """`PrivilegedLabels` for the vector env."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any], *, keys: Sequence[str] | None = None) -> None:
-        self._base = vector_base(env, "PrivilegedLabels")
-        super().__init__(env)
+        super().__init__(env, vector_base(env, "PrivilegedLabels"))
         self._labeller = Labeller(self._base, self.num_envs, keys)
         self.single_observation_space = _labelled_space(env, self._labeller)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -65,40 +61,12 @@ class VectorPrivilegedLabels(VectorWrapper[Any, Any, Any, Any, Any]):
         observations, info = self.env.reset(seed=seed, options=options)
         return self._label(observations, info), info
 
-    def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
-        # A reset in the same step would unload the last frame's scene before that frame had its
-        # labels. So the env is told to wait, and this wrapper resets it afterwards.
-        mode = self._base.autoreset_mode
-        if mode == AutoresetMode.SAME_STEP:
-            self._base.autoreset_mode = AutoresetMode.DISABLED
-        try:
-            observations, rewards, terminated, truncated, info = self.env.step(actions)
-        finally:
-            self._base.autoreset_mode = mode
-        observations = self._label(observations, info)
-        if mode == AutoresetMode.SAME_STEP and (ended := to_numpy(terminated)).any():
-            observations, info = self._reset_in_same_step(ended, observations, info)
-        return observations, rewards, terminated, truncated, info
+    def _step_without_reset(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
+        observations, rewards, terminated, truncated, info = self.env.step(actions)
+        return self._label(observations, info), rewards, terminated, truncated, info
 
     def _label(self, observations: Observation, info: Info) -> Observation:
         return observations | self._labeller.labels(observations, rows_with(info, "inventory"))
-
-    def _reset_in_same_step(
-        self, ended: Bools, last: Observation, last_info: Info
-    ) -> tuple[Observation, Info]:
-        observations, first_info = self.reset(options={"reset_mask": ended.copy()})
-        info = dict(last_info)
-        for key in _STEP_INFO & info.keys():
-            info[key], info[f"_{key}"] = info[key].copy(), info[f"_{key}"] & ~ended
-            if not info[f"_{key}"].any():
-                del info[key], info[f"_{key}"]
-        for row in np.flatnonzero(ended).tolist():
-            set_aside = {
-                "final_obs": {key: rows[[row]][0] for key, rows in last.items()},  # Copies.
-                "final_info": {k: v for k, v in info_of(last_info, row).items() if k in _STEP_INFO},
-            }
-            info = self._add_info(info, set_aside | info_of(first_info, row), row)
-        return observations, info
 
 
 def _labelled_space(env: AnyEnv, labeller: Labeller) -> gym.spaces.Dict:

@@ -10,11 +10,12 @@ from scout_env.wrappers.flat_actions import VectorFlatActions as FlatActions
 from scout_env.wrappers.flat_observations import VectorFlatObservations as FlatObservations
 from scout_env.wrappers.privileged_labels import VectorPrivilegedLabels as PrivilegedLabels
 from scout_env.wrappers.training_reward import VectorTrainingReward as TrainingReward
+from scout_env.wrappers.view_planning import VectorViewPlanning as ViewPlanning
 
 if TYPE_CHECKING:
     from scout_env.wrappers.sb3 import SB3VecEnv as SB3VecEnv
 
-__all__ = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward"]
+__all__ = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward", "ViewPlanning"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,60 @@
+"""A simulated, noisy detector, and the best marks that it has made of each target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scout_env.arrays import Ints
+from scout_env.errors import InputError
+from scout_env.marking.masks import marks_in
+from scout_env.task.episodes import UNUSED_VIEW
+from scout_env.task.rules import Rules
+
+
+@dataclass(frozen=True)
+class Flaws:
+    """In the pixels of the image."""
+
+    pixel_noise: float
+    min_area: float
+    miss_rate: float
+
+    def __post_init__(self) -> None:
+        for name, most in ("pixel_noise", np.inf), ("min_area", np.inf), ("miss_rate", 1):
+            value = getattr(self, name)
+            if not isinstance(value, int | float | np.number) or not 0 <= value < most:
+                raise InputError(f"{name} must be 0 or more, and below {most}, not {value!r}.")
+
+
+class Detector:
+    """Marks the centroid of each whole mask, and keeps a target's `max_views` largest."""
+
+    def __init__(self, count: int, rules: Rules, max_views: int, flaws: Flaws) -> None:
+        self._rules, self._flaws = rules, flaws
+        self._noise = np.zeros((count, rules.max_images, rules.max_targets, 2), np.float32)
+        self._missed = np.zeros(self._noise.shape[:-1], bool)
+        self.frames = np.full((count, rules.max_targets, max_views), UNUSED_VIEW)
+        self.pixels = np.zeros((*self.frames.shape, 2))
+        self.areas = np.zeros(self.frames.shape)
+        self.in_latest_frame = np.zeros(self.frames.shape[:-1], bool)
+
+    def begin(self, row: int, rng: np.random.Generator) -> None:
+        """An episode's luck is drawn now, so that it depends on no other env and needs no loop."""
+        self._noise[row] = rng.normal(0, self._flaws.pixel_noise, self._noise.shape[1:])
+        self._missed[row] = rng.random(self._missed.shape[1:]) < self._flaws.miss_rate
+        self.frames[row], self.areas[row] = UNUSED_VIEW, 0
+
+    def look(self, rows: Ints, frames: Ints, instance_ids: Ints) -> None:
+        rules = self._rules
+        marks = marks_in(instance_ids, rules.max_targets, rules.image_size)
+        seen = (marks.areas > 0) & (marks.areas >= self._flaws.min_area)
+        seen &= ~marks.cut_off & ~self._missed[rows, frames]
+        self.in_latest_frame[rows] = seen
+        pixels = (marks.pixels + self._noise[rows, frames]) * rules.pixel_grid / rules.image_size
+        pixels = pixels.clip(0, np.nextafter(rules.pixel_grid, 0))
+
+        kept = self.areas[rows]
+        better = among_rows, targets = np.nonzero(seen & (marks.areas >= kept.min(axis=-1)))
+        smallest = rows[among_rows], targets, kept.argmin(axis=-1)[better]
+        self.frames[smallest], self.pixels[smallest] = frames[among_rows], pixels[better]
+        self.areas[smallest] = marks.areas[better]
