@@ -62,3 +62,15 @@ def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
     printed = python("-m", "torch.distributed.run", *launcher, *ROLLOUT)
     assert sorted(re.findall(r"seeds (\d+) to (\d+)", printed)) == [("0", "1"), ("2", "3")]
     assert len(set(re.findall(r"train_\d+", printed))) == 4
+
+
+def test_view_planning(tmp_path):
+    pytest.importorskip("stable_baselines3")
+    folder = ROOT / "examples/view_planning"
+    tuned = python(folder / "tune_circle.py", "--homes", 2, "--rounds", 1, "--circles", 3)
+    assert "CIRCLE = (" in tuned
+    tiny = ["--steps", 100, "--envs", 2, "--test-homes", 3, "--out", tmp_path]
+    scores = dict(re.findall(r"(\w[\w ]+): ([\d.]+)%", python(folder / "train_ppo.py", *tiny)))
+    assert float(scores["best circle"]) > float(scores["random"])
+    assert "trained PPO" in scores
+    assert "rollout/ep_rew_mean" in (tmp_path / "progress.csv").read_text()
