@@ -15,6 +15,7 @@ from scout_env.task.camera import project
 SHORT = {"max_images": 5, "max_turns": 10}
 FLAWLESS = {"pixel_noise": 0, "min_area": 0, "miss_rate": 0}
 CIRCLE = np.array([0, 0, 0, 0.4, -0.5, 0.9])
+HIGH_CIRCLE = np.array([0, 0, 0, 0.4, -0.8, 1])
 CUBE = np.array([2.0, 0.5, 0.8])
 
 
@@ -45,7 +46,7 @@ def test_a_constant_action_flies_a_circle_about_the_focus(make):
 
 
 def test_it_spends_the_budget_and_finishes_with_the_target_found(make):
-    steps = play(one_cube(make), CIRCLE + [0, 0, 0, 0, -0.3, 0.1])
+    steps = play(one_cube(make), HIGH_CIRCLE)
     observation, reward, _, _, info = steps[-1]
     assert (len(steps), info["finished"]) == (4, True)
     assert to_world(observation["submitted"][0]) == pytest.approx(CUBE, abs=0.03)
@@ -54,7 +55,7 @@ def test_it_spends_the_budget_and_finishes_with_the_target_found(make):
 
 @pytest.mark.parametrize("flaw", [{"pixel_noise": 5}, {"min_area": 5000}, {"miss_rate": 0.999}])
 def test_each_flaw_costs_score(make, flaw):
-    action = CIRCLE + [0, 0, 0, 0, -0.3, 0.1]
+    action = HIGH_CIRCLE
     flawed = np.mean([play(one_cube(make, **flaw), action, seed)[-1][1] for seed in range(5)])
     assert flawed < play(one_cube(make), action)[-1][1] - 0.3
 
