@@ -138,10 +138,10 @@ def test_a_scene_for_each_slot_and_a_batched_privileged_door():
         with gym.make(ID, **SMALL) as env:
             env.reset(options={"scene": SCENES[0]})
             first = env.unwrapped.privileged.labels()
-        assert np.array_equal(door.instance_ids([1, 0, 1])[1], first.instance_ids)
-        assert np.array_equal(door.depth(0, rows=[2])[0], first.depth_m)
+        assert np.array_equal(door.instance_ids(frames=[1, 0, 1])[1], first.instance_ids)
+        assert np.array_equal(door.depth(frames=0, slots=[2])[0], first.depth_m)
         assert not np.array_equal(door.depth()[2], first.depth_m)
-        assert door.depth(rows=np.zeros(3, bool)).shape == (0, 24, 24)
+        assert door.depth(slots=np.zeros(3, bool)).shape == (0, 24, 24)
 
 
 def test_only_captures_are_drawn_and_only_ends_are_scored(monkeypatch):
@@ -200,6 +200,7 @@ def test_torch_output_is_the_same_numbers_as_tensors(mode, device):
     with native(**arguments) as plain, native(output="torch", **arguments) as envs:
         steps = zip(rollout(envs, as_tensors), rollout(plain, actions), strict=True)
         for (obs, *flags, info), (plain_obs, *plain_flags, plain_info) in steps:
+            plain_flags[0] = plain_flags[0].astype(np.float32)
             pairs = [
                 *zip([*obs.values(), *flags], [*plain_obs.values(), *plain_flags], strict=True)
             ]
@@ -230,6 +231,10 @@ def test_mistakes_name_the_fix():
             envs.reset(options={"scene": scout_env.scene_names("rooms")})
         with pytest.raises(ScoutError, match="3 booleans"):
             envs.reset(options={"reset_mask": [0, 2]})
+        with pytest.raises(ScoutError, match="whole number"):
+            envs.reset(seed="12")
+        with pytest.raises(ScoutError, match="among 3 envs"):
+            envs.unwrapped.privileged.metrics(slots=[3])
         envs.step(switched_on(envs, "finish_mapping"))
         with pytest.raises(ResetNeeded, match="reset_mask"):
             envs.step(envs.action_space.sample())

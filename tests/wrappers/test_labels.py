@@ -21,16 +21,16 @@ def test_the_labels_agree_with_the_scenes_geometry(make, protocol, grid):
     moved, *_ = env.step(ASIDE)
     second, *_, info = env.step({"name": "capture_image"})
 
-    assert first["centre_in_frame"].tolist() == [1, 1, 1, 0, 1] + [0] * 35
+    assert first["center_in_frame"].tolist() == [1, 1, 1, 0, 1] + [0] * 35
     assert (first["mask_area"] > 0).tolist() == [1, 1, 1, 0, 0] + [0] * 35
-    assert not first["centre_pixels"][3].any()
-    np.testing.assert_array_equal(moved["centre_pixels"], first["centre_pixels"])
+    assert not first["center_pixels"][3].any()
+    np.testing.assert_array_equal(moved["center_pixels"], first["center_pixels"])
 
     assert second in env.observation_space
     pose = info["results"][0]["pose"]
     for index, centre in enumerate(CENTRES.values()):
         expected = pixel_of(to_task(centre), pose, grid)
-        np.testing.assert_allclose(second["centre_pixels"][index], expected, atol=1e-3)
+        np.testing.assert_allclose(second["center_pixels"][index], expected, atol=1e-3)
         mask = second["instance_ids"] == index
         centroid = np.add(ndimage.center_of_mass(mask)[::-1], 0.5) * grid / 96
         np.testing.assert_allclose(second["mask_pixels"][index], centroid, atol=1e-3)
@@ -47,8 +47,8 @@ def test_the_labels_agree_with_the_scenes_geometry(make, protocol, grid):
 
 def test_only_the_chosen_labels_are_added(make):
     plain = make()
-    obs, _ = wrappers.PrivilegedLabels(plain, keys=["centre_pixels"]).reset(seed=0)
-    assert obs.keys() - plain.observation_space.keys() == {"centre_pixels"}
+    obs, _ = wrappers.PrivilegedLabels(plain, keys=["center_pixels"]).reset(seed=0)
+    assert obs.keys() - plain.observation_space.keys() == {"center_pixels"}
 
 
 def test_changing_an_observation_leaves_the_next_alone(make):

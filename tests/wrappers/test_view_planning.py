@@ -85,7 +85,7 @@ def test_every_action_is_a_legal_flight(make):
 def test_the_vector_wrapper_equals_a_sync_vector_env_of_single_ones(make, mode, output):
     def wrap(env):
         module = wrappers if isinstance(env, gym.Env) else wrappers.vector
-        return module.ViewPlanning(module.TrainingReward(env, dense=True), keep=["rgb"])
+        return module.ViewPlanning(module.TrainingReward(env, dense=True), keep=["rgb", "budget"])
 
     ours = wrap(make(num_envs=3, autoreset_mode=mode, output=output, **SHORT))
     theirs = SyncVectorEnv([lambda: wrap(make(**SHORT))] * 3, autoreset_mode=mode)
@@ -95,9 +95,10 @@ def test_the_vector_wrapper_equals_a_sync_vector_env_of_single_ones(make, mode, 
     for step in range(14):
         actions = CIRCLE + rng.normal(0, 0.1, (3, 6))
         got, wanted = (env.step(actions) for env in envs)
+        assert list(got[0]) == ["rgb", "budget", "summary"]
         for key in wanted[0]:
             np.testing.assert_allclose(got[0][key], wanted[0][key], atol=1e-6)
-        np.testing.assert_allclose(got[1], wanted[1], atol=1e-9)
+        np.testing.assert_allclose(got[1], wanted[1], atol=1e-6)
         np.testing.assert_equal(np.asarray(got[2]), wanted[2])
         assert got[4].keys() == wanted[4].keys()
         for row in np.flatnonzero(wanted[4].get("_final_obs", [])):
@@ -117,6 +118,13 @@ def test_a_copy_goes_on_identically(make):
     env.step(CIRCLE)
     twin = copy.deepcopy(env)
     np.testing.assert_equal(env.step(CIRCLE), twin.step(CIRCLE))
+
+
+def test_wrapping_in_mid_episode_asks_for_a_reset(make):
+    env = make(**SHORT)
+    env.reset(seed=0)
+    with pytest.raises(gym.error.ResetNeeded, match="ViewPlanning"):
+        wrappers.ViewPlanning(env).step(CIRCLE)
 
 
 def test_stable_baselines_accepts_it(make):

@@ -64,8 +64,9 @@ def trial(renderer: "RendererName", device: str) -> None:
             drawer.load(
                 slot, Scene("trial", "trial", CameraStart((0, 0, 0), 0, 0), (), (triangle,))
             )
-        images = drawer.draw(np.arange(2), np.tile(np.eye(4), (2, 1, 1)))
-    if images[..., 0].min() < 160 or images[..., 1:].max() > 80:
+        views = np.arange(2), np.tile(np.eye(4), (2, 1, 1))
+        images, depth_error_m = drawer.draw(*views), abs(drawer.labels(*views).depth_m - 1).max()
+    if images[..., 0].min() < 160 or images[..., 1:].max() > 80 or depth_error_m > 0.01:
         raise UnavailableError(f"It draws a wrong picture. {_DRIVER_ADVICE[renderer]}")
 
 

@@ -45,20 +45,25 @@ class Batch:
 
     def next_scene(
         self, row: int, rng: np.random.Generator, seeded: bool = False, asked_for: object = None
-    ) -> str | None:
+    ) -> str | Scene | None:
         """The scene that a reset should change to, or None if the present one has episodes left."""
         if asked_for is not None:
-            return str(asked_for)
+            # The runner sends loaded scenes, since its workers may lack the files.
+            return asked_for if isinstance(asked_for, Scene) else str(asked_for)
         limit = self.config.episodes_per_scene
         spent = limit is not None and self._episodes_in_scene[row] >= limit
         return self.pool.draw(rng) if seeded or spent or row not in self.scenes else None
 
-    def reset(self, new_scenes: dict[int, str | None]) -> None:
+    def reset(self, new_scenes: dict[int, str | Scene | None]) -> None:
         """Starts an episode in each of these rows: in the named scene, or with None in its own."""
         if not new_scenes:
             return
         # All are loaded first, so that a bad name changes nothing.
-        loaded = {row: self.pool.load(name) for row, name in new_scenes.items() if name is not None}
+        loaded = {
+            row: scene if isinstance(scene, Scene) else self.pool.load(scene)
+            for row, scene in new_scenes.items()
+            if scene is not None
+        }
         for scene in loaded.values():
             require_room_for(len(scene.objects), self.rules)
         for row, scene in loaded.items():

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from scout_env.errors import UnavailableError
 from scout_env.extras import require_extra
 
+_FRAMES_IN_PLAY = 3  # Kept, drawn and handed out.
+_FRAMES_IN_SPACE = 4  # A batched `Box` holds two bounds and two masks.
+
 
 def to_numpy(value: Any) -> NDArray[Any]:
     """An array, or a tensor on any device, as an array."""
@@ -34,25 +37,32 @@ class Output:
 
         return torch.as_tensor(value, device=self.device)
 
+    def rewards(self, rewards: NDArray[Any]) -> Any:
+        """Gymnasium's are float64, which in torch would widen a trainer's returns and losses."""
+        return rewards if self.kind == "numpy" else self.convert(rewards.astype(np.float32))
+
     def blank_frames(self, count: int, size: int) -> Any:
-        """Refuses a batch with no room for its frames: those kept, drawn and handed out."""
-        needed, available = 3 * count * size * size * 3, self._memory_bytes()
-        if needed > available:
-            raise UnavailableError(
-                f"{count:,} envs at {size} px need {needed / 1e9:,.1f} GB for their frames, and "
-                f"there are {available / 1e9:,.1f} GB. Lower num_envs or image_size."
-            )
+        """Refuses a batch with no room for its frames."""
+        for place, copies, available in self._memories():
+            if (needed := copies * count * size * size * 3) > available:
+                raise UnavailableError(
+                    f"{count:,} envs at {size} px need {needed / 1e9:,.1f} GB for their frames, "
+                    f"and {place} has {available / 1e9:,.1f} GB. Lower num_envs or image_size."
+                )
         if self.kind == "numpy":
             return np.zeros((count, size, size, 3), np.uint8)
         import torch
 
         return torch.zeros((count, size, size, 3), dtype=torch.uint8, device=self.device)
 
-    def _memory_bytes(self) -> int:
-        if self.kind == "torch" and self.device != "cpu":
-            import torch
-
-            return int(torch.cuda.get_device_properties(self.device).total_memory)
+    def _memories(self) -> list[tuple[str, int, int]]:
+        """Each one's name, how many frames an env takes there, and its bytes."""
         import psutil
 
-        return int(psutil.virtual_memory().total)
+        host = int(psutil.virtual_memory().total)
+        if self.kind == "numpy" or self.device == "cpu":
+            return [("this machine", _FRAMES_IN_PLAY + _FRAMES_IN_SPACE, host)]
+        import torch
+
+        device = int(torch.cuda.get_device_properties(self.device).total_memory)
+        return [(self.device, _FRAMES_IN_PLAY, device), ("this machine", _FRAMES_IN_SPACE, host)]

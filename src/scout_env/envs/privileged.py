@@ -17,7 +17,7 @@ from scout_env.task.tools import frame_index
 
 
 class VectorPrivileged:
-    """The vector env's. Each answer has a row for each env in `rows`: indices, a mask, or all.
+    """The vector env's. Each answer has a row for each env in `slots`: indices, a mask, or all.
 
     `frames` holds a captured frame's number for each of those, or is None for their latest.
     Arrays are of the env's `output` kind.
@@ -26,30 +26,30 @@ class VectorPrivileged:
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
 
-    def ground_truth(self, rows: Any = None) -> list[dict[str, Any]]:
-        return [ground_truth_document(self._batch.scenes[row]) for row in self._rows(rows)]
+    def ground_truth(self, *, slots: Any = None) -> list[dict[str, Any]]:
+        return [ground_truth_document(self._batch.scenes[row]) for row in self._rows(slots)]
 
-    def predictions(self, rows: Any = None) -> list[dict[str, Any]]:
+    def predictions(self, *, slots: Any = None) -> list[dict[str, Any]]:
         scenes, episodes = self._batch.scenes, self._batch.episodes
         return [
             predictions_document(scenes[row], episodes.submitted[row], episodes.submitted_mask[row])
-            for row in self._rows(rows)
+            for row in self._rows(slots)
         ]
 
-    def metrics(self, rows: Any = None) -> dict[str, Any]:
-        scores = [self._batch.metrics(row) for row in self._rows(rows)]
+    def metrics(self, *, slots: Any = None) -> dict[str, Any]:
+        scores = [self._batch.metrics(row) for row in self._rows(slots)]
         convert = self._batch.output.convert
         return {name: convert(np.array([each[name] for each in scores])) for name in METRICS}
 
-    def instance_ids(self, frames: Any = None, rows: Any = None) -> Any:
-        return self.labels(frames, rows).instance_ids
+    def instance_ids(self, *, frames: Any = None, slots: Any = None) -> Any:
+        return self.labels(frames=frames, slots=slots).instance_ids
 
-    def depth(self, frames: Any = None, rows: Any = None) -> Any:
-        return self.labels(frames, rows).depth_m
+    def depth(self, *, frames: Any = None, slots: Any = None) -> Any:
+        return self.labels(frames=frames, slots=slots).depth_m
 
-    def labels(self, frames: Any = None, rows: Any = None) -> Labels:
+    def labels(self, *, frames: Any = None, slots: Any = None) -> Labels:
         """Both `instance_ids` and `depth`, for the price of one."""
-        batch, rows = self._batch, self._rows(rows)
+        batch, rows = self._batch, self._rows(slots)
         latest = batch.episodes.frame_count[rows] - 1
         numbers = latest if frames is None else to_numpy(frames).ravel()
         if numbers.dtype.kind not in "iu" or len(numbers) not in (1, len(rows)):
@@ -60,10 +60,14 @@ class VectorPrivileged:
         labels = batch.renderer.labels(rows, batch.camera_to_world(rows, numbers))
         return Labels(*map(batch.output.convert, labels))
 
-    def _rows(self, rows: Any) -> Ints:
+    def _rows(self, slots: Any) -> Ints:
         if not self._batch.scenes:
             raise ResetNeeded("There is no episode yet. Call reset first.")
-        return self._batch.rows if rows is None else np.atleast_1d(self._batch.rows[to_numpy(rows)])
+        rows = self._batch.rows
+        try:
+            return rows if slots is None else np.atleast_1d(rows[to_numpy(slots)])
+        except IndexError as error:
+            raise InputError(f"slots must choose among {len(rows)} envs: {error}.") from None
 
 
 class Privileged:
@@ -97,4 +101,4 @@ class Privileged:
         number = frame_index(frame) if isinstance(frame, str) else frame
         if number is None and frame is not None:
             raise InputError(f"There is no frame {quote(frame)}. Names look like frame_0000.png.")
-        return Labels(*(part[0] for part in self._batched.labels(number)))
+        return Labels(*(part[0] for part in self._batched.labels(frames=number)))

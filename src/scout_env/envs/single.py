@@ -79,8 +79,8 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
             info |= batch.last_info(0)
             reward = info["metrics"]["all_mean_iou"]
         if self.output.kind == "torch":
-            tensors = [self.output.convert(np.array(each)) for each in (reward, ended, False)]
-            return self._observe(), tensors[0], tensors[1], tensors[2], info
+            flags = self.output.convert(np.array([ended, False]))
+            return self._observe(), self.output.rewards(np.array(reward)), flags[0], flags[1], info
         return self._observe(), reward, ended, False, info
 
     def render(self) -> Any:

@@ -20,7 +20,9 @@ from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.spaces import observation_space
 from scout_env.errors import InputError
+from scout_env.scenes.scene import Scene
 from scout_env.task.episodes import End
+from scout_env.task.parsing import quote
 
 Info: TypeAlias = dict[str, Any]
 
@@ -54,6 +56,7 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         # One stream a slot, seeded as a single env's is, so an episode depends on its seed alone.
         self._rngs = [seeding.np_random()[0] for _ in range(self.num_envs)]
+        self._holding_resets = False  # For wrappers: ended envs then sit a step out.
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
@@ -64,22 +67,18 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         them, or one for each slot, where None leaves the choice to the seed.
         """
         options = check_options(options, "scene", "reset_mask")
-        seeds = (
-            [int(seed) + i for i in range(self.num_envs)]
-            if isinstance(seed, int | np.integer)
-            else seed
-        )
-        seeds, scenes = self._per_slot("seed", seeds), self._per_slot("scene", options.get("scene"))
-        new_scenes = {}
+        seeds, scenes = self._seeds(seed), self._per_slot("scene", options.get("scene"))
+        new_scenes, rngs = {}, list(self._rngs)
         for row in np.flatnonzero(self._slots_to_reset(options.get("reset_mask"))).tolist():
             if seeded := seeds[row] is not None:
-                self._rngs[row] = seeding.np_random(int(seeds[row]))[0]
-            new_scenes[row] = self._batch.next_scene(row, self._rngs[row], seeded, scenes[row])
+                rngs[row] = seeding.np_random(int(seeds[row]))[0]
+            new_scenes[row] = self._batch.next_scene(row, rngs[row], seeded, scenes[row])
         info = self._reset_slots(new_scenes, {})
+        self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
         return self._batch.observe(), info
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
-        batch, mode = self._batch, self.autoreset_mode
+        batch, mode = self._batch, None if self._holding_resets else self.autoreset_mode
         playing = batch.episodes.end == End.NOT_YET
         if not batch.scenes:
             raise ResetNeeded("The episodes have not begun. Call reset before step.")
@@ -101,10 +100,11 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         info: Info = {"scene": batch.scene_names.copy(), "_scene": np.ones(self.num_envs, bool)}
         for row, row_info in row_infos.items():
             info = self._add_info(info, row_info, row)
-        restarting = np.flatnonzero(ended if mode == AutoresetMode.SAME_STEP else ~playing).tolist()
+        due = ended if mode == AutoresetMode.SAME_STEP else ~playing
+        restarting = np.flatnonzero(due).tolist() if mode else []
         info = self._reset_slots({r: batch.next_scene(r, self._rngs[r]) for r in restarting}, info)
-        rewards, ended, never = map(self.output.convert, (rewards, ended, np.zeros_like(ended)))
-        return batch.observe(), rewards, ended, never, info
+        ended, never = map(self.output.convert, (ended, np.zeros_like(ended)))
+        return batch.observe(), self.output.rewards(rewards), ended, never, info
 
     def render(self) -> tuple[Any, ...] | None:
         """Each env's latest frame."""
@@ -131,7 +131,7 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
                 "final_info": {"scene": self._batch.scene_names[row]} | row_infos[row],
             }
 
-    def _reset_slots(self, new_scenes: dict[int, str | None], info: Info) -> Info:
+    def _reset_slots(self, new_scenes: dict[int, str | Scene | None], info: Info) -> Info:
         self._batch.reset(new_scenes)
         for row in new_scenes:
             info = self._add_info(info, self._batch.first_info(row), row)
@@ -144,6 +144,14 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         if not self._batch.scenes and not mask.all():
             raise ResetNeeded("The first reset must be of every env.")
         return mask
+
+    def _seeds(self, given: Any) -> list[Any]:
+        if isinstance(given, int | np.integer):
+            return [int(given) + row for row in range(self.num_envs)]
+        seeds = self._per_slot("seed", given)
+        if not all(seed is None or isinstance(seed, int | np.integer) for seed in seeds):
+            raise InputError(f"A seed is a whole number or None, unlike {quote(given)}.")
+        return seeds
 
     def _per_slot(self, name: str, given: Any) -> list[Any]:
         if given is None or isinstance(given, str | PathLike):

@@ -1,10 +1,12 @@
 """How a wrapper finds the env under it. Single or vector, all that it finds has a row an env."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from scout_env.arrays import Ints
 from scout_env.envs.privileged import VectorPrivileged
@@ -57,6 +59,21 @@ def episodes_of(base: BaseEnv) -> Episodes:
     return base._batch.episodes
 
 
+@contextmanager
+def resets_held(base: ScoutVectorEnv, held: bool = True) -> Iterator[None]:
+    """Inside, a step resets no env, and those that have ended sit it out."""
+    before = base._holding_resets
+    base._holding_resets = before or held
+    try:
+        yield
+    finally:
+        base._holding_resets = before
+
+
+def resets_in_same_step(base: ScoutVectorEnv) -> bool:
+    return base.autoreset_mode == AutoresetMode.SAME_STEP and not base._holding_resets
+
+
 def rng_of(base: BaseEnv, row: int) -> np.random.Generator:
     """The stream that the row's seed began."""
     return base.np_random if isinstance(base, ScoutEnv) else base._rngs[row]
@@ -67,7 +84,7 @@ def privileged_door(base: BaseEnv) -> VectorPrivileged:
 
 
 def truths_of(base: BaseEnv, rows: Ints) -> dict[int, GroundTruth]:
-    documents = privileged_door(base).ground_truth(rows)
+    documents = privileged_door(base).ground_truth(slots=rows)
     return dict(zip(rows.tolist(), map(_as_truth, documents), strict=True))
 
 

@@ -16,7 +16,7 @@ from scout_env.task.camera import FAR_M, invert, project, transform
 from scout_env.task.rules import Rules
 from scout_env.wrappers.inner import BaseEnv, Observation, privileged_door, truths_of
 
-_PROJECTED = {"centre_pixels", "centre_in_frame"}
+_PROJECTED = {"center_pixels", "center_in_frame"}
 _FROM_MASKS = {"mask_pixels", "mask_area"}
 
 
@@ -25,8 +25,8 @@ def label_spaces(rules: Rules) -> dict[str, spaces.Space[Any]]:
     return {
         "depth": spaces.Box(0, FAR_M, image, np.float32),
         "instance_ids": spaces.Box(NO_TARGET, targets - 1, image, np.int16),
-        "centre_pixels": spaces.Box(0, grid, (targets, 2), np.float32),
-        "centre_in_frame": spaces.MultiBinary(targets),
+        "center_pixels": spaces.Box(0, grid, (targets, 2), np.float32),
+        "center_in_frame": spaces.MultiBinary(targets),
         "mask_pixels": spaces.Box(0, grid, (targets, 2), np.float32),
         "mask_area": spaces.Box(0, grid**2, (targets,), np.float32),
     }
@@ -76,14 +76,14 @@ class Labeller:
         pixels = pixels.astype(np.float32)  # First, as rounding may carry one over the edge.
         in_frame = (depth > 0) & np.all((pixels >= 0) & (pixels < rules.pixel_grid), axis=-1)
         return {
-            "centre_pixels": np.where(in_frame[..., None], pixels, 0),
-            "centre_in_frame": in_frame.astype(np.int8),
+            "center_pixels": np.where(in_frame[..., None], pixels, 0),
+            "center_in_frame": in_frame.astype(np.int8),
         }
 
     def _draw(self, rows: Ints) -> Observation:
         if self.spaces.keys() <= _PROJECTED:
             return {}
-        instance_ids, depth_m = privileged_door(self._base).labels(rows=rows)
+        instance_ids, depth_m = privileged_door(self._base).labels(slots=rows)
         drawn = {"instance_ids": instance_ids, "depth": depth_m}
         if _FROM_MASKS & self.spaces.keys():
             rules = self._base.rules

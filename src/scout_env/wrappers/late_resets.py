@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import VectorEnv, VectorWrapper
 
 from scout_env.arrays import Bools
 from scout_env.envs.output import to_numpy
 from scout_env.envs.vector import ScoutVectorEnv
 from scout_env.wrappers.infos import Info, info_of
-from scout_env.wrappers.inner import Observation
+from scout_env.wrappers.inner import Observation, resets_held, resets_in_same_step
 
 _STEP_INFO = {"scene", "results", "frames", "metrics", "finished", "end_reason"}
 
@@ -22,14 +22,10 @@ class LateResets(VectorWrapper[Any, Any, Any, Any, Any]):
         self._base = base
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
-        mode = self._base.autoreset_mode
-        if mode == AutoresetMode.SAME_STEP:
-            self._base.autoreset_mode = AutoresetMode.DISABLED
-        try:
+        same_step = resets_in_same_step(self._base)
+        with resets_held(self._base, same_step):
             observations, rewards, terminated, truncated, info = self._step_without_reset(actions)
-        finally:
-            self._base.autoreset_mode = mode
-        if mode == AutoresetMode.SAME_STEP and (ended := to_numpy(terminated)).any():
+        if same_step and (ended := to_numpy(terminated)).any():
             observations, info = self._reset_in_same_step(ended, observations, info)
         return observations, rewards, terminated, truncated, info
 

@@ -65,7 +65,7 @@ class TrainingReward(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         observation, _, terminated, truncated, info = self.env.step(action)
         rewards = self._ledger.pay(observation, {0: (observation, info)} if terminated else {})
         output = self._base.output
-        reward = output.convert(rewards)[0] if output.kind == "torch" else float(rewards[0])
+        reward = output.rewards(rewards)[0] if output.kind == "torch" else float(rewards[0])
         return observation, reward, terminated, truncated, info
 
 
@@ -95,7 +95,7 @@ class VectorTrainingReward(VectorWrapper[Any, Any, Any, Any, Any]):
         ended = np.flatnonzero(to_numpy(terminated)).tolist()
         rewards = self._ledger.pay(observations, {r: _end(observations, info, r) for r in ended})
         self._ledger.begin(rows_with(info, "inventory"))
-        return observations, self._base.output.convert(rewards), terminated, truncated, info
+        return observations, self._base.output.rewards(rewards), terminated, truncated, info
 
 
 class _Ledger:

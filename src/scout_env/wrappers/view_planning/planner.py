@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.envs.output import to_numpy
@@ -36,10 +37,11 @@ class Planner:
             # A child stream leaves the env's own, which draws the scenes, as it is.
             self._detector.begin(row, rng_of(self._base, row).spawn(1)[0])
         self._orbit.begin(rows)
-        self._frames_read[rows] = 0
-        self._read_new_frames()
+        self._read_latest_frames(rows)
 
     def flight(self, actions: Floats) -> dict[str, Any]:
+        if not self._frames_read.all():
+            raise ResetNeeded("Reset every env after wrapping it in ViewPlanning.")
         position, rotate = self._orbit.fly(actions)
         calls = dict.fromkeys(
             [tools.SetCameraPosition, tools.RotateCamera, tools.CaptureImage], True
@@ -47,7 +49,7 @@ class Planner:
         return self._turn(calls) | {"position": position, "rotate": rotate}
 
     def mapping(self) -> dict[str, Any]:
-        self._read_new_frames()
+        self._read_latest_frames(np.flatnonzero(self._episodes.frame_count > self._frames_read))
         detector, episodes = self._detector, self._episodes
         fresh = detector.in_latest_frame & (np.count_nonzero(detector.areas, axis=-1) >= 2)
         calls: dict[type[tools.Tool], Bools | bool] = {
@@ -64,10 +66,10 @@ class Planner:
     def summary(self) -> Any:
         return self._base.output.convert(summarise(self._episodes, self._orbit, self._detector))
 
-    def _read_new_frames(self) -> None:
+    def _read_latest_frames(self, rows: Ints) -> None:
         frame_count = self._episodes.frame_count
-        if len(rows := np.flatnonzero(frame_count > self._frames_read)):
-            instance_ids = to_numpy(privileged_door(self._base).instance_ids(rows=rows))
+        if len(rows):
+            instance_ids = to_numpy(privileged_door(self._base).instance_ids(slots=rows))
             self._detector.look(rows, frame_count[rows] - 1, instance_ids)
             self._frames_read[rows] = frame_count[rows]
 

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from scout_env.wrappers.flat_actions import checked_action, require_own_actions
@@ -16,6 +16,7 @@ from scout_env.wrappers.inner import (
     AnyEnv,
     Observation,
     observation_entries,
+    resets_held,
     single_base,
     vector_base,
 )
@@ -51,7 +52,7 @@ class ViewPlanning(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self._planner = Planner(single_base(env, "ViewPlanning"), 1, flaws)
         super().__init__(env)
         self.observation_space, self.action_space = _spaces(env, env.action_space, keep)
-        self._keep = self.observation_space.keys() - {"summary"}
+        self._keep = list(self.observation_space.keys())[:-1]
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
         observation, info = self.env.reset(seed=seed, options=options)
@@ -88,7 +89,7 @@ class VectorViewPlanning(LateResets):
         self.single_observation_space = observation_space
         self.observation_space = batch_space(observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._keep = observation_space.keys() - {"summary"}
+        self._keep = list(observation_space.keys())[:-1]
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
         observations, info = self.env.reset(seed=seed, options=options)
@@ -97,10 +98,14 @@ class VectorViewPlanning(LateResets):
 
     def _step_without_reset(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
         flight = self._planner.flight(checked_action(actions, self.action_space))
-        _, flight_rewards, _, _, flight_info = self.env.step(flight)
-        self._planner.begin(rows_with(flight_info, "inventory"))  # Those of next-step mode.
+        # In next-step mode an ended env sits out the first turn, and the second one resets it.
+        with resets_held(self._base, self._base.autoreset_mode == AutoresetMode.NEXT_STEP):
+            flight_rewards = self.env.step(flight)[1]
         observations, rewards, ended, cut, info = self.env.step(self._planner.mapping())
-        return self._observe(observations), flight_rewards + rewards, ended, cut, flight_info | info
+        self._planner.begin(restarted := rows_with(info, "inventory"))
+        rewards = flight_rewards + rewards
+        rewards[restarted] = 0
+        return self._observe(observations), rewards, ended, cut, info
 
     def _observe(self, observations: Observation) -> Observation:
         kept = {key: observations[key] for key in self._keep}
@@ -115,7 +120,7 @@ def _spaces(
     entries = observation_entries(env, "ViewPlanning", *keep)
     summary = gym.spaces.Box(-SUMMARY_BOUND, SUMMARY_BOUND, (SUMMARY_SIZE,), np.float32)
     return (
-        gym.spaces.Dict({key: entries[key] for key in keep} | {"summary": summary}),
+        gym.spaces.Dict([*((key, entries[key]) for key in keep), ("summary", summary)]),
         gym.spaces.Box(-1, 1, (ACTION_SIZE,), np.float32),
     )
 
