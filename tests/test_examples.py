@@ -25,7 +25,7 @@ def test_the_readmes_first_code(tmp_path):
     assert "frame_0001.png" in python("-c", code, cwd=tmp_path)
 
 
-@pytest.mark.parametrize("page", ["vector-env.md", "runs.md"])
+@pytest.mark.parametrize("page", ["vector-env.md", "runs.md", "view-planning.md"])
 def test_a_pages_code(page, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert 0 <= float(python("-c", "\n".join(blocks), cwd=tmp_path)) < 0.05
