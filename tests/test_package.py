@@ -27,7 +27,9 @@ def test_the_exported_names():
     assert scout_env.__all__ == [
         "CATEGORIES",
         "TOOLS",
+        "VLM",
         "Agent",
+        "ProviderError",
         "ScoutError",
         "evaluate",
         "scene_names",
@@ -46,6 +48,6 @@ def test_imports_point_down():
 
 
 def test_importing_loads_nothing_heavy():
-    heavy = {"numba", "scipy", "torch", "trimesh", "sapien", "huggingface_hub"}
+    heavy = {"numba", "scipy", "torch", "trimesh", "sapien", "huggingface_hub", "pydantic_ai"}
     code = "import sys, scout_env, scout_env.cli; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -8,20 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 from scout_env.envs.registration import register_envs
 from scout_env.envs.vocabulary import CATEGORIES
-from scout_env.errors import ScoutError
+from scout_env.errors import ProviderError, ScoutError
 from scout_env.scenes.names import scene_names
 from scout_env.task.schemas import tool_schemas
 from scout_env.task.tools import TOOLS
 
 if TYPE_CHECKING:
     from scout_env.agents.protocol import Agent
+    from scout_env.agents.vlm import VLM
     from scout_env.report.evaluate import evaluate
     from scout_env.report.scores import score_run
 
 __all__ = [
     "CATEGORIES",
     "TOOLS",
+    "VLM",
     "Agent",
+    "ProviderError",
     "ScoutError",
     "evaluate",
     "scene_names",
@@ -29,7 +32,12 @@ __all__ = [
     "tool_schemas",
 ]
 
-_LAZY = {"Agent": "agents.protocol", "evaluate": "report.evaluate", "score_run": "report.scores"}
+_LAZY = {
+    "VLM": "agents.vlm",
+    "Agent": "agents.protocol",
+    "evaluate": "report.evaluate",
+    "score_run": "report.scores",
+}
 
 
 def __getattr__(name: str) -> Any:

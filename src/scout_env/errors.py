@@ -13,5 +13,9 @@ class MissingDataError(ScoutError, FileNotFoundError):
     """A file that a scene or a run needs is not there."""
 
 
+class ProviderError(ScoutError, RuntimeError):
+    """A model's provider failed. Raised in `act`, it leaves the episode to be resumed."""
+
+
 class UnavailableError(ScoutError, RuntimeError):
     """This machine or installation cannot do what was asked."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +35,14 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 
+def read_text(path: Path) -> str:
+    """With `\\n` for every line end."""
+    try:
+        return TextIOWrapper(BytesIO(read_bytes(path)), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not text in UTF-8: {error}") from error
+
+
 def parse_json(data: bytes, model: type[Model]) -> Model:
     try:
         return model.model_validate_json(data.decode("utf-8-sig"))
@@ -50,9 +59,13 @@ def read_json(path: Path, model: type[Model]) -> Model:
 
 
 def write_json(path: Path, content: Any) -> None:
+    write_whole(path, (json.dumps(content, indent=1) + "\n").encode())
+
+
+def write_whole(path: Path, data: bytes) -> None:
     """A reader finds the old file or the new one, never a part of one."""
     partial = path.with_name(path.name + ".partial")
-    partial.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
+    partial.write_bytes(data)
     partial.replace(path)
 
 

@@ -41,7 +41,7 @@ def plain(value):
 
 
 def test_the_exported_names():
-    assert wrappers.__all__ == [*NAMES, "vector"]
+    assert wrappers.__all__ == ["Chat", *NAMES, "vector"]
     assert wrappers.vector.__all__ == NAMES
     assert not hasattr(wrappers.vector, "Unknown")
 
@@ -69,6 +69,8 @@ def test_the_vector_wrappers_equal_a_sync_vector_env_of_the_single_ones(make, mo
         got = ours.step(torch.as_tensor(actions) if output == "torch" else actions)
         assert all(torch.is_tensor(x) == (output == "torch") for x in (*got[0].values(), got[1]))
         _, rewards, ended, _, _ = expected = theirs.step(actions)
+        if output == "torch":
+            expected = (expected[0], rewards.astype(np.float32), *expected[2:])
         assert data_equivalence(plain(got), plain(expected), exact=True)
         ends.add(tuple(ended))
         rewarded += np.count_nonzero(rewards)

@@ -25,3 +25,22 @@ class PrivilegedAgent(Protocol):
 
     def use_privileged(self, privileged: Privileged) -> None:
         """Called before `reset`."""
+
+
+@runtime_checkable
+class ResumableAgent(Protocol):
+    """An agent whose turns cost something. Any other starts a broken episode again."""
+
+    def memo(self) -> dict[str, Any]:
+        """Called after each `act`, for the JSON that `recall` needs. See `records.format.Memo`."""
+
+    def recall(self, obs: dict[str, Any], info: dict[str, Any], memo: dict[str, Any]) -> None:
+        """Called in place of `act` for each turn that is on record."""
+
+
+class CannotGoOnError(Exception):
+    """Raised in `act`, it ends the episode with the map as it stands."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail

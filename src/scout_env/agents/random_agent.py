@@ -18,7 +18,8 @@ class RandomAgent:
         self._seed = seed
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
-        self._rng = np.random.default_rng([self._seed, zlib.crc32(info["scene"].encode())])
+        scene = zlib.crc32(info["scene"].encode())
+        self._rng = np.random.default_rng([self._seed, scene, info.get("repeat", 0)])
         self._ids = [entity["id"] for entity in info["inventory"]]
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:

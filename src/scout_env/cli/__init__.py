@@ -6,7 +6,8 @@ import typer
 
 from scout_env.cli import scenes
 from scout_env.cli.doctor import doctor
-from scout_env.cli.run import run
+from scout_env.cli.mcp import mcp
+from scout_env.cli.run import replay, run
 from scout_env.cli.score import score
 from scout_env.errors import ScoutError
 
@@ -18,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(score)
+app.command()(replay)
+app.command()(mcp)
 app.command()(doctor)
 app.add_typer(scenes.app, name="scenes")
 

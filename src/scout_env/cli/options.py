@@ -1,14 +1,21 @@
-"""The env's arguments as flags. One that is left out keeps the env's default."""
+"""The arguments of the env and of `VLM` as flags. One that is left out keeps its default."""
 
+import inspect
+import json
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from scout_env.errors import InputError
 
-def _flag(text: str) -> Any:
-    return typer.Option(help=text, rich_help_panel="Environment", show_default=False)
 
+def _flag(text: str, panel: str = "Environment") -> Any:
+    return typer.Option(help=text, rich_help_panel=panel, show_default=False)
+
+
+Limit = Annotated[int | None, typer.Option(help="Play only the first so many scenes.")]
 
 Scenes = Annotated[
     list[str] | None, _flag("A suite, scene or scene file; repeat it for more. Default: rooms.")
@@ -25,10 +32,40 @@ MaxImages = Annotated[int | None, _flag("The first frame included. Default: 100.
 MaxTargets = Annotated[int | None, _flag("Target slots in an observation. Default: 40 or more.")]
 Threads = Annotated[int | None, _flag("For rendering. Default: all cores.")]
 
+BaseUrl = Annotated[str | None, _flag("Another server, such as http://localhost:8000/v1.", "Model")]
+ApiKeyEnv = Annotated[str | None, _flag("The environment variable that holds the key.", "Model")]
+Effort = Annotated[str | None, _flag("off, minimal, low, medium, high, xhigh or max.", "Model")]
+Settings = Annotated[str | None, _flag("More of pydantic-ai's model settings, as JSON.", "Model")]
+Cache = Annotated[bool | None, _flag("Prompt caching. Default: on.", "Model")]
+Price = Annotated[
+    tuple[float, float] | None, _flag("USD for a million input and output tokens.", "Model")
+]
+Retries = Annotated[int | None, _flag("For each request. Default: 6.", "Model")]
+Timeout = Annotated[float | None, _flag("Seconds for each request. Default: 900.", "Model")]
+PromptFile = Annotated[Path | None, _flag("Text that replaces the prompt.", "Model")]
+ToolsFile = Annotated[Path | None, _flag("Tool definitions, in OpenAI's format.", "Model")]
+Marks = Annotated[str | None, _flag("pixels (the default) or 0-1000.", "Model")]
+KeepImages = Annotated[int | None, _flag("Show only the latest so many images.", "Model")]
+
 
 def env_arguments(context: typer.Context) -> dict[str, Any]:
-    """Those of a command's given flags that are the env's."""
     from scout_env.envs.config import EnvConfig
 
-    given = {name: value for name, value in context.params.items() if value not in (None, (), [])}
-    return {name: value for name, value in given.items() if name in EnvConfig.model_fields}
+    return _given(context, EnvConfig.model_fields)
+
+
+def model_arguments(context: typer.Context) -> dict[str, Any]:
+    from scout_env.agents.vlm import VLM
+
+    given = _given(context, inspect.signature(VLM).parameters.keys() - {"model"})
+    if "settings" in given:
+        try:
+            given["settings"] = json.loads(given["settings"])
+        except ValueError as error:
+            raise InputError(f"--settings is not JSON: {error}.") from None
+    return given
+
+
+def _given(context: typer.Context, names: Container[str]) -> dict[str, Any]:
+    flags = context.params.items()
+    return {name: value for name, value in flags if name in names and value not in (None, (), [])}

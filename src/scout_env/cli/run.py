@@ -1,26 +1,51 @@
-"""`scout run`."""
+"""`scout run` and `scout replay`."""
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from scout_env.cli import options
 from scout_env.cli.tables import print_scores
+from scout_env.errors import InputError, ProviderError
 
 
 def run(
     context: typer.Context,
     agent: Annotated[
-        str, typer.Option(help="random, or sweep (privileged: it reads true instance masks).")
-    ],
+        str | None, typer.Option(help="random, sweep (privileged), or your own as module:Class.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="PROVIDER:ID, on openai, openai-chat, anthropic or google.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The run folder. Default: runs/AGENT-SCENES.")
     ] = None,
-    limit: Annotated[int | None, typer.Option(help="Play only the first so many scenes.")] = None,
+    limit: options.Limit = None,
+    repeats: Annotated[int, typer.Option(help="Play each scene so many times.")] = 1,
+    concurrency: Annotated[int, typer.Option(help="Play so many episodes at once.")] = 1,
+    max_cost: Annotated[
+        float | None, typer.Option(help="Stop when the folder's turns have cost so many USD.")
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the scenes, and make one small request.")
+    ] = False,
+    base_url: options.BaseUrl = None,
+    api_key_env: options.ApiKeyEnv = None,
+    effort: options.Effort = None,
+    settings: options.Settings = None,
+    cache: options.Cache = None,
+    price: options.Price = None,
+    retries: options.Retries = None,
+    timeout: options.Timeout = None,
+    prompt_file: options.PromptFile = None,
+    tools_file: options.ToolsFile = None,
+    marks: options.Marks = None,
+    keep_images: options.KeepImages = None,
     scenes: options.Scenes = None,
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,
@@ -34,24 +59,69 @@ def run(
     max_targets: options.MaxTargets = None,
     threads: options.Threads = None,
 ) -> None:
-    """Play an agent on each scene, record it and score it. Run it again to resume."""
-    from scout_env.agents.builtin import agent_named
+    """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
     from scout_env.report.evaluate import evaluate
+    from scout_env.runner import dry_run as trial
+    from scout_env.runner.plan import Plan
+    from scout_env.runner.run import check_pace
 
-    factory = agent_named(agent)
-    label = "-".join([agent, *(Path(name).stem for name in scenes or ["rooms"])])
-    out = out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True)) as progress:
-        bar = progress.add_task("Playing", visible=False)
+    player = _player(agent, model, options.model_arguments(context))
+    env_arguments = options.env_arguments(context)
+    label = "-".join([agent or model or "", *(Path(name).stem for name in scenes or ["rooms"])])
+    out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
+    if dry_run:
+        check_pace(repeats, concurrency, max_cost)
+        plan = Plan.of(player, agent, limit, env_arguments)
+        for line in trial.dry_run(plan, player, out, repeats):
+            typer.echo(line)
+        return
+    pace: dict[str, Any] = {"repeats": repeats, "concurrency": concurrency, "max_cost": max_cost}
+    try:
         scores = evaluate(
-            factory,
+            player,
             out=out,
             name=agent,
             limit=limit,
-            on_progress=lambda n, total: progress.update(
-                bar, completed=n, total=total, visible=True
-            ),
-            **options.env_arguments(context),
+            ray=ray,
+            progress=True,
+            **pace,
+            **env_arguments,
         )
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. Run the same command to go on.", err=True)
+        raise
     print_scores(scores, out)
+    if failed := sum(why in ("provider_error", "worker_lost") for why in scores.open.values()):
+        raise ProviderError(
+            f"{failed} episodes broke off. Run the same command to go on with them."
+        )
+    if scores.open and max_cost and (scores.usage.cost_usd or 0) >= max_cost:
+        typer.echo("Stopped at --max-cost. Raise it, and run the same command to go on.")
+
+
+def replay(
+    folder: Annotated[Path, typer.Argument(help="A run folder of ours.")],
+    data_dir: options.DataDir = None,
+) -> None:
+    """Play a run's recorded calls again, and check each result and score. It asks no model."""
+    from scout_env.runner.replaying import replay_run
+
+    outcomes = dict(replay_run(folder.expanduser(), data_dir))
+    differing = {name: why for name, why in outcomes.items() if why}
+    for name, why in differing.items():
+        typer.echo(f"{name}: {why}")
+    typer.echo(f"{len(outcomes) - len(differing)} of {len(outcomes)} episodes replay as recorded.")
+    raise typer.Exit(bool(differing))
+
+
+def _player(agent: str | None, model: str | None, model_arguments: dict[str, Any]) -> Any:
+    from scout_env.agents.builtin import agent_named
+    from scout_env.agents.vlm import VLM
+
+    if model and not agent:
+        return VLM(model, **model_arguments)
+    if model or not agent:
+        raise InputError("Give either --agent NAME or --model PROVIDER:ID.")
+    if model_arguments:
+        raise InputError(f"--{next(iter(model_arguments)).replace('_', '-')} is only for --model.")
+    return agent_named(agent)

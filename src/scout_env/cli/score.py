@@ -13,10 +13,9 @@ def score(
     folder: Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")],
 ) -> None:
     """Score a run folder, and write eight_metrics.json and .csv into it."""
-    from scout_env.report.scores import score_run, write_eight_metrics
+    from scout_env.report.scores import score_and_write, score_run
 
     scores = score_run(folder)
     if not scores.episodes:
         raise InputError(f"No episode can be scored. {next(iter(scores.excluded.values()))}")
-    write_eight_metrics(scores, folder.expanduser())
-    print_scores(scores, folder)
+    print_scores(score_and_write(folder.expanduser()), folder)

@@ -1,5 +1,6 @@
 """Scores for the terminal."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,10 +44,27 @@ def print_scores(scores: "RunScores", folder: Path) -> None:
             table.add_row(f"micro, {label}", *_per_cent(over.micro))
     console.print(table)
 
-    for name, reason in scores.excluded.items():
-        state = "is unfinished" if name in scores.episodes else "cannot be read, and is in no score"
-        console.print(f"{name} {state}. {reason}", style="yellow", soft_wrap=True)
+    for line in _exclusions(scores):
+        console.print(line, style="yellow", soft_wrap=True)
+    if (usage := scores.usage).input_tokens:
+        cost = "unknown" if usage.cost_usd is None else f"{usage.cost_usd:,.2f} USD"
+        console.print(
+            f"Tokens: {usage.input_tokens:,} in, {usage.output_tokens:,} out. Cost: {cost}"
+        )
     console.print(f"Scores are in {folder / 'eight_metrics.json'}", soft_wrap=True)
+
+
+def _exclusions(scores: "RunScores") -> Iterator[str]:
+    not_started = [name for name, why in scores.open.items() if why == "not_started"]
+    for name, reason in scores.excluded.items():
+        if name in scores.episodes:
+            yield f"{name} is unfinished ({scores.end_reasons[name]}). {reason}"
+        elif name not in scores.open:
+            yield f"{name} cannot be read, and is in no score. {reason}"
+        elif name not in not_started:
+            yield f"{name} has not ended, and is in no score. {reason}"
+    if not_started:
+        yield f"Episodes not started: {len(not_started)}."
 
 
 def _per_cent(metrics: dict[str, float]) -> list[str]:

@@ -1,105 +1,102 @@
-"""Writes run folders, a turn at a time."""
+"""Writes one episode's folder, in an order that a crash at any point cannot spoil.
+
+A turn's frames come first, and then its line in `turns.jsonl`, which is what makes it count. The
+truth comes only at the end, and `run_info.json` last of all.
+"""
 
 import json
-import shutil
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
-from scout_env.arrays import Pixels
-from scout_env.envs.privileged import Privileged
-from scout_env.errors import InputError
-from scout_env.files import write_json
+from scout_env.files import write_json, write_whole
 from scout_env.records import format as files
-from scout_env.records.reader import read_settings
-from scout_env.task.parsing import CallError, arguments_as_text, quote
-from scout_env.task.tools import frame_name
+from scout_env.records.entries import Ending, Entry
+from scout_env.records.reader import read_turns
+
+_FRAMES = "frame_*.png"
 
 
-def open_run(folder: Path, run: files.Run) -> None:
-    """Makes `folder` the home of `run`. It may already hold other episodes of that same run."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if earlier := read_settings(folder):
-        old, new = _deciding(earlier), _deciding(run)
-        # A setting that only one of them knows came with a later release, and is at its default.
-        changes = "; ".join(
-            f"{key} was {quote(old[key])} and is now {quote(new[key])}"
-            for key in old
-            if new.get(key, old[key]) != old[key]
-        )
-        if changes:
-            raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
-        run = earlier.model_copy(update={"episodes": earlier.episodes | run.episodes})
-    elif any(folder.iterdir()):
-        raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
-    write_json(folder / files.RUN, run.model_dump())
+class EpisodeLog:
+    """Opens an episode that has not ended, and drops whatever a crash left half done."""
 
+    def __init__(self, folder: Path, run: files.Run) -> None:
+        self.folder, self._run = folder, run
+        folder.mkdir(exist_ok=True)
+        self.turns = read_turns(folder)
+        for name in (files.GROUND_TRUTH, files.PREDICTIONS, files.BREAK):
+            (folder / name).unlink(missing_ok=True)
+        for path in folder.glob("*.partial"):
+            path.unlink()
+        self._rewrite()
 
-def has_ended(episode_folder: Path) -> bool:
-    return (episode_folder / files.EPISODE_INFO).exists()
+    def frames(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in self.folder.glob(_FRAMES)}
 
+    def start_over(self) -> None:
+        """For an agent that cannot be resumed. Its earlier turns are set aside, and not lost."""
+        if self.turns:
+            count = len(list(self.folder.glob("abandoned_*")))
+            (self.folder / files.TURNS).replace(self.folder / f"abandoned_{count}_{files.TURNS}")
+            self.turns = []
+            self._rewrite()
 
-class EpisodeWriter:
-    """Records one episode from its start. The truth reaches the folder only at the end."""
+    def add(self, entry: Entry) -> None:
+        for name, png in entry.frames.items():
+            write_whole(self.folder / name, png)
+        if entry.turn:
+            with (self.folder / files.TURNS).open("ab") as file:
+                file.write(_lines([_plain(entry.turn)]))
+                if entry.turn.memo:  # A paid turn must outlast a power cut too.
+                    file.flush()
+                    os.fsync(file.fileno())
+            self.turns.append(entry.turn)
+            with (self.folder / files.TRACE).open("ab") as file:
+                file.write(_lines(_trace(entry.turn)))
+        if entry.ending:
+            self._end(entry.ending)
 
-    def __init__(self, folder: Path, run: files.Run, first_frame: Pixels) -> None:
-        self._folder, self._run = folder, run
-        self._turn_count, self._frame_count = 0, 0
-        self._finished = False
-        if folder.exists():
-            shutil.rmtree(folder)
-        folder.mkdir()
-        self._save_frame(first_frame)
+    def break_off(self, reason: str, error: str = "") -> None:
+        content = {"reason": reason, "blame": files.BLAME[reason], "error": error}
+        write_json(self.folder / files.BREAK, content)
 
-    def add_turn(self, calls: Sequence[Any], info: dict[str, Any]) -> None:
-        for frame in info["frames"]:
-            self._save_frame(frame["image"])
-        calls = [_as_recorded(call) for call in calls]
-        trace = [{"turn": self._turn_count, "content": "", "tool_calls": calls}]
-        for call, result in zip(calls, info["results"], strict=True):
-            # The official scorer drops an episode that has any tool line after its finish.
-            if not self._finished:
-                trace.append({"tool": call["name"], "result": result})
-                self._finished = result.get("finished", False)
-        self._append(files.TRACE, trace)
-        turn = {"turn": self._turn_count, "calls": calls, "results": info["results"]}
-        self._append(files.TURNS, [turn])
-        self._turn_count += 1
+    def _rewrite(self) -> None:
+        write_whole(self.folder / files.TURNS, _lines(map(_plain, self.turns)))
+        trace = (line for turn in self.turns for line in _trace(turn))
+        write_whole(self.folder / files.TRACE, _lines(trace))
+        captured = {result.get("frame") for turn in self.turns for result in turn.results}
+        for path in sorted(self.folder.glob(_FRAMES))[1:]:
+            if path.name not in captured:
+                path.unlink()
 
-    def end(self, info: dict[str, Any], privileged: Privileged) -> None:
-        write_json(self._folder / files.PREDICTIONS, privileged.predictions())
-        write_json(self._folder / files.GROUND_TRUTH, privileged.ground_truth())
+    def _end(self, ending: Ending) -> None:
+        write_json(self.folder / files.PREDICTIONS, ending.predictions)
+        write_json(self.folder / files.GROUND_TRUTH, ending.ground_truth)
+        if any(turn.memo and turn.memo.usage for turn in self.turns):
+            write_json(self.folder / files.USAGE, files.total_usage(self.turns).model_dump())
+        labels = {"format_version", "agent", "privileged", "protocol", "turn_is", "versions"}
         summary = {
-            **self._run.model_dump(include={"format_version", *files.EpisodeOrigin.model_fields}),
-            "turns": self._turn_count,
-            "images": self._frame_count,
-            **{key: info[key] for key in ("scene", "finished", "end_reason", "metrics")},
+            **self._run.model_dump(include=labels),
+            "turns": len(self.turns),
+            "images": 1 + sum("frame" in result for turn in self.turns for result in turn.results),
+            **ending.summary,
         }
-        write_json(self._folder / files.EPISODE_INFO, summary)  # Last: it marks the end.
-
-    def _save_frame(self, image: Pixels) -> None:
-        path = self._folder / frame_name(self._frame_count)
-        Image.fromarray(image).save(path, compress_level=1)
-        self._frame_count += 1
-
-    def _append(self, name: str, lines: list[dict[str, Any]]) -> None:
-        with (self._folder / name).open("a", encoding="utf-8") as file:
-            file.writelines(json.dumps(line) + "\n" for line in lines)
+        write_json(self.folder / files.EPISODE_INFO, summary)
 
 
-def _deciding(run: files.Run) -> dict[str, Any]:
-    return run.model_dump(exclude={"env", "episodes", "versions"}) | run.env
+def _plain(turn: files.Turn) -> dict[str, Any]:
+    return turn.model_dump(exclude_unset=True)
 
 
-def _as_recorded(call: object) -> dict[str, str]:
-    """Any call as a name and the arguments' text, so that broken ones are kept as valid JSON."""
-    if not isinstance(call, Mapping):
-        return {"name": quote(call), "arguments": ""}
-    name, arguments = call.get("name"), call.get("arguments")
-    try:
-        text = arguments_as_text({} if arguments is None else arguments)
-    except CallError:
-        text = quote(arguments)
-    return {"name": name if isinstance(name, str) else quote(name), "arguments": text}
+def _trace(turn: files.Turn) -> Iterator[dict[str, Any]]:
+    calls = [call.model_dump() for call in turn.calls]
+    yield {"turn": turn.turn, "content": turn.memo.text if turn.memo else "", "tool_calls": calls}
+    for call, result in zip(turn.calls, turn.results, strict=True):
+        yield {"tool": call.name, "result": result}
+        if result.get("finished"):
+            return  # The official scorer drops an episode that has any tool line after its finish.
+
+
+def _lines(values: Iterable[Any]) -> bytes:
+    return "".join(json.dumps(value) + "\n" for value in values).encode()

@@ -1,6 +1,7 @@
 """The files of a run folder, and what we read from each."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Strict
 
@@ -13,9 +14,31 @@ GROUND_TRUTH = "ground_truth.json"
 PREDICTIONS = "predictions.json"
 TRACE = "agent_trace.jsonl"
 EPISODE_INFO = "run_info.json"
+USAGE = "token_usage.json"
+BREAK = "run_error.json"
 # Ours: one at the top, and one for each episode.
 RUN = "run.json"
 TURNS = "turns.jsonl"
+REPEAT_PREFIX = "repeat_"
+
+Blame: TypeAlias = Literal["model", "provider", "agent", "user"] | None
+
+BLAME: dict[str, Blame] = {
+    # The episode has ended, and is scored.
+    "finished": None,
+    "no_tool_call": "model",
+    "out_of_turns": "model",
+    "refusal": "model",
+    "output_limit": "model",
+    "context_full": "model",
+    "provider_limit": "provider",
+    # It has broken off, and a resumed run goes on with it.
+    "provider_error": "provider",
+    "worker_lost": "provider",
+    "agent_error": "agent",
+    "stopped": "user",
+}
+"""Each reason for an episode to stop, and whose doing it is."""
 
 _FolderName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 _Number = Annotated[FiniteFloat, Strict()]
@@ -38,7 +61,70 @@ class Run(BaseModel):
     """Of the built-in homes: their ground truth never changes, but their frames may."""
     env: dict[str, Any]
     """Those other arguments of the env that bear on results."""
+    agent_settings: dict[str, Any] = {}
+    """All else that bears on results."""
+    turn_is: Literal["reply", "call"] = "reply"
+    """A bridge that cannot see where a model's reply ends counts each call as a turn."""
+    notes: dict[str, Any] = {}
+    """What is worth keeping, and may change when the run is resumed."""
     versions: dict[str, str]
+
+
+class Usage(BaseModel):
+    """Of a turn, or summed. The input includes what was read from or written to a cache."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None if a part of it has no known price."""
+
+    def __add__(self, other: Self) -> Self:
+        pairs = ((name, mine, getattr(other, name)) for name, mine in self)
+        return self.model_validate(
+            {name: None if None in (a, b) else a + b for name, a, b in pairs}
+        )
+
+
+class Memo(BaseModel):
+    """What an agent keeps of its turn. Reports read these keys, and the others are its own."""
+
+    model_config = ConfigDict(extra="allow")
+
+    text: str = ""
+    thinking: str = ""
+    usage: Usage | None = None
+    cut_short: Literal["refusal", "output_limit"] | None = None
+
+
+class RecordedCall(BaseModel):
+    name: str
+    arguments: str
+
+
+class Turn(BaseModel):
+    """A line of `turns.jsonl`. These lines alone are enough to replay an episode."""
+
+    turn: int
+    calls: list[RecordedCall]
+    results: list[dict[str, Any]]
+    memo: Memo | None = None
+
+    @property
+    def usage(self) -> Usage:
+        return self.memo.usage if self.memo and self.memo.usage else Usage()
+
+
+def total_usage(turns: Iterable[Turn]) -> Usage:
+    return sum((turn.usage for turn in turns), Usage())
+
+
+class Break(BaseModel):
+    """`run_error.json`: why an episode has broken off."""
+
+    reason: str = "error"
+    error: Any = ""
 
 
 class EpisodeOrigin(BaseModel):
@@ -47,6 +133,8 @@ class EpisodeOrigin(BaseModel):
     agent: str
     privileged: bool
     protocol: Preset
+    end_reason: str | None = None
+    turns: int = 0
 
 
 class Versioned(BaseModel):

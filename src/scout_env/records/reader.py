@@ -3,11 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, MissingDataError, ScoutError
@@ -16,7 +17,7 @@ from scout_env.records import format as files
 from scout_env.task.tools import FinishMapping
 from scout_env.task.truth import GroundTruth
 
-_EPISODE_FILES = (files.GROUND_TRUTH, files.PREDICTIONS, files.TRACE, "run_error.json")
+_EPISODE_FILES = (files.GROUND_TRUTH, files.PREDICTIONS, files.TRACE, files.BREAK)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,11 @@ class Episode:
     origin: files.EpisodeOrigin | None
     """None if the official harness played it."""
 
+    @property
+    def end_reason(self) -> str:
+        recorded = self.origin and self.origin.end_reason
+        return recorded or ("finished" if self.finished else "unfinished")
+
 
 @dataclass(frozen=True)
 class RunFolder:
@@ -38,25 +44,39 @@ class RunFolder:
     """None for a folder that the official harness wrote."""
     episodes: list[Episode]
     unreadable: dict[str, str]
-    """Why each of the other episodes cannot be scored."""
+    """Why each damaged episode cannot be scored."""
+    open: dict[str, files.Break]
+    """The episodes that have not ended."""
+    usage: dict[str, files.Usage]
+    """Of our own episodes that have paid for something."""
 
 
 def read_run(folder: Path) -> RunFolder:
+    """With repeats, each episode's name begins with its repeat's folder."""
     if not folder.is_dir():
         raise MissingDataError(f"{folder} is not a folder.")
-    run = read_settings(folder)
-    found = sorted(each.name for each in folder.iterdir() if _is_episode(each))
-    names = dict.fromkeys([*(run.episodes if run else ()), *found])
-    if not names:
-        hint = "It is one episode: give its parent." if _is_episode(folder) else "Is it a run?"
-        raise InputError(f"{folder} has no folder with a {files.GROUND_TRUTH} in it. {hint}")
-    episodes, unreadable = [], {}
-    for name in names:
-        try:
-            episodes.append(read_episode(folder / name))
-        except (ScoutError, OSError) as error:
-            unreadable[name] = str(error)
-    return RunFolder(run, episodes, unreadable)
+    homes = repeats_in(folder) or [folder]
+    runs = {home: read_settings(home) for home in homes}
+    read = RunFolder(runs[homes[0]], [], {}, {}, {})
+    for home, run in runs.items():
+        for place in _episode_folders(home, run):
+            name = place.relative_to(folder).as_posix()
+            try:
+                usage = read_usage(place) if run else files.Usage()
+                if broken_off := _break_in(place, ours=run is not None):
+                    read.open[name] = broken_off
+                else:
+                    read.episodes.append(replace(read_episode(place), name=name))
+                if usage != files.Usage():
+                    read.usage[name] = usage
+            except (ScoutError, OSError) as error:
+                read.unreadable[name] = str(error)
+    return read
+
+
+def repeats_in(folder: Path) -> list[Path]:
+    found = (path.parent for path in folder.glob(f"{files.REPEAT_PREFIX}*/{files.RUN}"))
+    return sorted(found, key=lambda repeat: (len(repeat.name), repeat.name))
 
 
 def read_settings(folder: Path) -> files.Run | None:
@@ -110,6 +130,48 @@ def read_lines(path: Path) -> list[Any]:
             if number < len(lines):
                 raise InputError(f"{path}: line {number} is not valid JSON.") from None
     return values
+
+
+def read_turns(folder: Path) -> list[files.Turn]:
+    """Of one episode; none for the official harness's."""
+    path = folder / files.TURNS
+    try:
+        turns = list(map(files.Turn.model_validate, read_lines(path) if path.exists() else []))
+    except ValidationError as error:
+        raise InputError(f"{path}: a line is no turn: {error.errors()[0]['msg']}.") from None
+    if any(t.turn != number or len(t.calls) != len(t.results) for number, t in enumerate(turns)):
+        raise InputError(f"{path}: a turn is missing, repeated or incomplete.")
+    return turns
+
+
+def read_usage(folder: Path) -> files.Usage:
+    if not has_ended(folder):
+        return files.total_usage(read_turns(folder))
+    path = folder / files.USAGE
+    return read_json(path, files.Usage) if path.exists() else files.Usage()
+
+
+def has_ended(episode_folder: Path) -> bool:
+    return (episode_folder / files.EPISODE_INFO).exists()
+
+
+def _episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
+    found = sorted(each.name for each in folder.iterdir() if _is_episode(each))
+    names = dict.fromkeys([*(run.episodes if run else ()), *found])
+    if not names and not run:
+        hint = "It is one episode: give its parent." if _is_episode(folder) else "Is it a run?"
+        raise InputError(f"{folder} has no folder with a {files.GROUND_TRUTH} in it. {hint}")
+    return [folder / name for name in names]
+
+
+def _break_in(folder: Path, ours: bool) -> files.Break | None:
+    if has_ended(folder) and ours:
+        return None
+    if (folder / files.GROUND_TRUTH).exists() and (folder / files.PREDICTIONS).exists():
+        return None
+    if (folder / files.BREAK).exists():
+        return read_json(folder / files.BREAK, files.Break)
+    return files.Break(reason="in_play" if folder.exists() else "not_started") if ours else None
 
 
 def _read_ours(path: Path, model: type[Model]) -> Model | None:

@@ -6,19 +6,41 @@ from pathlib import Path
 from typing import Any
 
 from scout_env.agents.protocol import Agent
-from scout_env.report.scores import RunScores, score_run, write_eight_metrics
-from scout_env.runner.local import play_run
+from scout_env.agents.vlm import VLM
+from scout_env.report.scores import RunScores, score_and_write
+from scout_env.runner.plan import Plan
+from scout_env.runner.progress import showing_progress
+from scout_env.runner.run import play_run
 
 
 def evaluate(
-    agent_factory: Callable[[], Agent], *, out: str | PathLike[str], **options: Any
+    agent_factory: Callable[[], Agent] | VLM,
+    *,
+    out: str | PathLike[str],
+    name: str | None = None,
+    limit: int | None = None,
+    repeats: int = 1,
+    concurrency: int = 1,
+    max_cost: float | None = None,
+    ray: str | None = None,
+    progress: bool = False,
+    **env_arguments: Any,
 ) -> RunScores:
     """Plays a new agent on each of `scenes`, records the run in `out`, and scores it.
 
-    `options` are the env's arguments, `name` (the agent's, for the record) and `limit` (play only
-    the first so many scenes). Called again with the same folder, it plays only what is missing.
+    Called again with the same folder, it goes on where it stopped. If `max_cost` in USD stops it,
+    or a provider fails in some episodes, it returns as usual, with those in `open`.
+    `docs/runs.md` explains each argument.
     """
-    play_run(agent_factory, out, **options)
-    scores = score_run(out)
-    write_eight_metrics(scores, Path(out).expanduser())
-    return scores
+    plan, folder = Plan.of(agent_factory, name, limit, env_arguments), Path(out).expanduser()
+    with showing_progress(progress) as show:
+        play_run(
+            plan,
+            folder,
+            repeats=repeats,
+            concurrency=concurrency,
+            max_cost=max_cost,
+            ray=ray,
+            on_progress=show,
+        )
+    return score_and_write(folder)

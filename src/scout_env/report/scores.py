@@ -8,8 +8,8 @@ from typing import Any
 
 from scout_env.errors import InputError
 from scout_env.files import write_json
-from scout_env.records.format import EpisodeOrigin
-from scout_env.records.reader import RunFolder, read_run
+from scout_env.records.format import EpisodeOrigin, Usage
+from scout_env.records.reader import RunFolder, read_run, repeats_in
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.scoring import METRICS, Score, macro, micro, score
 
@@ -35,6 +35,12 @@ class RunScores:
     """The eight metrics of each episode that could be read."""
     excluded: dict[str, str]
     """Why each episode that `finished` leaves out is left out."""
+    end_reasons: dict[str, str]
+    """Of each of `episodes`."""
+    open: dict[str, str]
+    """Why each episode that has not ended has not. A resumed run goes on with these."""
+    usage: Usage
+    """Of every recorded turn, those of open episodes too."""
     finished: Aggregate | None
     """The official aggregate; None if no episode finished."""
     all_episodes: Aggregate | None
@@ -46,13 +52,23 @@ def score_run(folder: str | PathLike[str]) -> RunScores:
     read = read_run(Path(folder).expanduser())
     scores = {each.name: score(each.truth, each.targets, each.points) for each in read.episodes}
     unfinished = {each.name: _UNFINISHED for each in read.episodes if not each.finished}
+    broken_off = {name: f"{why.reason}: {why.error}".strip(": ") for name, why in read.open.items()}
     return RunScores(
         *_origin(read),
         episodes={name: each.metrics for name, each in scores.items()},
-        excluded=unfinished | read.unreadable,
+        excluded=unfinished | broken_off | read.unreadable,
+        end_reasons={each.name: each.end_reason for each in read.episodes},
+        open={name: why.reason for name, why in read.open.items()},
+        usage=sum(read.usage.values(), Usage()),
         finished=_aggregate([each for name, each in scores.items() if name not in unfinished]),
         all_episodes=_aggregate(list(scores.values())),
     )
+
+
+def score_and_write(folder: Path) -> RunScores:
+    for home in [*repeats_in(folder), folder]:
+        write_eight_metrics(scores := score_run(home), home)
+    return scores
 
 
 def write_eight_metrics(scores: RunScores, folder: Path) -> None:
@@ -67,6 +83,8 @@ def write_eight_metrics(scores: RunScores, folder: Path) -> None:
         "micro": finished and finished.micro,
         **{key: getattr(scores, key) for key in ("agent", "privileged", "suite", "protocol")},
         "all_episodes": everything and vars(everything),
+        "usage": scores.usage.model_dump(),
+        "end_reasons": scores.end_reasons,
         "episodes": scores.episodes,
     }
     write_json(folder / "eight_metrics.json", content)

@@ -1,8 +1,8 @@
-"""Waits for an `async` agent from ordinary code."""
+"""Waits for `async` agents from ordinary code, on any number of threads."""
 
 import asyncio
+import threading
 from collections.abc import Awaitable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -13,16 +13,27 @@ class Awaiter:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="scout-agent")
-        self._thread.submit(self._loop.run_forever)
+        self._thread = threading.Thread(target=self._run, name="scout-agents", daemon=True)
+        self._thread.start()
 
     def wait_for(self, awaitable: Awaitable[Result]) -> Result:
         async def wait() -> Result:
             return await awaitable
 
-        return asyncio.run_coroutine_threadsafe(wait(), self._loop).result()
+        future = asyncio.run_coroutine_threadsafe(wait(), self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    def cancel_all(self) -> None:
+        """Each `wait_for` that is under way raises `CancelledError`."""
+        self._loop.call_soon_threadsafe(lambda: [task.cancel() for task in asyncio.all_tasks()])
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.shutdown()
-        self._loop.close()
+        self._thread.join(timeout=5)  # An agent may be blocking the loop.
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:  # It tidies up tasks.
+            runner.get_loop().run_forever()

@@ -8,8 +8,7 @@ import numpy as np
 
 from scout_env.errors import InputError
 from scout_env.records.format import GROUND_TRUTH
-from scout_env.records.reader import read_ground_truth
-from scout_env.records.writer import has_ended
+from scout_env.records.reader import has_ended, read_ground_truth
 from scout_env.scenes.names import FIXED_SCENES
 from scout_env.scenes.official import OFFICIAL_SCENES, load_official
 from scout_env.scenes.official.truth_files import find_truth_files

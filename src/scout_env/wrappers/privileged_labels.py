@@ -25,7 +25,7 @@ from scout_env.wrappers.late_resets import LateResets
 class PrivilegedLabels(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Adds the truth about `obs["rgb"]`, so a policy that reads it earns no benchmark score.
 
-    `keys` chooses among `depth`, `instance_ids`, `centre_pixels`, `centre_in_frame`, `mask_pixels`
+    `keys` chooses among `depth`, `instance_ids`, `center_pixels`, `center_in_frame`, `mask_pixels`
     and `mask_area`. Left out, it is all of them. Pixels are those that the tools take.
     """
 

@@ -73,7 +73,7 @@ class Planner:
             self._detector.look(rows, frame_count[rows] - 1, instance_ids)
             self._frames_read[rows] = frame_count[rows]
 
-    def _turn(self, calls: dict[type[tools.Tool], Any]) -> dict[str, Any]:
+    def _turn(self, calls: dict[Any, Any]) -> dict[str, Any]:
         """With every argument at zero."""
         count, targets, views = self._detector.frames.shape
         switches = np.zeros((count, len(tools.TOOLS)), bool)

@@ -5,7 +5,7 @@ Places are (forward, left) from the focus along the camera's yaw, in radii, as a
 
 import numpy as np
 
-from scout_env.arrays import Floats
+from scout_env.arrays import Floats, Ints
 from scout_env.task.camera import transform
 from scout_env.task.episodes import Episodes
 from scout_env.task.triangulation import pixel_rays
@@ -60,7 +60,7 @@ def _best_guesses(episodes: Episodes, detector: Detector) -> Floats:
     return np.where(episodes.submitted_mask[..., None], triangulated, on_table)
 
 
-def _crowd(places: Floats, weights: Floats, target_count: Floats) -> Floats:
+def _crowd(places: Floats, weights: Floats, target_count: Ints) -> Floats:
     """Its share of all targets, its middle and its spread."""
     total = weights.sum(axis=-1)
     shares = (weights / np.maximum(total, 1e-9)[:, None])[..., None]

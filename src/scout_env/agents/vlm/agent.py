@@ -1,0 +1,130 @@
+"""Keeps the conversation with a model, and turns its replies into turns."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    SystemPromptPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+
+from scout_env.agents.protocol import CannotGoOnError
+from scout_env.agents.vlm.endpoint import Endpoint
+from scout_env.agents.vlm.settings import VLM
+from scout_env.arrays import Pixels
+from scout_env.errors import ProviderError
+from scout_env.records.format import Usage
+from scout_env.task.tools import Call
+from scout_env.wrappers.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
+
+_CUT_SHORT = {"content_filter": "refusal", "length": "output_limit"}
+_PROBE = "This is a test of the connection. Call get_camera_pose, and do nothing else."
+
+
+class VlmAgent:
+    """The history only ever grows, since thinking blocks and prompt caches are bound to it."""
+
+    def __init__(self, vlm: VLM, narrator: Narrator) -> None:
+        self._vlm, self._narrator = vlm, narrator
+        self._endpoint = Endpoint(vlm, narrator.tools)
+        self._told: list[Feedback] = []
+        self._replies: list[ModelResponse] = []
+        self._memo: dict[str, Any] = {}
+
+    def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        self._told, self._replies = [], []
+
+    async def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
+        self._hear(obs, info)
+        response = await self._endpoint.ask(self._history())
+        sent = {} if self._memo else {"sent": self._endpoint.sent}
+        self._memo = {
+            "text": response.text or "",
+            "thinking": response.thinking or "",
+            "usage": self._usage(response).model_dump(),
+            "cut_short": _CUT_SHORT.get(response.finish_reason or ""),
+            "response": ModelMessagesTypeAdapter.dump_python([response], mode="json")[0],
+            **sent,
+        }
+        self._remember(self._memo)  # From the record, so that a resumed history is the same.
+        calls = response.tool_calls
+        return self._narrator.in_pixels(
+            [Call(name=c.tool_name, arguments=c.args or {}) for c in calls]
+        )
+
+    def memo(self) -> dict[str, Any]:
+        return self._memo
+
+    def recall(self, obs: dict[str, Any], info: dict[str, Any], memo: dict[str, Any]) -> None:
+        self._hear(obs, info)
+        self._remember(memo)
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def probe(self, image: Pixels) -> list[str]:
+        """Makes one small request with the tools and an image, and says how it went."""
+        try:
+            response = await self._endpoint.ask([ModelRequest([_user([_PROBE, Jpeg.of(image)])])])
+        except CannotGoOnError as error:
+            raise ProviderError(error.detail) from None
+        finally:
+            await self.close()
+        usage = self._usage(response)
+        cost = "an unknown price" if usage.cost_usd is None else f"{usage.cost_usd:.4f} USD"
+        return [
+            f"{response.model_name} answered, {'with' if response.tool_calls else 'WITHOUT'} a "
+            f"tool call: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, at {cost}.",
+            f"Settings on the wire: {json.dumps(self._endpoint.sent)}",
+        ]
+
+    def _hear(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        if self._told:
+            self._told.append(self._narrator.feedback(obs, info))
+        else:
+            self._told.append(Feedback([], self._narrator.opening(obs, info)))
+
+    def _remember(self, memo: dict[str, Any]) -> None:
+        (response,) = ModelMessagesTypeAdapter.validate_json(json.dumps([memo["response"]]))
+        assert isinstance(response, ModelResponse)
+        self._replies.append(response)
+
+    def _history(self) -> list[ModelMessage]:
+        keep_images = self._narrator.options.keep_images
+        first, *later = last_images_only([told.parts for told in self._told], keep_images)
+        history: list[ModelMessage]
+        history = [ModelRequest([SystemPromptPart(self._narrator.prompt), _user(first)])]
+        for reply, told, shown in zip(self._replies, self._told[1:], later, strict=True):
+            parts: list[ModelRequestPart] = [
+                ToolReturnPart(call.tool_name, result, call.tool_call_id)
+                for call, result in zip(reply.tool_calls, told.results, strict=True)
+            ]
+            history += [reply, ModelRequest([*parts, _user(shown)] if shown else parts)]
+        return history
+
+    def _usage(self, response: ModelResponse) -> Usage:
+        used, cost_usd = response.usage, None
+        if self._vlm.price:
+            per_input, per_output = self._vlm.price
+            cost_usd = (used.input_tokens * per_input + used.output_tokens * per_output) / 1e6
+        elif used.cost is not None:
+            cost_usd = float(used.cost)
+        else:
+            with suppress(LookupError, ValueError):  # The model is unknown, or gave no counts.
+                cost_usd = float(response.cost().total_price)
+        counts = {name: getattr(used, name) for name in Usage.model_fields if name != "cost_usd"}
+        return Usage(**counts, cost_usd=cost_usd)
+
+
+def _user(parts: list[Part]) -> UserPromptPart:
+    return UserPromptPart(
+        [p if isinstance(p, str) else BinaryContent(p.data, media_type="image/jpeg") for p in parts]
+    )

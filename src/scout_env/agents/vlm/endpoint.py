@@ -1,0 +1,116 @@
+"""One episode's line to a provider: sends a history, and tries again when that may help."""
+
+import asyncio
+import json
+import random
+from collections.abc import Sequence
+from functools import cache
+from itertools import count
+from ssl import SSLContext
+from typing import Any, cast
+
+import httpx2
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import AgentRunError, ModelEmptyResponseError, UserError
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import ModelRequestParameters, infer_model
+from pydantic_ai.providers import infer_provider_class
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+
+from scout_env.agents.vlm.failures import may_pass, verdict_on
+from scout_env.agents.vlm.settings import KEY_VARIABLES, VLM
+from scout_env.errors import InputError
+from scout_env.redaction import redact, without_secrets
+
+_FIRST_WAIT_S, _LONGEST_WAIT_S = 1.0, 60.0
+_LONGEST_RETRY_AFTER_S = 600.0
+_CONVERSATION = {
+    "messages",
+    "input",
+    "contents",
+    "tools",
+    "system",
+    "instructions",
+    "systemInstruction",
+}
+
+
+class Endpoint:
+    def __init__(self, vlm: VLM, tools: Sequence[dict[str, Any]]) -> None:
+        self._vlm = vlm
+        self.sent: dict[str, Any] | None = None
+        """The first request's settings as they were on the wire: the library remaps some."""
+        self._client = httpx2.AsyncClient(
+            verify=_ssl_context(), timeout=vlm.timeout, event_hooks={"request": [self._note]}
+        )
+        provider: Any = infer_provider_class(vlm.provider)
+        try:
+            made = provider(api_key=vlm.api_key(), base_url=vlm.base_url, http_client=self._client)
+        except UserError:
+            raise InputError(f"Set {KEY_VARIABLES[vlm.provider]} to your API key.") from None
+        self._model = infer_model(vlm.model, lambda _: made)
+        # The retries are ours, so that they are the same for every provider.
+        pace = {"max_retries": 0, "timeout": vlm.timeout, "request_timeout": vlm.timeout}
+        self._settings = cast("ModelSettings", pace | vlm.model_settings())
+        self._tools = [
+            ToolDefinition(
+                name=tool["name"],
+                description=tool["description"],
+                parameters_json_schema=tool["parameters"],
+                strict=False,
+            )
+            for tool in tools
+        ]
+
+    async def ask(self, history: Sequence[ModelMessage]) -> ModelResponse:
+        for attempt in count():
+            try:
+                return await self._ask_once(history)
+            except (AgentRunError, UserError) as error:
+                wait_s = _wait_s(attempt, getattr(error, "retry_after", None))
+                if not may_pass(error) or attempt >= self._vlm.retries or wait_s is None:
+                    verdict = verdict_on(error, redact(str(error), self._vlm.secrets()))
+                    break
+            await asyncio.sleep(wait_s)
+        raise verdict  # Outside the handler, so that the text with the key is not chained to it.
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def _ask_once(self, history: Sequence[ModelMessage]) -> ModelResponse:
+        response = await model_request(
+            self._model,
+            history,
+            model_settings=self._settings,
+            model_request_parameters=ModelRequestParameters(function_tools=self._tools),
+        )
+        if _is_no_answer(response):
+            raise ModelEmptyResponseError(self._model.model_name, "The reply has no answer in it.")
+        return response
+
+    async def _note(self, request: httpx2.Request) -> None:
+        if self.sent is None and request.method == "POST":
+            body = json.loads(await request.aread())
+            self.sent = without_secrets(
+                {key: body[key] for key in body if key not in _CONVERSATION}
+            )
+
+
+def _is_no_answer(response: ModelResponse) -> bool:
+    """Whether the provider broke down. A model that chose to say nothing has a reason to stop."""
+    if response.finish_reason == "error":
+        return not response.tool_calls and "MALFORMED" not in str(response.provider_details)
+    return response.finish_reason is None and not response.parts
+
+
+def _wait_s(attempt: int, retry_after_s: float | None) -> float | None:
+    """None if the provider asks for longer than a run should stand still."""
+    if retry_after_s is not None:
+        return retry_after_s if retry_after_s <= _LONGEST_RETRY_AFTER_S else None
+    return min(_FIRST_WAIT_S * 2.0 ** min(attempt, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)
+
+
+@cache
+def _ssl_context() -> SSLContext:
+    return httpx2.create_ssl_context()

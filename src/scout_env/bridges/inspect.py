@@ -1,0 +1,103 @@
+"""SpatialScout as an Inspect AI task: `inspect eval scout_env/spatial_scout --model ...`."""
+
+from typing import Any
+
+from scout_env.extras import require_extra
+
+require_extra("inspect", "inspect_ai")
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageSystem,
+    ChatMessageTool,
+    ChatMessageUser,
+    Content,
+    ContentImage,
+    ContentText,
+    get_model,
+)
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolCall, ToolInfo
+
+from scout_env.bridges.sitting import Sitting
+from scout_env.envs.single import ScoutEnv
+from scout_env.runner.plan import Lineup
+from scout_env.task.scoring import METRICS
+from scout_env.task.tools import Call
+from scout_env.wrappers.chat.narrator import Narrator, Part
+from scout_env.wrappers.chat.options import ChatOptions, Marks
+
+__all__ = ["spatial_scout"]
+
+
+@task
+def spatial_scout(
+    limit: int | None = None,
+    prompt_file: str | None = None,
+    tools_file: str | None = None,
+    marks: Marks = "pixels",
+    **env_arguments: Any,
+) -> Task:
+    """A sample for each scene. A turn is one reply of the model, as in the benchmark."""
+    lineup = Lineup.of(limit, env_arguments)
+    narrator = Narrator(lineup.rules, ChatOptions.read(prompt_file, tools_file, marks))
+    return Task(
+        dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in lineup.scenes],
+        solver=_play(narrator, env_arguments),
+        scorer=_eight_metrics(),
+        metadata={"protocol": lineup.rules.preset, **narrator.deciding()},
+    )
+
+
+@solver(name="play")
+def _play(narrator: Narrator, env_arguments: dict[str, Any]) -> Solver:
+    tools = [ToolInfo.model_validate(tool) for tool in narrator.tools]
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        with ScoutEnv(**env_arguments) as env:
+            sitting = Sitting(env, narrator, str(state.sample_id))
+            state.messages = [ChatMessageSystem(content=narrator.prompt), _user(sitting.opening)]
+            try:
+                while not sitting.ended:
+                    state.output = await get_model().generate(state.messages, tools)
+                    if state.output.stop_reason == "model_length":
+                        break
+                    calls = state.output.message.tool_calls or []
+                    results, parts = sitting.play(list(map(_as_call, calls)))
+                    told: list[ChatMessage] = [
+                        ChatMessageTool(content=result, tool_call_id=c.id, function=c.function)
+                        for c, result in zip(calls, results, strict=True)
+                    ]
+                    state.messages += [state.output.message, *told, *[_user(parts)] * bool(parts)]
+            finally:  # One of Inspect's limits may end the sample, which is then scored as it is.
+                state.store.set("metrics", env.privileged.metrics())
+                state.store.set("end_reason", sitting.info.get("end_reason", "unfinished"))
+        return state
+
+    return solve
+
+
+@scorer(name="eight_metrics", metrics={name: [mean(), stderr()] for name in (*METRICS, "finished")})
+def _eight_metrics() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        reason = state.store.get("end_reason")
+        finished = {"finished": float(reason == "finished")}
+        return Score(value=state.store.get("metrics") | finished, explanation=reason)
+
+    return score
+
+
+def _as_call(call: ToolCall) -> Call:
+    # Inspect gives {} for arguments that it cannot parse, which some tools would take.
+    return {"name": call.function, "arguments": "{" if call.parse_error else call.arguments}
+
+
+def _user(parts: list[Part]) -> ChatMessage:
+    content: list[Content] = [
+        ContentText(text=part) if isinstance(part, str) else ContentImage(image=part.url)
+        for part in parts
+    ]
+    return ChatMessageUser(content=content)

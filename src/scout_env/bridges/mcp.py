@@ -1,0 +1,82 @@
+"""Serves an episode to an MCP client, and records it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from scout_env.bridges.sitting import CALLS_AS_TURNS, Sitting
+from scout_env.envs.single import ScoutEnv
+from scout_env.errors import InputError
+from scout_env.records.episode_log import EpisodeLog
+from scout_env.records.run_folder import open_run
+from scout_env.runner.plan import Lineup, whats_left
+from scout_env.runner.preflight import require_unchanged_scenes
+from scout_env.wrappers.chat.narrator import Narrator, Part
+from scout_env.wrappers.chat.options import ChatOptions
+
+
+@contextmanager
+def next_episode(
+    folder: Path, name: str, limit: int | None, chat: ChatOptions, env_arguments: dict[str, Any]
+) -> Iterator[Server[Any]]:
+    """A server for the first episode in `folder` that has not ended."""
+    arguments = {"max_turns": CALLS_AS_TURNS} | env_arguments
+    lineup = Lineup.of(limit, arguments)
+    narrator = Narrator(lineup.rules, chat, call_is_a_turn=True)
+    run = lineup.describe(
+        agent=name,
+        privileged=False,
+        turn_is="call",
+        agent_settings=narrator.deciding(),
+        notes=narrator.notes(),
+    )
+    with ScoutEnv(**arguments) as env, open_run(folder, run) as homes:
+        require_unchanged_scenes(folder, run.episodes, lineup.config.target_count)
+        if not (jobs := whats_left(run, homes)[0]):
+            raise InputError(f"Every episode in {folder} has ended. Choose a new folder.")
+        log = EpisodeLog(jobs[0].folder, run)
+        yield _server(Sitting(env, narrator, jobs[0].scene, log), narrator)
+
+
+def serve_on_stdio(server: Server[Any]) -> None:
+    async def serve() -> None:
+        async with stdio_server() as streams:
+            await server.run(*streams, server.create_initialization_options())
+
+    anyio.run(serve)
+
+
+def _server(sitting: Sitting, narrator: Narrator) -> Server[Any]:
+    # Clients may cut or hide a server's instructions, and every client shows a tool's result.
+    untold = [narrator.prompt, *sitting.opening]
+
+    async def list_tools(*_: Any) -> types.ListToolsResult:
+        tools = [
+            types.Tool(name=t["name"], description=t["description"], input_schema=t["parameters"])
+            for t in narrator.tools
+        ]
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        # No `await` here, so calls that arrive together run one by one.
+        (result,), parts = sitting.play([{"name": call.name, "arguments": call.arguments or {}}])
+        shown, untold[:] = [result, *untold, *parts], []
+        # No structured content: some clients drop the images beside it.
+        failed = result.startswith('{"error":')
+        return types.CallToolResult(content=list(map(_as_content, shown)), is_error=failed)
+
+    return Server(
+        "scout-env", instructions=narrator.prompt, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _as_content(part: Part) -> types.ContentBlock:
+    if isinstance(part, str):
+        return types.TextContent(text=part)
+    return types.ImageContent(data=part.base64, mime_type="image/jpeg")

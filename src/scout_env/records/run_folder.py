@@ -1,0 +1,109 @@
+"""Claims a folder for a run: for one process at a time, and for one set of settings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from scout_env.envs.config import EnvConfig
+from scout_env.errors import InputError
+from scout_env.files import write_json
+from scout_env.records import format as files
+from scout_env.records.reader import read_settings, repeats_in
+from scout_env.scenes.rooms import LOOKS_VERSION
+from scout_env.task.parsing import quote
+from scout_env.task.rules import Rules
+
+_LOCK = ".lock"
+_NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene", "max_views"}
+
+
+def describe_run(config: EnvConfig, rules: Rules, scenes: Sequence[str], **rest: Any) -> files.Run:
+    """`rest` are the fields of `Run` that tell of the agent."""
+    settings = config.model_dump(mode="json", exclude=_NO_EFFECT_ON_RESULTS)
+    suite, protocol = ", ".join(settings.pop("scenes")), settings.pop("protocol")
+    return files.Run(
+        suite=suite,
+        episodes=folder_names(scenes),
+        protocol=protocol,
+        looks_version=LOOKS_VERSION,
+        env=settings | {"render_size": rules.render_size, "max_targets": rules.max_targets},
+        versions={package: version(package) for package in ("scout-env", "numpy", "numba")},
+        **rest,
+    )
+
+
+def folder_names(scenes: Sequence[str]) -> dict[str, str]:
+    """A folder for each scene. Scene files can share a name, also on a disk that ignores case."""
+    folders: dict[str, str] = {}
+    taken: set[str] = set()
+    for scene in scenes:
+        name = stem = re.sub(r"^-|[^\w-]", "_", Path(scene).stem)[:60]
+        copy = 1
+        while name.casefold() in taken:
+            copy += 1
+            name = f"{stem}-{copy}"
+        folders[name] = scene
+        taken.add(name.casefold())
+    return folders
+
+
+@contextmanager
+def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Path]]:
+    """Gives the folder of each repeat. They may already hold episodes of this same run."""
+    check_folder(folder, run, repeats)  # Before the lock, so that a refusal leaves no file.
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / _LOCK, thread_local=False)  # The system frees it if we are killed.
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another run is writing to {folder}. Wait for it, or stop it.") from None
+    try:
+        check_folder(folder, run, repeats)
+        for home in (homes := _homes(folder, repeats)):
+            home.mkdir(exist_ok=True)
+            write_run(home, run)
+        yield homes
+    finally:
+        lock.release()
+
+
+def write_run(home: Path, run: files.Run) -> None:
+    if earlier := read_settings(home):
+        run = earlier.model_copy(update={"episodes": earlier.episodes | run.episodes})
+    write_json(home / files.RUN, run.model_dump())
+
+
+def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
+    earlier_homes = repeats_in(folder)
+    if earlier := read_settings(earlier_homes[0] if earlier_homes else folder):
+        old, new = _deciding(earlier), _deciding(run)
+        if bool(earlier_homes) != (repeats > 1):  # The layouts differ. More repeats are welcome.
+            old["repeats"], new["repeats"] = len(earlier_homes) or 1, repeats
+        # A setting that only one of them knows came with a later release, and is at its default.
+        changes = "; ".join(
+            f"{key} was {quote(old[key])} and is now {quote(new[key])}"
+            for key in old
+            if new.get(key, old[key]) != old[key]
+        )
+        if changes:
+            raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
+    elif folder.exists():
+        # A run that was killed as it began has left these.
+        ours = {_LOCK, f"{files.RUN}.partial", _homes(folder, repeats)[0].name}
+        if any(path.name not in ours for path in folder.iterdir()):
+            raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
+
+
+def _homes(folder: Path, repeats: int) -> list[Path]:
+    numbered = [folder / f"{files.REPEAT_PREFIX}{number}" for number in range(repeats)]
+    return numbered if repeats > 1 else [folder]
+
+
+def _deciding(run: files.Run) -> dict[str, Any]:
+    apart = {"env", "agent_settings", "episodes", "notes", "versions"}
+    return run.model_dump(exclude=apart) | run.env | run.agent_settings

@@ -1,0 +1,87 @@
+"""Players on a Ray cluster. Scenes go out and records come back, so no disk need be shared."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from scout_env.agents.protocol import Agent
+from scout_env.errors import InputError, UnavailableError
+from scout_env.records.entries import Entry
+from scout_env.runner.awaiting import Awaiter
+from scout_env.runner.player import LocalPlayer, Start, WorkerLostError
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    if ray.is_initialized():
+        yield
+        return
+    if address.strip() in ("", "local"):
+        raise InputError('Give the address of a running Ray cluster, or "auto".')
+    try:
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise UnavailableError(f"No Ray cluster answers at {address}: {error}") from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+class _Worker(LocalPlayer):
+    def __init__(self) -> None:
+        """Empty, since Ray reports an error in a constructor as a death."""
+
+    def set_up(self, make_agent: Callable[[], Agent], env_arguments: dict[str, Any]) -> None:
+        super().__init__(make_agent, env_arguments, Awaiter())
+
+
+class RayPlayer:
+    """One actor, which takes one CPU, and a quarter of a GPU if it draws on one."""
+
+    def __init__(
+        self,
+        make_agent: Callable[[], Agent],
+        env_arguments: dict[str, Any],
+        stop: Callable[[], bool],
+    ) -> None:
+        self._set_up = make_agent, env_arguments | {"threads": env_arguments["threads"] or 1}
+        self._gpus = 0 if env_arguments["device"] == "cpu" else 0.25
+        self._stop = stop
+        self._actor: Any = None
+
+    def get_ready(self) -> bool:
+        if self._actor:
+            return True
+        remote: Any = ray.remote(num_cpus=1, num_gpus=self._gpus, scheduling_strategy="SPREAD")
+        self._actor = remote(_Worker).remote()
+        ready = self._actor.set_up.remote(*self._set_up)
+        while not ray.wait([ready], timeout=0.2)[0]:
+            if self._stop():
+                return False
+        self._get(ready)
+        return True
+
+    def begin(self, start: Start) -> Entry | None:
+        entry: Entry | None = self._get(self._actor.begin.remote(start))
+        return entry
+
+    def play_turn(self) -> Entry:
+        entry: Entry = self._get(self._actor.play_turn.remote())
+        return entry
+
+    def close(self) -> None:
+        if self._actor:
+            ray.kill(self._actor)
+
+    def _get(self, future: Any) -> Any:
+        try:
+            return ray.get(future)
+        except RayTaskError as error:
+            raise error.cause from None
+        except RayError as error:
+            raise WorkerLostError(str(error).splitlines()[0]) from None

@@ -1,0 +1,118 @@
+"""Hands episodes out to the threads that play them, counts what they spend, and stops them."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scout_env.errors import InputError, ProviderError
+from scout_env.records.format import Turn, Usage
+
+FAILURES_TO_STOP = 3
+"""So many episodes in a row that break off, with no turn between them, stop the run."""
+LOSSES_TO_GIVE_UP = 3
+
+
+@dataclass
+class Job:
+    folder: Path
+    scene: str
+    repeat: int
+    workers_lost: int = 0
+
+
+@dataclass
+class Tally:
+    """Of the whole folder, earlier sittings included."""
+
+    total: int = 0
+    ended: int = 0
+    broken_off: int = 0
+    turns: int = 0
+    usage: Usage = field(default_factory=Usage)
+
+
+class Supervisor:
+    def __init__(
+        self,
+        jobs: Iterable[Job],
+        tally: Tally,
+        max_cost: float | None,
+        on_progress: Callable[[Tally], None],
+    ) -> None:
+        self.tally, self._max_cost, self._on_progress = tally, max_cost, on_progress
+        self._waiting = deque(jobs)
+        self._changed = threading.Condition()
+        self._in_play, self._failures_in_a_row, self._has_answered = 0, 0, False
+        self.stopped_by: str | None = None
+        self.error: BaseException | None = None
+        self._check_cost()
+        on_progress(tally)
+
+    def nothing_to_take(self) -> bool:
+        return self.stopped_by is not None or not self._waiting
+
+    def take(self) -> Job | None:
+        """Until a first turn has been answered, one episode plays alone: a bad key fails once."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self.nothing_to_take() or self._has_answered or not self._in_play
+            )
+            if self.nothing_to_take():
+                return None
+            self._in_play += 1
+            return self._waiting.popleft()
+
+    def count(self, turn: Turn) -> None:
+        with self._changed:
+            self.tally.turns += 1
+            self.tally.usage += turn.usage
+            self._has_answered, self._failures_in_a_row = True, 0
+            self._check_cost()
+            self._announce()
+
+    def ended(self) -> None:
+        with self._changed:
+            self.tally.ended += 1
+            self._in_play -= 1
+            self._announce()
+
+    def broke_off(self, error: str) -> None:
+        with self._changed:
+            self.tally.broken_off += 1
+            self._in_play -= 1
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= FAILURES_TO_STOP:
+                message = f"{FAILURES_TO_STOP} episodes in a row broke off. The last one: {error}"
+                self.stop("failures", ProviderError(message))
+            self._announce()
+
+    def hand_back(self, job: Job) -> bool:
+        """After its worker has died. False if it has cost too many of them."""
+        with self._changed:
+            job.workers_lost += 1
+            if again := job.workers_lost < LOSSES_TO_GIVE_UP:
+                self._waiting.appendleft(job)
+                self._in_play -= 1
+                self._announce()
+            return again
+
+    def stop(self, cause: str, error: BaseException | None = None) -> None:
+        """No new turn begins. Those under way are paid for, so they are played out."""
+        with self._changed:
+            self.stopped_by, self.error = self.stopped_by or cause, self.error or error
+            self._changed.notify_all()
+
+    def _check_cost(self) -> None:
+        if self._max_cost is None:
+            return
+        if (cost_usd := self.tally.usage.cost_usd) is None:
+            message = "max_cost cannot be kept, since a turn has no known price. Give price."
+            self.stop("max_cost", InputError(message))
+        elif cost_usd >= self._max_cost:
+            self.stop("max_cost")
+
+    def _announce(self) -> None:
+        self._changed.notify_all()
+        self._on_progress(self.tally)

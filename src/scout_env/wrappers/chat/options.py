@@ -1,0 +1,93 @@
+"""What a user may change in how the task is put to a model."""
+
+import json
+from dataclasses import dataclass
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+from pydantic import BaseModel, RootModel, model_validator
+
+from scout_env.errors import InputError
+from scout_env.files import errors_naming, parse_json, read_text
+from scout_env.task.tools import TOOLS
+
+Marks: TypeAlias = Literal["pixels", "0-1000"]
+FilePath: TypeAlias = str | PathLike[str]
+
+
+class _Function(BaseModel):
+    name: str
+    description: str
+    parameters: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrap(cls, entry: Any) -> Any:
+        """Chat Completions nests a function, and Responses does not."""
+        return entry.get("function", entry) if isinstance(entry, dict) else entry
+
+
+class _Functions(RootModel[list[_Function]]):
+    pass
+
+
+@dataclass(frozen=True)
+class UsersText:
+    """A file's content, which travels with the options to machines that lack the file."""
+
+    name: str
+    text: str
+
+    @classmethod
+    def read(cls, file: FilePath | None) -> Self | None:
+        if file is None:
+            return None
+        path = Path(file).expanduser()
+        if not (text := read_text(path)).strip():
+            raise InputError(f"{path} is empty.")
+        return cls(path.name, text)
+
+
+@dataclass(frozen=True)
+class ChatOptions:
+    prompt: UsersText | None = None
+    tools: UsersText | None = None
+    marks: Marks = "pixels"
+    keep_images: int | None = None
+
+    @classmethod
+    def read(
+        cls,
+        prompt_file: FilePath | None = None,
+        tools_file: FilePath | None = None,
+        marks: Marks = "pixels",
+        keep_images: int | None = None,
+    ) -> Self:
+        if marks not in get_args(Marks):
+            raise InputError(f'marks is "pixels" or "0-1000", not {marks!r}.')
+        if keep_images is not None and (not isinstance(keep_images, int) or keep_images < 1):
+            raise InputError(f"keep_images must be a whole number from 1 up, not {keep_images!r}.")
+        options = cls(UsersText.read(prompt_file), UsersText.read(tools_file), marks, keep_images)
+        options.users_tools()
+        return options
+
+    def users_tools(self) -> dict[str, dict[str, Any]]:
+        """The keys that the user's file replaces in each tool's schema."""
+        if not self.tools:
+            return {}
+        with errors_naming(Path(self.tools.name)):
+            functions = parse_json(self.tools.text.encode(), _Functions).root
+            names = [function.name for function in functions]
+            for name in names:
+                if name not in TOOLS:
+                    raise InputError(f"there is no tool {name!r}. They are: {', '.join(TOOLS)}.")
+                if names.count(name) > 1:
+                    raise InputError(f"{name} is defined more than once.")
+        return {function.name: function.model_dump(exclude_none=True) for function in functions}
+
+
+def digest(file: UsersText | None, built_in: Any) -> str:
+    """Of the text as read, so that line ends and a byte order mark have no say."""
+    return sha256((file.text if file else json.dumps(built_in)).encode()).hexdigest()
