@@ -5,7 +5,7 @@ from functools import partial
 
 from trl import GRPOConfig, GRPOTrainer
 
-from scout_env.bridges.trl import ScoutEnvironment, make_dataset
+from scout_env.bridges.trl import CHAT_TEMPLATE_KWARGS, ScoutEnvironment, make_dataset
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("model", help="a name on the Hub, or a folder; its template must call tools")
@@ -25,6 +25,7 @@ trainer = GRPOTrainer(
         per_device_train_batch_size=1,
         gradient_accumulation_steps=args.group,
         max_completion_length=args.tokens,
+        chat_template_kwargs=CHAT_TEMPLATE_KWARGS,
         use_cpu=args.cpu,
     ),
     train_dataset=make_dataset(args.homes),

@@ -12,9 +12,15 @@ from scout_env.runner.plan import Lineup
 from scout_env.wrappers.chat.narrator import Narrator, Part
 from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks
 
-__all__ = ["ScoutEnvironment", "make_dataset"]
+__all__ = ["CHAT_TEMPLATE_KWARGS", "ScoutEnvironment", "make_dataset"]
 
 Blocks: TypeAlias = list[dict[str, Any]]
+
+CHAT_TEMPLATE_KWARGS = {"processor_kwargs": {"images_kwargs": {"return_tensors": "pt"}}}
+"""For `GRPOConfig`. Until a tool returns an image, TRL takes the first frame's pixels for a
+tensor, and fails on the list that many processors give by default."""
+
+_SILENCE_ENDS = "A reply with no tool call ends the episode."
 
 
 def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any:
@@ -38,13 +44,14 @@ class ScoutEnvironment:
     def __init__(
         self, *, prompt_file: FilePath | None = None, marks: Marks = "pixels", **env_arguments: Any
     ) -> None:
-        self._env = ScoutEnv(**{"scenes": "train", "max_turns": CALLS_AS_TURNS} | env_arguments)
+        defaults: dict[str, Any] = {"scenes": "train", "max_turns": CALLS_AS_TURNS}
+        self._env = ScoutEnv(**defaults | env_arguments)
         options = ChatOptions.read(prompt_file, marks=marks)
         self._narrator = Narrator(self._env.rules, options, call_is_a_turn=True)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
         self._sitting = Sitting(self._env, self._narrator, scene)
-        return _blocks([self._narrator.prompt, *self._sitting.opening])
+        return _blocks([self._narrator.prompt, _SILENCE_ENDS, *self._sitting.opening])
 
     def get_reward(self) -> float:
         """The `all_mean_iou` of the map as it stands, since TRL may stop an episode anywhere."""
