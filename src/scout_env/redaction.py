@@ -1,10 +1,9 @@
-"""Keeps credentials out of records and error texts. Providers echo them, and URLs can hold them."""
+"""Keeps credentials out of records and error texts. Some providers echo them."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 HIDDEN = "[hidden]"
 
@@ -35,14 +34,6 @@ def without_secrets(settings: Mapping[str, Any]) -> dict[str, Any]:
         else (HIDDEN if _is_secret(name, value) else value)
         for name, value in settings.items()
     }
-
-
-def split_credentials(url: str) -> tuple[str, list[str]]:
-    """The URL without its login and its query, and the secrets that those may hold."""
-    parts = urlsplit(url)
-    login, _, host = parts.netloc.rpartition("@")
-    secrets = re.split("[:&=]", f"{login}&{parts.query}")
-    return parts._replace(netloc=host, query="").geturl(), secrets
 
 
 def _is_secret(name: object, value: object) -> bool:

@@ -1,5 +1,9 @@
 import asyncio
 import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -10,6 +14,7 @@ from support.command import scout
 from support.toys import call
 
 import scout_env
+from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
 
 SMALL = {"scenes": "rooms_000", "image_size": 48}
@@ -92,6 +97,11 @@ def test_a_broken_run_holds_no_truth_and_resumes_and_other_settings_are_refused(
         (["run", "--agent", "random", "--out", "."], "other files"),
         (["run", "--agent", "random", "--out", "notes.txt"], "notes.txt"),
         (["run", "--agent", "random", "--scenes", "replicacad", "--data-dir", "."], "scenes pull"),
+        (["run"], "either --agent"),
+        (["run", "--agent", "absent:Agent"], "cannot be imported"),
+        (["run", "--agent", "random", "--effort", "high"], "only for --model"),
+        (["run", "--agent", "random", "--repeats", "0"], "at least 1"),
+        (["run", "--model", "openai:x", "--settings", "{a: 1}"], "not JSON"),
         (["score", "absent"], "not a folder"),
     ],
 )
@@ -155,3 +165,69 @@ def test_a_relative_scene_file_survives_a_change_of_directory(tmp_path, monkeypa
     with gym.make("SpatialScout-v0", scenes="room.json", image_size=16) as env:
         monkeypatch.chdir(tmp_path.parent)
         assert env.reset()[1]["scene"] == "room.json"
+
+
+def test_repeats_are_run_folders_that_differ_and_more_may_be_added(tmp_path):
+    options = {"out": tmp_path, "concurrency": 2, **SMALL}
+    two = scout_env.evaluate(RandomAgent, repeats=2, **options)
+    three = scout_env.evaluate(RandomAgent, repeats=3, **options)
+    assert list(three.episodes) == [f"repeat_{number}/rooms_000" for number in range(3)]
+    assert two.episodes.items() <= three.episodes.items()
+    assert len({path.read_text() for path in tmp_path.glob("*/*/predictions.json")}) == 3
+    assert scout_env.score_run(tmp_path / "repeat_2").finished.episode_count == 1
+    with pytest.raises(scout_env.ScoutError, match="repeats was 3 and is now 1"):
+        scout_env.evaluate(RandomAgent, **options)
+
+
+def test_blocking_agents_play_at_once(tmp_path):
+    together = threading.Barrier(3, timeout=60)
+
+    class Waits(Scripted):
+        def act(self, obs, info):
+            if obs["budget"][0] == 100:
+                return call("get_camera_pose")
+            together.wait()
+            return call("finish_mapping")
+
+    scores = scout_env.evaluate(Waits, out=tmp_path, limit=3, concurrency=3, image_size=16)
+    assert scores.finished.episode_count == 3
+
+
+def test_an_agent_with_memos_resumes_in_mid_episode_and_any_other_starts_again(tmp_path):
+    paid = []
+
+    class Counter:
+        def reset(self, obs, info):
+            self.count = 0
+
+        def act(self, obs, info):
+            paid.append(self.count)
+            if paid == [0, 1, 2]:
+                raise scout_env.ProviderError("down")
+            self.count += 1
+            return call("finish_mapping" if self.count == 4 else "capture_image")
+
+    class Remembering(Counter):
+        def memo(self):
+            return {"count": self.count}
+
+        def recall(self, obs, info, memo):
+            self.count = memo["count"]
+
+    for agent, resumed in (Remembering, [2, 3]), (Counter, [0, 1, 2, 3]):
+        paid.clear()
+        for _ in range(2):
+            scores = scout_env.evaluate(agent, out=tmp_path / agent.__name__, **SMALL)
+        assert (paid[3:], scores.finished.episode_count) == (resumed, 1)
+    assert len(lines_of(tmp_path / "Counter/rooms_000/abandoned_0_turns.jsonl")) == 2
+
+
+def test_the_users_own_agent_from_the_command_line(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "class Quitter:\n"
+        "    def reset(self, obs, info): pass\n"
+        "    def act(self, obs, info): return {'name': 'finish_mapping'}\n"
+    )
+    command = [Path(sys.executable).with_name("scout"), "run", "--agent", "mine:Quitter"]
+    subprocess.run([*command, "--limit", "1", "--out", "run"], cwd=tmp_path, check=True)
+    assert scout_env.score_run(tmp_path / "run").agent == "mine:Quitter"

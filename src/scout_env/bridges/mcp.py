@@ -26,7 +26,7 @@ def next_episode(
     folder: Path, name: str, limit: int | None, chat: ChatOptions, env_arguments: dict[str, Any]
 ) -> Iterator[Server[Any]]:
     """A server for the first episode in `folder` that has not ended."""
-    arguments = {"max_turns": CALLS_AS_TURNS} | env_arguments
+    arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
     lineup = Lineup.of(limit, arguments)
     narrator = Narrator(lineup.rules, chat, call_is_a_turn=True)
     run = lineup.describe(
@@ -46,8 +46,8 @@ def next_episode(
 
 def serve_on_stdio(server: Server[Any]) -> None:
     async def serve() -> None:
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(serve)
 

@@ -24,6 +24,7 @@ from scout_env.errors import ProviderError
 from scout_env.records.format import Usage
 from scout_env.task.tools import Call
 from scout_env.wrappers.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
+from scout_env.wrappers.chat.replies import valid_json
 
 _CUT_SHORT = {"content_filter": "refusal", "length": "output_limit"}
 _PROBE = "This is a test of the connection. Call get_camera_pose, and do nothing else."
@@ -95,6 +96,11 @@ class VlmAgent:
     def _remember(self, memo: dict[str, Any]) -> None:
         (response,) = ModelMessagesTypeAdapter.validate_json(json.dumps([memo["response"]]))
         assert isinstance(response, ModelResponse)
+        # The library drops thinking that came from another address, and a server's port may change.
+        response.provider_url = self._endpoint.url
+        for call in response.tool_calls:
+            if call.args and isinstance(call.args, str):
+                call.args = valid_json(call.args)
         self._replies.append(response)
 
     def _history(self) -> list[ModelMessage]:

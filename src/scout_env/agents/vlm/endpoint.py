@@ -49,6 +49,7 @@ class Endpoint:
             made = provider(api_key=vlm.api_key(), base_url=vlm.base_url, http_client=self._client)
         except UserError:
             raise InputError(f"Set {KEY_VARIABLES[vlm.provider]} to your API key.") from None
+        self.url: str = made.base_url
         self._model = infer_model(vlm.model, lambda _: made)
         # The retries are ours, so that they are the same for every provider.
         pace = {"max_retries": 0, "timeout": vlm.timeout, "request_timeout": vlm.timeout}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, InitVar, dataclass, field
 from importlib.metadata import version
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from scout_env.errors import InputError
 from scout_env.extras import require_extra
-from scout_env.redaction import secrets_in, split_credentials, without_secrets
+from scout_env.redaction import secrets_in, without_secrets
 from scout_env.task.rules import Rules
 from scout_env.wrappers.chat.narrator import Narrator
 from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks
@@ -33,7 +34,7 @@ class VLM:
 
     model: str
     _: KW_ONLY
-    base_url: str | None = field(default=None, repr=False)
+    base_url: str | None = None
     api_key_env: str | None = None
     effort: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict, repr=False)
@@ -62,8 +63,11 @@ class VLM:
             raise InputError("retries must be 0 or more, and timeout above 0 seconds.")
         if self.price and (len(self.price) != 2 or not all(usd >= 0 for usd in self.price)):
             raise InputError("price is two numbers: USD for a million input and output tokens.")
-        if self.base_url and not self.base_url.startswith(("http://", "https://")):
-            raise InputError("base_url must begin with http:// or https://.")
+        if self.base_url and not re.fullmatch(r"https?://[^@?\s]+", self.base_url):
+            raise InputError(
+                "base_url must begin with http:// or https://, and have no login or query, since "
+                "it is recorded. Put a credential in api_key_env, or in extra_headers in settings."
+            )
         require_extra("vlm", "pydantic_ai")
 
     @property
@@ -90,8 +94,7 @@ class VLM:
         return key and key.strip()
 
     def secrets(self) -> list[str]:
-        in_url = split_credentials(self.base_url or "")[1]
-        return [self.api_key() or "", *in_url, *secrets_in(self.settings)]
+        return [self.api_key() or "", *secrets_in(self.settings)]
 
     def describe(self, rules: Rules) -> dict[str, Any]:
         """The fields of `Run` that tell of the agent."""
@@ -99,7 +102,7 @@ class VLM:
         del sent["cache"]
         deciding = {"model": self.model, "model_settings": sent, **narrator.deciding()}
         notes = {
-            "base_url": self.base_url and split_credentials(self.base_url)[0],
+            "base_url": self.base_url,
             **{name: getattr(self, name) for name in ("cache", "price", "retries", "timeout")},
             "pydantic_ai": version("pydantic-ai-slim"),
             **narrator.notes(),

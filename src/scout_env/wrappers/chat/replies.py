@@ -43,7 +43,7 @@ def read_reply(given: Any, turn: int) -> Reply:
         call_id = call_id if call_id and call_id not in replayable else f"call_{turn}_{index}"
         # Other keys stay: some providers keep their thinking's signature in them.
         others = {key: entry[key] for key in entry if key not in ("name", "arguments")}
-        function = {"name": name, "arguments": _valid_json(arguments)}
+        function = {"name": name, "arguments": valid_json(arguments)}
         replayable[call_id] = others | {"id": call_id, "type": "function", "function": function}
     message = {**given, "role": "assistant", "content": given.get("content") or ""}
     message.pop("tool_calls", None)
@@ -54,7 +54,7 @@ def _plain(value: Any) -> Any:
     return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
 
 
-def _valid_json(arguments: Any) -> str:
+def valid_json(arguments: Any) -> str:
     """Servers parse the history's arguments, so broken ones would fail every later request."""
     text = quote(arguments)
     try:

@@ -1,0 +1,53 @@
+"""`scout mcp`, through the real client on stdio."""
+
+import json
+import sys
+
+import pytest
+from support.command import scout
+from support.script import SCENES, SMALL_FLAGS, TURNS, scripted_turn, true_metrics
+
+import scout_env
+
+mcp = pytest.importorskip("mcp")
+anyio = pytest.importorskip("anyio")
+
+
+def connect(out, turns, results):
+    """Plays `turns` in a new server. Returns all that the server has said."""
+    flags = ["mcp", "--scenes", SCENES[0], *SMALL_FLAGS, "--out", out]
+    server = mcp.StdioServerParameters(
+        command=sys.executable, args=["-m", "scout_env", *map(str, flags)]
+    )
+
+    async def converse():
+        async with mcp.Client(server) as client:
+            assert tuple(tool.name for tool in (await client.list_tools()).tools) == scout_env.TOOLS
+            answers = []
+            for number in turns:
+                for call in scripted_turn(SCENES[0], number, results):
+                    answers.append(await client.call_tool(call["name"], call["arguments"]))
+                    results.append(json.loads(answers[-1].content[0].text))
+            return answers
+
+    return anyio.run(converse)
+
+
+def test_the_scripted_play_scores_the_same_across_a_lost_connection(tmp_path):
+    results = []
+    answers = connect(tmp_path, range(3), results)
+    assert [part.type for answer in answers for part in answer.content].count("image") == 4
+    assert [answer.is_error for answer in answers].count(True) == 1
+    assert "Each tool call is one turn" in answers[0].content[1].text
+    assert not list(tmp_path.rglob("ground_truth*"))
+
+    answers += connect(tmp_path, [3, TURNS - 1, 0], results)
+    assert "has ended" in results[-1]["error"]
+    assert scout_env.score_run(tmp_path).finished.macro == true_metrics()
+    assert json.loads((tmp_path / SCENES[0] / "run_info.json").read_text())["turn_is"] == "call"
+    texts = " ".join(p.text for answer in answers for p in answer.content if p.type == "text")
+    assert not any(word in texts for word in ("mean_iou", "center_world", "bbox"))
+    assert all(answer.structured_content is None for answer in answers)
+
+    again = scout("mcp", "--scenes", SCENES[0], *SMALL_FLAGS, "--out", tmp_path)
+    assert (again.returncode, again.stdout, "has ended" in again.stderr) == (1, "", True)
