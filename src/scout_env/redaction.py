@@ -7,7 +7,7 @@ from typing import Any
 
 HIDDEN = "[hidden]"
 
-_SECRET_NAME = re.compile(r"(?<!cache_)key$|token$|secret|password|auth|cookie", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(?<!cache_)key$|token$|secret|password|auth(?!or$)|cred", re.IGNORECASE)
 _SHORTEST_SECRET = 8  # Local servers take placeholders such as "x", which are in every text.
 
 
@@ -19,22 +19,29 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
     return text
 
 
-def secrets_in(settings: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from secrets_in(value)
-        elif _is_secret(name, value):
-            yield from value.split()  # "Bearer KEY" is echoed as "KEY".
+def secrets_in(settings: Any, name: str = "") -> Iterator[str]:
+    if isinstance(settings, Mapping):
+        for key, value in settings.items():
+            yield from secrets_in(value, _name_of(key, within=name))
+    elif isinstance(settings, list | tuple):
+        for value in settings:
+            yield from secrets_in(value, name)
+    elif _is_secret(name, settings):
+        yield from settings.split()  # "Bearer KEY" is echoed as "KEY".
 
 
-def without_secrets(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: without_secrets(value)
-        if isinstance(value, Mapping)
-        else (HIDDEN if _is_secret(name, value) else value)
-        for name, value in settings.items()
-    }
+def without_secrets(settings: Any, name: str = "") -> Any:
+    if isinstance(settings, Mapping):
+        return {k: without_secrets(v, _name_of(k, within=name)) for k, v in settings.items()}
+    if isinstance(settings, list | tuple):
+        return [without_secrets(value, name) for value in settings]
+    return HIDDEN if _is_secret(name, settings) else settings
 
 
-def _is_secret(name: object, value: object) -> bool:
-    return isinstance(value, str) and bool(_SECRET_NAME.search(str(name)))
+def _name_of(key: object, within: str) -> str:
+    """A gateway may call its header anything."""
+    return "secret" if within == "extra_headers" and key != "anthropic-beta" else str(key)
+
+
+def _is_secret(name: str, value: object) -> bool:
+    return isinstance(value, str) and bool(_SECRET_NAME.search(name))

@@ -43,6 +43,7 @@ def test_the_scripted_play_scores_the_same_across_a_lost_connection(tmp_path):
 
     answers += connect(tmp_path, [3, TURNS - 1, 0], results)
     assert "has ended" in results[-1]["error"]
+    assert any("resumed after 7 calls" in getattr(part, "text", "") for part in answers[7].content)
     assert scout_env.score_run(tmp_path).finished.macro == true_metrics()
     assert json.loads((tmp_path / SCENES[0] / "run_info.json").read_text())["turn_is"] == "call"
     texts = " ".join(p.text for answer in answers for p in answer.content if p.type == "text")

@@ -157,6 +157,6 @@ def test_a_dry_run_makes_one_request_and_writes_nothing(tmp_path):
         assert text in done.stdout
     assert (provider.count, len(provider.requests[0].images), list(tmp_path.iterdir())) == (
         1,
-        1,
+        2,
         [],
     )

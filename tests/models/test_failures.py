@@ -111,7 +111,8 @@ def test_a_provider_that_is_down_stops_the_run_after_three_episodes(run):
 
 
 def test_no_credential_reaches_the_record(tmp_path):
-    headers = {"extra_headers": {"Helicone-Auth": "Bearer gateway-SECRET"}}
+    headers = {"extra_headers": {"X-Gate": "Bearer gateway-SECRET"}}
+    headers["extra_body"] = {"fallbacks": [{"api_key": "other-SECRET"}]}
     with Provider(play) as provider:
         url = provider.base_url("anthropic")
         model = scout_env.VLM(MODELS["anthropic"], base_url=url, settings=headers)
@@ -143,12 +144,35 @@ def test_max_cost_stops_cleanly_and_counts_earlier_sittings(run):
     assert scores.episodes == {scene: true_metrics(scene) for scene in SCENES[:2]}
 
 
-def test_an_unknown_model_has_no_price_so_max_cost_needs_one(run):
+def test_an_unknown_model_needs_a_price_for_max_cost_and_its_lost_effort_is_told(run, caplog):
+    own = {"api": "openai-chat", "model": "openai-chat:my-own", "scenes": "rooms"}
     with Provider(play) as provider:
-        assert run(provider, "openai-chat", model="openai-chat:my-own").usage.cost_usd is None
+        assert run(provider, vlm={"effort": "low"}, limit=1, **own).usage.cost_usd is None
         with pytest.raises(scout_env.ScoutError, match="price"):
-            run(provider, "openai-chat", model="openai-chat:my-own", out="capped", max_cost=5)
-    assert provider.count == TURNS + 1
+            run(provider, vlm={"effort": "low"}, limit=2, max_cost=7, **own)
+        run(provider, vlm={"effort": "low", "price": (900, 1000)}, limit=2, max_cost=7, **own)
+    assert provider.count == 7
+    assert caplog.text.count("effort is not being sent") == 1
+
+
+def test_a_limit_at_the_first_request_ends_no_episode(run, tmp_path):
+    with Provider(failing(Failure("context"), turn=0)) as provider:
+        with pytest.raises(scout_env.ScoutError, match="first request is too large"):
+            run(provider, scenes=SCENES[:2])
+        assert scout_env.score_run(tmp_path / "run").open[SCENE] == "setup_error"
+        assert run(provider, scenes=SCENES[:2]).finished.episode_count == 2
+
+
+def test_half_a_surrogate_pair_loses_no_turn(run, api):
+    with Provider(lambda r: Reply(play(r).calls, "Hm \ud83d")) as provider:
+        assert run(provider, api).finished.macro == true_metrics()
+
+
+def test_an_empty_key_does_not_send_another(run, monkeypatch):
+    monkeypatch.setenv("GATEWAY_KEY", "")
+    with Provider(play) as provider, pytest.raises(scout_env.ScoutError, match="not empty"):
+        run(provider, vlm={"api_key_env": "GATEWAY_KEY"})
+    assert provider.count == 0
 
 
 @pytest.mark.parametrize(
@@ -160,6 +184,7 @@ def test_an_unknown_model_has_no_price_so_max_cost_needs_one(run):
         ("openai:x", {"base_url": "localhost:8000"}, "http://"),
         ("openai:x", {"base_url": "https://me:secret@localhost"}, "no login"),
         ("openai:x", {"settings": [1]}, "an object"),
+        ("openai:x", {"settings": {"temprature": 0}}, "extra_body"),
         ("openai:x", {"timeout": 0}, "above 0"),
     ],
 )

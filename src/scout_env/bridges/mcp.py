@@ -20,6 +20,12 @@ from scout_env.runner.preflight import require_unchanged_scenes
 from scout_env.wrappers.chat.narrator import Narrator, Part
 from scout_env.wrappers.chat.options import ChatOptions
 
+# A client may launch the server again unasked, and repeat a call meant for the last episode.
+_CLOSING_TOOLS = ("submit_positions", "finish_mapping")
+_NEW_EPISODE = (
+    '{"error":"A new episode has begun, so this call did not run. Its briefing follows."}'
+)
+
 
 @contextmanager
 def next_episode(
@@ -65,7 +71,12 @@ def _server(sitting: Sitting, narrator: Narrator) -> Server[Any]:
 
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         # No `await` here, so calls that arrive together run one by one.
-        (result,), parts = sitting.play([{"name": call.name, "arguments": call.arguments or {}}])
+        if untold and sitting.fresh and call.name in _CLOSING_TOOLS:
+            result, parts = _NEW_EPISODE, list[Part]()
+        else:
+            (result,), parts = sitting.play(
+                [{"name": call.name, "arguments": call.arguments or {}}]
+            )
         shown, untold[:] = [result, *untold, *parts], []
         # No structured content: some clients drop the images beside it.
         failed = result.startswith('{"error":')

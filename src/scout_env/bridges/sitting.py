@@ -13,6 +13,9 @@ from scout_env.wrappers.chat.narrator import Feedback, Narrator
 CALLS_AS_TURNS = 1_000
 """The budget where each call is a turn. The benchmark's 100 turns each hold many calls."""
 HAS_ENDED = "The episode has ended. Make no more tool calls."
+_RESUMED = """\
+That is how this episode began. It has been resumed after {turns} calls: their frames and \
+submissions stand, and the camera is where they left it."""
 
 
 class Sitting:
@@ -29,6 +32,10 @@ class Sitting:
             for turn in log.turns:
                 self.info = replay_turn(env, turn)[1]
             log.add(Entry(first, ending=self._ending()))
+            if log.turns:
+                self.opening.append(_RESUMED.format(turns=len(log.turns)))
+        self.fresh = not (log and log.turns)
+        self._failed: OSError | None = None
 
     @property
     def ended(self) -> bool:
@@ -37,11 +44,17 @@ class Sitting:
     def play(self, calls: Sequence[Call]) -> Feedback:
         if self.ended:
             return Feedback([f'{{"error":"{HAS_ENDED}"}}'] * len(calls), [])
-        calls = self._narrator.in_pixels(calls)
+        if self._failed:
+            raise self._failed  # The env is ahead of its record now. A new launch mends that.
+        calls, self.fresh = self._narrator.in_pixels(calls), False
         obs, _, _, _, self.info = self._env.step(calls)
         if self._log:
             turn = as_turn(len(self._log.turns), calls, self.info["results"])
-            self._log.add(Entry(as_pngs(self.info["frames"]), turn, self._ending()))
+            try:
+                self._log.add(Entry(as_pngs(self.info["frames"]), turn, self._ending()))
+            except OSError as error:
+                self._failed = error
+                raise
         return self._narrator.feedback(obs, self.info)
 
     def _ending(self) -> Any:

@@ -35,7 +35,9 @@ Threads = Annotated[int | None, _flag("For rendering. Default: all cores.")]
 BaseUrl = Annotated[str | None, _flag("Another server, such as http://localhost:8000/v1.", "Model")]
 ApiKeyEnv = Annotated[str | None, _flag("The environment variable that holds the key.", "Model")]
 Effort = Annotated[str | None, _flag("off, minimal, low, medium, high, xhigh or max.", "Model")]
-Settings = Annotated[str | None, _flag("More of pydantic-ai's model settings, as JSON.", "Model")]
+Settings = Annotated[
+    str | None, _flag("JSON: model settings, or an agent's keyword arguments.", "Model")
+]
 Cache = Annotated[bool | None, _flag("Prompt caching. Default: on.", "Model")]
 Price = Annotated[
     tuple[float, float] | None, _flag("USD for a million input and output tokens.", "Model")

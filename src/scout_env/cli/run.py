@@ -1,6 +1,8 @@
 """`scout run` and `scout replay`."""
 
+import inspect
 import re
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +16,7 @@ from scout_env.errors import InputError, ProviderError
 def run(
     context: typer.Context,
     agent: Annotated[
-        str | None, typer.Option(help="random, sweep (privileged), or your own as module:Class.")
+        str | None, typer.Option(help="random; sweep or ceiling (privileged); or module:Class.")
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="PROVIDER:ID, on openai, openai-chat, anthropic or google.")
@@ -70,9 +72,9 @@ def run(
     label = "-".join([agent or model or "", *(Path(name).stem for name in scenes or ["rooms"])])
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
-        check_pace(repeats, concurrency, max_cost)
         plan = Plan.of(player, agent, limit, env_arguments)
-        for line in trial.dry_run(plan, player, out, repeats):
+        check_pace(plan, repeats, concurrency, max_cost)
+        for line in trial.dry_run(plan, out, repeats):
             typer.echo(line)
         return
     pace: dict[str, Any] = {"repeats": repeats, "concurrency": concurrency, "max_cost": max_cost}
@@ -122,6 +124,12 @@ def _player(agent: str | None, model: str | None, model_arguments: dict[str, Any
         return VLM(model, **model_arguments)
     if model or not agent:
         raise InputError("Give either --agent NAME or --model PROVIDER:ID.")
+    keywords = model_arguments.pop("settings", {})
     if model_arguments:
         raise InputError(f"--{next(iter(model_arguments)).replace('_', '-')} is only for --model.")
-    return agent_named(agent)
+    factory = agent_named(agent)
+    try:
+        inspect.signature(factory).bind(**keywords)
+    except TypeError as error:
+        raise InputError(f"--settings does not suit {agent}: {error}.") from None
+    return partial(factory, **keywords)

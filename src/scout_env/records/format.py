@@ -36,6 +36,7 @@ BLAME: dict[str, Blame] = {
     "provider_error": "provider",
     "worker_lost": "provider",
     "agent_error": "agent",
+    "setup_error": "user",
     "stopped": "user",
 }
 """Each reason for an episode to stop, and whose doing it is."""
@@ -68,23 +69,35 @@ class Run(BaseModel):
     notes: dict[str, Any] = {}
     """What is worth keeping, and may change when the run is resumed."""
     versions: dict[str, str]
+    resumed_with: list[dict[str, Any]] = []
+    """The `notes` and `versions` that each later sitting changed."""
 
 
 class Usage(BaseModel):
     """Of a turn, or summed. The input includes what was read from or written to a cache."""
 
+    model_config = ConfigDict(frozen=True)
+
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
-    cost_usd: float | None = 0.0
+    cost_usd: float | None = None
     """None if a part of it has no known price."""
+
+    def priced(self, price: tuple[float, float]) -> Self:
+        """At so many USD for a million input and output tokens."""
+        cost_usd = (self.input_tokens * price[0] + self.output_tokens * price[1]) / 1e6
+        return self.model_copy(update={"cost_usd": cost_usd})
 
     def __add__(self, other: Self) -> Self:
         pairs = ((name, mine, getattr(other, name)) for name, mine in self)
         return self.model_validate(
             {name: None if None in (a, b) else a + b for name, a, b in pairs}
         )
+
+
+NO_USAGE = Usage(cost_usd=0.0)
 
 
 class Memo(BaseModel):
@@ -113,11 +126,11 @@ class Turn(BaseModel):
 
     @property
     def usage(self) -> Usage:
-        return self.memo.usage if self.memo and self.memo.usage else Usage()
+        return self.memo.usage if self.memo and self.memo.usage else NO_USAGE
 
 
 def total_usage(turns: Iterable[Turn]) -> Usage:
-    return sum((turn.usage for turn in turns), Usage())
+    return sum((turn.usage for turn in turns), NO_USAGE)
 
 
 class Break(BaseModel):

@@ -62,12 +62,12 @@ def read_run(folder: Path) -> RunFolder:
         for place in _episode_folders(home, run):
             name = place.relative_to(folder).as_posix()
             try:
-                usage = read_usage(place) if run else files.Usage()
+                usage = read_usage(place) if run else files.NO_USAGE
                 if broken_off := _break_in(place, ours=run is not None):
                     read.open[name] = broken_off
                 else:
                     read.episodes.append(replace(read_episode(place), name=name))
-                if usage != files.Usage():
+                if usage != files.NO_USAGE:
                     read.usage[name] = usage
             except (ScoutError, OSError) as error:
                 read.unreadable[name] = str(error)
@@ -148,7 +148,7 @@ def read_usage(folder: Path) -> files.Usage:
     if not has_ended(folder):
         return files.total_usage(read_turns(folder))
     path = folder / files.USAGE
-    return read_json(path, files.Usage) if path.exists() else files.Usage()
+    return read_json(path, files.Usage) if path.exists() else files.NO_USAGE
 
 
 def has_ended(episode_folder: Path) -> bool:

@@ -74,7 +74,11 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
 
 def write_run(home: Path, run: files.Run) -> None:
     if earlier := read_settings(home):
-        run = earlier.model_copy(update={"episodes": earlier.episodes | run.episodes})
+        first, now = earlier.notes | earlier.versions, run.notes | run.versions
+        changed = {key: now[key] for key in now if now[key] != first.get(key)}
+        news = [changed] * (changed != [{}, *earlier.resumed_with][-1])
+        update = {"episodes": earlier.episodes | run.episodes}
+        run = earlier.model_copy(update=update | {"resumed_with": earlier.resumed_with + news})
     write_json(home / files.RUN, run.model_dump())
 
 
@@ -105,5 +109,5 @@ def _homes(folder: Path, repeats: int) -> list[Path]:
 
 
 def _deciding(run: files.Run) -> dict[str, Any]:
-    apart = {"env", "agent_settings", "episodes", "notes", "versions"}
+    apart = {"env", "agent_settings", "episodes", "notes", "versions", "resumed_with"}
     return run.model_dump(exclude=apart) | run.env | run.agent_settings

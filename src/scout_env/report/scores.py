@@ -8,7 +8,7 @@ from typing import Any
 
 from scout_env.errors import InputError
 from scout_env.files import write_json
-from scout_env.records.format import EpisodeOrigin, Usage
+from scout_env.records.format import NO_USAGE, EpisodeOrigin, Usage
 from scout_env.records.reader import RunFolder, read_run, repeats_in
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.scoring import METRICS, Score, macro, micro, score
@@ -59,7 +59,7 @@ def score_run(folder: str | PathLike[str]) -> RunScores:
         excluded=unfinished | broken_off | read.unreadable,
         end_reasons={each.name: each.end_reason for each in read.episodes},
         open={name: why.reason for name, why in read.open.items()},
-        usage=sum(read.usage.values(), Usage()),
+        usage=sum(read.usage.values(), NO_USAGE),
         finished=_aggregate([each for name, each in scores.items() if name not in unfinished]),
         all_episodes=_aggregate(list(scores.values())),
     )

@@ -18,12 +18,13 @@ class Entrant:
     make_agent: Callable[[], Agent]
     labels: dict[str, Any]
     """The fields of `Run` that tell of the agent."""
+    model: VLM | None = None
 
 
 def enter(factory: Callable[[], Agent] | VLM, name: str | None, rules: Rules) -> Entrant:
     if isinstance(factory, VLM):
         labels = factory.describe(rules) | ({"agent": name} if name else {})
-        return Entrant(partial(factory.agent, rules), labels)
+        return Entrant(partial(factory.agent, rules), labels, factory)
     agent = factory() if callable(factory) else None
     if not (hasattr(agent, "reset") and hasattr(agent, "act")):
         raise InputError(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from scout_env.agents.protocol import Agent, CannotGoOnError, PrivilegedAgent, ResumableAgent
 from scout_env.envs.actions import as_calls
 from scout_env.envs.single import ScoutEnv
+from scout_env.errors import InputError
 from scout_env.records.entries import Ending, Entry, as_ending, as_png, as_pngs, as_turn
 from scout_env.records.format import Memo, Turn
 from scout_env.records.replay import replay_turn, show_saved_frames
@@ -80,6 +81,9 @@ class LocalPlayer:
         try:
             calls = as_calls(self._result_of(self._agent.act(self._obs, self._info)))
         except CannotGoOnError as end:
+            if not self._turn_count and end.reason != "refusal":
+                # Every episode would end so, with nothing played.
+                raise InputError(f"The first request is too large already: {end.detail}") from None
             scene = self._info["scene"]
             return Entry(ending=as_ending(self._env.privileged, scene, end.reason, end.detail))
         memo = Memo(**self._agent.memo()) if isinstance(self._agent, ResumableAgent) else None

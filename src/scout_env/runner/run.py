@@ -32,7 +32,7 @@ def play_run(
     on_progress: Callable[[Tally], None] = lambda tally: None,
 ) -> None:
     """Plays each episode that has not ended in `folder`, from where it has got to."""
-    check_pace(repeats, concurrency, max_cost)
+    check_pace(plan, repeats, concurrency, max_cost)
     lineup, make_agent = plan.lineup, plan.entrant.make_agent
     with ExitStack() as stack:
         awaiter = stack.enter_context(closing(Awaiter()))
@@ -49,6 +49,8 @@ def play_run(
         for home in homes:
             require_unchanged_scenes(home, plan.run.episodes, lineup.config.target_count)
         jobs, tally = whats_left(plan.run, homes)
+        if tally.usage.cost_usd is None and (model := plan.entrant.model) and model.price:
+            tally.usage = tally.usage.priced(model.price)
         supervisor = Supervisor(jobs, tally, max_cost, on_progress)
         if ray is not None:
             arguments = make_agent, lineup.players_arguments(), supervisor.nothing_to_take
@@ -60,12 +62,14 @@ def play_run(
         raise supervisor.error
 
 
-def check_pace(repeats: int, concurrency: int, max_cost: float | None) -> None:
+def check_pace(plan: Plan, repeats: int, concurrency: int, max_cost: float | None) -> None:
     require_at_least_one(repeats=repeats, concurrency=concurrency)
     if concurrency > MAX_CONCURRENCY:
         raise InputError(f"concurrency may be at most {MAX_CONCURRENCY:,}, not {concurrency:,}.")
     if max_cost is not None and not max_cost > 0:
         raise InputError(f"max_cost must be above 0 USD, not {max_cost}.")
+    if max_cost and (model := plan.entrant.model) and not model.has_price():
+        raise InputError(f"max_cost needs price, since that of {model.model} is not known.")
 
 
 def _work(shift: Shift, thread_count: int, awaiter: Awaiter) -> None:

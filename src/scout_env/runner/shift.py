@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
@@ -46,8 +47,9 @@ class Shift:
                 self.supervisor.broke_off(str(error))
             raise
         except BaseException as error:
-            by_agent = isinstance(error, Exception) and not isinstance(error, ScoutError | OSError)
-            reason = "agent_error" if by_agent and not self.supervisor.stopped_by else "stopped"
+            reason = "setup_error" if isinstance(error, ScoutError | OSError) else "agent_error"
+            if isinstance(error, CancelledError) or not isinstance(error, Exception):
+                reason = "stopped"
             if not self.over.is_set():
                 with suppress(OSError):  # The error may be a full disk.
                     log.break_off(reason, redact(f"{type(error).__name__}: {error}"))

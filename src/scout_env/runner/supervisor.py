@@ -3,11 +3,11 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from scout_env.errors import InputError, ProviderError
-from scout_env.records.format import Turn, Usage
+from scout_env.records.format import NO_USAGE, Turn, Usage
 
 FAILURES_TO_STOP = 3
 """So many episodes in a row that break off, with no turn between them, stop the run."""
@@ -30,7 +30,7 @@ class Tally:
     ended: int = 0
     broken_off: int = 0
     turns: int = 0
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = NO_USAGE
 
 
 class Supervisor:
@@ -108,7 +108,7 @@ class Supervisor:
         if self._max_cost is None:
             return
         if (cost_usd := self.tally.usage.cost_usd) is None:
-            message = "max_cost cannot be kept, since a turn has no known price. Give price."
+            message = "max_cost cannot be kept, since a turn has no known cost."
             self.stop("max_cost", InputError(message))
         elif cost_usd >= self._max_cost:
             self.stop("max_cost")

@@ -1,4 +1,4 @@
-"""A vision-language model as an agent. Only `agent.py` and below import pydantic-ai."""
+"""A vision-language model as an agent. pydantic-ai loads only when a `VLM` is made."""
 
 from scout_env.agents.vlm.settings import VLM
 

@@ -1,7 +1,6 @@
 """Keeps the conversation with a model, and turns its replies into turns."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from pydantic_ai.messages import (
@@ -21,7 +20,6 @@ from scout_env.agents.vlm.endpoint import Endpoint
 from scout_env.agents.vlm.settings import VLM
 from scout_env.arrays import Pixels
 from scout_env.errors import ProviderError
-from scout_env.records.format import Usage
 from scout_env.task.tools import Call
 from scout_env.wrappers.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
 from scout_env.wrappers.chat.replies import valid_json
@@ -34,7 +32,7 @@ class VlmAgent:
     """The history only ever grows, since thinking blocks and prompt caches are bound to it."""
 
     def __init__(self, vlm: VLM, narrator: Narrator) -> None:
-        self._vlm, self._narrator = vlm, narrator
+        self._narrator = narrator
         self._endpoint = Endpoint(vlm, narrator.tools)
         self._told: list[Feedback] = []
         self._replies: list[ModelResponse] = []
@@ -45,16 +43,18 @@ class VlmAgent:
 
     async def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
         self._hear(obs, info)
-        response = await self._endpoint.ask(self._history())
+        response, usage = await self._endpoint.ask(self._history())
         sent = {} if self._memo else {"sent": self._endpoint.sent}
-        self._memo = {
+        memo = {
             "text": response.text or "",
             "thinking": response.thinking or "",
-            "usage": self._usage(response).model_dump(),
+            "usage": usage.model_dump(),
             "cut_short": _CUT_SHORT.get(response.finish_reason or ""),
             "response": ModelMessagesTypeAdapter.dump_python([response], mode="json")[0],
             **sent,
         }
+        # Half a surrogate pair is valid JSON, and cannot be sent back.
+        self._memo = json.loads(json.dumps(memo, ensure_ascii=False).encode(errors="replace"))
         self._remember(self._memo)  # From the record, so that a resumed history is the same.
         calls = response.tool_calls
         return self._narrator.in_pixels(
@@ -72,14 +72,15 @@ class VlmAgent:
         await self._endpoint.close()
 
     async def probe(self, image: Pixels) -> list[str]:
-        """Makes one small request with the tools and an image, and says how it went."""
+        """Makes one small request with the tools and two images, and says how it went."""
         try:
-            response = await self._endpoint.ask([ModelRequest([_user([_PROBE, Jpeg.of(image)])])])
+            # Some servers take only one image unless they are told otherwise.
+            asked = ModelRequest([_user([_PROBE, Jpeg.of(image), Jpeg.of(image)])])
+            response, usage = await self._endpoint.ask([asked])
         except CannotGoOnError as error:
             raise ProviderError(error.detail) from None
         finally:
             await self.close()
-        usage = self._usage(response)
         cost = "an unknown price" if usage.cost_usd is None else f"{usage.cost_usd:.4f} USD"
         return [
             f"{response.model_name} answered, {'with' if response.tool_calls else 'WITHOUT'} a "
@@ -115,19 +116,6 @@ class VlmAgent:
             ]
             history += [reply, ModelRequest([*parts, _user(shown)] if shown else parts)]
         return history
-
-    def _usage(self, response: ModelResponse) -> Usage:
-        used, cost_usd = response.usage, None
-        if self._vlm.price:
-            per_input, per_output = self._vlm.price
-            cost_usd = (used.input_tokens * per_input + used.output_tokens * per_output) / 1e6
-        elif used.cost is not None:
-            cost_usd = float(used.cost)
-        else:
-            with suppress(LookupError, ValueError):  # The model is unknown, or gave no counts.
-                cost_usd = float(response.cost().total_price)
-        counts = {name: getattr(used, name) for name in Usage.model_fields if name != "cost_usd"}
-        return Usage(**counts, cost_usd=cost_usd)
 
 
 def _user(parts: list[Part]) -> UserPromptPart:

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import logging
 import random
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import count
@@ -19,8 +21,10 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from scout_env.agents.vlm.failures import may_pass, verdict_on
+from scout_env.agents.vlm.library import usage_of
 from scout_env.agents.vlm.settings import KEY_VARIABLES, VLM
 from scout_env.errors import InputError
+from scout_env.records.format import NO_USAGE, Usage
 from scout_env.redaction import redact, without_secrets
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 1.0, 60.0
@@ -34,6 +38,10 @@ _CONVERSATION = {
     "instructions",
     "systemInstruction",
 }
+_EFFORT = re.compile("thinking|effort", re.IGNORECASE)
+
+_log = logging.getLogger("scout_env")
+_warn_once = cache(_log.warning)
 
 
 class Endpoint:
@@ -64,31 +72,33 @@ class Endpoint:
             for tool in tools
         ]
 
-    async def ask(self, history: Sequence[ModelMessage]) -> ModelResponse:
+    async def ask(self, history: Sequence[ModelMessage]) -> tuple[ModelResponse, Usage]:
+        """The usage includes that of hollow replies, which are billed too."""
+        usage, tools = NO_USAGE, ModelRequestParameters(function_tools=self._tools)
         for attempt in count():
             try:
-                return await self._ask_once(history)
+                response = await model_request(
+                    self._model,
+                    history,
+                    model_settings=self._settings,
+                    model_request_parameters=tools,
+                )
+                usage += usage_of(response, self._vlm.price)
+                if _is_no_answer(response):
+                    raise ModelEmptyResponseError(self._model.model_name, "The reply is hollow.")
+                return response, usage
             except (AgentRunError, UserError) as error:
+                text = redact(str(error), self._vlm.secrets())
                 wait_s = _wait_s(attempt, getattr(error, "retry_after", None))
                 if not may_pass(error) or attempt >= self._vlm.retries or wait_s is None:
-                    verdict = verdict_on(error, redact(str(error), self._vlm.secrets()))
+                    verdict = verdict_on(error, text + f" (try {attempt + 1})" * bool(attempt))
                     break
+            _log.warning("Try %d failed. Trying again in %.0f s. %.200s", attempt + 1, wait_s, text)
             await asyncio.sleep(wait_s)
         raise verdict  # Outside the handler, so that the text with the key is not chained to it.
 
     async def close(self) -> None:
         await self._client.aclose()
-
-    async def _ask_once(self, history: Sequence[ModelMessage]) -> ModelResponse:
-        response = await model_request(
-            self._model,
-            history,
-            model_settings=self._settings,
-            model_request_parameters=ModelRequestParameters(function_tools=self._tools),
-        )
-        if _is_no_answer(response):
-            raise ModelEmptyResponseError(self._model.model_name, "The reply has no answer in it.")
-        return response
 
     async def _note(self, request: httpx2.Request) -> None:
         if self.sent is None and request.method == "POST":
@@ -96,6 +106,11 @@ class Endpoint:
             self.sent = without_secrets(
                 {key: body[key] for key in body if key not in _CONVERSATION}
             )
+            if self._vlm.effort not in (None, "off") and not _EFFORT.search(json.dumps(self.sent)):
+                _warn_once(
+                    f"The effort is not being sent, as pydantic-ai does not know {self._vlm.model} "
+                    'to take one. Force it with settings, such as {"openai_reasoning_effort": ...}.'
+                )
 
 
 def _is_no_answer(response: ModelResponse) -> bool:

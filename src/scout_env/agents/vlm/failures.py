@@ -10,8 +10,8 @@ from scout_env.errors import InputError, ProviderError
 _TOO_LARGE = 413
 # No API has a code for its limit on images.
 _TOO_MANY_IMAGES = re.compile(
-    r"too (many|much) (image|media)|(at most|more than|maximum|exceed|up to).{0,40}\bimage"
-    r"|\bimages?\b.{0,60}(exceed|limit|at most|up to|max)",
+    r"too (many|much) (image|media)|(at most|more than|maximum of|up to) \d+ image"
+    r"|number of images|\d+ images\b.{0,60}(exceed|limit|at most|up to|max)",
     re.IGNORECASE,
 )
 _NO_EPISODE_CAN_PLAY = {

@@ -69,16 +69,24 @@ class VLM:
                 "it is recorded. Put a credential in api_key_env, or in extra_headers in settings."
             )
         require_extra("vlm", "pydantic_ai")
+        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # Or it looks for updates.
+        from scout_env.agents.vlm.library import require_known_settings
+
+        require_known_settings(self.provider, self.settings)
 
     @property
     def provider(self) -> str:
         return self.model.partition(":")[0]
 
     def agent(self, rules: Rules) -> "VlmAgent":
-        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # Or it looks for updates.
         from scout_env.agents.vlm.agent import VlmAgent
 
         return VlmAgent(self, Narrator(rules, self._chat))
+
+    def has_price(self) -> bool:
+        from scout_env.agents.vlm.library import is_priced
+
+        return bool(self.price) or is_priced(self.model, self.base_url)
 
     def model_settings(self) -> dict[str, Any]:
         """As pydantic-ai takes them."""
@@ -87,11 +95,11 @@ class VLM:
 
     def api_key(self) -> str | None:
         """None leaves it to the provider's usual variable."""
-        if self.api_key_env and self.api_key_env not in os.environ:
+        if self.api_key_env and not os.environ.get(self.api_key_env, "").strip():
             # Its text is not shown: it may be the key itself, given by mistake.
-            raise InputError("api_key_env must name an environment variable that is set.")
+            raise InputError("api_key_env must name an environment variable that is not empty.")
         key = os.environ.get(self.api_key_env or KEY_VARIABLES[self.provider])
-        return key and key.strip()
+        return key.strip() if key else None
 
     def secrets(self) -> list[str]:
         return [self.api_key() or "", *secrets_in(self.settings)]
@@ -111,5 +119,5 @@ class VLM:
             "agent": f"{self.model} ({self.effort})" if self.effort else self.model,
             "privileged": False,
             "agent_settings": json.loads(json.dumps(deciding, default=str)),
-            "notes": notes,
+            "notes": json.loads(json.dumps(notes)),
         }
