@@ -5,12 +5,17 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from scout_env.agents.ceiling import CeilingAgent
 from scout_env.agents.protocol import Agent
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
 from scout_env.errors import InputError
 
-AGENTS: dict[str, Callable[[], Agent]] = {"random": RandomAgent, "sweep": SweepAgent}
+AGENTS: dict[str, Callable[[], Agent]] = {
+    "random": RandomAgent,
+    "sweep": SweepAgent,
+    "ceiling": CeilingAgent,
+}
 
 
 def agent_named(name: str) -> Callable[[], Agent]:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from scout_env.agents import calls
-from scout_env.agents.sweep.pilot import Pilot
+from scout_env.agents.sweep.pilot import Pilot, View
 from scout_env.agents.sweep.planner import PANORAMA_STEP_DEG, Planner
 from scout_env.agents.sweep.tracks import Sighting, Track
-from scout_env.arrays import Floats
+from scout_env.arrays import Floats, Ints
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
-from scout_env.marking.masks import marks_in
+from scout_env.marking.masks import Marks, marks_in
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
 from scout_env.task.triangulation import pixel_rays
@@ -34,6 +34,7 @@ class SweepAgent:
             raise InputError("Call use_privileged(env.unwrapped.privileged) before reset.")
         self._ids = [entity["id"] for entity in info["inventory"]]
         self._intrinsics, self._radius_m = obs["intrinsics"].astype(float), float(obs["radius"][0])
+        self._pixel_grid = round(2 * self._intrinsics[0, 2])
         self._tracks = [Track() for _ in self._ids]
         self._planner = Planner(self._tracks, self._radius_m)
         self._script = self._play()
@@ -45,6 +46,10 @@ class SweepAgent:
     def _play(self) -> Generator[list[Call]]:
         if self._views_next_turn():
             yield from self._look_around()
+        points = yield from self._points()
+        yield calls.submit_and_finish(points)
+
+    def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
         located = {
             i: track for i, track in zip(self._ids, self._tracks, strict=True) if track.chosen
         }
@@ -55,20 +60,20 @@ class SweepAgent:
                 for target_id, track in located.items()
             ]
             points = {met["id"]: met["xyz_m"] for met in self._results if "error" not in met}
-        yield calls.submit_and_finish(points)
+        return points
 
     def _look_around(self) -> Generator[list[Call]]:
         yield [
             calls.call("rotate_camera", yaw_deg=PANORAMA_STEP_DEG, pitch_deg=0.0),
             calls.call("capture_image"),
         ]
-        pilot = Pilot(self._obs["pose"].astype(float))
+        pilot = self._pilot = Pilot(self._obs["pose"].astype(float))
         self._study(frame_name(0), pilot.task_to_level)
         while True:
             for result in self._results:
                 if "frame" in result:
                     self._study(result["frame"], pilot.task_to_level @ _matrix(result["pose"]))
-            views = [self._planner.next_view() for _ in range(self._views_next_turn())]
+            views = [self._next_view() for _ in range(self._views_next_turn())]
             turn = [call for view in views if view for call in pilot.photograph(view)]
             if not turn:
                 return
@@ -81,9 +86,14 @@ class SweepAgent:
             return 0
         return min(-(-images_left // (turns_left - _CLOSING_TURNS)), MAX_CALLS // 3)
 
+    def _next_view(self) -> View | None:
+        return self._planner.next_view()
+
+    def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Marks:
+        return marks_in(instance_ids, len(self._ids), self._pixel_grid)
+
     def _study(self, frame: str, camera_to_level: Floats) -> None:
-        pixel_grid = round(2 * self._intrinsics[0, 2])
-        marks = marks_in(self._instance_ids(frame), len(self._ids), pixel_grid)
+        marks = self._marks(self._instance_ids(frame), camera_to_level)
         rays = pixel_rays(camera_to_level, self._intrinsics, marks.pixels)
         solid_angles = marks.areas / self._intrinsics[0, 0] ** 2
         for target in np.flatnonzero(marks.areas):

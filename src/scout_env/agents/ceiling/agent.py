@@ -1,0 +1,93 @@
+"""The sweep, with noise on its marks, and with a better point to submit."""
+
+import zlib
+from collections.abc import Generator
+from typing import Any, Literal
+
+import numpy as np
+
+from scout_env.agents.ceiling.closeups import Closeups
+from scout_env.agents.ceiling.extent import Extent
+from scout_env.agents.sweep import SweepAgent
+from scout_env.agents.sweep.pilot import View
+from scout_env.arrays import Floats, Ints
+from scout_env.errors import InputError
+from scout_env.marking.masks import Marks
+from scout_env.marking.tangents import tangents_in
+from scout_env.task.camera import transform
+from scout_env.task.tools import Call
+
+
+class CeilingAgent(SweepAgent):
+    """It reads the instance masks of its own frames, so its score is no benchmark result.
+
+    `pixel_noise` shifts each mask of each frame at random, by that deviation in image pixels.
+    With `point="surface"` it submits what the tool triangulates from the masks' centroids. With
+    `"center"` it fits each target's box to the masks' outlines, and submits that box's centre.
+    """
+
+    def __init__(
+        self, pixel_noise: float = 0.0, point: Literal["center", "surface"] = "center"
+    ) -> None:
+        if not isinstance(pixel_noise, int | float) or not 0 <= pixel_noise < np.inf:
+            raise InputError(f"pixel_noise must be 0 or more pixels, not {pixel_noise!r}.")
+        if point not in ("center", "surface"):
+            raise InputError(f'point is "center" or "surface", not {point!r}.')
+        self.settings = {"pixel_noise": float(pixel_noise), "point": point}
+        self._pixel_noise, self._fits_boxes = pixel_noise, point == "center"
+
+    def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        super().reset(obs, info)
+        self._rng = np.random.default_rng(
+            [zlib.crc32(info["scene"].encode()), info.get("repeat", 0)]
+        )
+        self._grid_per_pixel = self._pixel_grid / len(obs["rgb"])
+        radians_per_pixel = self._grid_per_pixel / self._intrinsics[0, 0]
+        self._extents = [Extent(radians_per_pixel, self._pixel_noise) for _ in self._ids]
+        self._stale: set[int] = set()
+        self._closeups, self._views_taken = Closeups(), 0
+        self._image_budget = int(obs["budget"][1])
+
+    def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Marks:
+        marks = super()._marks(instance_ids, camera_to_level)
+        shifts = self._rng.normal(0, self._pixel_noise * self._grid_per_pixel, marks.pixels.shape)
+        if self._fits_boxes:
+            seen = tangents_in(instance_ids, camera_to_level, self._intrinsics, shifts)
+            for target, tangents in seen.items():
+                self._extents[target].seen.append(tangents)
+            self._stale |= seen.keys()
+            self._closeups.note_frame(camera_to_level)
+        inside = (marks.pixels + shifts).clip(0, np.nextafter(self._pixel_grid, 0))
+        return marks._replace(pixels=inside)
+
+    def _next_view(self) -> View | None:
+        self._views_taken += 1
+        if not self._fits_boxes:
+            return super()._next_view()
+        lost = sum(not track.chosen for track in self._tracks)
+        spent = self._views_taken / self._image_budget
+        searching = self._views_taken < 10 or (
+            lost and (spent < 0.25 or self._views_taken % 3 == 0)
+        )
+        if searching and (view := super()._next_view()):
+            return view
+        located = self._refit(rounds=6)
+        return self._closeups.next_view(list(located.values())) if located else super()._next_view()
+
+    def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
+        points = yield from super()._points()
+        if self._fits_boxes:
+            self._stale = set(range(len(self._ids)))
+            for target, extent in self._refit(rounds=10).items():
+                centre = transform(self._pilot.task_to_level.T, extent.centre)
+                if np.linalg.norm(centre) < self._radius_m + 0.4:
+                    points[self._ids[target]] = centre.tolist()
+        return points
+
+    def _refit(self, rounds: int) -> dict[int, Extent]:
+        """The extents of the targets that have been triangulated."""
+        located = {n: self._extents[n] for n, track in enumerate(self._tracks) if track.chosen}
+        for target in self._stale & located.keys():
+            located[target].fit(self._tracks[target].point, self._tracks[target].width_m, rounds)
+        self._stale -= located.keys()
+        return located
