@@ -7,6 +7,7 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.base
 	rm -rf runs/demo
 	$(BIN)/scout run --agent sweep --limit 4 --out runs/demo
+	$(BIN)/scout report runs/demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile

@@ -31,6 +31,7 @@ def test_the_exported_names():
         "Agent",
         "ProviderError",
         "ScoutError",
+        "compare_runs",
         "evaluate",
         "scene_names",
         "score_run",

@@ -16,6 +16,7 @@ from scout_env.task.tools import TOOLS
 if TYPE_CHECKING:
     from scout_env.agents.protocol import Agent
     from scout_env.agents.vlm import VLM
+    from scout_env.report.compare import compare_runs
     from scout_env.report.evaluate import evaluate
     from scout_env.report.scores import score_run
 
@@ -26,6 +27,7 @@ __all__ = [
     "Agent",
     "ProviderError",
     "ScoutError",
+    "compare_runs",
     "evaluate",
     "scene_names",
     "score_run",
@@ -35,6 +37,7 @@ __all__ = [
 _LAZY = {
     "VLM": "agents.vlm",
     "Agent": "agents.protocol",
+    "compare_runs": "report.compare",
     "evaluate": "report.evaluate",
     "score_run": "report.scores",
 }

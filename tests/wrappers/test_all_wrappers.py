@@ -41,8 +41,8 @@ def plain(value):
 
 
 def test_the_exported_names():
-    assert wrappers.__all__ == ["Chat", *NAMES, "vector"]
-    assert wrappers.vector.__all__ == NAMES
+    assert wrappers.__all__ == sorted(["Chat", "Record", *NAMES, "vector"])
+    assert wrappers.vector.__all__ == sorted(["Record", *NAMES])
     assert not hasattr(wrappers.vector, "Unknown")
 
 

@@ -8,7 +8,7 @@ from scout_env.cli import scenes
 from scout_env.cli.doctor import doctor
 from scout_env.cli.mcp import mcp
 from scout_env.cli.run import replay, run
-from scout_env.cli.score import score
+from scout_env.cli.score import compare, report, score
 from scout_env.errors import ScoutError
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(score)
+app.command()(compare)
+app.command()(report)
 app.command()(replay)
 app.command()(mcp)
 app.command()(doctor)

@@ -92,7 +92,8 @@ def run(
     except KeyboardInterrupt:
         typer.echo("Interrupted. Run the same command to go on.", err=True)
         raise
-    print_scores(scores, out)
+    print_scores(scores)
+    typer.echo(f"The run is in {out}. `scout score` and `scout report` explain it.")
     if failed := sum(why in ("provider_error", "worker_lost") for why in scores.open.values()):
         raise ProviderError(
             f"{failed} episodes broke off. Run the same command to go on with them."

@@ -1,21 +1,67 @@
-"""`scout score`."""
+"""`scout score`, `scout compare` and `scout report`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from scout_env.cli.tables import print_scores
+from scout_env.cli import options
+from scout_env.cli.tables import print_comparison, print_scores, print_statistics
 from scout_env.errors import InputError
+
+_Folder = Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")]
 
 
 def score(
-    folder: Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")],
+    folder: _Folder,
+    categories: Annotated[
+        bool, typer.Option("--categories", help="Print every category, not only the worst.")
+    ] = False,
 ) -> None:
-    """Score a run folder, and write eight_metrics.json and .csv into it."""
-    from scout_env.report.scores import score_and_write, score_run
+    """Score a run folder, explain the score, and write the figures into the folder."""
+    from scout_env.report.score_files import write_scores
+    from scout_env.report.scores import score_run
 
     scores = score_run(folder)
     if not scores.episodes:
-        raise InputError(f"No episode can be scored. {next(iter(scores.excluded.values()))}")
-    print_scores(score_and_write(folder.expanduser()), folder)
+        raise InputError(f"No episode can be scored. {next(iter(scores.excluded.values()), '')}")
+    print_scores(scores)
+    print_statistics(scores, categories)
+    write_scores(scores, folder.expanduser())
+    typer.echo(f"The figures are in {folder}: eight_metrics.*, statistics.json and objects.csv")
+
+
+def compare(
+    first: _Folder,
+    second: _Folder,
+    finished_only: Annotated[
+        bool, typer.Option("--finished-only", help="Leave out unfinished episodes.")
+    ] = False,
+) -> None:
+    """Compare two runs scene by scene, with an interval for the difference."""
+    from scout_env.records.reader import read_run
+    from scout_env.report import compare as pairing
+    from scout_env.report.scores import labels_of
+
+    one, other = read_run(first.expanduser()), read_run(second.expanduser())
+    print_comparison(pairing.compare(one, other, finished_only), labels_of(one), labels_of(other))
+
+
+def report(
+    folders: Annotated[list[Path], typer.Argument(help="Run folders: ours or official ones.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The folder to write into. Default: the first run's.")
+    ] = None,
+    pages: Annotated[
+        int | None, typer.Option(min=0, help="Pages for only so many episodes of each run.")
+    ] = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Write an HTML report that opens from disk, and print its path."""
+    from scout_env.report.pages import write_report
+
+    folders = [folder.expanduser() for folder in folders]
+    written = write_report(folders, (out or folders[0]).expanduser(), data_dir, pages)
+    for run, episode, problem in written.problems:
+        typer.echo(f"{run}: {episode}: {problem}", err=True)
+    typer.echo(written.path)

@@ -1,57 +1,116 @@
 """Scores for the terminal."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-if TYPE_CHECKING:
-    from scout_env.report.scores import RunScores
+from scout_env.report import wording
 
-_HEADINGS = [
+if TYPE_CHECKING:
+    from scout_env.report.aggregate import Aggregate
+    from scout_env.report.compare import Comparison
+    from scout_env.report.intervals import Interval
+    from scout_env.report.scores import Labels, RunScores
+
+_METRIC_HEADINGS = [
     f"{over if measure == 'IoU' else ''}\n{measure}"
     for over in ("all", "subm.")
     for measure in ("IoU", ">0", ">.5", ">.9")
 ]
+_WORST_CATEGORIES = 5
 
 
-def print_scores(scores: "RunScores", folder: Path) -> None:
-    # Names come from users' files, so none of this is read as markup.
-    console = Console(markup=False, emoji=False, highlight=False)
-    agent = scores.agent + (" (privileged: no benchmark result)" if scores.privileged else "")
+def print_scores(scores: "RunScores") -> None:
+    console = _console()
+    agent = wording.agent(scores.agent, scores.privileged)
     console.print(f"Agent: {agent}\nSuite: {scores.suite}\nPreset: {scores.protocol}", style="bold")
 
-    table = Table(
-        Column("\nper cent", overflow="fold"),
-        *(Column(heading, justify="right", no_wrap=True) for heading in _HEADINGS),
-        box=box.SIMPLE_HEAD,
-        collapse_padding=True,
-        pad_edge=False,
-    )
+    table = _table("\nper cent", _METRIC_HEADINGS)
     for name, metrics in scores.episodes.items():
-        table.add_row(name, *_per_cent(metrics), style="dim" if name in scores.excluded else None)
-    aggregates = {"finished": scores.finished}
-    if scores.all_episodes != scores.finished:
-        aggregates["episodes"] = scores.all_episodes
-    for which, over in aggregates.items():
-        if over:
-            table.add_section()
-            label = f"{over.episode_count} {which}"
-            table.add_row(f"macro, {label}", *_per_cent(over.macro), style="bold")
-            table.add_row(f"micro, {label}", *_per_cent(over.micro))
+        style = "dim" if name in scores.excluded else None
+        table.add_row(name, *_per_cent(metrics.values()), style=style)
+    if scores.finished:
+        _add_aggregate(table, "finished", scores.finished)
+    if scores.all_episodes and scores.all_episodes != scores.finished:
+        _add_aggregate(table, "episodes", scores.all_episodes)
     console.print(table)
 
     for line in _exclusions(scores):
         console.print(line, style="yellow", soft_wrap=True)
-    if (usage := scores.usage).input_tokens:
-        cost = "unknown" if usage.cost_usd is None else f"{usage.cost_usd:,.2f} USD"
-        console.print(
-            f"Tokens: {usage.input_tokens:,} in, {usage.output_tokens:,} out. Cost: {cost}"
-        )
-    console.print(f"Scores are in {folder / 'eight_metrics.json'}", soft_wrap=True)
+    if scores.usage.input_tokens:
+        console.print(wording.usage(scores.usage))
+
+
+def print_statistics(scores: "RunScores", all_categories: bool) -> None:
+    console = _console()
+    for label, value in wording.facts(scores).items():
+        console.print(f"{label}: {value}", soft_wrap=True)
+    table = _table("\ntargets", [heading.replace(" ", "\n", 1) for heading in wording.ACCURACY])
+    for by, kinds in scores.accuracy_by.items():
+        shown = list(kinds)
+        if by == "category" and not all_categories and len(kinds) > _WORST_CATEGORIES:
+            shown = sorted(kinds, key=lambda kind: kinds[kind].mean_iou)[:_WORST_CATEGORIES]
+            by = f"category, worst {len(shown)} of {len(kinds)}"
+        table.add_row(f"by {by}", style="bold")
+        for kind in shown:
+            table.add_row(f"  {kind}", *wording.accuracy(kinds[kind]))
+    console.print(table)
+
+
+def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels") -> None:
+    console = _console()
+    for which, run in (("First", first), ("Second", second)):
+        agent = wording.agent(run.agent, run.privileged)
+        console.print(f"{which}: {agent}; suite {run.suite}; preset {run.protocol}", style="bold")
+
+    scenes = _table("all IoU, per cent", ["first", "second", "difference"])
+    for scene, both in comparison.scenes.items():
+        then, now = (metrics["all_mean_iou"] for metrics in both)
+        scenes.add_row(scene, *_per_cent([then, now, now - then]))
+    console.print(scenes)
+
+    table = _table("\nsecond less first", _METRIC_HEADINGS)
+    label = f"mean, {len(comparison.scenes)} scenes"
+    table.add_row(label, *_per_cent(comparison.difference.values()), style="bold")
+    _add_interval(table, comparison.interval)
+    console.print(table)
+    for scene, why in comparison.unpaired.items():
+        console.print(f"{scene} is left out: {why}.", style="yellow", soft_wrap=True)
+
+
+def _console() -> Console:
+    # Names come from users' files, so none of this is read as markup.
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def _table(corner: str, headings: Iterable[str]) -> Table:
+    return Table(
+        Column(corner, overflow="fold"),
+        *(Column(heading, justify="right", no_wrap=True) for heading in headings),
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+        pad_edge=False,
+    )
+
+
+def _add_aggregate(table: Table, which: str, over: "Aggregate") -> None:
+    table.add_section()
+    label = f"{over.episode_count} {which}"
+    table.add_row(f"macro, {label}", *_per_cent(over.macro.values()), style="bold")
+    _add_interval(table, over.macro_interval)
+    if over.repeat_deviation:
+        table.add_row("  SD of repeats", *_per_cent(over.repeat_deviation.values()), style="dim")
+    table.add_row(f"micro, {label}", *_per_cent(over.micro.values()))
+    _add_interval(table, over.micro_interval)
+
+
+def _add_interval(table: Table, intervals: "dict[str, Interval] | None") -> None:
+    for end, label in enumerate(("  95% from", "  95% to") if intervals else ()):
+        ends = (interval[end] for interval in (intervals or {}).values())
+        table.add_row(label, *_per_cent(ends), style="dim")
 
 
 def _exclusions(scores: "RunScores") -> Iterator[str]:
@@ -67,5 +126,5 @@ def _exclusions(scores: "RunScores") -> Iterator[str]:
         yield f"Episodes not started: {len(not_started)}."
 
 
-def _per_cent(metrics: dict[str, float]) -> list[str]:
-    return [f"{100 * value:.2f}" for value in metrics.values()]
+def _per_cent(fractions: Iterable[float]) -> list[str]:
+    return [wording.per_cent(value) for value in fractions]

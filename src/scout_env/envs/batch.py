@@ -1,7 +1,8 @@
 """N episodes with their scenes and frames: all that the single env and the vector env share."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from itertools import product
+from typing import Any, Protocol, TypedDict
 
 import numpy as np
 
@@ -25,6 +26,21 @@ class Frame(TypedDict):
     image: Pixels
 
 
+class Witness(Protocol):
+    """Is told of each turn as the rules get it, whatever wrappers have made of it before."""
+
+    def before_reset(self, rows: Ints) -> None: ...
+
+    def after_reset(self, rows: Ints) -> None: ...
+
+    def hear(self, row: int, text: str) -> None:
+        """What the agent has said along with the turn that comes next."""
+
+    def after_calls(self, row: int, calls: Sequence[Any], info: dict[str, Any]) -> None: ...
+
+    def after_arrays(self, playing: Bools, turn: ArrayTurn) -> None: ...
+
+
 class Batch:
     def __init__(self, count: int, config: EnvConfig) -> None:
         self.config = config
@@ -38,6 +54,8 @@ class Batch:
         self.scenes: dict[int, Scene] = {}
         self.scene_names = np.full(count, None, object)
         self.rows = np.arange(count)
+        self.witnesses: list[Witness] = []
+        self.truth_read = np.zeros(count, bool)  # Through the privileged door, in this episode.
         self._episodes_in_scene = np.zeros(count, np.int64)
         self._category = np.zeros((count, rules.max_targets), np.int64)
         self._group = np.zeros((count, rules.max_targets), np.int64)
@@ -66,14 +84,18 @@ class Batch:
         }
         for scene in loaded.values():
             require_room_for(len(scene.objects), self.rules)
+        rows = np.array(list(new_scenes))
+        for witness in self.witnesses:
+            witness.before_reset(rows)
         for row, scene in loaded.items():
             self._enter(row, scene)
         for row in new_scenes:
             self.episodes.begin(row, _briefing(self.scenes[row]))
-        rows = np.array(list(new_scenes))
         self._episodes_in_scene[rows] += 1
-        self._tool_status[rows] = 0
+        self._tool_status[rows], self.truth_read[rows] = 0, False
         self.rgb[rows] = self._draw(rows, np.zeros_like(rows))
+        for witness in self.witnesses:
+            witness.after_reset(rows)
 
     def step_calls(self, turns: dict[int, Sequence[Any]]) -> dict[int, dict[str, Any]]:
         """Plays each row's calls. Returns the `results` and `frames` of each row's `info`."""
@@ -89,6 +111,8 @@ class Batch:
             for (row, frame), image in zip(captured, images, strict=True):
                 infos[row]["frames"].append(Frame(name=frame_name(frame), image=image))
                 self.rgb[row] = image
+        for witness, row in product(self.witnesses, turns):
+            witness.after_calls(row, turns[row], infos[row])
         return infos
 
     def step_arrays(self, playing: Bools, turn: ArrayTurn) -> None:
@@ -97,6 +121,8 @@ class Batch:
         rows = np.flatnonzero(self.episodes.frame_count > first_new)
         if len(rows):
             self.rgb[rows] = self._draw(rows, first_new[rows])
+        for witness in self.witnesses:
+            witness.after_arrays(playing, turn)
 
     def observe(self, rows: Ints | None = None) -> dict[str, Any]:
         """The observations of `rows`, or of all, in new arrays."""

@@ -27,7 +27,7 @@ class VectorPrivileged:
         self._batch = batch
 
     def ground_truth(self, *, slots: Any = None) -> list[dict[str, Any]]:
-        return [ground_truth_document(self._batch.scenes[row]) for row in self._rows(slots)]
+        return [ground_truth_document(self._batch.scenes[row]) for row in self._reveal(slots)]
 
     def predictions(self, *, slots: Any = None) -> list[dict[str, Any]]:
         scenes, episodes = self._batch.scenes, self._batch.episodes
@@ -37,7 +37,7 @@ class VectorPrivileged:
         ]
 
     def metrics(self, *, slots: Any = None) -> dict[str, Any]:
-        scores = [self._batch.metrics(row) for row in self._rows(slots)]
+        scores = [self._batch.metrics(row) for row in self._reveal(slots)]
         convert = self._batch.output.convert
         return {name: convert(np.array([each[name] for each in scores])) for name in METRICS}
 
@@ -49,7 +49,7 @@ class VectorPrivileged:
 
     def labels(self, *, frames: Any = None, slots: Any = None) -> Labels:
         """Both `instance_ids` and `depth`, for the price of one."""
-        batch, rows = self._batch, self._rows(slots)
+        batch, rows = self._batch, self._reveal(slots)
         latest = batch.episodes.frame_count[rows] - 1
         numbers = latest if frames is None else to_numpy(frames).ravel()
         if numbers.dtype.kind not in "iu" or len(numbers) not in (1, len(rows)):
@@ -59,6 +59,10 @@ class VectorPrivileged:
             raise InputError(f"There is no frame {numbers[at]}. The latest is number {latest[at]}.")
         labels = batch.renderer.labels(rows, batch.camera_to_world(rows, numbers))
         return Labels(*map(batch.output.convert, labels))
+
+    def _reveal(self, slots: Any) -> Ints:
+        self._batch.truth_read[rows := self._rows(slots)] = True
+        return rows
 
     def _rows(self, slots: Any) -> Ints:
         if not self._batch.scenes:

@@ -42,15 +42,21 @@ def as_turn(number: int, calls: Sequence[Any], results: Any, memo: Memo | None =
 
 
 def as_ending(privileged: Privileged, scene: str, reason: str, detail: str = "") -> Ending:
-    summary = {
+    summary = summarise(scene, reason, privileged.metrics(), detail)
+    return Ending(summary, privileged.ground_truth(), privileged.predictions())
+
+
+def summarise(
+    scene: str, reason: str, metrics: dict[str, float], detail: str = ""
+) -> dict[str, Any]:
+    return {
         "scene": scene,
         "finished": reason == "finished",
         "end_reason": reason,
         "blame": BLAME[reason],
         "detail": detail,
-        "metrics": privileged.metrics(),
+        "metrics": metrics,
     }
-    return Ending(summary, privileged.ground_truth(), privileged.predictions())
 
 
 def _as_recorded(call: object) -> RecordedCall:

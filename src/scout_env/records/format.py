@@ -32,6 +32,7 @@ BLAME: dict[str, Blame] = {
     "output_limit": "model",
     "context_full": "model",
     "provider_limit": "provider",
+    "abandoned": "user",
     # It has broken off, and a resumed run goes on with it.
     "provider_error": "provider",
     "worker_lost": "provider",
@@ -146,6 +147,7 @@ class EpisodeOrigin(BaseModel):
     agent: str
     privileged: bool
     protocol: Preset
+    scene: str | None = None
     end_reason: str | None = None
     turns: int = 0
 

@@ -3,7 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, MissingDataError, ScoutError
 from scout_env.files import Model, read_json
 from scout_env.records import format as files
+from scout_env.task.rules import Rules
+from scout_env.task.scoring import Score, score
 from scout_env.task.tools import FinishMapping
 from scout_env.task.truth import GroundTruth
 
@@ -23,6 +26,8 @@ _EPISODE_FILES = (files.GROUND_TRUTH, files.PREDICTIONS, files.TRACE, files.BREA
 @dataclass(frozen=True, eq=False)
 class Episode:
     name: str
+    """Its folder, within the run's."""
+    folder: Path
     truth: GroundTruth
     targets: Ints
     """For each prediction, the target whose id it was submitted under."""
@@ -31,6 +36,19 @@ class Episode:
     """Whether the last tool call is a successful `finish_mapping`."""
     origin: files.EpisodeOrigin | None
     """None if the official harness played it."""
+
+    @cached_property
+    def score(self) -> Score:
+        return score(self.truth, self.targets, self.points)
+
+    @property
+    def scene(self) -> str:
+        return (self.origin and self.origin.scene) or self.folder.name
+
+    @property
+    def repeat(self) -> str:
+        """Its repeat's folder, or nothing."""
+        return self.name.rpartition("/")[0]
 
     @property
     def end_reason(self) -> str:
@@ -50,6 +68,15 @@ class RunFolder:
     usage: dict[str, files.Usage]
     """Of our own episodes that have paid for something."""
 
+    @property
+    def rules(self) -> Rules:
+        """Those that it was played by."""
+        if not self.run:
+            origins = [each.origin for each in self.episodes if each.origin]
+            return Rules(origins[0].protocol if origins else "reference")
+        known = {each.name for each in fields(Rules)} & self.run.env.keys()
+        return Rules(self.run.protocol, **{name: self.run.env[name] for name in known})
+
 
 def read_run(folder: Path) -> RunFolder:
     """With repeats, each episode's name begins with its repeat's folder."""
@@ -59,7 +86,7 @@ def read_run(folder: Path) -> RunFolder:
     runs = {home: read_settings(home) for home in homes}
     read = RunFolder(runs[homes[0]], [], {}, {}, {})
     for home, run in runs.items():
-        for place in _episode_folders(home, run):
+        for place in episode_folders(home, run):
             name = place.relative_to(folder).as_posix()
             try:
                 usage = read_usage(place) if run else files.NO_USAGE
@@ -93,6 +120,7 @@ def read_episode(folder: Path) -> Episode:
             raise InputError(f"{path}: the id {prediction.id!r} is not in {files.GROUND_TRUTH}.")
     return Episode(
         folder.name,
+        folder,
         truth,
         np.array([truth.index_of[prediction.id] for prediction in predictions], int),
         np.array([prediction.xyz_m for prediction in predictions]).reshape(-1, 3),
@@ -155,7 +183,7 @@ def has_ended(episode_folder: Path) -> bool:
     return (episode_folder / files.EPISODE_INFO).exists()
 
 
-def _episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
+def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
     found = sorted(each.name for each in folder.iterdir() if _is_episode(each))
     names = dict.fromkeys([*(run.episodes if run else ()), *found])
     if not names and not run:

@@ -19,6 +19,7 @@ from scout_env.task.parsing import quote
 from scout_env.task.rules import Rules
 
 _LOCK = ".lock"
+_JOIN_WITHIN_S = 10
 _NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene", "max_views"}
 
 
@@ -61,7 +62,7 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise InputError(f"Another run is writing to {folder}. Wait for it, or stop it.") from None
+        raise _in_use(folder) from None
     try:
         check_folder(folder, run, repeats)
         for home in (homes := _homes(folder, repeats)):
@@ -70,6 +71,18 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
         yield homes
     finally:
         lock.release()
+
+
+def join_run(folder: Path, run: files.Run) -> None:
+    """For writers that share a folder: each claims its episodes' folders as it goes."""
+    check_folder(folder, run)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / _LOCK, timeout=_JOIN_WITHIN_S):
+            check_folder(folder, run)
+            write_run(folder, run)
+    except Timeout:
+        raise _in_use(folder) from None
 
 
 def write_run(home: Path, run: files.Run) -> None:
@@ -97,10 +110,14 @@ def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
         if changes:
             raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
     elif folder.exists():
-        # A run that was killed as it began has left these.
-        ours = {_LOCK, f"{files.RUN}.partial", _homes(folder, repeats)[0].name}
+        # A run that is just beginning, or was killed as it began, has left these.
+        ours = {_LOCK, files.RUN, f"{files.RUN}.partial", _homes(folder, repeats)[0].name}
         if any(path.name not in ours for path in folder.iterdir()):
             raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
+
+
+def _in_use(folder: Path) -> InputError:
+    return InputError(f"Another run is writing to {folder}. Wait for it, or stop it.")
 
 
 def _homes(folder: Path, repeats: int) -> list[Path]:

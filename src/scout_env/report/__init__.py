@@ -1,1 +1,1 @@
-"""What a run folder says: its scores."""
+"""What a run folder says: scores, diagnoses, and the pages that show them."""

@@ -7,7 +7,8 @@ from typing import Any
 
 from scout_env.agents.protocol import Agent
 from scout_env.agents.vlm import VLM
-from scout_env.report.scores import RunScores, score_and_write
+from scout_env.report.score_files import write_scores
+from scout_env.report.scores import RunScores, score_run
 from scout_env.runner.plan import Plan
 from scout_env.runner.progress import showing_progress
 from scout_env.runner.run import play_run
@@ -43,4 +44,5 @@ def evaluate(
             ray=ray,
             on_progress=show,
         )
-    return score_and_write(folder)
+    write_scores(scores := score_run(folder), folder)
+    return scores

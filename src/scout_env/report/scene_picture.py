@@ -12,6 +12,7 @@ from scout_env.render.raster import RasterRenderer
 from scout_env.report.floor_plan import floor_plan
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose
+from scout_env.task.truth import GroundTruth
 
 VIEW_PX = 384
 _PLAN_PX = 2 * VIEW_PX
@@ -51,7 +52,7 @@ def _plan(scene: Scene) -> Image.Image:
         draw.line(pixels(wall), _INK, 5)
     lowest_first = np.argsort(scene.truth.boxes[:, 1, 2])
     for target in lowest_first:
-        color = _group_color(scene, target)
+        color = group_color(scene.truth, target)
         draw.polygon(pixels(plan.outlines[target]), (*color, 110), color, 3)
     for target in lowest_first:
         x, y = pixels(scene.truth.centres[target, :2])
@@ -72,7 +73,9 @@ def _draw_key(draw: ImageDraw.ImageDraw, scene: Scene) -> None:
     draw.text((15, 10), _printable(title), _INK, ImageFont.load_default(16))
     for target, target_id in enumerate(ids[:_KEY_ROWS]):
         top = 20 + 16 * target
-        draw.rectangle((_PLAN_PX, top + 3, _PLAN_PX + 9, top + 12), _group_color(scene, target))
+        draw.rectangle(
+            (_PLAN_PX, top + 3, _PLAN_PX + 9, top + 12), group_color(scene.truth, target)
+        )
         label = target_id if len(target_id) <= 26 else "..." + target_id[-23:]
         draw.text((_PLAN_PX + 15, top), f"{target}  {_printable(label)}", _INK, font)
     if len(ids) > _KEY_ROWS:
@@ -96,8 +99,8 @@ def scene_views(scene: Scene) -> dict[str, Image.Image]:
     return dict(zip(poses, map(Image.fromarray, frames), strict=True))
 
 
-def _group_color(scene: Scene, target: int) -> tuple[int, int, int]:
-    hue = scene.truth.group_indices[target] * 0.382 % 1  # The golden angle keeps neighbours apart.
+def group_color(truth: GroundTruth, target: int) -> tuple[int, int, int]:
+    hue = truth.group_indices[target] * 0.382 % 1  # The golden angle keeps neighbours apart.
     red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.6, 0.8))
     return red, green, blue
 

@@ -1,32 +1,35 @@
-"""Scores a run folder, and writes the official scorer's two files."""
+"""All the figures of a run folder."""
 
-import csv
+from collections import Counter
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from scout_env.errors import InputError
-from scout_env.files import write_json
 from scout_env.records.format import NO_USAGE, EpisodeOrigin, Usage
-from scout_env.records.reader import RunFolder, read_run, repeats_in
+from scout_env.records.reader import RunFolder, read_run
+from scout_env.records.trace import read_trace
+from scout_env.report.aggregate import Aggregate, aggregate
+from scout_env.report.diagnosis import FAILURES, Diagnosis, ToolUse, diagnose, tool_use
+from scout_env.report.objects import Accuracy, ObjectResult, accuracy, breakdowns, object_results
+from scout_env.report.play import Play
 from scout_env.scenes.official import OFFICIAL_SCENES
-from scout_env.task.scoring import METRICS, Score, macro, micro, score
 
 _UNFINISHED = "The last tool call is not a successful finish_mapping."
 
 
-@dataclass(frozen=True)
-class Aggregate:
-    """The eight metrics over some episodes, as fractions."""
-
-    episode_count: int
-    macro: dict[str, float]
-    micro: dict[str, float]
+class Labels(NamedTuple):
+    agent: str
+    privileged: bool
+    suite: str
+    protocol: str
 
 
 @dataclass(frozen=True)
 class RunScores:
+    """`docs/reports.md` gives the rule behind each figure."""
+
     agent: str
     privileged: bool
     suite: str
@@ -44,63 +47,58 @@ class RunScores:
     finished: Aggregate | None
     """The official aggregate; None if no episode finished."""
     all_episodes: Aggregate | None
-    """Over all of `episodes`, finished or not."""
+    """Over all of `episodes`, finished or not, as is all that follows."""
+    end_counts: dict[str, int]
+    """By reason, with the open episodes and those that are `unreadable`."""
+    objects: list[ObjectResult]
+    accuracy: Accuracy | None
+    accuracy_by: dict[str, dict[str, Accuracy]]
+    """By `size`, `repetition`, `source` and `category`."""
+    diagnoses: dict[str, Diagnosis]
+    tool_use: ToolUse | None
+    failures: dict[str, list[str]]
+    """The episodes that have each of the paper's three."""
 
 
 def score_run(folder: str | PathLike[str]) -> RunScores:
     """Scores a run folder, ours or the official harness's. It writes nothing."""
-    read = read_run(Path(folder).expanduser())
-    scores = {each.name: score(each.truth, each.targets, each.points) for each in read.episodes}
-    unfinished = {each.name: _UNFINISHED for each in read.episodes if not each.finished}
+    return scores_of(read_run(Path(folder).expanduser()))
+
+
+def scores_of(read: RunFolder) -> RunScores:
+    episodes = read.episodes
+    unfinished = {each.name: _UNFINISHED for each in episodes if not each.finished}
     broken_off = {name: f"{why.reason}: {why.error}".strip(": ") for name, why in read.open.items()}
+    end_reasons = {each.name: each.end_reason for each in episodes}
+    still_open = {name: why.reason for name, why in read.open.items()}
+    reasons = [*end_reasons.values(), *still_open.values(), *["unreadable"] * len(read.unreadable)]
+    objects = [result for each in episodes for result in object_results(each)]
+    diagnoses = {
+        each.name: diagnose(each, Play.of(read_trace(each.folder)), read.rules) for each in episodes
+    }
     return RunScores(
-        *_origin(read),
-        episodes={name: each.metrics for name, each in scores.items()},
+        *labels_of(read),
+        episodes={each.name: each.score.metrics for each in episodes},
         excluded=unfinished | broken_off | read.unreadable,
-        end_reasons={each.name: each.end_reason for each in read.episodes},
-        open={name: why.reason for name, why in read.open.items()},
+        end_reasons=end_reasons,
+        open=still_open,
         usage=sum(read.usage.values(), NO_USAGE),
-        finished=_aggregate([each for name, each in scores.items() if name not in unfinished]),
-        all_episodes=_aggregate(list(scores.values())),
+        finished=aggregate([each for each in episodes if each.finished]),
+        all_episodes=aggregate(episodes),
+        end_counts=dict(Counter(reasons).most_common()),
+        objects=objects,
+        accuracy=accuracy(objects) if objects else None,
+        accuracy_by=breakdowns(objects),
+        diagnoses=diagnoses,
+        tool_use=tool_use(diagnoses.values()),
+        failures={
+            failure: [name for name, found in diagnoses.items() if failure in found.failures]
+            for failure in FAILURES
+        },
     )
 
 
-def score_and_write(folder: Path) -> RunScores:
-    for home in [*repeats_in(folder), folder]:
-        write_eight_metrics(scores := score_run(home), home)
-    return scores
-
-
-def write_eight_metrics(scores: RunScores, folder: Path) -> None:
-    """The official keys and columns come first. The JSON has ours after them."""
-    finished, everything = scores.finished, scores.all_episodes
-    eligible = finished.episode_count if finished else 0
-    content: dict[str, Any] = {
-        "eligible_tasks": eligible,
-        "expected_tasks": eligible + len(scores.excluded),
-        "excluded_tasks": [{"scene": name, "reason": why} for name, why in scores.excluded.items()],
-        "macro": finished and finished.macro,
-        "micro": finished and finished.micro,
-        **{key: getattr(scores, key) for key in ("agent", "privileged", "suite", "protocol")},
-        "all_episodes": everything and vars(everything),
-        "usage": scores.usage.model_dump(),
-        "end_reasons": scores.end_reasons,
-        "episodes": scores.episodes,
-    }
-    write_json(folder / "eight_metrics.json", content)
-    with (folder / "eight_metrics.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["aggregation", "eligible_tasks", *METRICS])
-        if finished:
-            table.writerow(["macro", eligible, *finished.macro.values()])
-            table.writerow(["micro", eligible, *finished.micro.values()])
-
-
-def _aggregate(scores: list[Score]) -> Aggregate | None:
-    return Aggregate(len(scores), macro(scores), micro(scores)) if scores else None
-
-
-def _origin(read: RunFolder) -> tuple[str, bool, str, str]:
+def labels_of(read: RunFolder) -> Labels:
     """Episodes may have been moved here from other runs, so each is asked."""
     harness = EpisodeOrigin(agent="not recorded", privileged=False, protocol="reference")
     usual = read.run or harness
@@ -108,8 +106,8 @@ def _origin(read: RunFolder) -> tuple[str, bool, str, str]:
     presets = {origin.protocol for origin in origins}
     if len(presets) > 1:
         raise InputError("The folder mixes episodes of both presets, whose scores do not compare.")
-    official = all(episode.name in OFFICIAL_SCENES for episode in read.episodes)
-    return (
+    official = all(episode.scene in OFFICIAL_SCENES for episode in read.episodes)
+    return Labels(
         ", ".join(sorted({origin.agent for origin in origins})),
         any(origin.privileged for origin in origins),
         read.run.suite if read.run else "official" if official else "not recorded",

@@ -8,9 +8,15 @@ import numpy as np
 
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError, ScoutError
-from scout_env.records.reader import has_ended, read_episode, read_settings, read_turns, repeats_in
+from scout_env.records.reader import (
+    episode_folders,
+    has_ended,
+    read_episode,
+    read_settings,
+    read_turns,
+    repeats_in,
+)
 from scout_env.records.replay import replay_turn
-from scout_env.task.scoring import score
 
 
 def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str | None]]:
@@ -28,23 +34,19 @@ def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str |
         arguments: dict[str, Any] = (
             run.env | anywhere | {"protocol": run.protocol, "data_dir": data_dir}
         )
-        for name, scene in run.episodes.items():
-            if has_ended(home / name):
-                with ScoutEnv(scenes=scene, **arguments) as env:
-                    yield (
-                        (home / name).relative_to(folder).as_posix(),
-                        _difference(env, home / name),
-                    )
+        for place in filter(has_ended, episode_folders(home, run)):
+            yield place.relative_to(folder).as_posix(), _difference(place, arguments)
 
 
-def _difference(env: ScoutEnv, folder: Path) -> str | None:
+def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
     try:
-        env.reset(seed=0)
-        for turn in read_turns(folder):
-            replay_turn(env, turn)
         episode = read_episode(folder)
+        with ScoutEnv(scenes=episode.scene, **arguments) as env:
+            env.reset(seed=0)
+            for turn in read_turns(folder):
+                replay_turn(env, turn)
+            now = env.privileged.metrics()
     except ScoutError as error:
         return str(error)
-    recorded = score(episode.truth, episode.targets, episode.points).metrics
-    same = np.allclose(list(recorded.values()), list(env.privileged.metrics().values()), atol=1e-6)
+    same = np.allclose(list(episode.score.metrics.values()), list(now.values()), atol=1e-6)
     return None if same else "Its calls give another score than its files do."

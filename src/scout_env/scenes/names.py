@@ -34,6 +34,15 @@ def train_seed(name: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def source_of(name: str) -> str:
+    """Where a scene comes from, as far as its name tells."""
+    if name in OFFICIAL_SCENES:
+        return OFFICIAL_SCENES[name].source
+    if name in FIXED_SUITES["rooms"] or train_seed(name) is not None:
+        return "rooms"
+    return "file" if name.lower().endswith(".json") else "unknown"
+
+
 def unknown_scene(name: str) -> InputError:
     if name in SUITES:
         example = FIXED_SUITES.get(name, [train_name(0)])[0]

@@ -35,15 +35,24 @@ class Score:
 
 def score(truth: GroundTruth, targets: Ints, points: Floats) -> Score:
     """Scores task-frame `points` (predictions, 3), each submitted under the id of its target."""
-    # A prediction borrows the box of the id that it came under, whichever target it then matches.
-    shifts = transform(truth.task_to_world, points) - truth.centres[targets]
-    predicted = truth.boxes[targets] + shifts[:, None]
-
-    # With no gain across groups, one matching over all targets does each group's own.
-    same_group = truth.group_indices[targets, None] == truth.group_indices
-    ious = box_iou(predicted[:, None], truth.boxes) * same_group
+    ious = _ious_within_groups(truth, targets, points)
     gains = [ious, *((ious > threshold).astype(float) for threshold in THRESHOLDS.values())]
     return Score(len(truth.ids), len(targets), tuple(_best_matching_sum(gain) for gain in gains))
+
+
+def predicted_boxes(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
+    """A prediction borrows the box of the id that it came under, whichever target it matches."""
+    shifts = transform(truth.task_to_world, points) - truth.centres[targets]
+    boxes: Floats = truth.boxes[targets] + shifts[:, None]
+    return boxes
+
+
+def target_ious(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
+    """Each target's part of the IoU that `score` sums."""
+    ious, parts = _ious_within_groups(truth, targets, points), np.zeros(len(truth.ids))
+    predictions, matched = linear_sum_assignment(ious, maximize=True)
+    parts[matched] = ious[predictions, matched]
+    return parts
 
 
 def centre_errors(truth: GroundTruth, targets: Ints, points: Floats) -> tuple[Ints, Floats]:
@@ -80,6 +89,13 @@ def micro(scores: Sequence[Score]) -> dict[str, float]:
         sum(each.prediction_count for each in scores),
         tuple(map(sum, zip(*(each.sums for each in scores), strict=True))),
     ).metrics
+
+
+def _ious_within_groups(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
+    """With no gain across groups, one matching over all targets does each group's own."""
+    same_group = truth.group_indices[targets, None] == truth.group_indices
+    ious = box_iou(predicted_boxes(truth, targets, points)[:, None], truth.boxes)
+    return np.where(same_group, ious, 0)
 
 
 def _best_matching_sum(gain: Floats) -> float:

@@ -7,6 +7,7 @@ from scout_env.wrappers.chat import Chat
 from scout_env.wrappers.flat_actions import FlatActions
 from scout_env.wrappers.flat_observations import FlatObservations
 from scout_env.wrappers.privileged_labels import PrivilegedLabels
+from scout_env.wrappers.record import Record
 from scout_env.wrappers.training_reward import TrainingReward
 from scout_env.wrappers.view_planning import ViewPlanning
 
@@ -15,6 +16,7 @@ __all__ = [
     "FlatActions",
     "FlatObservations",
     "PrivilegedLabels",
+    "Record",
     "TrainingReward",
     "ViewPlanning",
     "vector",

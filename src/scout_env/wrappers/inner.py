@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from scout_env.arrays import Ints
+from scout_env.envs.batch import Batch
 from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.vector import ScoutVectorEnv
@@ -52,6 +53,11 @@ def observation_entries(env: AnyEnv, wrapper: str, *needed: str) -> dict[str, gy
             "Put it inside the wrapper that changes them."
         )
     return dict(space.spaces)
+
+
+def batch_of(base: BaseEnv) -> Batch:
+    """For the recorder, and for those who tell it something."""
+    return base._batch
 
 
 def episodes_of(base: BaseEnv) -> Episodes:

@@ -50,6 +50,14 @@ def read_reply(given: Any, turn: int) -> Reply:
     return Reply(message | ({"tool_calls": list(replayable.values())} if calls else {}), calls)
 
 
+def text_of(message: Message) -> str:
+    content = message["content"]
+    parts = map(_plain, content) if isinstance(content, list) else [{"text": content}]
+    return "\n\n".join(
+        str(part["text"]) for part in parts if isinstance(part, Mapping) and "text" in part
+    )
+
+
 def _plain(value: Any) -> Any:
     return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
 

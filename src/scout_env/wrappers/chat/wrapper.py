@@ -10,9 +10,9 @@ from gymnasium.utils import RecordConstructorArgs
 from scout_env.errors import InputError
 from scout_env.wrappers.chat.narrator import Narrator, Part, last_images_only
 from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks
-from scout_env.wrappers.chat.replies import Message, read_reply
+from scout_env.wrappers.chat.replies import Message, read_reply, text_of
 from scout_env.wrappers.infos import Info
-from scout_env.wrappers.inner import observation_entries, single_base
+from scout_env.wrappers.inner import batch_of, observation_entries, single_base
 
 
 class Messages(gym.Space[list[Message]]):
@@ -73,6 +73,8 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def step(self, action: Any) -> tuple[list[Message], Any, bool, bool, Info]:
         message, calls = read_reply(action, self._turn)
+        for witness in batch_of(single_base(self, "Chat")).witnesses:
+            witness.hear(0, text_of(message))
         obs, reward, terminated, truncated, info = self.env.step(self._narrator.in_pixels(calls))
         results, parts = self._narrator.feedback(obs, info)
         new: list[Message] = [

@@ -9,13 +9,21 @@ from scout_env.extras import require_extra
 from scout_env.wrappers.flat_actions import VectorFlatActions as FlatActions
 from scout_env.wrappers.flat_observations import VectorFlatObservations as FlatObservations
 from scout_env.wrappers.privileged_labels import VectorPrivilegedLabels as PrivilegedLabels
+from scout_env.wrappers.record import VectorRecord as Record
 from scout_env.wrappers.training_reward import VectorTrainingReward as TrainingReward
 from scout_env.wrappers.view_planning import VectorViewPlanning as ViewPlanning
 
 if TYPE_CHECKING:
     from scout_env.wrappers.sb3 import SB3VecEnv as SB3VecEnv
 
-__all__ = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward", "ViewPlanning"]
+__all__ = [
+    "FlatActions",
+    "FlatObservations",
+    "PrivilegedLabels",
+    "Record",
+    "TrainingReward",
+    "ViewPlanning",
+]
 
 
 def __getattr__(name: str) -> Any:

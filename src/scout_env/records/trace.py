@@ -1,0 +1,75 @@
+"""Reads `agent_trace.jsonl` as turns. The official harness keeps no other record of the play.
+
+Its `turn` lines hold a reply in the provider's own shape, and its `tool` lines lack the arguments.
+So calls and text are looked for anywhere in a reply, under the keys that the providers use.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from scout_env.records import format as files
+from scout_env.records.reader import read_lines
+
+UNKNOWN_ARGUMENTS = ""
+_TEXT_KEYS = ("text", "content", "assistant", "reply")
+_THINKING_KEYS = ("thinking", "reasoning", "reasoning_content")
+_DEEPEST = 8
+
+
+def read_trace(folder: Path) -> list[files.Turn]:
+    """Of one episode; none if it has no trace."""
+    path = folder / files.TRACE
+    turns: list[files.Turn] = []
+    asked: list[files.RecordedCall] = []
+    for line in read_lines(path) if path.exists() else []:
+        match line:
+            case {"tool": name}:
+                turns = turns or [files.Turn(turn=0, calls=[], results=[])]
+                result = line.get("result")
+                turns[-1].calls.append(_take(asked, str(name)))
+                turns[-1].results.append(result if isinstance(result, dict) else {"value": result})
+            case {"turn": _}:
+                parts = list(_parts(line))
+                asked = [call for call in map(_as_call, parts) if call]
+                said = [part for part in parts if not _as_call(part)]
+                memo = files.Memo(
+                    text=_text(said, _TEXT_KEYS), thinking=_text(said, _THINKING_KEYS)
+                )
+                turns.append(files.Turn(turn=len(turns), calls=[], results=[], memo=memo))
+    return turns
+
+
+def _take(asked: list[files.RecordedCall], name: str) -> files.RecordedCall:
+    for index, call in enumerate(asked):
+        if call.name == name:
+            return asked.pop(index)
+    return files.RecordedCall(name=name, arguments=UNKNOWN_ARGUMENTS)
+
+
+def _parts(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
+    """Every object in `value`, but for those inside a call."""
+    if isinstance(value, dict):
+        yield value
+        value = [] if _as_call(value) else list(value.values())
+    if isinstance(value, list) and depth < _DEEPEST:
+        for inner in value:
+            yield from _parts(inner, depth + 1)
+
+
+def _as_call(part: dict[str, Any]) -> files.RecordedCall | None:
+    match part:
+        case (
+            {"name": str(name), "arguments": given}
+            | {"name": str(name), "input": given}
+            | {"name": str(name), "args": given}
+        ):
+            text = given if isinstance(given, str) else json.dumps(given)
+            return files.RecordedCall(name=name, arguments=text)
+    return None
+
+
+def _text(parts: list[dict[str, Any]], keys: tuple[str, ...]) -> str:
+    found = (part.get(key) for part in parts for key in keys)
+    return "\n\n".join(dict.fromkeys(text for text in found if text and isinstance(text, str)))

@@ -1,0 +1,70 @@
+"""Two runs, scene by scene."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from scout_env.errors import InputError
+from scout_env.records.reader import Episode, RunFolder, read_run
+from scout_env.report.aggregate import by_metric
+from scout_env.report.intervals import Interval, ratio_intervals
+from scout_env.runner.preflight import differences
+from scout_env.task.scoring import METRICS, macro
+
+
+@dataclass(frozen=True)
+class Comparison:
+    scenes: dict[str, tuple[dict[str, float], dict[str, float]]]
+    """The eight metrics of each shared scene in the first run and in the second, over repeats."""
+    difference: dict[str, float]
+    """The second less the first, as a mean over those scenes."""
+    interval: dict[str, Interval] | None
+    """95%, by a bootstrap over the paired scenes. None for a single scene."""
+    unpaired: dict[str, str]
+    """Why each other scene is left out."""
+
+
+def compare_runs(
+    first: str | PathLike[str], second: str | PathLike[str], *, finished_only: bool = False
+) -> Comparison:
+    """Compares two run folders on the scenes that both have scored."""
+    one, other = (read_run(Path(folder).expanduser()) for folder in (first, second))
+    return compare(one, other, finished_only)
+
+
+def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) -> Comparison:
+    one, other = _by_scene(first, finished_only), _by_scene(second, finished_only)
+    scenes, unpaired = {}, {}
+    for scene in one | other:
+        if scene not in one or scene not in other:
+            unpaired[scene] = f"only the {'first' if scene in one else 'second'} run has a score"
+        elif change := next(differences(other[scene][0].truth, one[scene][0].truth), None):
+            unpaired[scene] = f"its targets differ: {change}"
+        else:
+            scenes[scene] = _mean(one[scene]), _mean(other[scene])
+    if not scenes:
+        why = [f" For {scene}, {reason}." for scene, reason in unpaired.items()]
+        raise InputError("The two runs have no scored scene in common." + "".join(why[:1]))
+    gains = np.array(
+        [[now[name] - then[name] for name in METRICS] for then, now in scenes.values()]
+    )
+    return Comparison(
+        scenes,
+        dict(zip(METRICS, gains.mean(axis=0).tolist(), strict=True)),
+        by_metric(ratio_intervals(list(scenes), gains, np.ones_like(gains), least=-1)),
+        unpaired,
+    )
+
+
+def _by_scene(read: RunFolder, finished_only: bool) -> dict[str, list[Episode]]:
+    scenes: dict[str, list[Episode]] = {}
+    for episode in read.episodes:
+        if episode.finished or not finished_only:
+            scenes.setdefault(episode.scene, []).append(episode)
+    return scenes
+
+
+def _mean(episodes: list[Episode]) -> dict[str, float]:
+    return macro([each.score for each in episodes])

@@ -1,0 +1,64 @@
+"""One episode's page."""
+
+from pathlib import Path
+
+from scout_env.errors import ScoutError
+from scout_env.records import format as files
+from scout_env.records.reader import read_turns
+from scout_env.records.trace import read_trace
+from scout_env.report.diagnosis import FAILURES
+from scout_env.report.objects import object_results
+from scout_env.report.pages.html import write_page
+from scout_env.report.pages.plan import plan_of
+from scout_env.report.pages.shown_run import OVERVIEW, ShownRun
+from scout_env.report.pages.steps import shortened, steps_of
+from scout_env.report.pages.views import played_scene, scene_of_boxes, true_and_mapped
+from scout_env.report.play import Play
+
+
+def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | None) -> None:
+    episodes, rules = run.read.episodes, run.read.rules
+    episode, page = episodes[at], folder / run.pages[episodes[at].name]
+    try:
+        turns = read_turns(episode.folder) or read_trace(episode.folder)
+    except ScoutError as error:
+        turns, run.problems[episode.name] = read_trace(episode.folder), str(error)
+    try:
+        scene, why_boxes = played_scene(episode, data_dir), None
+    except (ScoutError, OSError) as error:
+        scene, why_boxes = scene_of_boxes(episode.truth), str(error)
+
+    views = [f"{page.stem}-{which}.jpg" for which in ("true", "mapped")]
+    for name, image in zip(views, true_and_mapped(scene, episode), strict=True):
+        image.save(folder / name, quality=85)
+    play = Play.of(turns)
+    steps = steps_of(episode, turns, play, rules, folder)
+    lost = {frame.name for step in steps for frame in step.frames if not frame.url}
+    if lost and episode.origin:  # An official folder often comes without its frames.
+        run.problems.setdefault(episode.name, f"Frames are missing: {len(lost)}.")
+    notes = (episode.folder / name for name in (files.EPISODE_INFO, files.USAGE, files.BREAK))
+    write_page(
+        page,
+        "episode.html",
+        run=run,
+        episode=episode,
+        diagnosis=run.scores.diagnoses[episode.name],
+        failures=FAILURES,
+        overview=f"../{OVERVIEW}",
+        neighbours={
+            which: run.pages[episodes[other].name]
+            for which, other in (("prev", at - 1), ("next", at + 1))
+            if 0 <= other < len(run.pages)
+        },
+        steps=steps,
+        grid=rules.pixel_grid,
+        plan=plan_of(episode, play, scene),
+        views=views,
+        why_boxes=why_boxes,
+        objects=sorted(object_results(episode), key=lambda each: each.iou),
+        files={
+            path.name: shortened(path.read_text("utf-8-sig", errors="replace"))
+            for path in notes
+            if path.is_file()
+        },
+    )

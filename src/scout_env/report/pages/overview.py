@@ -1,0 +1,42 @@
+"""The report's first page."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from scout_env.errors import InputError
+from scout_env.report.compare import compare
+from scout_env.report.diagnosis import FAILURES
+from scout_env.report.pages import published
+from scout_env.report.pages.charts import Dot, chart
+from scout_env.report.pages.html import write_page
+from scout_env.report.pages.shown_run import PAGES, ShownRun
+from scout_env.task.scoring import METRICS
+
+
+def write_overview(runs: Sequence[ShownRun], path: Path) -> None:
+    like_the_paper = [
+        run for run in runs if (run.scores.suite, run.scores.protocol) == ("official", "reference")
+    ]
+    priced = [
+        Dot(row.cost_usd, row.per_cent[0] / 100, f"{row.model}, published", "#666")
+        for row in published.PUBLISHED
+        if row.cost_usd and like_the_paper
+    ]
+    comparisons = []
+    for run in runs[1:]:
+        with suppress(InputError):  # They have no scene in common.
+            comparisons.append((run, compare(runs[0].read, run.read)))
+    write_page(
+        path,
+        "overview.html",
+        runs=runs,
+        like_the_paper=like_the_paper,
+        published=published,
+        by_cost=chart(runs, ShownRun.cost_usd, priced),
+        by_turns=chart(runs, lambda run, name: run.scores.diagnoses[name].turns or None),
+        comparisons=comparisons,
+        metrics=METRICS,
+        failures=FAILURES,
+        pages=PAGES,
+    )

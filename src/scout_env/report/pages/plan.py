@@ -1,0 +1,104 @@
+"""The floor plan of an episode's page. Its units are centimetres, with y down as in SVG."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.records.reader import Episode
+from scout_env.report.floor_plan import floor_plan
+from scout_env.report.play import Camera, Play
+from scout_env.scenes.scene import Scene
+from scout_env.task.camera import heading_deg, transform
+from scout_env.task.scoring import centre_errors, predicted_boxes
+
+_TO_PLAN = np.array([100, -100])
+
+
+class Shape(NamedTuple):
+    path: str
+    title: str = ""
+    since: int | None = None
+    """The turn in which it came to be."""
+    until: int | None = None
+    """The turn in which it was replaced."""
+
+
+class Eye(NamedTuple):
+    x: float
+    y: float
+    turn_deg: float
+    since: int
+
+
+class Plan(NamedTuple):
+    view_box: tuple[float, float, float, float]
+    walls: str
+    true_boxes: list[Shape]
+    predicted_boxes: list[Shape]
+    errors: list[Shape]
+    """From each final prediction to the centre that it stands for."""
+    flight: list[Shape]
+    frames: list[Eye]
+    cameras: list[Eye]
+    """Where each turn that moved the camera left it."""
+
+
+def plan_of(episode: Episode, play: Play, scene: Scene) -> Plan:
+    truth, walls = episode.truth, floor_plan(scene).walls
+    cameras, frames = _eyes(play.cameras, episode), _eyes(play.frames, episode)
+    flight: dict[int, str] = {}
+    for start, end in pairwise(cameras):
+        flight[end.since] = flight.get(end.since, f"M{start.x} {start.y}") + f"L{end.x} {end.y}"
+
+    # A camera may fly far outside. The plan stays on the home.
+    corners = np.concatenate([truth.boxes[..., :2], walls]).reshape(-1, 2) * _TO_PLAN
+    corners = np.vstack([corners, cameras[0][:2]])
+    (left, top), size = corners.min(axis=0) - 60, np.ptp(corners, axis=0) + 120
+    return Plan(
+        (round(left), round(top), round(size[0]), round(size[1])),
+        "".join(map(_line, walls)),
+        [Shape(_outline(box), name) for box, name in zip(truth.boxes, truth.ids, strict=True)],
+        *_predictions(episode, play),
+        [Shape(path, since=turn) for turn, path in flight.items()],
+        frames,
+        list({eye.since: eye for eye in cameras}.values()),
+    )
+
+
+def _predictions(episode: Episode, play: Play) -> tuple[list[Shape], list[Shape]]:
+    truth, boxes, errors = episode.truth, [], []
+    history: dict[str, dict[int, Floats]] = {}
+    for each in play.submitted:
+        history.setdefault(each.id, {})[each.turn] = each.point
+    stands_for = centre_errors(truth, episode.targets, episode.points)[0]
+    for target, point, matched in zip(episode.targets, episode.points, stands_for, strict=True):
+        points = history.get(name := truth.ids[target], {})
+        turns = list(points) or [play.turn_count - 1]
+        points[turns[-1]] = point
+        placed = predicted_boxes(truth, np.full(len(turns), target), np.array([*points.values()]))
+        for box, since, until in zip(placed, turns, [*turns[1:], None], strict=True):
+            boxes.append(Shape(_outline(box), f"submitted as {name}", since, until))
+        ends = np.array([transform(truth.task_to_world, point), truth.centres[matched]])
+        errors.append(Shape(_line(ends[:, :2]), since=turns[-1]))
+    return boxes, errors
+
+
+def _eyes(cameras: list[Camera], episode: Episode) -> list[Eye]:
+    eyes = []
+    for turn, to_task in cameras:
+        if to_task is not None:
+            to_world = episode.truth.task_to_world @ to_task
+            x, y = (to_world[:2, 3] * _TO_PLAN).round(1).tolist()
+            eyes.append(Eye(x, y, round(-float(heading_deg(to_world[:3, 0])[0]), 1), turn))
+    return eyes
+
+
+def _line(ends: Floats) -> str:
+    return "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*(ends * _TO_PLAN).ravel())
+
+
+def _outline(box: Floats) -> str:
+    (left, bottom), (right, top) = box[:, :2] * _TO_PLAN
+    return f"M{left:.1f} {top:.1f}H{right:.1f}V{bottom:.1f}H{left:.1f}Z"

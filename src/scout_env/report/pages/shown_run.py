@@ -1,0 +1,82 @@
+"""A run as the pages know it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os.path import commonpath
+from pathlib import Path
+from typing import Any
+
+from scout_env.records.reader import RunFolder, read_run
+from scout_env.report.scores import RunScores, scores_of
+from scout_env.task.rules import Rules
+
+OVERVIEW = "report.html"
+PAGES = "report.files"  # No episode's folder has a dot in its name.
+
+_COLORS = ("#1f6fb2", "#d1600f", "#2a8a55", "#9446b0", "#c2334d", "#7a6a1f", "#16858f", "#5a5fd0")
+_USUAL = {"target_count": None} | {
+    name: getattr(Rules, name) for name in ("image_size", "render_size", "max_turns", "max_images")
+}
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    number: int
+    name: str
+    read: RunFolder
+    scores: RunScores
+    pages: dict[str, str]
+    """The file name of each episode that has a page. None is made of a user's text."""
+    problems: dict[str, str]
+    """What is wrong with each damaged episode. Writing its page may add one."""
+
+    @property
+    def color(self) -> str:
+        return _COLORS[self.number % len(_COLORS)]
+
+    @property
+    def renderer(self) -> str:
+        return str(self.read.run.env.get("renderer")) if self.read.run else "the official harness's"
+
+    @property
+    def prompt(self) -> str:
+        if not (run := self.read.run):
+            return "the official harness's"
+        if "prompt_sha256" not in run.agent_settings:
+            return "none recorded"
+        origin = run.notes.get("prompt_file") or "scout-env's own"
+        return f"{origin} (SHA-256 {str(run.agent_settings['prompt_sha256'])[:8]})"
+
+    @property
+    def departures(self) -> dict[str, Any]:
+        """The settings that are not the benchmark's."""
+        if not (run := self.read.run):
+            return {}
+        changed = {
+            key: run.env[key] for key, usual in _USUAL.items() if run.env.get(key, usual) != usual
+        }
+        return changed | ({"turn_is": run.turn_is} if run.turn_is != "reply" else {})
+
+    def cost_usd(self, episode: str) -> float | None:
+        usage = self.read.usage.get(episode)
+        return usage.cost_usd if usage else None
+
+    @property
+    def mean_cost_usd(self) -> float | None:
+        costs = [self.cost_usd(name) for name in self.scores.episodes if name in self.read.usage]
+        known = [cost for cost in costs if cost is not None]
+        return sum(known) / len(known) if known and known == costs else None
+
+
+def read_runs(folders: Sequence[Path], most_pages: int | None) -> list[ShownRun]:
+    """Each is named by as much of its path as tells it from the others."""
+    places = list(dict.fromkeys(folder.resolve() for folder in folders))
+    shared = commonpath([place.parent for place in places])
+    runs = []
+    for number, place in enumerate(places):
+        read = read_run(place)
+        paged = enumerate(read.episodes[:most_pages])
+        pages = {episode.name: f"{number}-{at}.html" for at, episode in paged}
+        name = place.relative_to(shared).as_posix()
+        runs.append(ShownRun(number, name, read, scores_of(read), pages, dict(read.unreadable)))
+    return runs

@@ -1,0 +1,123 @@
+"""An episode turn by turn: what the agent said, called, saw and marked."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from os.path import relpath
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+
+from scout_env.records.format import Memo, Turn
+from scout_env.records.reader import Episode
+from scout_env.report.play import START, Mark, Play
+from scout_env.task.camera import project
+from scout_env.task.rules import Rules
+from scout_env.task.tools import frame_name
+
+_LONGEST_JSON = 20_000
+_IN_BRIEF = ("id", "frame", "ray_rms_m", "accepted", "finished", "count", "fx", "xyz_m")
+
+
+class ShownMark(NamedTuple):
+    id: str
+    pixel: tuple[float, float]
+    outside: bool
+    true_pixel: tuple[float, float] | None
+    """The nearest centre of its group in this frame."""
+
+
+class ShownFrame(NamedTuple):
+    name: str
+    url: str | None
+    """None if the file is not there."""
+    note: str
+    marks: list[ShownMark]
+
+
+class ShownCall(NamedTuple):
+    name: str
+    arguments: str
+    result: str
+    brief: str
+    warning: str
+    """An error or a caution."""
+
+
+class Step(NamedTuple):
+    turn: int
+    memo: Memo
+    calls: list[ShownCall]
+    frames: list[ShownFrame]
+
+
+def steps_of(
+    episode: Episode, turns: Sequence[Turn], play: Play, rules: Rules, page_folder: Path
+) -> list[Step]:
+    """A new frame shows all the marks that it will get, and an old one those of the turn."""
+    on_frame: dict[int, list[ShownMark]] = defaultdict(list)
+    in_turn: dict[int, dict[int, list[ShownMark]]] = defaultdict(lambda: defaultdict(list))
+    for mark in play.marks:
+        if mark.frame is not None and mark.frame < len(play.frames):
+            shown = _shown_mark(mark, play.frames[mark.frame].to_task, episode, rules)
+            on_frame[mark.frame].append(shown)
+            in_turn[mark.turn][mark.frame].append(shown)
+    taken: dict[int, list[int]] = defaultdict(list)
+    for number, camera in enumerate(play.frames):
+        taken[camera.turn].append(number)
+    folder = quote(
+        Path(relpath(episode.folder, page_folder.resolve())).as_posix(), errors="surrogateescape"
+    )
+
+    def frame(number: int, note: str, marks: list[ShownMark]) -> ShownFrame:
+        name = frame_name(number)
+        url = f"{folder}/{name}" if (episode.folder / name).is_file() else None
+        return ShownFrame(name, url, note, list(dict.fromkeys(marks)))
+
+    steps, latest = [], 0
+    for turn in [Turn(turn=START, calls=[], results=[]), *turns]:
+        new, marked = taken[turn.turn], in_turn[turn.turn]
+        frames = [frame(number, "new", on_frame[number]) for number in new]
+        frames += [frame(n, "marked now", marked[n]) for n in sorted(marked.keys() - new)]
+        latest = max([latest, *new])
+        calls = [
+            _shown_call(call.name, call.arguments, result)
+            for call, result in zip(turn.calls, turn.results, strict=True)
+        ]
+        frames = frames or [frame(latest, "the latest", [])]
+        steps.append(Step(turn.turn, turn.memo or Memo(), calls, frames))
+    return steps
+
+
+def shortened(text: str) -> str:
+    more = len(text) - _LONGEST_JSON
+    return text if more <= 0 else f"{text[:_LONGEST_JSON]} [and {more:,} more characters]"
+
+
+@np.errstate(all="ignore")
+def _shown_mark(mark: Mark, camera_to_task: Any, episode: Episode, rules: Rules) -> ShownMark:
+    truth, true_pixel = episode.truth, None
+    if camera_to_task is not None and mark.id in truth.index_of:
+        group = truth.centres[truth.group_indices == truth.group_indices[truth.index_of[mark.id]]]
+        pixels, depths = project(truth.task_to_world @ camera_to_task, rules.intrinsics, group)
+        in_view = pixels[(depths > 0) & ((pixels >= 0) & (pixels < rules.pixel_grid)).all(axis=1)]
+        if len(in_view):
+            u, v = in_view[np.linalg.norm(in_view - mark.pixel, axis=1).argmin()].round(1).tolist()
+            true_pixel = u, v
+    u, v = (round(min(max(value, 0), rules.pixel_grid), 1) for value in mark.pixel)
+    return ShownMark(mark.id, (u, v), mark.is_outside(rules.pixel_grid), true_pixel)
+
+
+def _shown_call(name: str, arguments: str, result: dict[str, Any]) -> ShownCall:
+    brief = ", ".join(f"{key} {_rounded(result[key])}" for key in _IN_BRIEF if key in result)
+    warning = str(result.get("error") or result.get("caution") or "")
+    whole = json.dumps(result, ensure_ascii=False)
+    return ShownCall(name, *map(shortened, (arguments, whole, brief, warning)))
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [round(each, 2) if isinstance(each, float) else each for each in value]
+    return value

@@ -1,0 +1,98 @@
+"""The scene as it is, and as the agent mapped it: each object moved to where it was submitted."""
+
+from contextlib import closing
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from scout_env.arrays import Floats
+from scout_env.errors import InputError
+from scout_env.records.reader import Episode
+from scout_env.render.raster import RasterRenderer
+from scout_env.report.scene_picture import group_color
+from scout_env.runner.preflight import differences
+from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.sources import find_scene
+from scout_env.task.camera import FIELD_OF_VIEW_RAD, CameraStart, camera_pose, heading_deg
+from scout_env.task.scoring import predicted_boxes
+from scout_env.task.truth import GroundTruth
+
+_VIEW_PX = 720
+_PITCH_DEG = -74
+
+
+def played_scene(episode: Episode, data_dir: Path | None) -> Scene:
+    """Raises a `ScoutError` if it is not at hand, or is no longer what was played."""
+    scene = find_scene(episode.scene, data_dir).load().nearest(len(episode.truth.ids))
+    if change := next(differences(scene.truth, episode.truth), None):
+        raise InputError(f"{episode.scene} is not the scene that was played: {change}.")
+    return scene
+
+
+def scene_of_boxes(truth: GroundTruth) -> Scene:
+    """As much of a scene as its ground truth tells."""
+    yaw_deg, pitch_deg = map(float, heading_deg(truth.task_to_world[:3, 0]))
+    objects = tuple(
+        SceneObject(truth.ids[at], truth.categories[at], (_box(box, group_color(truth, at)),))
+        for at, box in enumerate(truth.boxes)
+    )
+    return Scene(
+        "", "", CameraStart(tuple(truth.task_to_world[:3, 3]), yaw_deg, pitch_deg), objects
+    )
+
+
+def true_and_mapped(scene: Scene, episode: Episode) -> list[Image.Image]:
+    truth, eye_z = episode.truth, scene.start.position[2]
+    scene = replace(scene, stage=tuple(filter(None, (_below(m, eye_z) for m in scene.stage))))
+    moved = []
+    boxes = predicted_boxes(truth, episode.targets, episode.points)
+    for target, box in zip(episode.targets, boxes, strict=True):
+        pose = scene.objects[target].model_to_world.copy()
+        pose[:3, 3] += box[0] - truth.boxes[target, 0]
+        moved.append(replace(scene.objects[target], model_to_world=pose))
+    with closing(RasterRenderer(_VIEW_PX, 3 * _VIEW_PX // 2)) as renderer:
+        renderer.load(0, scene)
+        renderer.load(1, replace(scene, objects=tuple(moved)))
+        images = renderer.draw(np.arange(2), np.array([_overlook(truth.boxes)] * 2))
+    return list(map(Image.fromarray, images))
+
+
+def _overlook(boxes: Floats) -> Floats:
+    """From the plan's lower edge, as near as shows every box."""
+    corners = np.concatenate([boxes[:, sides, range(3)] for sides in product((0, 1), repeat=3)])
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    pose = camera_pose(middle, 90, _PITCH_DEG)
+    local = (corners - middle) @ pose[:3, :3]
+    needed_m = 1.12 * abs(local[:, 1:]).max(axis=1) / np.tan(FIELD_OF_VIEW_RAD / 2) - local[:, 0]
+    pose[:3, 3] -= max(needed_m.max(), 1) * pose[:3, 0]
+    return pose
+
+
+def _below(mesh: Mesh, z: float) -> Mesh | None:
+    """Less the level triangles above `z`: a ceiling would hide the rooms."""
+    heights = mesh.vertices[mesh.triangles, 2]
+    kept = (heights.min(axis=1) < z) | (np.ptp(heights, axis=1) > 0.01)
+    if kept.all():
+        return mesh
+    return replace(mesh, triangles=mesh.triangles[kept]) if kept.any() else None
+
+
+def _box(box: Floats, color: tuple[int, int, int]) -> Mesh:
+    vertices, normals = [], []
+    for axis, side in product(range(3), (0, 1)):
+        face = [(side, *along) for along in ((0, 0), (1, 0), (1, 1), (0, 1))][:: 2 * side - 1]
+        vertices += [box[np.roll(corner, axis), range(3)] for corner in face]
+        normals += [np.roll([2 * side - 1, 0, 0], axis)] * 4
+    triangles = 4 * np.arange(6)[:, None, None] + [[0, 1, 2], [0, 2, 3]]
+    red, green, blue = ((value / 255) ** 2.2 for value in color)
+    return Mesh(
+        np.array(vertices, np.float32),
+        np.array(normals, np.float32),
+        np.zeros((24, 2), np.float32),
+        triangles.reshape(-1, 3).astype(np.int32),
+        Material((red, green, blue, 1.0)),
+    )

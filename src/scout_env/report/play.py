@@ -1,0 +1,148 @@
+"""What happened in an episode, as events that statistics and pages can both read.
+
+A trace may come from the official harness, so a result that lacks a key is passed over.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from scout_env.arrays import Floats
+from scout_env.records.format import RecordedCall, Turn
+from scout_env.task import tools
+from scout_env.task.parsing import CallError, parse_arguments
+
+START = -1
+"""The turn of what was there before the first."""
+
+_Vector = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+_Result = TypeVar("_Result", bound=BaseModel)
+_Tool = TypeVar("_Tool", bound=tools.Tool)
+
+
+class Camera(NamedTuple):
+    turn: int
+    to_task: Floats | None
+
+
+class Mark(NamedTuple):
+    turn: int
+    id: str
+    frame: int | None
+    pixel: tuple[float, float]
+
+    def is_outside(self, pixel_grid: int) -> bool:
+        return not all(0 <= value < pixel_grid for value in self.pixel)
+
+
+class Triangulated(NamedTuple):
+    turn: int
+    id: str
+    point: Floats
+    rms_m: float
+    caution: bool
+
+
+class Submitted(NamedTuple):
+    turn: int
+    id: str
+    point: Floats
+    triangulations_before: int
+
+
+class _Pose(BaseModel):
+    xyz_m: _Vector
+    camera_to_task_rotation: tuple[_Vector, _Vector, _Vector]
+
+
+class _Point(BaseModel):
+    id: str
+    xyz_m: _Vector
+    ray_rms_m: FiniteFloat
+    caution: Any = None
+
+
+@dataclass
+class Play:
+    turn_count: int = 0
+    call_count: int = 0
+    error_count: int = 0
+    cameras: list[Camera] = field(default_factory=lambda: [Camera(START, np.eye(4))])
+    """Each pose that a result has told of."""
+    frames: list[Camera] = field(default_factory=lambda: [Camera(START, np.eye(4))])
+    marks: list[Mark] = field(default_factory=list)
+    marks_known: bool = True
+    """False if the trace lacks the arguments of a triangulation."""
+    triangulated: list[Triangulated] = field(default_factory=list)
+    submitted: list[Submitted] = field(default_factory=list)
+    """Those accepted, where the trace has their arguments."""
+
+    @classmethod
+    def of(cls, turns: Sequence[Turn]) -> Self:
+        play = cls(turn_count=len(turns))
+        for turn in turns:
+            for call, result in zip(turn.calls, turn.results, strict=True):
+                play._note(turn.turn, call, result)
+        return play
+
+    def _note(self, turn: int, call: RecordedCall, result: dict[str, Any]) -> None:
+        self.call_count += 1
+        self.error_count += (failed := "error" in result)
+        match call.name:
+            case tools.TriangulateObservations.name:
+                self._note_marks(turn, call, failed)
+                if met := _read(_Point, result):
+                    found = met.id, np.array(met.xyz_m), met.ray_rms_m, bool(met.caution)
+                    self.triangulated.append(Triangulated(turn, *found))
+            case _ if failed:
+                pass
+            case tools.CaptureImage.name:
+                self.frames.append(Camera(turn, _camera_to_task(result.get("pose"))))
+            case tools.SubmitPositions.name:
+                self._note_submissions(turn, call, result)
+            case _ if (pose := _camera_to_task(result)) is not None:
+                self.cameras.append(Camera(turn, pose))
+
+    def _note_marks(self, turn: int, call: RecordedCall, failed: bool) -> None:
+        if asked := _arguments(tools.TriangulateObservations, call):
+            for seen in asked.observations:
+                frame = tools.frame_index(re.split(r"[/\\]", seen.frame)[-1])  # It may be a path.
+                self.marks.append(Mark(turn, asked.id, frame, (seen.pixel_xy[0], seen.pixel_xy[1])))
+        elif not (failed and call.arguments):
+            self.marks_known = False
+
+    def _note_submissions(self, turn: int, call: RecordedCall, result: dict[str, Any]) -> None:
+        too_far = result.get("rejected_outside_radius")
+        asked = _arguments(tools.SubmitPositions, call)
+        self.submitted += [
+            Submitted(turn, entry.id, np.array(entry.xyz_m), len(self.triangulated))
+            for entry in (asked.predictions if asked else [])
+            if not (isinstance(too_far, list) and entry.id in too_far)
+        ]
+
+
+def _arguments(tool: type[_Tool], call: RecordedCall) -> _Tool | None:
+    try:
+        asked = parse_arguments(tool, call.arguments)
+    except CallError:
+        return None
+    return asked if isinstance(asked, tool) else None
+
+
+def _read(model: type[_Result], result: Any) -> _Result | None:
+    try:
+        return model.model_validate(result)
+    except ValidationError:
+        return None
+
+
+def _camera_to_task(result: Any) -> Floats | None:
+    if not (pose := _read(_Pose, result)):
+        return None
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = pose.camera_to_task_rotation, pose.xyz_m
+    return matrix

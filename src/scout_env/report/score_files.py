@@ -1,0 +1,60 @@
+"""Writes a run's figures into its folder: the official scorer's two files, and two of ours."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from scout_env.files import write_json
+from scout_env.records.reader import repeats_in
+from scout_env.report.objects import ObjectResult
+from scout_env.report.scores import RunScores, score_run
+from scout_env.task.scoring import METRICS
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def write_scores(scores: RunScores, folder: Path) -> None:
+    """Each repeat gets files of its own too."""
+    for home in repeats_in(folder):
+        write_scores(score_run(home), home)
+    _write_eight_metrics(scores, folder)
+    statistics: dict[str, Any] = asdict(scores) | {"usage": scores.usage.model_dump()}
+    rows = [each.values() for each in statistics.pop("objects")]
+    write_json(folder / "statistics.json", statistics)
+    _write_csv(folder / "objects.csv", [[each.name for each in fields(ObjectResult)], *rows])
+
+
+def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
+    """The official keys and columns come first. The JSON has ours after them."""
+    finished, everything = scores.finished, scores.all_episodes
+    eligible = finished.episode_count if finished else 0
+    content: dict[str, Any] = {
+        "eligible_tasks": eligible,
+        "expected_tasks": eligible + len(scores.excluded),
+        "excluded_tasks": [{"scene": name, "reason": why} for name, why in scores.excluded.items()],
+        "macro": finished and finished.macro,
+        "micro": finished and finished.micro,
+        **{key: getattr(scores, key) for key in ("agent", "privileged", "suite", "protocol")},
+        "all_episodes": everything and vars(everything),
+        "usage": scores.usage.model_dump(),
+        "end_reasons": scores.end_reasons,
+        "episodes": scores.episodes,
+    }
+    write_json(folder / "eight_metrics.json", content)
+    rows: list[list[Any]] = [["aggregation", "eligible_tasks", *METRICS]]
+    if finished:
+        rows += [[over, eligible, *content[over].values()] for over in ("macro", "micro")]
+    _write_csv(folder / "eight_metrics.csv", rows)
+
+
+def _write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        csv.writer(file).writerows(map(_as_text_if_text, row) for row in rows)
+
+
+def _as_text_if_text(cell: Any) -> Any:
+    """A spreadsheet would run `=1+1`, and shows `'=1+1` as text."""
+    runs = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{cell}" if runs else cell

@@ -1,0 +1,78 @@
+"""Figures in words, the same in the terminal and on a page."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scout_env.records.format import Usage
+    from scout_env.report.objects import Accuracy
+    from scout_env.report.scores import RunScores
+
+UNKNOWN = "n/a"
+ACCURACY = ("target count", "covered %", "mean IoU %", "median error cm", "mean error cm")
+
+
+def per_cent(fraction: float | None) -> str:
+    return UNKNOWN if fraction is None else f"{100 * fraction:z.2f}"
+
+
+def centimetres(metres: float | None) -> str:
+    return UNKNOWN if metres is None else f"{100 * metres:,.1f}"
+
+
+def usd(cost: float | None) -> str:
+    return UNKNOWN if cost is None else f"{cost:,.{2 if cost >= 0.1 else 4}f}"
+
+
+def label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def metric(name: str) -> str:
+    over, _, measure = name.partition("_")
+    return f"{over} IoU" if measure == "mean_iou" else f"{over} > {int(measure[2:]) / 100:g}"
+
+
+def agent(name: str, privileged: bool) -> str:
+    return name + " (privileged: no benchmark result)" * privileged
+
+
+def usage(spent: "Usage") -> str:
+    cost = "unknown" if spent.cost_usd is None else f"{spent.cost_usd:,.2f} USD"
+    return f"Tokens: {spent.input_tokens:,} in, {spent.output_tokens:,} out. Cost: {cost}"
+
+
+def accuracy(of: "Accuracy") -> list[str]:
+    """The cells under `ACCURACY`."""
+    errors = map(centimetres, (of.median_error_m, of.mean_error_m))
+    return [f"{of.target_count:,}", per_cent(of.coverage), per_cent(of.mean_iou), *errors]
+
+
+def facts(scores: "RunScores") -> dict[str, str]:
+    """What a run's score comes from, by label."""
+    said = {"Ends": ", ".join(f"{count} {why}" for why, count in scores.end_counts.items())}
+    if pooled := scores.accuracy:
+        said["Coverage"] = f"{pooled.coverage:.1%} of {pooled.target_count:,} targets"
+    if pooled and pooled.coverage:
+        errors_m = pooled.median_error_m, pooled.mean_error_m, pooled.p90_error_m
+        said["Centre error"] = "median {} cm, mean {} cm, 90th percentile {} cm".format(
+            *map(centimetres, errors_m)
+        )
+    if use := scores.tool_use:
+        outside = f"{use.marks_outside:,} of {use.marks:,}" if use.marks is not None else UNKNOWN
+        said |= {
+            "Turns per episode": f"{use.turns_per_episode:.1f}",
+            "Images per episode": f"{use.images_per_episode:.1f}",
+            "Submissions backed by a triangulation": _share(use.backed_share),
+            "Triangulations with a caution": _share(use.caution_share),
+            "Calls that failed": _share(use.failed_call_share),
+            "Marks outside the image": outside,
+        }
+    counts = {"good": sum(each.good for each in scores.diagnoses.values())}
+    counts |= {failure: len(episodes) for failure, episodes in scores.failures.items()}
+    for name, count in counts.items() if scores.episodes else ():
+        said[label(name)] = f"{count} of {len(scores.episodes)} episodes"
+    return said
+
+
+def _share(fraction: float | None) -> str:
+    return UNKNOWN if fraction is None else f"{fraction:.1%}"
