@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Strict
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat, Strict
 
 from scout_env.task.rules import Preset
 
@@ -150,6 +150,15 @@ class EpisodeOrigin(BaseModel):
     scene: str | None = None
     end_reason: str | None = None
     turns: int = 0
+
+
+class HarnessUsage(Usage):
+    """The official `token_usage.json`, whose keys are unconfirmed: these are the providers' own."""
+
+    input_tokens: int = Field(0, validation_alias=AliasChoices("input_tokens", "prompt_tokens"))
+    output_tokens: int = Field(
+        0, validation_alias=AliasChoices("output_tokens", "completion_tokens")
+    )
 
 
 class Versioned(BaseModel):

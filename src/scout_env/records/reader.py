@@ -66,7 +66,7 @@ class RunFolder:
     open: dict[str, files.Break]
     """The episodes that have not ended."""
     usage: dict[str, files.Usage]
-    """Of our own episodes that have paid for something."""
+    """Of the episodes that have paid for something."""
 
     @property
     def rules(self) -> Rules:
@@ -89,7 +89,7 @@ def read_run(folder: Path) -> RunFolder:
         for place in episode_folders(home, run):
             name = place.relative_to(folder).as_posix()
             try:
-                usage = read_usage(place) if run else files.NO_USAGE
+                usage = read_usage(place) if run else _harness_usage(place)
                 if broken_off := _break_in(place, ours=run is not None):
                     read.open[name] = broken_off
                 else:
@@ -190,6 +190,14 @@ def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
         hint = "It is one episode: give its parent." if _is_episode(folder) else "Is it a run?"
         raise InputError(f"{folder} has no folder with a {files.GROUND_TRUTH} in it. {hint}")
     return [folder / name for name in names]
+
+
+def _harness_usage(folder: Path) -> files.Usage:
+    try:
+        usage = read_json(folder / files.USAGE, files.HarnessUsage)
+    except ScoutError:
+        return files.NO_USAGE  # No score needs it.
+    return files.Usage(**dict(usage)) if usage.input_tokens else files.NO_USAGE
 
 
 def _break_in(folder: Path, ours: bool) -> files.Break | None:

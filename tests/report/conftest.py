@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+
+# Chromium would otherwise look for updates and the like.
+QUIET = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium on the path")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=program, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test on a console message, a dialog, or a remote request."""
+    page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)
+    page.set_default_timeout(20_000)
+    page.loaded, faults = [], []
+    page.on("request", lambda request: page.loaded.append(request.url))
+    for event in ("console", "pageerror", "dialog", "requestfailed"):
+        page.on(event, lambda what: faults.append(str(what)))
+    yield page
+    page.close()
+    assert not faults
+    assert all(url.startswith("file://") for url in page.loaded)
