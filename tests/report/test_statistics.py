@@ -85,7 +85,7 @@ def test_results_by_kind_of_target(tmp_path):
 
     scores = scout_env.score_run(tmp_path)
 
-    found = {each.id: (each.iou, each.center_error_m) for each in scores.objects[:3]}
+    found = {each.id: (each.iou, each.error_m) for each in scores.objects[:3]}
     assert np.allclose(list(found.values()), [(1 / 3, 0.05), (1, 0), (1 / 3, 1)])
     assert scores.end_counts == {"finished": 1, "unfinished": 1}
     pooled = scores.accuracy
@@ -145,7 +145,7 @@ def test_runs_with_no_scene_in_common_say_so(tmp_path):
 
 
 def test_the_command_prints_and_writes_the_figures_and_text_stays_text(tmp_path):
-    names = ["=1+1", "@SUM(A1)", " -2", 'a,"b"\nc', "[/red]"]
+    names = ["=1+1", "@SUM(A1)", " -2", 'a,"b"\nc', "[/red]", "\x1b[2J"]
     targets = [target(name, (n, 0, 0), group=name) for n, name in enumerate(names)]
     write_episode(tmp_path / "+scene", targets, {"=1+1": (0, 0, 0)})
     write_scored(tmp_path / "other", 0.5)
@@ -154,10 +154,11 @@ def test_the_command_prints_and_writes_the_figures_and_text_stays_text(tmp_path)
 
     for text in ("95% from", "Low coverage: 1 of 2", "Ends: 2 finished", "by size", "[/red]"):
         assert text in done.stdout
+    assert "\x1b" not in done.stdout
     with (tmp_path / "objects.csv").open(newline="", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))[:5]
+        rows = list(csv.DictReader(file))[:6]
     assert [row["category"] for row in rows] == ["'=1+1", "'@SUM(A1)", "' -2", *names[3:]]
-    assert (rows[0]["episode"], rows[0]["iou"], rows[1]["center_error_m"]) == ("'+scene", "1.0", "")
+    assert (rows[0]["episode"], rows[0]["iou"], rows[1]["error_m"]) == ("'+scene", "1.0", "")
     written = json.loads((tmp_path / "statistics.json").read_text())
     assert written["accuracy_by"]["category"]["=1+1"]["mean_iou"] == 1
 
@@ -168,3 +169,26 @@ def test_an_official_run_s_usage_is_read_where_its_keys_are_known(tmp_path):
         (tmp_path / str(name) / "token_usage.json").write_text(text)
     scores = scout_env.score_run(tmp_path)
     assert (scores.usage.input_tokens, scores.usage.output_tokens, scores.excluded) == (7, 2, {})
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "scored"),
+    [
+        ("run.json", "{", 2),
+        ("run.json", None, 2),
+        ("rooms_000/agent_trace.jsonl", None, 2),
+        ("rooms_000/agent_trace.jsonl", "{\n{}\n", 2),
+        ("rooms_000/turns.jsonl", "{\n{}\n", 2),
+        ("rooms_000/token_usage.json", '{"cost_usd": -1}', 2),
+        ("rooms_000/predictions.json", '{"predictions": [{"id": "a", "xyz_m": [1e200, 0, 0]}]}', 1),
+    ],
+)
+def test_damage_costs_no_more_than_it_must(tmp_path, file, text, scored):
+    scout_env.evaluate(GiveUp, out=tmp_path, limit=1, repeats=2, image_size=16)
+    path = tmp_path / "repeat_1" / file
+    path.write_text(text) if text else path.unlink()
+    scores = scout_env.score_run(tmp_path)
+    assert scores.finished.episode_count == scores.tool_use.episode_count == scored
+    assert [path.name in why for why in scores.damaged.values()] == [True] * bool(
+        text or "/" in file
+    )

@@ -162,3 +162,10 @@ def test_a_mistake_is_refused_at_once(make, tmp_path):
     ]:
         with pytest.raises(scout_env.ScoutError, match=message):
             wrappers.Record(env, tmp_path, **keywords)
+
+
+def test_a_time_limit_ends_the_recording(make, tmp_path):
+    env = wrappers.Record(make(action_mode="calls", max_episode_steps=1), tmp_path)
+    env.reset()
+    env.step(CAPTURE)
+    assert scout_env.score_run(tmp_path).end_counts == {"abandoned": 1}

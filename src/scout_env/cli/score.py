@@ -8,6 +8,7 @@ import typer
 from scout_env.cli import options
 from scout_env.cli.tables import print_comparison, print_scores, print_statistics
 from scout_env.errors import InputError
+from scout_env.report.wording import printable
 
 _Folder = Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")]
 
@@ -24,7 +25,10 @@ def score(
 
     scores = score_run(folder)
     if not scores.episodes:
-        raise InputError(f"No episode can be scored. {next(iter(scores.excluded.values()), '')}")
+        why = next(iter(scores.excluded.values()), "")
+        if why == "in_play":
+            why = "None has ended yet. Under Record, closing the env ends those in play."
+        raise InputError(f"No episode can be scored. {why}")
     print_scores(scores)
     print_statistics(scores, categories)
     write_scores(scores, folder.expanduser())
@@ -63,5 +67,5 @@ def report(
     folders = [folder.expanduser() for folder in folders]
     written = write_report(folders, (out or folders[0]).expanduser(), data_dir, pages)
     for run, episode, problem in written.problems:
-        typer.echo(f"{run}: {episode}: {problem}", err=True)
+        typer.echo(printable(f"{run}: {episode}: {problem}"), err=True)
     typer.echo(written.path)

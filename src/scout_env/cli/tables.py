@@ -1,11 +1,12 @@
 """Scores for the terminal."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
+from rich.text import Text
 
 from scout_env.report import wording
 
@@ -23,8 +24,15 @@ _METRIC_HEADINGS = [
 _WORST_CATEGORIES = 5
 
 
+class _PlainConsole(Console):
+    """Names come from users' files, so none of its text is read as markup or as a command."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return Text(wording.printable(text), style=options.get("style", ""))
+
+
 def print_scores(scores: "RunScores") -> None:
-    console = _console()
+    console = _PlainConsole()
     agent = wording.agent(scores.agent, scores.privileged)
     console.print(f"Agent: {agent}\nSuite: {scores.suite}\nPreset: {scores.protocol}", style="bold")
 
@@ -45,7 +53,7 @@ def print_scores(scores: "RunScores") -> None:
 
 
 def print_statistics(scores: "RunScores", all_categories: bool) -> None:
-    console = _console()
+    console = _PlainConsole()
     for label, value in wording.facts(scores).items():
         console.print(f"{label}: {value}", soft_wrap=True)
     table = _table("\ntargets", [heading.replace(" ", "\n", 1) for heading in wording.ACCURACY])
@@ -61,7 +69,7 @@ def print_statistics(scores: "RunScores", all_categories: bool) -> None:
 
 
 def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels") -> None:
-    console = _console()
+    console = _PlainConsole()
     for which, run in (("First", first), ("Second", second)):
         agent = wording.agent(run.agent, run.privileged)
         console.print(f"{which}: {agent}; suite {run.suite}; preset {run.protocol}", style="bold")
@@ -73,17 +81,14 @@ def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels"
     console.print(scenes)
 
     table = _table("\nsecond less first", _METRIC_HEADINGS)
-    label = f"mean, {len(comparison.scenes)} scenes"
+    label = f"mean of {len(comparison.scenes)}"
     table.add_row(label, *_per_cent(comparison.difference.values()), style="bold")
     _add_interval(table, comparison.interval)
     console.print(table)
+    if first.protocol != second.protocol:
+        console.print("The presets differ, and that is part of the difference.", style="yellow")
     for scene, why in comparison.unpaired.items():
         console.print(f"{scene} is left out: {why}.", style="yellow", soft_wrap=True)
-
-
-def _console() -> Console:
-    # Names come from users' files, so none of this is read as markup.
-    return Console(markup=False, emoji=False, highlight=False)
 
 
 def _table(corner: str, headings: Iterable[str]) -> Table:
@@ -117,11 +122,14 @@ def _exclusions(scores: "RunScores") -> Iterator[str]:
     not_started = [name for name, why in scores.open.items() if why == "not_started"]
     for name, reason in scores.excluded.items():
         if name in scores.episodes:
-            yield f"{name} is unfinished ({scores.end_reasons[name]}). {reason}"
+            yield f"{name} is not in the official aggregate ({scores.end_reasons[name]}). {reason}"
         elif name not in scores.open:
             yield f"{name} cannot be read, and is in no score. {reason}"
         elif name not in not_started:
             yield f"{name} has not ended, and is in no score. {reason}"
+    for name, flaw in scores.damaged.items():
+        if name in scores.episodes or name not in scores.excluded:
+            yield f"{name} is damaged, and no score depends on that. {flaw}"
     if not_started:
         yield f"Episodes not started: {len(not_started)}."
 

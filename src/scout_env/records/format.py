@@ -43,7 +43,7 @@ BLAME: dict[str, Blame] = {
 """Each reason for an episode to stop, and whose doing it is."""
 
 _FolderName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
-_Number = Annotated[FiniteFloat, Strict()]
+_Number = Annotated[FiniteFloat, Strict(), Field(ge=-1e9, le=1e9)]  # So that no volume overflows.
 _Vector = tuple[_Number, _Number, _Number]
 
 
@@ -83,7 +83,7 @@ class Usage(BaseModel):
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
-    cost_usd: float | None = None
+    cost_usd: Annotated[FiniteFloat, Field(ge=0)] | None = None
     """None if a part of it has no known price."""
 
     def priced(self, price: tuple[float, float]) -> Self:

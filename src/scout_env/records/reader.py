@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from scout_env.arrays import Floats, Ints
-from scout_env.errors import InputError, MissingDataError, ScoutError
+from scout_env.errors import InputError, MissingDataError, ScoutError, UnavailableError
 from scout_env.files import Model, read_json
 from scout_env.records import format as files
 from scout_env.task.rules import Rules
@@ -36,6 +36,8 @@ class Episode:
     """Whether the last tool call is a successful `finish_mapping`."""
     origin: files.EpisodeOrigin | None
     """None if the official harness played it."""
+    flaw: str | None = None
+    """What is wrong with its trace, if it can be scored all the same."""
 
     @cached_property
     def score(self) -> Score:
@@ -67,6 +69,8 @@ class RunFolder:
     """The episodes that have not ended."""
     usage: dict[str, files.Usage]
     """Of the episodes that have paid for something."""
+    flaws: dict[str, str]
+    """What is wrong with files that no score needs, by episode or file."""
 
     @property
     def rules(self) -> Rules:
@@ -74,35 +78,54 @@ class RunFolder:
         if not self.run:
             origins = [each.origin for each in self.episodes if each.origin]
             return Rules(origins[0].protocol if origins else "reference")
-        known = {each.name for each in fields(Rules)} & self.run.env.keys()
-        return Rules(self.run.protocol, **{name: self.run.env[name] for name in known})
+        given = {each.name: self.run.env.get(each.name) for each in fields(Rules)}
+        numbers = {name: value for name, value in given.items() if isinstance(value, int)}
+        return Rules(self.run.protocol, **numbers)
 
 
 def read_run(folder: Path) -> RunFolder:
     """With repeats, each episode's name begins with its repeat's folder."""
     if not folder.is_dir():
         raise MissingDataError(f"{folder} is not a folder.")
-    homes = repeats_in(folder) or [folder]
-    runs = {home: read_settings(home) for home in homes}
-    read = RunFolder(runs[homes[0]], [], {}, {}, {})
+    runs: dict[Path, files.Run | None] = {}
+    flaws = {}
+    for home in repeats_in(folder) or [folder]:
+        try:
+            runs[home] = read_settings(home)
+        except InputError as error:
+            runs[home], flaws[(home / files.RUN).relative_to(folder).as_posix()] = None, str(error)
+    read = RunFolder(next(filter(None, runs.values()), None), [], {}, {}, {}, flaws)
     for home, run in runs.items():
         for place in episode_folders(home, run):
             name = place.relative_to(folder).as_posix()
             try:
-                usage = read_usage(place) if run else _harness_usage(place)
-                if broken_off := _break_in(place, ours=run is not None):
-                    read.open[name] = broken_off
-                else:
-                    read.episodes.append(replace(read_episode(place), name=name))
-                if usage != files.NO_USAGE:
-                    read.usage[name] = usage
+                _add_episode(read, name, place)
             except (ScoutError, OSError) as error:
                 read.unreadable[name] = str(error)
     return read
 
 
+def _add_episode(read: RunFolder, name: str, folder: Path) -> None:
+    ours = read.run is not None
+    if broken_off := _break_in(folder, ours):
+        read.open[name] = broken_off
+    else:
+        read.episodes.append(episode := replace(read_episode(folder), name=name))
+        ours = episode.origin is not None
+        if episode.flaw:
+            read.flaws[name] = episode.flaw
+    try:
+        usage = read_usage(folder) if ours else _harness_usage(folder)
+    except ScoutError as error:
+        usage, read.flaws[name] = files.Usage(), str(error)  # Its cost is unknown.
+    if usage != files.NO_USAGE:
+        read.usage[name] = usage
+
+
 def repeats_in(folder: Path) -> list[Path]:
-    found = (path.parent for path in folder.glob(f"{files.REPEAT_PREFIX}*/{files.RUN}"))
+    marks = files.RUN, f"*/{files.GROUND_TRUTH}"
+    named = folder.glob(f"{files.REPEAT_PREFIX}*")
+    found = (path for path in named if any(any(path.glob(mark)) for mark in marks))
     return sorted(found, key=lambda repeat: (len(repeat.name), repeat.name))
 
 
@@ -118,14 +141,22 @@ def read_episode(folder: Path) -> Episode:
     for prediction in predictions:
         if prediction.id not in truth.index_of:
             raise InputError(f"{path}: the id {prediction.id!r} is not in {files.GROUND_TRUTH}.")
+    origin, flaw = _read_ours(folder / files.EPISODE_INFO, files.EpisodeOrigin), None
+    try:
+        finished = _finished(folder / files.TRACE, required=origin is not None)
+    except ScoutError as error:
+        if not origin:
+            raise
+        finished, flaw = origin.end_reason == "finished", str(error)
     return Episode(
         folder.name,
         folder,
         truth,
         np.array([truth.index_of[prediction.id] for prediction in predictions], int),
         np.array([prediction.xyz_m for prediction in predictions]).reshape(-1, 3),
-        _finished(folder / files.TRACE),
-        _read_ours(folder / files.EPISODE_INFO, files.EpisodeOrigin),
+        finished,
+        origin,
+        flaw,
     )
 
 
@@ -214,14 +245,16 @@ def _read_ours(path: Path, model: type[Model]) -> Model | None:
     """None if the file is absent, or is the official harness's."""
     version = read_json(path, files.Versioned).format_version if path.exists() else 0
     if version > files.FORMAT_VERSION:
-        raise InputError(
+        raise UnavailableError(
             f"{path} has format version {version}, and this scout-env reads up to "
             f"{files.FORMAT_VERSION}. Upgrade scout-env."
         )
     return read_json(path, model) if version else None
 
 
-def _finished(trace: Path) -> bool:
+def _finished(trace: Path, required: bool) -> bool:
+    if required and not trace.exists():
+        raise MissingDataError(f"{trace} is missing")
     lines = read_lines(trace) if trace.exists() else []
     match [line for line in lines if isinstance(line, dict) and "tool" in line]:
         case [*_, {"tool": FinishMapping.name, "result": {"finished": True}}]:

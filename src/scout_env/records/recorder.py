@@ -36,7 +36,7 @@ class _Recording:
 
 class Recorder:
     def __init__(self, batch: Batch, folder: Path, agent: str, every: int) -> None:
-        if not isinstance(every, int) or every < 1:
+        if not isinstance(every, int | np.integer) or every < 1:
             raise InputError(f"every must be a whole number, at least 1, not {every!r}.")
         self._batch, self._folder, self._every = batch, folder.expanduser().absolute(), every
         self._run = describe_run(batch.config, batch.rules, [], agent=agent, privileged=False)
@@ -74,7 +74,7 @@ class Recorder:
             frames = {each["frame"]: self._batch.rgb[row] for each in results if "frame" in each}
             self._write(row, calls, results, frames)
 
-    def close(self) -> None:
+    def abandon_all(self) -> None:
         self.before_reset(np.array(list(self._recordings)))
 
     def __getstate__(self) -> dict[str, Any]:

@@ -9,13 +9,26 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from scout_env.errors import InputError
 from scout_env.records import format as files
-from scout_env.records.reader import read_lines
+from scout_env.records.reader import read_lines, read_turns
 
 UNKNOWN_ARGUMENTS = ""
 _TEXT_KEYS = ("text", "content", "assistant", "reply")
 _THINKING_KEYS = ("thinking", "reasoning", "reasoning_content")
 _DEEPEST = 8
+
+
+def read_play(folder: Path) -> tuple[list[files.Turn], str | None]:
+    """An episode's turns from the fullest record that is whole, and the fault of a fuller one."""
+    flaw = None
+    for read in (read_turns, read_trace):
+        try:
+            if turns := read(folder):
+                return turns, flaw
+        except InputError as error:
+            flaw = flaw or str(error)
+    return [], flaw
 
 
 def read_trace(folder: Path) -> list[files.Turn]:

@@ -20,14 +20,15 @@ class ObjectResult:
     source: str
     id: str
     category: str
+    group: str
     size_m: float
     """The longest side of its box."""
     repeated: bool
     """Whether another target shares its group."""
     iou: float
     """In the matching that `all_mean_iou` sums."""
-    center_error_m: float | None
-    """In the matching of least distance. None if no prediction stands for it."""
+    error_m: float | None
+    """From its centre, in the matching of least distance. None if no prediction stands for it."""
 
 
 @dataclass(frozen=True)
@@ -54,18 +55,19 @@ def object_results(episode: Episode) -> list[ObjectResult]:
             episode=episode.name,
             source=source_of(episode.scene),
             id=truth.ids[at],
-            category=truth.groups[at],
+            category=truth.categories[at],
+            group=truth.groups[at],
             size_m=round(float(sizes_m[at]), 6),
             repeated=bool(group_sizes[at] > 1),
             iou=float(ious[at]),
-            center_error_m=errors_m.get(at),
+            error_m=errors_m.get(at),
         )
         for at in range(len(truth.ids))
     ]
 
 
 def accuracy(objects: Sequence[ObjectResult]) -> Accuracy:
-    errors_m = [each.center_error_m for each in objects if each.center_error_m is not None]
+    errors_m = [each.error_m for each in objects if each.error_m is not None]
     return Accuracy(
         target_count=len(objects),
         coverage=len(errors_m) / len(objects),
@@ -88,5 +90,5 @@ def breakdowns(objects: Sequence[ObjectResult]) -> dict[str, dict[str, Accuracy]
         "size": {name: sizes[name] for name in SIZES_M if name in sizes},
         "repetition": by(lambda each: "repeated" if each.repeated else "single"),
         "source": by(lambda each: each.source),
-        "category": by(lambda each: each.category),
+        "category": by(lambda each: each.group),
     }

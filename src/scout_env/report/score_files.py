@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scout_env.files import write_json
+from scout_env.records.format import FORMAT_VERSION
 from scout_env.records.reader import repeats_in
 from scout_env.report.objects import ObjectResult
 from scout_env.report.scores import RunScores, score_run
@@ -22,7 +23,7 @@ def write_scores(scores: RunScores, folder: Path) -> None:
     _write_eight_metrics(scores, folder)
     statistics: dict[str, Any] = asdict(scores) | {"usage": scores.usage.model_dump()}
     rows = [each.values() for each in statistics.pop("objects")]
-    write_json(folder / "statistics.json", statistics)
+    write_json(folder / "statistics.json", {"format_version": FORMAT_VERSION} | statistics)
     _write_csv(folder / "objects.csv", [[each.name for each in fields(ObjectResult)], *rows])
 
 

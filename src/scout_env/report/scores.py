@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, EpisodeOrigin, Usage
 from scout_env.records.reader import RunFolder, read_run
-from scout_env.records.trace import read_trace
+from scout_env.records.trace import read_play
 from scout_env.report.aggregate import Aggregate, aggregate
 from scout_env.report.diagnosis import FAILURES, Diagnosis, ToolUse, diagnose, tool_use
 from scout_env.report.objects import Accuracy, ObjectResult, accuracy, breakdowns, object_results
@@ -50,6 +50,8 @@ class RunScores:
     """Over all of `episodes`, finished or not, as is all that follows."""
     end_counts: dict[str, int]
     """By reason, with the open episodes and those that are `unreadable`."""
+    damaged: dict[str, str]
+    """What is wrong with each damaged episode or file. One that is in `episodes` is scored."""
     objects: list[ObjectResult]
     accuracy: Accuracy | None
     accuracy_by: dict[str, dict[str, Accuracy]]
@@ -73,9 +75,11 @@ def scores_of(read: RunFolder) -> RunScores:
     still_open = {name: why.reason for name, why in read.open.items()}
     reasons = [*end_reasons.values(), *still_open.values(), *["unreadable"] * len(read.unreadable)]
     objects = [result for each in episodes for result in object_results(each)]
-    diagnoses = {
-        each.name: diagnose(each, Play.of(read_trace(each.folder)), read.rules) for each in episodes
-    }
+    diagnoses, flaws = {}, dict(read.flaws)
+    for each in episodes:
+        turns, flaw = read_play(each.folder)
+        diagnoses[each.name] = diagnose(each, Play.of(turns), read.rules)
+        flaws |= {each.name: flaw} if flaw else {}
     return RunScores(
         *labels_of(read),
         episodes={each.name: each.score.metrics for each in episodes},
@@ -86,6 +90,7 @@ def scores_of(read: RunFolder) -> RunScores:
         finished=aggregate([each for each in episodes if each.finished]),
         all_episodes=aggregate(episodes),
         end_counts=dict(Counter(reasons).most_common()),
+        damaged=read.unreadable | flaws,
         objects=objects,
         accuracy=accuracy(objects) if objects else None,
         accuracy_by=breakdowns(objects),

@@ -1,5 +1,6 @@
 """Figures in words, the same in the terminal and on a page."""
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,6 +22,11 @@ def centimetres(metres: float | None) -> str:
 
 def usd(cost: float | None) -> str:
     return UNKNOWN if cost is None else f"{cost:,.{2 if cost >= 0.1 else 4}f}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
 def label(name: str) -> str:

@@ -16,7 +16,7 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Records one episode in `every` into the folder `out`, under the name `agent`.
 
     It records the turns that reach the env, so it may lie anywhere among other wrappers. An episode
-    that a `reset` or `close` cuts short is scored as it stands, and ends as `abandoned`.
+    that a time limit, a reset or `close` cuts short is scored as it stands, as `abandoned`.
     """
 
     def __init__(
@@ -31,8 +31,14 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self._recorder = Recorder(batch_of(single_base(env, "Record")), Path(out), agent, every)
         super().__init__(env)
 
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if truncated:
+            self._recorder.abandon_all()
+        return observation, reward, terminated, truncated, info
+
     def close(self) -> None:
-        self._recorder.close()
+        self._recorder.abandon_all()
         super().close()
 
 
@@ -51,5 +57,5 @@ class VectorRecord(VectorWrapper[Any, Any, Any, Any, Any]):
         super().__init__(env)
 
     def close(self, **kwargs: Any) -> None:
-        self._recorder.close()
+        self._recorder.abandon_all()
         super().close(**kwargs)

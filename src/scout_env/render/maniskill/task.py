@@ -106,9 +106,9 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         object_of_entity = np.full((self.num_envs, id_count), NO_TARGET, np.int16)
         with making_shapes() as shapes:
             for n, (scene, sub_scene) in enumerate(self._pairs()):
-                _add_body(sub_scene, shapes.of(scene.stage), np.eye(4))
+                add_body(sub_scene, shapes.of(scene.stage), np.eye(4))
                 for index, obj in enumerate(scene.objects):
-                    entity_id = _add_body(sub_scene, shapes.of(obj.meshes), obj.model_to_world)
+                    entity_id = add_body(sub_scene, shapes.of(obj.meshes), obj.model_to_world)
                     object_of_entity[n, entity_id] = index
         self._object_of_entity = torch.from_numpy(object_of_entity).to(self.device)
 
@@ -136,7 +136,7 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         return self.scene.get_sim_state()
 
 
-def _add_body(sub_scene: Any, shapes: list[Any], model_to_world: Floats) -> int:
+def add_body(sub_scene: Any, shapes: list[Any], model_to_world: Floats) -> int:
     """Returns the id that the segmentation gives it."""
     entity = sapien.Entity()
     if shapes:

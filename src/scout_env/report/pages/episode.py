@@ -4,8 +4,7 @@ from pathlib import Path
 
 from scout_env.errors import ScoutError
 from scout_env.records import format as files
-from scout_env.records.reader import read_turns
-from scout_env.records.trace import read_trace
+from scout_env.records.trace import read_play
 from scout_env.report.diagnosis import FAILURES
 from scout_env.report.objects import object_results
 from scout_env.report.pages.html import write_page
@@ -19,10 +18,7 @@ from scout_env.report.play import Play
 def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | None) -> None:
     episodes, rules = run.read.episodes, run.read.rules
     episode, page = episodes[at], folder / run.pages[episodes[at].name]
-    try:
-        turns = read_turns(episode.folder) or read_trace(episode.folder)
-    except ScoutError as error:
-        turns, run.problems[episode.name] = read_trace(episode.folder), str(error)
+    turns, _ = read_play(episode.folder)
     try:
         scene, why_boxes = played_scene(episode, data_dir), None
     except (ScoutError, OSError) as error:

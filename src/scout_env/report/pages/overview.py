@@ -1,11 +1,10 @@
 """The report's first page."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from scout_env.errors import InputError
-from scout_env.report.compare import compare
+from scout_env.report.compare import Comparison, compare
 from scout_env.report.diagnosis import FAILURES
 from scout_env.report.pages import published
 from scout_env.report.pages.charts import Dot, chart
@@ -23,10 +22,6 @@ def write_overview(runs: Sequence[ShownRun], path: Path) -> None:
         for row in published.PUBLISHED
         if row.cost_usd and like_the_paper
     ]
-    comparisons = []
-    for run in runs[1:]:
-        with suppress(InputError):  # They have no scene in common.
-            comparisons.append((run, compare(runs[0].read, run.read)))
     write_page(
         path,
         "overview.html",
@@ -35,8 +30,15 @@ def write_overview(runs: Sequence[ShownRun], path: Path) -> None:
         published=published,
         by_cost=chart(runs, ShownRun.cost_usd, priced),
         by_turns=chart(runs, lambda run, name: run.scores.diagnoses[name].turns or None),
-        comparisons=comparisons,
+        comparisons=[(run, _compared(runs[0], run)) for run in runs[1:]],
         metrics=METRICS,
         failures=FAILURES,
         pages=PAGES,
     )
+
+
+def _compared(first: ShownRun, second: ShownRun) -> Comparison | None:
+    try:
+        return compare(first.read, second.read)
+    except InputError:  # They have no scene in common.
+        return None

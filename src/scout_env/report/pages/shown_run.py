@@ -36,14 +36,14 @@ class ShownRun:
 
     @property
     def renderer(self) -> str:
-        return str(self.read.run.env.get("renderer")) if self.read.run else "the official harness's"
+        return str(self.read.run.env.get("renderer")) if self.read.run else self._unrecorded
 
     @property
     def prompt(self) -> str:
         if not (run := self.read.run):
-            return "the official harness's"
+            return self._unrecorded
         if "prompt_sha256" not in run.agent_settings:
-            return "none recorded"
+            return "not recorded"
         origin = run.notes.get("prompt_file") or "scout-env's own"
         return f"{origin} (SHA-256 {str(run.agent_settings['prompt_sha256'])[:8]})"
 
@@ -56,6 +56,11 @@ class ShownRun:
             key: run.env[key] for key, usual in _USUAL.items() if run.env.get(key, usual) != usual
         }
         return changed | ({"turn_is": run.turn_is} if run.turn_is != "reply" else {})
+
+    @property
+    def _unrecorded(self) -> str:
+        ours = any(each.origin for each in self.read.episodes)
+        return "not recorded" if ours else "the official harness's"
 
     def cost_usd(self, episode: str) -> float | None:
         usage = self.read.usage.get(episode)
@@ -78,5 +83,6 @@ def read_runs(folders: Sequence[Path], most_pages: int | None) -> list[ShownRun]
         paged = enumerate(read.episodes[:most_pages])
         pages = {episode.name: f"{number}-{at}.html" for at, episode in paged}
         name = place.relative_to(shared).as_posix()
-        runs.append(ShownRun(number, name, read, scores_of(read), pages, dict(read.unreadable)))
+        scores = scores_of(read)
+        runs.append(ShownRun(number, name, read, scores, pages, dict(scores.damaged)))
     return runs

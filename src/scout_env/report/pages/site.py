@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.progress import track
 
+from scout_env.errors import InputError
 from scout_env.report.pages.episode import write_episode_page
 from scout_env.report.pages.overview import write_overview
 from scout_env.report.pages.shown_run import OVERVIEW, PAGES, ShownRun, read_runs
@@ -22,6 +23,8 @@ class Written(NamedTuple):
 def write_report(
     folders: Sequence[Path], out: Path, data_dir: Path | None = None, most_pages: int | None = None
 ) -> Written:
+    if out.is_file():
+        raise InputError(f"{out} is a file. Give a folder to write {OVERVIEW} into.")
     runs = read_runs(folders, most_pages)
     shutil.rmtree(out / PAGES, ignore_errors=True)
     (out / PAGES).mkdir(parents=True)
