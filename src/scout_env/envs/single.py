@@ -65,7 +65,7 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        if not batch.scenes or batch.episodes.end[0] != End.NOT_YET:
+        if not batch.scenes or batch.episodes.end.item() != End.NOT_YET:
             state = "has ended" if batch.scenes else "has not begun"
             raise ResetNeeded(f"The episode {state}. Call reset before step.")
         info: dict[str, Any] = {"scene": batch.scenes[0].name}
@@ -74,7 +74,7 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
             batch.step_arrays(np.array([True]), ArrayTurn._make(part[None] for part in turn))
         else:
             info |= batch.step_calls({0: as_calls(action)})[0]
-        reward, ended = 0.0, bool(batch.episodes.end[0] != End.NOT_YET)
+        reward, ended = 0.0, batch.episodes.end.item() != End.NOT_YET
         if ended:
             info |= batch.last_info(0)
             reward = info["metrics"]["all_mean_iou"]

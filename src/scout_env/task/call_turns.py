@@ -20,7 +20,7 @@ Result: TypeAlias = dict[str, Any]
 def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> tuple[list[Result], Ints]:
     """Plays one turn of one episode. Returns a result a call, and the `Status` of each tool."""
     player = _Player(episodes, row)
-    results, statuses = [], np.zeros(len(TOOLS), np.int64)
+    results, statuses = [], [Status.NOT_CALLED] * len(TOOLS)
     for call in calls:
         try:
             tool = tool_named_in(call)
@@ -30,7 +30,7 @@ def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> tuple[list
         try:
             if len(calls) > MAX_CALLS:
                 raise CallError(messages.TOO_MANY_CALLS)
-            if episodes.end[row] == End.FINISHED:
+            if episodes.end.item(row) == End.FINISHED:
                 raise CallError(messages.ALREADY_FINISHED)
             result, status = player.run(parse_arguments(tool, call.get("arguments"))), Status.DONE
         except CallError as error:
@@ -39,7 +39,7 @@ def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> tuple[list
         index = TOOLS.index(tool.name)
         statuses[index] = max(statuses[index], status)
     episodes.end_turn(player.rows, called_a_tool=np.array([len(calls) > 0]))
-    return results, statuses
+    return results, np.fromiter(statuses, np.int64)
 
 
 class _Player:
@@ -140,7 +140,7 @@ class _Player:
         return {"finished": True, "submitted": self._submitted_count(), "total": total}
 
     def _check(self, faults: Ints) -> None:
-        if faults[0] != Fault.NONE:
+        if faults[0]:
             raise CallError(messages.explain(Fault(int(faults[0])), self.episodes.rules))
 
     def _captured_frame(self, name: str) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.briefing import Briefing
 from scout_env.task.camera import camera_pose, invert, transform
-from scout_env.task.faults import Fault, first_fault
+from scout_env.task.faults import Fault, first_true, passed
 from scout_env.task.rules import (
     MAX_MOVE_M,
     MAX_PITCH_DEG,
@@ -102,23 +102,21 @@ class Episodes:
 
     def rotate(self, rows: Ints, angles_deg: Floats) -> Ints:
         """By (yaw, pitch), from the present orientation."""
-        faults = first_fault(
+        faults = first_true(
             {
                 Fault.NOT_FINITE: _not_finite(angles_deg),
                 Fault.ROTATION_TOO_WIDE: np.any(np.abs(angles_deg) > MAX_ROTATION_DEG, axis=-1),
             }
         )
-        rows, (yaw, pitch) = rows[faults == Fault.NONE], angles_deg[faults == Fault.NONE].T
+        rows, (yaw, pitch) = rows[passed(faults)], angles_deg[passed(faults)].T
         self.yaw_deg[rows] = (self.yaw_deg[rows] + yaw) % 360
         self.pitch_deg[rows] = np.clip(self.pitch_deg[rows] + pitch, -MAX_PITCH_DEG, MAX_PITCH_DEG)
         return faults
 
     def capture(self, rows: Ints) -> Ints:
         """Remembers the pose of a new frame. Drawing it is the caller's business."""
-        faults = first_fault(
-            {Fault.NO_IMAGES_LEFT: self.frame_count[rows] >= self.rules.max_images}
-        )
-        rows = rows[faults == Fault.NONE]
+        faults = first_true({Fault.NO_IMAGES_LEFT: self.frame_count[rows] >= self.rules.max_images})
+        rows = rows[passed(faults)]
         self.frame_poses[rows, self.frame_count[rows]] = self.pose(rows)
         self.frame_count[rows] += 1
         return faults
@@ -134,7 +132,7 @@ class Episodes:
         known = (frames >= 0) & (frames < self.frame_count[rows, None])
         inside = (pixels >= 0) & (pixels < self.rules.pixel_grid)
         met = triangulate(self._rays(rows, np.where(known, frames, 0), pixels), used)
-        faults = first_fault(
+        faults = first_true(
             {
                 Fault.UNKNOWN_TARGET: targets >= self.target_count[rows],
                 Fault.UNKNOWN_FRAME: (used & ~known).any(axis=-1),
@@ -146,9 +144,9 @@ class Episodes:
             met.ray_distances_m.round(4),
             met.rms_m.round(4),
             met.parallax_deg.round(3),
-            np.where(faults == Fault.NONE, met.faults, faults),
+            np.where(passed(faults), met.faults, faults),
         )
-        done = met.faults == Fault.NONE
+        done = passed(met.faults)
         where = rows[done], targets[done]
         latest = np.vstack([met.points.T, met.rms_m, met.parallax_deg])
         self.triangulated[where] = latest.compress(done, axis=1).T
@@ -157,9 +155,9 @@ class Episodes:
 
     def submit(self, rows: Ints, points: Floats, chosen: Bools) -> Ints:
         """Stores the `chosen` (rows, targets) of `points`, less the unknown and the too far."""
-        faults = first_fault({Fault.NOT_FINITE: np.any(chosen & _not_finite(points), axis=-1)})
+        faults = first_true({Fault.NOT_FINITE: np.any(chosen & _not_finite(points), axis=-1)})
         known = np.arange(self.rules.max_targets) < self.target_count[rows, None]
-        accepted = chosen & known & self.in_reach(rows, points) & (faults == Fault.NONE)[:, None]
+        accepted = chosen & known & self.in_reach(rows, points) & passed(faults)[:, None]
         self.submitted[rows] = np.where(accepted[..., None], points, self.submitted[rows])
         self.submitted_mask[rows] |= accepted
         return faults
@@ -178,11 +176,11 @@ class Episodes:
         self.turns_left[rows] -= 1
         self.idle_turns[rows] = np.where(called_a_tool, 0, self.idle_turns[rows] + 1)
         ends = {
-            End.FINISHED: self.end[rows] == End.FINISHED,
+            End.FINISHED: self.end[rows] == End.FINISHED.value,
             End.NO_TOOL_CALL: self.idle_turns[rows] >= self.rules.idle_turns_to_end,
             End.OUT_OF_TURNS: self.turns_left[rows] == 0,
         }
-        self.end[rows] = np.select(list(ends.values()), list(ends), default=End.NOT_YET)
+        self.end[rows] = first_true(ends)
 
     def _rays(self, rows: Ints, frames: Ints, pixels: Floats) -> Rays:
         # `take` gathers several times as fast as indexing with two arrays.
@@ -193,8 +191,8 @@ class Episodes:
     def _go(self, rows: Ints, destination: Floats, checks: dict[Fault, Bools]) -> Ints:
         bounds = self.camera_bounds[rows]
         inside = np.all((bounds[:, 0] <= destination) & (destination <= bounds[:, 1]), axis=-1)
-        faults = first_fault(checks | {Fault.OUT_OF_BOUNDS: ~inside})
-        self.position[rows[faults == Fault.NONE]] = destination[faults == Fault.NONE]
+        faults = first_true(checks | {Fault.OUT_OF_BOUNDS: ~inside})
+        self.position[rows[passed(faults)]] = destination[passed(faults)]
         return faults
 
 

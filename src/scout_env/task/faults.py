@@ -1,10 +1,14 @@
 """Why a well-formed tool call can fail. A failed call changes nothing."""
 
+from collections.abc import Mapping
 from enum import IntEnum
+from typing import TypeVar
 
 import numpy as np
 
 from scout_env.arrays import Bools, Ints
+
+Code = TypeVar("Code", bound=IntEnum)
 
 
 class Fault(IntEnum):
@@ -22,6 +26,14 @@ class Fault(IntEnum):
     BEHIND_CAMERA = 11
 
 
-def first_fault(checks: dict[Fault, Bools]) -> Ints:
-    """For each row, the first of `checks` that it fails, or `Fault.NONE`."""
-    return np.select(list(checks.values()), list(checks), default=Fault.NONE)
+def first_true(conditions: Mapping[Code, Bools]) -> Ints:
+    """For each row, the first code whose condition holds, or 0. `np.select` is slow for one row."""
+    codes = np.zeros(len(next(iter(conditions.values()))), np.int64)
+    for code in reversed(list(conditions)):
+        codes[conditions[code]] = int(code)
+    return codes
+
+
+def passed(faults: Ints) -> Bools:
+    """Which are `Fault.NONE`. NumPy takes microseconds to make a number of an enum."""
+    return np.logical_not(faults)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scout_env.arrays import Bools, Floats, Ints
-from scout_env.task.faults import Fault, first_fault
+from scout_env.task.faults import Fault, first_true
 from scout_env.task.least_squares import meet_rays
 from scout_env.task.rules import MAX_CONDITION_NUMBER, MIN_BASELINE_M
 
@@ -44,7 +44,7 @@ def triangulate(rays: Rays, used: Bools) -> Triangulation:
     origins, directions = (np.require(part, np.float64, ["C", "W"]) for part in rays)
     points, distances_m, fit = meet_rays(origins, directions, np.require(used, bool, ["C", "W"]))
     rms_m, baseline_m, least_cosine, condition_number, least_depth_m = fit
-    faults = first_fault(
+    faults = first_true(
         {
             Fault.SHORT_BASELINE: baseline_m < MIN_BASELINE_M - _BASELINE_SLACK_M,
             Fault.PARALLEL_RAYS: ~(condition_number <= MAX_CONDITION_NUMBER),

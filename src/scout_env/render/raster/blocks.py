@@ -4,6 +4,7 @@ from scout_env.render.raster.jit import inline
 from scout_env.render.raster.lane_access import lane_numbers, load, store
 from scout_env.render.raster.lanes import LANES, Lanes
 from scout_env.render.raster.layout import (
+    BAND_PIXELS,
     BLOCK,
     BLOCK_FLOATS,
     INVERSE_DEPTH,
@@ -18,6 +19,11 @@ from scout_env.render.raster.vectors import Vector
 def blocks_in(pixels: int) -> int:
     # Shifts, here and below, because Python's rounding makes // slow.
     return (pixels + BLOCK - 1) >> 2
+
+
+@inline
+def band_rows(size: int) -> int:
+    return max(min(BAND_PIXELS // size, size) & -BLOCK, 4 * BLOCK)
 
 
 @inline

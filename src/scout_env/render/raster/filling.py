@@ -18,7 +18,7 @@ from scout_env.render.raster.layout import (
     Record,
 )
 from scout_env.render.raster.shading import shade_blocks, shaded_owner
-from scout_env.render.raster.surfaces import opacity
+from scout_env.render.raster.surfaces import interpolate, opacity
 from scout_env.render.raster.triangles import Corners, Equations, barycentric, cover, set_up, span
 from scout_env.render.raster.vectors import Vector
 
@@ -72,8 +72,8 @@ def _fill_block(
 
     placement = band.placements[owner]
     weights = barycentric(edges)
-    u = _interpolate(placement.uvs, 2, 0, vertices, weights)
-    v = _interpolate(placement.uvs, 2, 1, vertices, weights)
+    u = interpolate(placement.uvs, 2, 0, vertices, weights)
+    v = interpolate(placement.uvs, 2, 1, vertices, weights)
     if placement.see_through:
         alpha = opacity(placement, u, v)
         owners = load(band.fragments, block + OWNER)
@@ -97,23 +97,12 @@ def _write_directions(
     band: Band, placement: Record, block: int, won: Lanes, vertices: Vector, weights: Vector
 ) -> None:
     for axis in range(3):
-        normal = _interpolate(placement.normals, 3, axis, vertices, weights)
+        normal = interpolate(placement.normals, 3, axis, vertices, weights)
         _overwrite(band, block + NORMAL + axis * LANES, won, normal)
     if placement.tangents:
         for axis in range(4):
-            tangent = _interpolate(placement.tangents, 4, axis, vertices, weights)
+            tangent = interpolate(placement.tangents, 4, axis, vertices, weights)
             _overwrite(band, block + TANGENT + axis * LANES, won, tangent)
-
-
-@inline
-def _interpolate(address: int, width: int, axis: int, vertices: Vector, weights: Vector) -> Lanes:
-    """One column of an array (vertices, width)."""
-    values = pointer(address, np.float32)
-    return (
-        values[vertices[0] * width + axis] * weights[0]
-        + values[vertices[1] * width + axis] * weights[1]
-        + values[vertices[2] * width + axis] * weights[2]
-    )
 
 
 @inline

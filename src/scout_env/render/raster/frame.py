@@ -1,4 +1,4 @@
-"""The kernels. Each takes a strip of one image's rows through every stage, a band at a time.
+"""The kernels. Each takes strips of images through every stage, a band at a time.
 
 A pixel's value never depends on the strip or band that it falls in, so neither does the image on
 the number of threads.
@@ -9,33 +9,38 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
-from scout_env.render.raster.blocks import block_index, blocks_in, clear
+from scout_env.render.raster.blocks import band_rows, block_index, blocks_in, clear
 from scout_env.render.raster.culling import rasterise
 from scout_env.render.raster.jit import inline, kernel
+from scout_env.render.raster.lane_access import records, take_ticket
 from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.layout import (
-    BAND_ROWS,
     BLOCK,
     BLOCK_FLOATS,
     INVERSE_DEPTH,
+    LIGHT,
     NO_OWNER,
     OWNER,
+    PLACEMENT,
     Band,
     Lens,
     Records,
 )
 from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down
 from scout_env.render.raster.shading import fade_blocks, shade_blocks
+from scout_env.render.raster.vectors import vector
 
 _CACHE_LINE = 64
 
 
-class View(NamedTuple):
-    placements: Records
-    lights: Records
-    ambient: tuple[float, float, float]
+class Views(NamedTuple):
+    """What a call's threads share. Each takes the next strip until none is left."""
+
+    scenes: Records
     camera_to_world: Floats
     lens: Lens
+    strips_per_view: int
+    strips_taken: Ints
 
 
 class Workspace(NamedTuple):
@@ -49,11 +54,12 @@ class Workspace(NamedTuple):
 
     @classmethod
     def allocate(cls, image_size: int, render_size: int) -> Self:
-        blocks = blocks_in(BAND_ROWS) * blocks_in(max(image_size, render_size))
+        sizes = image_size, render_size
+        blocks = max(blocks_in(band_rows(size)) * blocks_in(size) for size in sizes)
         return cls(
             _aligned_zeros(4 * blocks * BLOCK_FLOATS).view(np.float32),
             _aligned_zeros(4 * blocks * LANES).view(np.int32),
-            _aligned_zeros(image_size * LANES),
+            _aligned_zeros((image_size + BLOCK) * LANES),
             _aligned_zeros((render_size + BLOCK) * row_bytes(image_size)),
         )
 
@@ -64,17 +70,47 @@ def _aligned_zeros(byte_count: int) -> Pixels:
 
 
 @kernel
-def draw_strip(
-    view: View, bicubic: Filter, workspace: Workspace, start: int, stop: int, image: Pixels
+def draw_views(views: Views, bicubic: Filter, workspace: Workspace, images: Pixels) -> None:
+    """`images` is (views, size, 3 * size)."""
+    while True:
+        view, start, stop = _next_strip(views, images.shape[1])
+        if view >= len(images):
+            return
+        if start < stop:
+            _draw_strip(views, view, bicubic, workspace, start, stop, images[view])
+
+
+@inline
+def _next_strip(views: Views, size: int) -> tuple[int, int, int]:
+    """Its view, its first row and the one after its last.
+
+    A view's strips get thinner, so that the threads finish close together.
+    """
+    count = views.strips_per_view
+    view, strip = divmod(take_ticket(views.strips_taken), count)
+    start, stop = (count - strip) ** 2, (count - strip - 1) ** 2
+    return view, size - size * start // count**2, size - size * stop // count**2
+
+
+@inline
+def _draw_strip(
+    views: Views,
+    view: int,
+    bicubic: Filter,
+    workspace: Workspace,
+    start: int,
+    stop: int,
+    image: Pixels,
 ) -> None:
-    """Draws rows `start` to `stop` of `image` (size, 3 * size)."""
     size, taps = bicubic.weights.shape
     first, last = bicubic.first[start] & -BLOCK, bicubic.first[stop - 1] + taps
     y = start
-    for top in range(first, last, BAND_ROWS):
-        band = _rasterised_band(view, workspace, top, min(top + BAND_ROWS, last), True)
+    for top in range(first, last, band_rows(views.lens.size)):
+        band = rasterised_band(
+            views, view, workspace, top, min(top + band_rows(views.lens.size), last), True
+        )
         for row in range(band.top, band.bottom, BLOCK):
-            shade_blocks(band, row, 0, view.lens.size)
+            shade_blocks(band, row, 0, views.lens.size)
             fade_blocks(band, row)
             blocks = band.colors[block_index(band, row, 0) * LANES :].view(np.uint8)
             rows = workspace.rows[(row - first) * row_bytes(size) :]
@@ -86,30 +122,50 @@ def draw_strip(
 
 
 @kernel
-def label_strip(
-    view: View, workspace: Workspace, start: int, stop: int, instance_ids: Ints, depth_m: Floats
+def label_views(views: Views, workspace: Workspace, instance_ids: Ints, depth_m: Floats) -> None:
+    while True:
+        view, start, stop = _next_strip(views, views.lens.size)
+        if view >= len(depth_m):
+            return
+        _label_strip(views, view, workspace, start, stop, instance_ids[view], depth_m[view])
+
+
+@inline
+def _label_strip(
+    views: Views,
+    view: int,
+    workspace: Workspace,
+    start: int,
+    stop: int,
+    instance_ids: Ints,
+    depth_m: Floats,
 ) -> None:
     """Labels those pixels in rows `start` to `stop` that show something."""
-    for top in range(start & -BLOCK, stop, BAND_ROWS):
-        band = _rasterised_band(view, workspace, top, min(top + BAND_ROWS, stop), False)
+    for top in range(start & -BLOCK, stop, band_rows(views.lens.size)):
+        band = rasterised_band(
+            views, view, workspace, top, min(top + band_rows(views.lens.size), stop), False
+        )
         for row in range(max(top, start), band.bottom):
-            for column in range(view.lens.size):
+            for column in range(views.lens.size):
                 pixel = (column % BLOCK) * BLOCK + row % BLOCK
                 fragment = block_index(band, row, column) * BLOCK_FLOATS + pixel
                 owner = band.fragments[fragment + OWNER]
                 if owner > NO_OWNER:
-                    instance_ids[row, column] = view.placements[int(owner)].instance_id
+                    instance_ids[row, column] = band.placements[int(owner)].instance_id
                     depth_m[row, column] = 1 / band.fragments[fragment + INVERSE_DEPTH]
 
 
 @inline
-def _rasterised_band(view: View, workspace: Workspace, top: int, bottom: int, shaded: bool) -> Band:
+def rasterised_band(
+    views: Views, view: int, workspace: Workspace, top: int, bottom: int, shaded: bool
+) -> Band:
+    scene = views.scenes[view]
     band = Band(
-        view.placements,
-        view.lights,
-        view.ambient,
-        view.camera_to_world,
-        view.lens,
+        records(scene.placements, scene.placement_count, PLACEMENT),
+        records(scene.lights, scene.light_count, LIGHT),
+        vector(scene.ambient),
+        views.camera_to_world[view],
+        views.lens,
         top,
         bottom,
         workspace.fragments,

@@ -3,11 +3,13 @@
 `memory` is a contiguous array or a pointer, and an offset counts its elements. Nothing is checked.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.np.arrayobj import populate_array
 
 from scout_env.render.raster.lanes import LANES, LanesType, broadcast, call_llvm, primitive
 
@@ -30,6 +32,30 @@ def pointer(_: Any, address: Any, dtype: Any) -> Any:
         return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
 
     return types.CPointer(dtype.instance_type)(address, dtype), emit
+
+
+@primitive
+def records(_: Any, address: Any, count: Any, dtype: Any) -> Any:
+    """The structured array at an address."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array, size = context.make_array(signature.return_type)(context, builder), dtype.dtype.size
+        data = builder.inttoptr(values[0], array.data.type)
+        populate_array(array, data, [values[1]], [cgutils.intp_t(size)], size, meminfo=None)
+        return array._getvalue()
+
+    return types.Array(dtype.dtype, 1, "C")(types.intp, types.intp, dtype), emit
+
+
+@primitive
+def take_ticket(_: Any, counter: Any) -> Any:
+    """Adds one to `counter[0]` atomically, and gives what it was."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = context.make_array(counter)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", address, cgutils.intp_t(1), "monotonic")
+
+    return types.intp(counter), emit
 
 
 @primitive
@@ -84,15 +110,46 @@ def gather(_: Any, memory: Any, offsets: Any) -> Any:
 
 
 @primitive
-def store_word(_: Any, memory: Any, offset: Any, word: Any) -> Any:
-    """Writes the four bytes of an int32 at any alignment."""
+def gather_pairs(_: Any, memory: Any, start: Any, offsets: Any) -> Any:
+    """The int32 at each offset from `start`, and the one after each.
+
+    Sixteen plain loads of eight bytes take less time than one gather instruction does.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _element(context, builder, signature, values)
-        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=1)
+        first, pair = _element(context, builder, signature, values), ir.IntType(64)
+        pairs = ir.VectorType(pair, LANES)(ir.Undefined)
+        for n in map(cgutils.int32_t, range(LANES)):
+            offset = builder.zext(builder.extract_element(values[2], n), cgutils.intp_t)
+            address = builder.bitcast(builder.gep(first, [offset]), pair.as_pointer())
+            pairs = builder.insert_element(pairs, builder.load(address, align=4, typ=pair), n)
+        words = builder.bitcast(pairs, ir.VectorType(cgutils.int32_t, 2 * LANES))
+        halves = [_shuffle(builder, words, range(half, 2 * LANES, 2)) for half in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(LanesType(types.int32), 2)(memory, start, offsets), emit
+
+
+def _shuffle(builder: Any, vector: Any, order: Sequence[int]) -> Any:
+    indices = ir.VectorType(cgutils.int32_t, len(order))(list(order))
+    return builder.shuffle_vector(vector, vector, indices)
+
+
+@primitive
+def store_rows(_: Any, memory: Any, offset: Any, stride: Any, block: Any) -> Any:
+    """Writes a block of 4 x 4 words as four rows of RGB, each with four spare bytes after it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = _element(context, builder, signature, values)
+        levels = builder.bitcast(values[3], ir.VectorType(cgutils.int8_t, 4 * LANES))
+        for row in range(4):
+            order = [16 * column + 4 * row + channel for column in range(4) for channel in range(3)]
+            rgb = _shuffle(builder, levels, order + order[:4])
+            target = builder.gep(start, [builder.mul(values[2], cgutils.intp_t(row))])
+            builder.store(rgb, builder.bitcast(target, rgb.type.as_pointer()), align=1)
         return context.get_dummy_value()
 
-    return types.none(memory, offset, types.int32), emit
+    return types.none(memory, offset, types.intp, block), emit
 
 
 @primitive

@@ -187,3 +187,13 @@ def to_int(_: Any, x: Any) -> Any:
         return builder.fptosi(values[0], context.get_value_type(signature.return_type))
 
     return (LanesType(types.int32) if isinstance(x, LanesType) else types.int32)(x), emit
+
+
+@primitive
+def to_float(_: Any, x: Any) -> Any:
+    """As float32. Numba would compute a scalar integer times a float32 in float64."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return broadcast(context, builder, values[0], x, signature.return_type)
+
+    return _common_type(x, types.float32)(x), emit

@@ -42,13 +42,26 @@ PLACEMENT = np.dtype(
 )
 """A mesh in a scene. The geometry and texels that it points to are shared."""
 
-LIGHT = np.dtype([("position", np.float32, 4), ("color", np.float32, 3)], align=True)
-"""The position is homogeneous: w is 0 for a directional light, at one metre in its direction."""
+LIGHT = np.dtype(
+    [("position", np.float32, 3), ("color", np.float32, 3), ("directional", np.bool_)], align=True
+)
+"""A directional light's position is the unit vector towards it."""
+
+SCENE = np.dtype(
+    [
+        ("placements", np.intp),  # Addresses again.
+        ("lights", np.intp),
+        ("placement_count", np.intp),
+        ("light_count", np.intp),
+        ("ambient", np.float32, 3),
+    ],
+    align=True,
+)
 
 BLOCK = 4
 """A block is 4 x 4 pixels, one to a lane, column by column."""
-BAND_ROWS = 32
-"""So many rows go through all the stages together, and stay in the cache meanwhile."""
+BAND_PIXELS = 32 * 512
+"""Rows of about so many pixels go through all the stages together, and stay in the cache."""
 
 # What the raster stage leaves for shading, as offsets in a block's floats. Normals and tangents are
 # in the model's axes.

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from scout_env.render.raster.jit import inline
 from scout_env.render.raster.lane_access import bits
 from scout_env.render.raster.lanes import Lanes, maximum, sqrt
-from scout_env.render.raster.layout import Records
+from scout_env.render.raster.layout import Record, Records
 from scout_env.render.raster.vectors import (
+    Affine,
     Vector,
     add,
+    combine,
     dot,
     inverse_length,
     scale,
@@ -18,6 +20,8 @@ from scout_env.render.raster.vectors import (
 )
 
 _DIELECTRIC_REFLECTANCE = 0.04
+_GRAZING_BELOW = 2.4
+"""Where the half vector's squared length is above this, Schlick's weight is under 0.0006."""
 
 
 class Surface(NamedTuple):
@@ -40,6 +44,16 @@ class Microfacets(NamedTuple):
 
 
 @inline
+def locate(
+    camera_to_world: Affine, focal_px: float, x: Lanes, y: Lanes, depth: Lanes
+) -> tuple[Vector, Vector]:
+    """The world point that a pixel shows, and the unit vector from there to the eye."""
+    backwards = combine(camera_to_world, (-1.0, x * (1.0 / focal_px), y * (1.0 / focal_px)))
+    position = subtract(camera_to_world[3], scale(backwards, depth))
+    return position, scale(backwards, inverse_length(backwards))
+
+
+@inline
 def radiance(
     surface: Surface, position: Vector, to_eye: Vector, lights: Records, ambient: Vector
 ) -> Vector:
@@ -51,23 +65,36 @@ def radiance(
     diffuse = glossy = grazing = (zero, zero, zero)
     for index in range(len(lights)):
         light = lights[index]
-        offset = subtract(vector(light.position), scale(position, light.position[3]))
-        facing = dot(normal, offset)
-        if not bits(facing > 0.0):
+        lit, cosine, eye_dot_light, irradiance = _incidence(light, position, normal, to_eye)
+        if not lit:
             continue
-        closeness = inverse_length(offset)
-        cosine = facing * closeness
-        irradiance = maximum(cosine, 0.0) * (closeness * closeness)
-        lobe, fresnel = _ggx(facets, cosine, dot(to_eye, offset) * closeness)
-        color = vector(light.color)
+        color, half_squared = vector(light.color), maximum(2.0 + 2.0 * eye_dot_light, 1e-6)
+        reflected = irradiance * _ggx(facets, cosine, half_squared)
         diffuse = add(diffuse, scale(color, irradiance))
-        glossy = add(glossy, scale(color, irradiance * lobe))
-        grazing = add(grazing, scale(color, irradiance * lobe * fresnel))
+        glossy = add(glossy, scale(color, reflected))
+        if bits(half_squared < _GRAZING_BELOW):
+            grazing = add(grazing, scale(color, reflected * _schlick(half_squared)))
     return (
         _reflect(surface, 0, ambient[0], diffuse[0], glossy[0], grazing[0]),
         _reflect(surface, 1, ambient[1], diffuse[1], glossy[1], grazing[1]),
         _reflect(surface, 2, ambient[2], diffuse[2], glossy[2], grazing[2]),
     )
+
+
+@inline
+def _incidence(
+    light: Record, position: Vector, normal: Vector, to_eye: Vector
+) -> tuple[bool, Lanes, Lanes, Lanes]:
+    """Whether any pixel faces the light, its cosines with normal and eye, and the irradiance."""
+    source = vector(light.position)
+    if light.directional:
+        cosine = dot(normal, source)
+        return bits(cosine > 0.0) != 0, cosine, dot(to_eye, source), maximum(cosine, 0.0)
+    offset = subtract(source, position)
+    facing, closeness = dot(normal, offset), inverse_length(offset)
+    cosine = facing * closeness
+    irradiance = maximum(cosine, 0.0) * (closeness * closeness)
+    return bits(facing > 0.0) != 0, cosine, dot(to_eye, offset) * closeness, irradiance
 
 
 @inline
@@ -79,20 +106,21 @@ def _microfacets(roughness: Lanes, normal_dot_eye: Lanes) -> Microfacets:
 
 
 @inline
-def _ggx(facets: Microfacets, normal_dot_light: Lanes, eye_dot_light: Lanes) -> tuple[Lanes, Lanes]:
-    """The specular lobe, and Schlick's weight of grazing reflection.
-
-    The half vector is never formed: its cosines follow from the three that are known.
-    """
-    half_squared = maximum(2.0 + 2.0 * eye_dot_light, 1e-6)
+def _ggx(facets: Microfacets, normal_dot_light: Lanes, half_squared: Lanes) -> Lanes:
+    """The specular lobe. The half vector is never formed: its squared length tells its cosines."""
     height = maximum(normal_dot_light + facets.normal_dot_eye, 0.0)
     # GGX's 1 - (N.H)^2 (1 - alpha^2), times half_squared: the lobe needs only one division.
     spread = half_squared - height * height * (1.0 - facets.alpha_squared)
     masking = facets.eye_masking * (normal_dot_light * (1.0 - facets.k) + facets.k)
     quartic = half_squared * half_squared
-    lobe = facets.alpha_squared * quartic / maximum(spread * spread * masking, 1e-6 * quartic)
+    return facets.alpha_squared * quartic / maximum(spread * spread * masking, 1e-6 * quartic)
+
+
+@inline
+def _schlick(half_squared: Lanes) -> Lanes:
+    """The weight of grazing reflection."""
     tilt = 1.0 - 0.5 * sqrt(half_squared)
-    return lobe, tilt * (tilt * tilt) * (tilt * tilt)
+    return tilt * (tilt * tilt) * (tilt * tilt)
 
 
 @inline

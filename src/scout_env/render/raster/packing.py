@@ -16,7 +16,7 @@ from scout_env.errors import InputError
 from scout_env.render.protocol import NO_TARGET
 from scout_env.render.raster.grouping import fill_groups
 from scout_env.render.raster.lanes import LANES
-from scout_env.render.raster.layout import LIGHT, PLACEMENT, TEXTURE, Records
+from scout_env.render.raster.layout import LIGHT, PLACEMENT, SCENE, TEXTURE, Records
 from scout_env.render.tangents import vertex_tangents
 from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import Mesh, Texture
@@ -41,9 +41,10 @@ class PackedMesh(NamedTuple):
 
 
 class PackedScene(NamedTuple):
+    record: bytes
+    """A `SCENE`, which points to the rest."""
     placements: Records
     lights: Records
-    ambient: tuple[float, float, float]
     meshes: tuple[PackedMesh, ...]
 
 
@@ -66,8 +67,10 @@ def pack_scene(scene: Scene) -> PackedScene:
     placements = np.frombuffer(bytearray().join(mesh.placement for mesh in meshes), PLACEMENT)
     placements["model_to_world"] = np.repeat(poses[:, :3], counts, axis=0)
     placements["instance_id"] = np.repeat([NO_TARGET, *range(len(scene.objects))], counts)
-    red, green, blue = map(float, scene.lights.ambient)
-    return PackedScene(placements, _pack_lights(scene.lights), (red, green, blue), meshes)
+    lights = _pack_lights(scene.lights)
+    addresses = placements.ctypes.data, lights.ctypes.data
+    record = np.array((*addresses, len(placements), len(lights), scene.lights.ambient), SCENE)
+    return PackedScene(record.tobytes(), placements, lights, meshes)
 
 
 @_once
@@ -113,10 +116,10 @@ def pack_texture(texture: Texture) -> PackedTexture:
 
 
 def _pack_lights(lights: Lights) -> Records:
-    rows: list[Any] = [((*light.position, 1), light.color) for light in lights.points]
+    rows: list[Any] = [(light.position, light.color, False) for light in lights.points]
     for light in lights.directionals:
         towards = -np.array(light.direction) / max(np.linalg.norm(light.direction), 1e-30)
-        rows.append(((*towards, 0), light.color))
+        rows.append((towards, light.color, True))
     return np.array(rows, LIGHT)
 
 

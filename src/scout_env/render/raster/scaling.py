@@ -6,10 +6,12 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.render.raster.jit import inline
-from scout_env.render.raster.lane_access import lane, load, spread, store, store_word
+from scout_env.render.raster.lane_access import lane, load, spread, store, store_rows
 from scout_env.render.raster.lanes import LANES, Lanes, to_int
 from scout_env.render.raster.layout import BLOCK
 from scout_env.render.raster.vectors import clamp
+
+_USUAL_TAPS = 6  # From 4 pixels to 3.
 
 
 class Filter(NamedTuple):
@@ -55,10 +57,8 @@ def scale_across(blocks: Pixels, bicubic: Filter, rows: Pixels, scratch: Pixels)
             levels = _weighted_sum(blocks, bicubic.first[x] * LANES, LANES, bicubic.weights[x])
             store(columns, x * LANES, levels)
     words = columns.view(np.int32)
-    for x in range(size):
-        for row in range(BLOCK):
-            # The fourth byte lands where the next pixel will go.
-            store_word(rows, row * row_bytes(size) + 3 * x, words[x * BLOCK + row])
+    for x in range(0, size, BLOCK):
+        store_rows(rows, 3 * x, row_bytes(size), load(words, x * BLOCK))
 
 
 @inline
@@ -77,7 +77,14 @@ def scale_down(rows: Pixels, weights: Floats, image_row: Pixels) -> None:
 
 @inline
 def _weighted_sum(levels: Pixels, offset: int, stride: int, weights: Floats) -> Lanes:
+    if len(weights) == 1:
+        return load(levels, offset)
     total = spread(0.5)
-    for tap in range(len(weights)):
+    # The usual six taps get a loop of their own, which the compiler unrolls.
+    unrolled = _USUAL_TAPS if len(weights) >= _USUAL_TAPS else 0
+    if unrolled:
+        for tap in range(_USUAL_TAPS):
+            total += load(levels, offset + tap * stride) * weights[tap]
+    for tap in range(unrolled, len(weights)):
         total += load(levels, offset + tap * stride) * weights[tap]
     return to_int(clamp(total, 0.0, 255.0))

@@ -1,6 +1,6 @@
 """Turns fragments into colours, once for each visible pixel."""
 
-from scout_env.render.raster.blocks import block_index, block_pixels
+from scout_env.render.raster.blocks import block_index, block_pixels, load_vector
 from scout_env.render.raster.color import encode_gamma, pack, unpack
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, lane, load, lowest_bit, store
@@ -10,20 +10,20 @@ from scout_env.render.raster.layout import (
     BLOCK_FLOATS,
     INVERSE_DEPTH,
     NO_OWNER,
+    NORMAL,
     OWNER,
+    TANGENT,
+    UV,
     Band,
+    Record,
 )
-from scout_env.render.raster.lighting import Surface, radiance
-from scout_env.render.raster.surfaces import blank_surface, merge, surface_of
+from scout_env.render.raster.lighting import Surface, locate, radiance
+from scout_env.render.raster.surfaces import Fragment, merge, surface_of
 from scout_env.render.raster.vectors import (
-    Affine,
     Vector,
     add,
     affine_of,
-    combine,
-    inverse_length,
     scale,
-    subtract,
 )
 
 
@@ -43,7 +43,7 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
         surface = _surfaces(band, fragments, owners)
         x, y = block_pixels(band, row, column)
         depth = 1.0 / load(band.fragments, fragments + INVERSE_DEPTH)
-        position, to_eye = _locate(camera_to_world, band.lens.focal_px, x, y, depth)
+        position, to_eye = locate(camera_to_world, band.lens.focal_px, x, y, depth)
         red, green, blue = radiance(surface, position, to_eye, band.lights, band.ambient)
         levels = encode_gamma(red), encode_gamma(green), encode_gamma(blue)
 
@@ -75,23 +75,31 @@ def _blend(levels: Vector, alpha: Lanes, behind: Lanes) -> Lanes:
 
 @inline
 def _surfaces(band: Band, fragments: int, owners: Lanes) -> Surface:
-    """One pass for each mesh that the block shows. Most show one."""
-    surface = blank_surface()
+    """One pass for each mesh that the block shows. Most show one, and need no merging."""
     waiting = bits(owners > NO_OWNER)
+    owner = lane(owners, lowest_bit(waiting))
+    surface = surface_of(band.placements[int(owner)], _fragment(band, fragments))
+    waiting &= ~bits(owners == owner)
     while waiting:
         owner = lane(owners, lowest_bit(waiting))
-        shown = owners == owner
-        waiting &= ~bits(shown)
-        placement = band.placements[int(owner)]
-        surface = merge(shown, surface_of(placement, band.fragments, fragments), surface)
+        waiting &= ~bits(owners == owner)
+        another = _another_surface(band.placements[int(owner)], _fragment(band, fragments))
+        surface = merge(owners == owner, another, surface)
     return surface
 
 
+@stage
+def _another_surface(placement: Record, fragment: Fragment) -> Surface:
+    return surface_of(placement, fragment)
+
+
 @inline
-def _locate(
-    camera_to_world: Affine, focal_px: float, x: Lanes, y: Lanes, depth: Lanes
-) -> tuple[Vector, Vector]:
-    """The world point that a pixel shows, and the unit vector from there to the eye."""
-    backwards = combine(camera_to_world, (-1.0, x * (1 / focal_px), y * (1 / focal_px)))
-    position = subtract(camera_to_world[3], scale(backwards, depth))
-    return position, scale(backwards, inverse_length(backwards))
+def _fragment(band: Band, block: int) -> Fragment:
+    memory = band.fragments
+    return Fragment(
+        load(memory, block + UV),
+        load(memory, block + UV + LANES),
+        load_vector(memory, block + NORMAL),
+        load_vector(memory, block + TANGENT),
+        load(memory, block + TANGENT + 3 * LANES),
+    )

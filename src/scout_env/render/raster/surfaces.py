@@ -1,11 +1,14 @@
-"""From a block's fragments to what its pixels are made of."""
+"""From a mesh's attributes and material to what a pixel is made of."""
+
+from typing import NamedTuple
+
+import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.render.raster.blocks import load_vector
 from scout_env.render.raster.jit import inline, stage
-from scout_env.render.raster.lane_access import load, spread
-from scout_env.render.raster.lanes import LANES, Lanes, where
-from scout_env.render.raster.layout import NORMAL, TANGENT, UV, Record
+from scout_env.render.raster.lane_access import pointer, spread
+from scout_env.render.raster.lanes import Lanes, where
+from scout_env.render.raster.layout import Record
 from scout_env.render.raster.lighting import Surface
 from scout_env.render.raster.textures import channel, footprint, srgb_color
 from scout_env.render.raster.vectors import Vector, affine_of, choose, combine, cross, scale
@@ -13,10 +16,31 @@ from scout_env.render.raster.vectors import Vector, affine_of, choose, combine, 
 _GREEN, _BLUE, _ALPHA = 1, 2, 3
 
 
+class Fragment(NamedTuple):
+    """A mesh's attributes at a pixel, in the model's axes."""
+
+    u: Lanes
+    v: Lanes
+    normal: Vector
+    tangent: Vector
+    """This and the next are read only with a normal texture."""
+    handedness: Lanes
+
+
 @inline
-def surface_of(placement: Record, fragments: Floats, block: int) -> Surface:
-    """As if all the pixels of the block at this offset showed `placement`."""
-    u, v = load(fragments, block + UV), load(fragments, block + UV + LANES)
+def interpolate(address: int, width: int, axis: int, vertices: Vector, weights: Vector) -> Lanes:
+    """One column of an array (vertices, width)."""
+    values = pointer(address, np.float32)
+    return (
+        values[vertices[0] * width + axis] * weights[0]
+        + values[vertices[1] * width + axis] * weights[1]
+        + values[vertices[2] * width + axis] * weights[2]
+    )
+
+
+@inline
+def surface_of(placement: Record, fragment: Fragment) -> Surface:
+    u, v, normal, tangent, handedness = fragment
 
     albedo = _spread_color(placement.color)
     if placement.color_texture.texels:
@@ -34,10 +58,8 @@ def surface_of(placement: Record, fragments: Floats, block: int) -> Surface:
             channel(around, _BLUE) * (1 / 255),
         )
 
-    normal = load_vector(fragments, block + NORMAL)
     if placement.normal_texture.texels:
-        tangent = load_vector(fragments, block + TANGENT)
-        bitangent = scale(cross(normal, tangent), load(fragments, block + TANGENT + 3 * LANES))
+        bitangent = scale(cross(normal, tangent), handedness)
         normal = combine((tangent, bitangent, normal), _tangent_space_normal(placement, u, v))
     normal = combine(affine_of(placement.model_to_world), normal)
 
@@ -63,13 +85,6 @@ def merge(mask: Lanes, a: Surface, b: Surface) -> Surface:
         where(mask, a.metallic, b.metallic),
         where(mask, a.alpha, b.alpha),
     )
-
-
-@inline
-def blank_surface() -> Surface:
-    zero = spread(0.0)
-    zeros = zero, zero, zero
-    return Surface(zeros, zeros, zeros, zero, zero, spread(1.0))
 
 
 @inline

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.render.raster.color import decode_srgb, unpack
+from scout_env.render.raster.color import decode_srgb, level, unpack
 from scout_env.render.raster.jit import inline
-from scout_env.render.raster.lane_access import gather, pointer
-from scout_env.render.raster.lanes import Lanes, floor, maximum, to_int, where
+from scout_env.render.raster.lane_access import bits, gather, gather_pairs, pointer
+from scout_env.render.raster.lanes import Lanes, floor, maximum, to_float, to_int, where
 from scout_env.render.raster.layout import Record
 from scout_env.render.raster.vectors import Vector
 
@@ -24,21 +24,22 @@ class Footprint(NamedTuple):
 def footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
     left, right, across = _neighbours(u, texture.width)
     upper, lower, down = _neighbours(v, texture.height)
+    wraps = (right <= left) | (lower <= upper)
     upper, lower = upper * texture.width, lower * texture.width
     memory = pointer(texture.texels, np.int32)
-    texels = (
-        gather(memory, upper + left),
-        gather(memory, upper + right),
-        gather(memory, lower + left),
-        gather(memory, lower + right),
-    )
-    return Footprint(texels, across, down)
+    if bits(wraps):
+        a, b = gather(memory, upper + left), gather(memory, upper + right)
+        c, d = gather(memory, lower + left), gather(memory, lower + right)
+    else:
+        a, b = gather_pairs(memory, 0, upper + left)
+        c, d = gather_pairs(memory, texture.width, upper + left)
+    return Footprint((a, b, c, d), across, down)
 
 
 @inline
 def _neighbours(coordinate: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
     """Both are within the texture for any coordinate, even NaN."""
-    position = maximum(coordinate - floor(coordinate), 0.0) * size - 0.5
+    position = maximum(coordinate - floor(coordinate), 0.0) * to_float(size) - 0.5
     whole = floor(position)
     before = to_int(whole)
     after = before + 1
@@ -55,10 +56,7 @@ def _filter(around: Footprint, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
 def channel(around: Footprint, index: int) -> Lanes:
     """The level of a linear channel, from 0 to 255."""
     a, b, c, d = around.texels
-    shift = 8 * index
-    return _filter(
-        around, (a >> shift) & 255, (b >> shift) & 255, (c >> shift) & 255, (d >> shift) & 255
-    )
+    return _filter(around, level(a, index), level(b, index), level(c, index), level(d, index))
 
 
 @inline

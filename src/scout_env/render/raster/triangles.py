@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from scout_env.render.raster.jit import inline
-from scout_env.render.raster.lanes import Lanes, maximum
+from scout_env.render.raster.lanes import Lanes, maximum, to_float
 from scout_env.render.raster.layout import Lens
 from scout_env.render.raster.vectors import Vector, add, clamp, cross, dot, scale
 
@@ -38,13 +38,13 @@ class Equations(NamedTuple):
 @inline
 def slack_px(size: int) -> float:
     """Triangles grow by this, a little more than rounding can move an edge, to leave no cracks."""
-    return size * 2.0**-21
+    return to_float(size) * 2.0**-21
 
 
 @inline
 def set_up(corners: Corners, lens: Lens) -> Equations:
-    """From corners in view axes, as float64, in which the products of float32 are exact."""
-    a, b, c = corners
+    """From corners in view axes. It computes in float64, where their products are exact."""
+    a, b, c = _widen(corners[0]), _widen(corners[1]), _widen(corners[2])
     opposite_a, opposite_b, opposite_c = cross(b, c), cross(c, a), cross(a, b)
     normal = add(add(opposite_a, opposite_b), opposite_c)
     volume = dot(normal, a)
@@ -63,6 +63,11 @@ def set_up(corners: Corners, lens: Lens) -> Equations:
         _plane(scale(normal, factor), slack),
         (np.float32(1) / np.float32(farthest), np.float32(1) / np.float32(max(nearest, 1e-9))),
     )
+
+
+@inline
+def _widen(point: Vector) -> Vector:
+    return np.float64(point[0]), np.float64(point[1]), np.float64(point[2])
 
 
 @inline

@@ -1,11 +1,8 @@
-"""Threads that share out a list of jobs, and survive a fork."""
+"""Threads that share out work, and survive a fork."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
-
-Job = TypeVar("Job")
 
 
 def available_cores() -> int:
@@ -22,16 +19,11 @@ class Workers:
         self._pool: ThreadPoolExecutor | None = None
         self._pid = os.getpid()
 
-    def run(self, work: Callable[[Job], None], jobs: Sequence[Job]) -> None:
-        waiting = iter(jobs)
-
-        def drain() -> None:
-            for job in waiting:
-                work(job)
-
-        others = [self._started().submit(drain) for _ in range(min(self.count, len(jobs)) - 1)]
+    def run(self, work: Callable[[], None], most_threads: int) -> None:
+        """`work` takes jobs until none is left, so any number of threads may join in."""
+        others = [self._started().submit(work) for _ in range(min(self.count, most_threads) - 1)]
         try:
-            drain()
+            work()
         finally:
             # On a busy machine, a thread may not have woken yet. It has nothing left to do.
             others = [other for other in others if not other.cancel()]
