@@ -18,6 +18,7 @@ def test_it_reports_each_renderer_the_extras_and_the_data(tmp_path):
     result = scout("doctor", env=broken | {"CUDA_VISIBLE_DEVICES": "", "SCOUT_DATA": str(tmp_path)})
     assert (result.returncode, result.stderr) == (0, "")
     assert "raster on cpu: works" in result.stdout
+    assert "raster on cuda: does not work" in result.stdout
     on_cpu, on_cuda = result.stdout.split("Extras")[0].split("maniskill on ")[1:]
     assert on_cpu.startswith("cpu: does not work")
     assert "mesa-lavapipe" in on_cpu or "pip install" in on_cpu
@@ -30,7 +31,7 @@ def test_it_reports_each_renderer_the_extras_and_the_data(tmp_path):
 def test_a_trial_out_of_time_is_stopped_and_fails_the_command():
     result = scout("doctor", "--time-limit", "0.001")
     assert result.returncode == 1
-    assert result.stdout.count("No frame in 0.001 s") == 3
+    assert result.stdout.count("No frame in 0.001 s") == 4
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")

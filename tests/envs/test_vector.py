@@ -193,14 +193,13 @@ def test_torch_output_is_the_same_numbers_as_tensors(mode, device):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     arguments = {"autoreset_mode": mode, "device": device}
-    arguments["renderer"] = "maniskill" if device == "cuda" else "raster"
     actions = sampled_actions("arrays", steps=6)
     as_tensors = [{key: torch.as_tensor(x, device=device) for key, x in a.items()} for a in actions]
     as_tensors[0]["move"].requires_grad_()
     with native(**arguments) as plain, native(output="torch", **arguments) as envs:
         steps = zip(rollout(envs, as_tensors), rollout(plain, actions), strict=True)
         for (obs, *flags, info), (plain_obs, *plain_flags, plain_info) in steps:
-            plain_flags[0] = plain_flags[0].astype(np.float32)
+            plain_flags[:1] = [rewards.astype(np.float32) for rewards in plain_flags[:1]]
             pairs = [
                 *zip([*obs.values(), *flags], [*plain_obs.values(), *plain_flags], strict=True)
             ]

@@ -1,34 +1,50 @@
 from contextlib import ExitStack, closing
+from functools import partial
 
 import pytest
-from render.on_gpu import OnGpu
+from numba import config
+from render.on_gpu import on_cuda
 from support.vulkan import require_maniskill
 
 from scout_env.render.maniskill import ManiSkillRenderer
 from scout_env.render.raster import RasterRenderer
 
 SLOT_COUNT = 8
+RASTER_WITHOUT_GPU = ["simulator" if config.ENABLE_CUDASIM else "cuda_code_on_host"]
+RASTER_ON_CUDA = [*RASTER_WITHOUT_GPU, pytest.param("raster_cuda", marks=pytest.mark.gpu)]
+OTHERS = ["raster", "maniskill", pytest.param("maniskill_cuda", marks=pytest.mark.gpu)]
 
 
-def maniskill_on_cpu(*sizes):
-    require_maniskill()
-    return ManiSkillRenderer("cpu", SLOT_COUNT, *sizes)
-
-
-FACTORIES = [
-    pytest.param(RasterRenderer, id="raster"),
-    pytest.param(maniskill_on_cpu, id="maniskill"),
-    pytest.param(
-        lambda *sizes: OnGpu(SLOT_COUNT, *sizes), id="maniskill_cuda", marks=pytest.mark.gpu
-    ),
-]
-
-
-@pytest.fixture(params=FACTORIES)
-def make_renderer(request):
+@pytest.fixture(params=OTHERS + RASTER_ON_CUDA)
+def make_renderer(request, monkeypatch):
     """`make_renderer(image_size, render_size)` for each kind of renderer, closed afterwards."""
+    yield from _closing_all(_factory(request.param, monkeypatch))
+
+
+@pytest.fixture(params=RASTER_ON_CUDA)
+def make_cuda_renderer(request, monkeypatch):
+    yield from _closing_all(_factory(request.param, monkeypatch))
+
+
+def _factory(kind, monkeypatch):
+    if kind == "raster":
+        return RasterRenderer
+    if kind == "maniskill":
+        require_maniskill()
+        return partial(ManiSkillRenderer, "cpu", SLOT_COUNT)
+    if kind == "maniskill_cuda":
+        return partial(on_cuda, "maniskill", SLOT_COUNT)
+    pytest.importorskip("numba_cuda", reason="needs the cuda extra")
+    if kind == "cuda_code_on_host":
+        from render.without_gpu import run_kernels_on_the_host
+
+        run_kernels_on_the_host(monkeypatch)
+    return partial(on_cuda, "raster", SLOT_COUNT)
+
+
+def _closing_all(factory):
     with ExitStack() as stack:
-        yield lambda *sizes: stack.enter_context(closing(request.param(*sizes)))
+        yield lambda *sizes: stack.enter_context(closing(factory(*sizes)))
 
 
 @pytest.hookimpl(trylast=True)

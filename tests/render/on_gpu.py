@@ -1,35 +1,38 @@
-"""The ManiSkill renderer on CUDA, made to return NumPy arrays for the conformance suite."""
+"""Makes the renderers that return torch tensors return NumPy arrays, for the conformance suite."""
 
 import pytest
 
 from scout_env.errors import UnavailableError
-from scout_env.render.maniskill import ManiSkillRenderer, runtime
+from scout_env.render.factory import make_renderer
+from scout_env.render.maniskill import runtime
 from scout_env.render.protocol import Labels
 
 
-class OnGpu:
-    def __init__(self, slot_count, image_size, render_size):
-        try:
-            runtime.check("cuda")
-        except UnavailableError as error:
-            pytest.skip(str(error))
-        if runtime._started and runtime._started.device == "cpu":
-            pytest.skip("a process draws on one device: run these alone, with -m gpu")
-        self.renderer = ManiSkillRenderer("cuda", slot_count, image_size, render_size)
+class Fetching:
+    def __init__(self, renderer):
+        self.renderer = renderer
 
     def load(self, slot, scene):
         self.renderer.load(slot, scene)
 
     def draw(self, *views):
-        return _fetch(self.renderer.draw(*views))
+        return self._fetch(self.renderer.draw(*views))
 
     def labels(self, *views):
-        return Labels(*map(_fetch, self.renderer.labels(*views)))
+        return Labels(*map(self._fetch, self.renderer.labels(*views)))
 
     def close(self):
         self.renderer.close()
 
+    def _fetch(self, tensor):
+        assert str(tensor.device).startswith(self.renderer.device)
+        return tensor.cpu().numpy()
 
-def _fetch(tensor):
-    assert tensor.is_cuda
-    return tensor.cpu().numpy()
+
+def on_cuda(name, slot_count, image_size, render_size):
+    if name == "maniskill" and runtime._started and runtime._started.device == "cpu":
+        pytest.skip("a process draws on one device: run these alone, with -m gpu")
+    try:
+        return Fetching(make_renderer(name, "cuda", slot_count, image_size, render_size, None))
+    except UnavailableError as error:
+        pytest.skip(str(error))

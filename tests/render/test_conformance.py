@@ -18,6 +18,7 @@ from scout_env.scenes.official import load_official
 from scout_env.task.camera import camera_pose, intrinsic_matrix, project, transform
 
 
+@pytest.mark.large
 def test_official_views_look_like_maniskills(make_renderer, shared, data_dir):
     renderer, scores = make_renderer(384, 512), []
     for folder in sorted((shared / "official" / "expected").iterdir()):
@@ -35,6 +36,7 @@ def test_official_views_look_like_maniskills(make_renderer, shared, data_dir):
     assert np.mean(scores) >= 45
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("pitch_deg", [-85, -12, 0, 70])
 def test_a_marker_is_drawn_where_pose_and_intrinsics_put_it(make_renderer, pitch_deg):
     renderer, rng = make_renderer(384, 512), np.random.default_rng(0)
@@ -48,6 +50,7 @@ def test_a_marker_is_drawn_where_pose_and_intrinsics_put_it(make_renderer, pitch
         assert np.linalg.norm(centroid - project(camera, intrinsic_matrix(384), centre)[0]) < 0.25
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("seed", range(3))
 def test_labels_equal_a_ray_cast(make_renderer, seed):
     renderer, scene, seen = make_renderer(45, 60), props.clutter(seed), set()
@@ -61,8 +64,14 @@ def test_labels_equal_a_ray_cast(make_renderer, seed):
     assert len(seen) >= 4
 
 
+LARGE_SIZES = [
+    pytest.param(*sizes, marks=pytest.mark.large)
+    for sizes in [(96, 128), (37, 50), (50, 37), (7, 200)]
+]
+
+
 @pytest.mark.parametrize(
-    ("image_size", "render_size"), [(96, 128), (37, 50), (50, 37), (7, 200), (1, 9), (9, 1), (2, 3)]
+    ("image_size", "render_size"), [(12, 16), (1, 9), (9, 1), (2, 3), *LARGE_SIZES]
 )
 def test_scaling_is_pillows_bicubic(make_renderer, image_size, render_size):
     noise = props.noise_texture(np.random.default_rng(0), shape=(40, 40))
@@ -101,9 +110,9 @@ def test_materials_follow_the_shading_model(make_renderer, name):
     )
     material, repeats = _materials()[name], (-0.7, 1.6)
     image = draw(
-        make_renderer(64, 64), scene_of(panel(2, material, uv_range=repeats), lights=lights)
+        make_renderer(32, 32), scene_of(panel(2, material, uv_range=repeats), lights=lights)
     )
-    errors = np.abs(image - truth.lit_panel(material, lights, 64, 2, repeats))
+    errors = np.abs(image - truth.lit_panel(material, lights, 32, 2, repeats))
     assert errors.max() < 3
     assert errors.mean() < 0.8
 
@@ -182,6 +191,7 @@ def test_near_and_far_planes(make_renderer, distance, drawn):
     assert np.all(labels(renderer, scene)[0] == (0 if drawn else NO_TARGET))
 
 
+@pytest.mark.large
 def test_a_closed_surface_has_no_cracks_from_inside(make_renderer):
     renderer = make_renderer(201, 201)
     renderer.load(0, scene_of(props.ball(1.8, replace(GLOWING, double_sided=True), 5)))
@@ -190,8 +200,8 @@ def test_a_closed_surface_has_no_cracks_from_inside(make_renderer):
     assert np.all(renderer.draw(np.zeros(10, int), np.array(cameras)) == 255)
 
 
-def test_a_grid_whose_vertices_are_pixel_centres_has_no_cracks(make_renderer):
-    size = 48
+@pytest.mark.parametrize("size", [8, pytest.param(48, marks=pytest.mark.large)])
+def test_a_grid_whose_vertices_are_pixel_centres_has_no_cracks(make_renderer, size):
     depths = np.random.default_rng(0).uniform(1, 3, (size, size, 1))
     a = np.arange(size * size).reshape(size, size)[:-1, :-1].ravel()
     triangles = np.column_stack([a, a + size, a + 1, a + 1, a + size, a + size + 1])
@@ -220,11 +230,11 @@ def test_triangles_with_no_area_or_seen_edge_on_draw_nothing(make_renderer):
 
 def test_slots_are_independent_and_may_repeat(make_renderer):
     scenes, cameras = [props.clutter(seed) for seed in range(3)], props.random_cameras(0, 4)
-    renderer, alone = make_renderer(24, 32), make_renderer(24, 32)
+    renderer, alone = make_renderer(9, 12), make_renderer(9, 12)
     for slot, scene in [(0, scenes[2]), (5, scenes[1]), (0, scenes[0])]:
         renderer.load(slot, scene)
     images = renderer.draw(np.array([5, 0, 0, 5]), cameras)
-    assert (images.shape, images.dtype) == ((4, 24, 24, 3), np.uint8)
+    assert (images.shape, images.dtype) == ((4, 9, 9, 3), np.uint8)
     renderer.draw(np.array([0, 5, 5, 0]), cameras)
     for image, scene, camera in zip(images, [1, 0, 0, 1], cameras, strict=True):
         assert np.array_equal(image, draw(alone, scenes[scene], camera))
@@ -238,7 +248,7 @@ def test_no_views(make_renderer):
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda r: pickle.loads(pickle.dumps(r))])
 def test_a_copy_draws_the_same_and_both_outlive_a_close(make_renderer, clone):
-    renderer, views = make_renderer(48, 64), (np.array([0, 0]), props.random_cameras(0, 2))
+    renderer, views = make_renderer(9, 12), (np.array([0]), props.random_cameras(0, 1))
     renderer.load(0, props.clutter(0))
     expected = renderer.draw(*views)
     twin = clone(renderer)

@@ -8,12 +8,13 @@ import pytest
 from render import props
 
 from scout_env.errors import InputError, UnavailableError
+from scout_env.render import devices
 from scout_env.render.factory import make_renderer
 from scout_env.render.maniskill import runtime
 
 
-def make(device="cpu", name="maniskill", size=64):
-    return make_renderer(name, device, 256, size, size, None)
+def make(device="cpu", size=64):
+    return make_renderer("maniskill", device, 256, size, size, None)
 
 
 @pytest.fixture
@@ -21,11 +22,6 @@ def torch():
     if runtime.find_spec("mani_skill") is None:
         pytest.skip("needs ManiSkill: install scout-env[maniskill]")
     return pytest.importorskip("torch")
-
-
-def test_the_rasteriser_on_cuda_names_what_runs_there():
-    with pytest.raises(UnavailableError, match='use renderer="maniskill"'):
-        make("cuda", "raster")
 
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:", "cuda:-1", "cpu:0", "mps"])
@@ -86,7 +82,7 @@ def test_a_batch_too_large_says_how_to_shrink_it(torch, monkeypatch, words):
 
 
 def test_other_failures_are_not_blamed_on_memory():
-    with pytest.raises(RuntimeError, match=r"^lost$"), runtime.explain_out_of_memory("cpu", 1, 1):
+    with pytest.raises(RuntimeError, match=r"^lost$"), devices.explain_out_of_memory("cpu", 1, 1):
         raise RuntimeError("lost")
 
 

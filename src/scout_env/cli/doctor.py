@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 
 _REFUSED = 3
 """A trial's exit status when it has printed an error of ours, which names its own fix."""
-_DRIVER_ADVICE = {
-    "raster": "Reinstall numba and llvmlite: pip install --force-reinstall numba",
-    "maniskill": "Check the Vulkan driver with vulkaninfo --summary, and see docs/renderers.md.",
-}
 
 
 def doctor(
@@ -32,7 +28,10 @@ def doctor(
     typer.echo(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
     typer.secho("\nRenderers", bold=True)
     raster_works = _report("raster", "cpu", time_limit)
-    for device in ["cpu", *_cuda_devices(time_limit)]:
+    gpus = _cuda_devices(time_limit)
+    for device in gpus:
+        _report("raster", device, time_limit)
+    for device in ["cpu", *gpus]:
         _report("maniskill", device, time_limit)
     _print_extras()
     _print_data_dirs()
@@ -67,7 +66,7 @@ def trial(renderer: "RendererName", device: str) -> None:
         views = np.arange(2), np.tile(np.eye(4), (2, 1, 1))
         images, depth_error_m = drawer.draw(*views), abs(drawer.labels(*views).depth_m - 1).max()
     if images[..., 0].min() < 160 or images[..., 1:].max() > 80 or depth_error_m > 0.01:
-        raise UnavailableError(f"It draws a wrong picture. {_DRIVER_ADVICE[renderer]}")
+        raise UnavailableError(f"It draws a wrong picture. {_advice(renderer, device)}")
 
 
 def _trial_main(renderer: "RendererName", device: str) -> None:
@@ -91,7 +90,7 @@ def _report(renderer: "RendererName", device: str, time_limit: float) -> bool:
 
 def _problem(renderer: "RendererName", device: str, time_limit: float) -> str | None:
     code = f"from {__name__} import _trial_main; _trial_main({renderer!r}, {device!r})"
-    advice = _DRIVER_ADVICE[renderer]
+    advice = _advice(renderer, device)
     child = _run_python(code, time_limit)
     if child is None:
         return f"No frame in {time_limit:g} s. On a slow machine, raise --time-limit. {advice}"
@@ -101,6 +100,14 @@ def _problem(renderer: "RendererName", device: str, time_limit: float) -> str | 
         last_words = "".join(child.stderr.strip().splitlines()[-1:]) or "no message"
         return f"It crashed with status {child.returncode} ({last_words}). {advice}"
     return None
+
+
+def _advice(renderer: "RendererName", device: str) -> str:
+    if renderer == "maniskill":
+        return "Check the Vulkan driver with vulkaninfo --summary, and see docs/renderers.md."
+    if device == "cpu":
+        return "Reinstall numba and llvmlite: pip install --force-reinstall numba"
+    return 'Install the CUDA compiler of torch\'s version: pip install "numba-cuda[cu13]", or cu12.'
 
 
 def _cuda_devices(time_limit: float) -> list[str]:

@@ -48,7 +48,7 @@ class Batch:
         self.rules = rules = config.rules(self.pool.most_targets)
         sizes = rules.image_size, rules.render_size
         self.renderer = make_renderer(config.renderer, config.device, count, *sizes, config.threads)
-        self.output = Output(config.output, config.device)
+        self.output = Output(config.output, self.renderer.device)
         self.rgb = self.output.blank_frames(count, rules.image_size)
         self.episodes = Episodes(count, rules)
         self.scenes: dict[int, Scene] = {}

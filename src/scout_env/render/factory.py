@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from scout_env.errors import UnavailableError
+from scout_env.extras import require_extra
 from scout_env.render.protocol import Renderer
 
 RendererName: TypeAlias = Literal["raster", "maniskill"]
@@ -22,9 +22,10 @@ def make_renderer(
 
         return ManiSkillRenderer(device, slot_count, image_size, render_size)
     if device != "cpu":
-        raise UnavailableError(
-            f'renderer="raster" runs on device="cpu" only. On {device!r}, use renderer="maniskill".'
-        )
+        require_extra("cuda", "numba_cuda", "torch")
+        from scout_env.render.cuda import CudaRenderer
+
+        return CudaRenderer(device, image_size, render_size)
     from scout_env.render.raster import RasterRenderer
 
     return RasterRenderer(image_size, render_size, threads)

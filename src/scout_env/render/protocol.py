@@ -28,6 +28,9 @@ class Renderer(Protocol):
     It starts threads and devices on first use, and again after `close`, a copy or a pickle.
     """
 
+    device: str
+    """Where its frames are."""
+
     def load(self, slot: int, scene: Scene) -> None:
         """Puts `scene` in `slot`. What the old scene alone held is freed."""
 

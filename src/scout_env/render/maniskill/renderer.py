@@ -1,14 +1,16 @@
 """Slots, and which ManiSkill task draws each of them."""
 
+import sys
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
+from scout_env.render import devices
 from scout_env.render.maniskill import runtime
 from scout_env.render.protocol import DeviceArray, Labels, check_sizes
 from scout_env.scenes.scene import Scene
@@ -64,8 +66,9 @@ class ManiSkillRenderer:
         while self._tasks:
             self._tasks.popitem()[1].close()
 
-    def __del__(self) -> None:
-        if runtime.is_forked():
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        # At exit, the modules may already be empty.
+        if not is_exiting() and runtime.is_forked():
             _inherited.append(vars(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -88,7 +91,7 @@ class ManiSkillRenderer:
         if empty := set(slots.tolist()) - self._scenes.keys():
             raise InputError(f"Slot {min(empty)} holds no scene. Call load first.")
         runtime.refuse_fork()
-        with runtime.explain_out_of_memory(self.device, self.slot_count, self.render_size):
+        with devices.explain_out_of_memory(self.device, self.slot_count, self.render_size):
             if not self._places:
                 self._rebuild()
             shape = len(slots), self.image_size, self.image_size

@@ -7,14 +7,13 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from scout_env.errors import InputError, UnavailableError
 from scout_env.extras import require_extra
+from scout_env.render import devices
 
 LAVAPIPE_FIX = (
     "Install lavapipe, Mesa's driver for the CPU (Debian 12's own is too old):\n"
@@ -51,7 +50,7 @@ def check(device: str) -> None:
     require_extra("maniskill", "mani_skill", "sapien", "torch")
     refuse_fork()
     if device != "cpu":
-        _require_gpu(device)
+        devices.require_gpu(device)
 
 
 def start(device: str) -> str:
@@ -80,41 +79,7 @@ def is_forked() -> bool:
 
 
 def refuse_fork() -> None:
-    torch = sys.modules.get("torch")
-    if is_forked() or (torch and torch.cuda._is_in_bad_fork()):
-        raise UnavailableError(
-            "This process is a fork of one that had started Vulkan or CUDA, and neither survives "
-            'a fork. Start workers with "spawn", as in AsyncVectorEnv(..., context="spawn").'
-        )
-
-
-@contextmanager
-def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Iterator[None]:
-    """Torch, CUDA, Vulkan and ManiSkill each have their own words for it."""
-    try:
-        yield
-    except (RuntimeError, MemoryError) as error:
-        signs = r"out ?of ?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
-        if not isinstance(error, MemoryError) and not re.search(signs, str(error), re.IGNORECASE):
-            raise
-        raise UnavailableError(
-            f"{slot_count} envs drawn at {render_size} px do not fit in the memory of {device!r}. "
-            "Lower num_envs, or image_size and render_size, or play fewer different scenes at once."
-        ) from error
-
-
-def _require_gpu(device: str) -> None:
-    import torch
-
-    # This asks NVML. `is_available` would start CUDA.
-    count = torch.cuda.device_count()
-    if int(device.partition(":")[2] or 0) < count:
-        return
-    if torch.version.cuda is None:
-        cause = "this torch has no CUDA support. With an NVIDIA GPU, install a CUDA build of torch"
-    else:
-        cause = f"torch sees {count} GPUs. Check nvidia-smi and CUDA_VISIBLE_DEVICES"
-    raise UnavailableError(f'There is no {device!r}: {cause}. Or use device="cpu".')
+    devices.refuse_fork(of_vulkan=is_forked())
 
 
 def _import_libraries() -> None:

@@ -2,7 +2,7 @@
 
 from scout_env.render.raster.jit import inline
 from scout_env.render.raster.lanes import Lanes, sqrt, to_float, to_int
-from scout_env.render.raster.vectors import Vector, clamp
+from scout_env.render.raster.vectors import Vector, add, clamp, scale
 
 _DECODE = (0.06159, 0.34651, 0.92737, -0.33547)
 _DECODE_1, _DECODE_2, _DECODE_3, _DECODE_4 = (c / 255**n for n, c in enumerate(_DECODE, start=1))
@@ -36,3 +36,16 @@ def level(word: Lanes, byte: int) -> Lanes:
 def pack(levels: Vector) -> Lanes:
     red, green, blue = to_int(levels[0] + 0.5), to_int(levels[1] + 0.5), to_int(levels[2] + 0.5)
     return red | (green << 8) | (blue << 16)
+
+
+@inline
+def blend(levels: Vector, alpha: Lanes, behind: Lanes) -> Lanes:
+    """The fourth byte keeps this layer's transparency, for `fade`."""
+    mixed = add(scale(levels, alpha), scale(unpack(behind), 1.0 - alpha))
+    return pack(mixed) | to_int(255.5 - 255.0 * alpha) << 24
+
+
+@inline
+def fade(word: Lanes) -> Lanes:
+    """SAPIEN ends by blending each pixel with the black background, by its last alpha again."""
+    return pack(scale(unpack(word), 1.0 - level(word, 3) * (1 / 255)))

@@ -10,6 +10,7 @@ from scout_env.render.raster.layout import (
     BLOCK,
     BLOCK_FLOATS,
     INVERSE_DEPTH,
+    NEW_LAYER,
     NORMAL,
     OWNER,
     TANGENT,
@@ -24,8 +25,6 @@ from scout_env.render.raster.vectors import Vector
 
 _WIDE_PX = 24
 """Below this width, testing every block in the bounds is quicker than finding each row's span."""
-_NEW_LAYER = 1 + 1e-5
-"""Neighbours overlap a little, and a see-through surface must not be blended onto itself."""
 
 
 @inline
@@ -78,7 +77,7 @@ def _fill_block(
         alpha = opacity(placement, u, v)
         owners = load(band.fragments, block + OWNER)
         own = (owners == owner) | (owners == shaded_owner(owner))
-        new_layer = inverse_depth >= where(own, present * _NEW_LAYER, present)
+        new_layer = inverse_depth >= where(own, present * NEW_LAYER, present)
         won &= (alpha > 0.0) & new_layer
         if band.shaded and bits(won & (alpha < 1.0)):
             # What lies behind will show through, so its shading cannot wait.

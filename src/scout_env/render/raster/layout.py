@@ -68,6 +68,8 @@ BAND_PIXELS = 32 * 512
 INVERSE_DEPTH, OWNER, UV, NORMAL, TANGENT, BLOCK_FLOATS = (LANES * n for n in (0, 1, 2, 4, 7, 11))
 NO_OWNER = -1.0
 """An owner is the index of the placement that a pixel shows. Below this, it is already shaded."""
+NEW_LAYER = 1 + 1e-5
+"""Neighbours overlap a little, and a see-through surface must not be blended onto itself."""
 
 
 class Lens(NamedTuple):

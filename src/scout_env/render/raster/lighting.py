@@ -19,6 +19,7 @@ from scout_env.render.raster.vectors import (
     vector,
 )
 
+_FOUR_PI, _PER_PI = 4 * math.pi, 1 / math.pi
 _DIELECTRIC_REFLECTANCE = 0.04
 _GRAZING_BELOW = 2.4
 """Where the half vector's squared length is above this, Schlick's weight is under 0.0006."""
@@ -102,7 +103,7 @@ def _microfacets(roughness: Lanes, normal_dot_eye: Lanes) -> Microfacets:
     alpha = roughness * roughness
     k = (roughness + 1.0) * (roughness + 1.0) * 0.125
     masking = maximum(normal_dot_eye, 0.0) * (1.0 - k) + k
-    return Microfacets(alpha * alpha, k, normal_dot_eye, masking * (4 * math.pi))
+    return Microfacets(alpha * alpha, k, normal_dot_eye, masking * _FOUR_PI)
 
 
 @inline
@@ -129,5 +130,5 @@ def _reflect(
 ) -> Lanes:
     albedo, dielectric = surface.albedo[channel], 1.0 - surface.metallic
     head_on = _DIELECTRIC_REFLECTANCE * dielectric + albedo * surface.metallic
-    matte = albedo * (ambient + dielectric * (1 / math.pi) * diffuse)
+    matte = albedo * (ambient + dielectric * _PER_PI * diffuse)
     return surface.emission[channel] + matte + head_on * (glossy - grazing) + grazing

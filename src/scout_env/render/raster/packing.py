@@ -25,7 +25,7 @@ from scout_env.scenes.scene import Scene
 Source = TypeVar("Source")
 Packed = TypeVar("Packed")
 
-_TEXTURE_KINDS = [name for name in PLACEMENT.names or () if PLACEMENT[name] == TEXTURE]
+TEXTURE_KINDS = [name for name in PLACEMENT.names or () if PLACEMENT[name] == TEXTURE]
 
 
 class PackedTexture(NamedTuple):
@@ -36,8 +36,8 @@ class PackedTexture(NamedTuple):
 class PackedMesh(NamedTuple):
     placement: bytes
     """A `PLACEMENT`, less its pose and id."""
-    arrays: tuple[Any, ...]
-    """Keeps alive what it points to."""
+    arrays: dict[str, Any]
+    """What it points to, by field."""
 
 
 class PackedScene(NamedTuple):
@@ -58,12 +58,16 @@ def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
     return pack_once
 
 
+def meshes_of(scene: Scene) -> list[Mesh]:
+    """In load order."""
+    return [*scene.stage, *(mesh for obj in scene.objects for mesh in obj.meshes)]
+
+
 @_once
 def pack_scene(scene: Scene) -> PackedScene:
-    parts = [scene.stage, *(obj.meshes for obj in scene.objects)]
     poses = np.array([np.eye(4), *(obj.model_to_world for obj in scene.objects)])
-    counts = [len(part) for part in parts]
-    meshes = tuple(pack_mesh(mesh) for part in parts for mesh in part)
+    counts = [len(scene.stage), *(len(obj.meshes) for obj in scene.objects)]
+    meshes = tuple(map(pack_mesh, meshes_of(scene)))
     placements = np.frombuffer(bytearray().join(mesh.placement for mesh in meshes), PLACEMENT)
     placements["model_to_world"] = np.repeat(poses[:, :3], counts, axis=0)
     placements["instance_id"] = np.repeat([NO_TARGET, *range(len(scene.objects))], counts)
@@ -96,7 +100,7 @@ def pack_mesh(mesh: Mesh) -> PackedMesh:
         record[name] = array.ctypes.data
     for name in ("color", "emission", "metallic", "roughness", "double_sided"):
         record[name] = getattr(material, name)
-    for name in _TEXTURE_KINDS:
+    for name in TEXTURE_KINDS:
         if texture := getattr(material, name):
             texels = arrays[name] = pack_texture(texture).texels
             record[name] = texels.ctypes.data, texels.shape[1], texels.shape[0]
@@ -104,7 +108,7 @@ def pack_mesh(mesh: Mesh) -> PackedMesh:
         record["see_through"] = not pack_texture(material.color_texture).opaque
     else:
         record["see_through"] = material.color[3] < 1
-    return PackedMesh(record.tobytes(), tuple(arrays.values()))
+    return PackedMesh(record.tobytes(), arrays)
 
 
 @_once

@@ -26,6 +26,8 @@ _FEWEST_ROWS = 12
 class RasterRenderer:
     """A `Renderer` on the CPU. `threads` is all cores by default, and never changes a pixel."""
 
+    device = "cpu"
+
     def __init__(self, image_size: int, render_size: int, threads: int | None = None) -> None:
         check_sizes(image_size, render_size)
         if threads is not None and threads < 1:

@@ -1,10 +1,10 @@
 """Turns fragments into colours, once for each visible pixel."""
 
 from scout_env.render.raster.blocks import block_index, block_pixels, load_vector
-from scout_env.render.raster.color import encode_gamma, pack, unpack
+from scout_env.render.raster.color import blend, encode_gamma, fade, pack
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, lane, load, lowest_bit, store
-from scout_env.render.raster.lanes import LANES, Lanes, to_int, where
+from scout_env.render.raster.lanes import LANES, Lanes, where
 from scout_env.render.raster.layout import (
     BLOCK,
     BLOCK_FLOATS,
@@ -20,10 +20,7 @@ from scout_env.render.raster.layout import (
 from scout_env.render.raster.lighting import Surface, locate, radiance
 from scout_env.render.raster.surfaces import Fragment, merge, surface_of
 from scout_env.render.raster.vectors import (
-    Vector,
-    add,
     affine_of,
-    scale,
 )
 
 
@@ -48,29 +45,22 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
         levels = encode_gamma(red), encode_gamma(green), encode_gamma(blue)
 
         behind = load(band.colors, block * LANES)
-        color = _blend(levels, surface.alpha, behind) if bits(surface.alpha < 1.0) else pack(levels)
+        color = blend(levels, surface.alpha, behind) if bits(surface.alpha < 1.0) else pack(levels)
         store(band.colors, block * LANES, where(owned, color, behind))
 
 
 @inline
 def fade_blocks(band: Band, row: int) -> None:
-    """SAPIEN ends by blending each pixel with the black background, by its last alpha again."""
     for column in range(0, band.lens.size, BLOCK):
         offset = block_index(band, row, column) * LANES
         color = load(band.colors, offset)
         if bits(color >> 24 > 0):
-            store(band.colors, offset, pack(scale(unpack(color), 1.0 - (color >> 24) * (1 / 255))))
+            store(band.colors, offset, fade(color))
 
 
 @inline
 def shaded_owner(owner: Lanes) -> Lanes:
     return NO_OWNER - 1 - owner
-
-
-@inline
-def _blend(levels: Vector, alpha: Lanes, behind: Lanes) -> Lanes:
-    mixed = add(scale(levels, alpha), scale(unpack(behind), 1.0 - alpha))
-    return pack(mixed) | to_int(255.5 - 255.0 * alpha) << 24
 
 
 @inline

@@ -36,7 +36,7 @@ class Equations(NamedTuple):
 
 
 @inline
-def slack_px(size: int) -> float:
+def slack_px(size: int) -> Lanes:
     """Triangles grow by this, a little more than rounding can move an edge, to leave no cracks."""
     return to_float(size) * 2.0**-21
 
@@ -105,11 +105,11 @@ def span(
 ) -> tuple[bool, float, float]:
     """Whether the triangle may cover any of a rectangle, and the range of x in which it may."""
     for edge in equations.edges:
-        most = max(edge.per_y * top, edge.per_y * bottom) + edge.constant - 2 * edge.floor
+        most = max(edge.per_y * top, edge.per_y * bottom) + edge.constant - 2.0 * edge.floor
         if edge.per_x > 0:
             left = max(left, -most / edge.per_x)
         elif edge.per_x < 0:
             right = min(right, -most / edge.per_x)
         elif most < 0:
-            right = left - 1
+            right = left - 1.0
     return left <= right, left, right

@@ -1,0 +1,54 @@
+"""What the kernels are given. Each takes the address of one `JOB`, and a block's y is its view."""
+
+import numpy as np
+
+from scout_env.render.raster.lane_access import records
+from scout_env.render.raster.layout import SCENE, Lens, Record
+
+MAX_LAYERS = 6
+"""Of surfaces in one pixel. What lies behind so many see-through ones is black."""
+QUEUE_ROOM = 8192
+"""For a view's large triangles. Any more are filled by one thread each."""
+
+GROUP = np.dtype([("owner", np.int32), ("number", np.int32)], align=True)
+"""Sixteen triangles: their placement, and which of its groups they are."""
+
+VIEW = np.dtype(
+    [
+        ("scene", SCENE),
+        ("groups", np.intp),  # GROUP, for the whole scene in load order.
+        ("group_count", np.intp),
+        ("camera_to_world", np.float32, (4, 4)),
+    ],
+    align=True,
+)
+
+JOB = np.dtype(
+    [
+        # Addresses.
+        ("views", np.intp),  # VIEW (views)
+        ("keys", np.intp),  # int64 (layers, views, size, size): see `visibility`
+        ("limits", np.intp),  # int32 (layers, views)
+        ("queue_lengths", np.intp),  # int32 (layers, views)
+        ("queues", np.intp),  # int32 (views, QUEUE_ROOM)
+        ("view_count", np.intp),
+        ("layer_count", np.intp),
+        ("size_px", np.int32),
+        ("focal_px", np.float32),
+        ("near_m", np.float32),
+        ("far_m", np.float32),
+    ],
+    align=True,
+)
+
+
+def job_at(address: int) -> Record:
+    return records(address, 1, JOB)[0]
+
+
+def view_of(job: Record, number: int) -> Record:
+    return records(job.views, job.view_count, VIEW)[number]
+
+
+def lens_of(job: Record) -> Lens:
+    return Lens(job.size_px, job.focal_px, job.near_m, job.far_m)

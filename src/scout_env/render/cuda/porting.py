@@ -1,0 +1,64 @@
+"""Compiles functions for CUDA that were written for sixteen lanes of a CPU.
+
+A function's copy sees `scalars` in place of the lanes' primitives. Its float constants are float32,
+since Numba would otherwise compute in float64, which most GPUs are very slow at.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+from scout_env.render.cuda import scalars
+from scout_env.render.raster import lane_access, lanes
+
+_PRIMITIVES = {
+    id(getattr(module, name)): getattr(scalars, name)
+    for module in (lanes, lane_access)
+    for name, value in vars(module).items()
+    if callable(value) and hasattr(scalars, name)
+}
+_ROUGH_MATH = {"afn", "arcp", "contract", "nsz"}  # As on the CPU: NaN keeps its meaning.
+
+
+def kernel(function: Callable[..., None]) -> Any:
+    """Launched as `kernel[blocks, threads, stream](...)`. It is compiled at its first launch."""
+    ported = _copy(function)
+    if scalars.SIMULATED:
+        return cuda.jit(_silently(cuda.jit(ported, device=True)))
+    return cuda.jit(ported, fastmath=_ROUGH_MATH)
+
+
+@cache
+def _device_function(function: FunctionType) -> Any:
+    ported = _copy(function)
+    if scalars.SIMULATED and "cuda" not in ported.__globals__:
+        return ported  # The simulator's wrapper would only slow it.
+    return cuda.jit(ported, device=True, fastmath=_ROUGH_MATH)
+
+
+def _copy(function: Any) -> FunctionType:
+    code, theirs = function.__code__, function.__globals__
+    names = {name: _ported(theirs[name]) for name in code.co_names if name in theirs}
+    code = code.replace(co_consts=tuple(map(_ported, code.co_consts)))
+    return FunctionType(code, names | {"__name__": function.__module__})
+
+
+def _ported(value: Any) -> Any:
+    value = _PRIMITIVES.get(id(value), value)
+    if isinstance(value, FunctionType) and value.__module__.startswith("scout_env."):
+        return value if value in (scalars.records, scalars.pointer) else _device_function(value)
+    return np.float32(value) if isinstance(value, float) else value
+
+
+def _silently(function: Callable[..., None]) -> Callable[..., None]:
+    """A GPU does not warn of NaN."""
+
+    def run(*arguments: Any) -> None:
+        with np.errstate(all="ignore"):
+            function(*arguments)
+
+    return run

@@ -1,0 +1,102 @@
+"""From each pixel's keys to its colour, or to its labels."""
+
+import numpy as np
+from numba import cuda
+
+from scout_env.render.cuda.keys import (
+    corners_of,
+    index_of,
+    inverse_depth_of,
+    is_see_through,
+    key_at,
+    placement_of,
+    serial_of,
+    vertices_of,
+)
+from scout_env.render.cuda.layout import job_at, view_of
+from scout_env.render.cuda.porting import kernel
+from scout_env.render.raster.color import blend, encode_gamma, fade
+from scout_env.render.raster.lane_access import pointer, records
+from scout_env.render.raster.lanes import to_float
+from scout_env.render.raster.layout import LIGHT, Record
+from scout_env.render.raster.lighting import locate, radiance
+from scout_env.render.raster.projection import model_to_view
+from scout_env.render.raster.surfaces import Fragment, interpolate, surface_of
+from scout_env.render.raster.triangles import Corners, barycentric
+from scout_env.render.raster.vectors import Vector, affine_of, scale, vector
+
+
+def _shade(address: int, colors: int) -> None:
+    """Into int32 (views, size, size), as the bytes R, G and B."""
+    job, number = job_at(address), cuda.blockIdx.y
+    pixel_count, origin = np.int64(job.size_px) * job.size_px, 0.5 - 0.5 * to_float(job.size_px)
+    for pixel in range(cuda.grid(1), pixel_count, cuda.gridsize(1)):
+        row = np.uint32(pixel) // np.uint32(job.size_px)
+        x, y = origin + to_float(pixel - row * np.int64(job.size_px)), origin + to_float(row)
+        layer = 0
+        while layer + 1 < job.layer_count:
+            if not is_see_through(key_at(job, layer, number, pixel)):
+                break
+            layer += 1
+        color = np.int32(0)
+        while layer >= 0:
+            key = key_at(job, layer, number, pixel)
+            if key:
+                color = np.int32(_laid_over(color, job, view_of(job, number), key, x, y))
+            layer -= 1
+        pointer(colors, np.int32)[number * pixel_count + pixel] = fade(color)
+
+
+def _label(address: int, instance_ids: int, depth_m: int) -> None:
+    """Into int16 and float32 (views, size, size), where something shows."""
+    job, number = job_at(address), cuda.blockIdx.y
+    for pixel in range(cuda.grid(1), job.size_px * job.size_px, cuda.gridsize(1)):
+        key = key_at(job, 0, number, pixel)
+        if key:
+            at = index_of(job, 0, number, pixel)
+            placement = placement_of(view_of(job, number), serial_of(key))
+            pointer(instance_ids, np.int16)[at] = placement.instance_id
+            pointer(depth_m, np.float32)[at] = 1.0 / inverse_depth_of(key)
+
+
+def _laid_over(behind: np.int32, job: Record, view: Record, key: int, x: float, y: float) -> int:
+    serial, camera_to_world = serial_of(key), affine_of(view.camera_to_world)
+    placement = placement_of(view, serial)
+    corners = corners_of(view, serial, model_to_view(placement, camera_to_world, job.focal_px))
+    fragment = _fragment(placement, vertices_of(view, serial), _weights(corners, x, y))
+    surface = surface_of(placement, fragment)
+    position, to_eye = locate(camera_to_world, job.focal_px, x, y, 1.0 / inverse_depth_of(key))
+    lights = records(view.scene.lights, view.scene.light_count, LIGHT)
+    red, green, blue = radiance(surface, position, to_eye, lights, vector(view.scene.ambient))
+    levels = encode_gamma(red), encode_gamma(green), encode_gamma(blue)
+    return int(blend(levels, surface.alpha, behind))
+
+
+def _weights(corners: Corners, x: float, y: float) -> Vector:
+    """Barycentric. Measured from the pixel's own ray, float32 is exact enough for them."""
+    a, b, c = corners
+    ax, bx, cx = a[0] - x * a[2], b[0] - x * b[2], c[0] - x * c[2]
+    ay, by, cy = a[1] - y * a[2], b[1] - y * b[2], c[1] - y * c[2]
+    areas = bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx
+    return barycentric(scale(areas, 1.0 / (areas[0] + areas[1] + areas[2])))
+
+
+def _fragment(placement: Record, vertices: Vector, weights: Vector) -> Fragment:
+    u = interpolate(placement.uvs, 2, 0, vertices, weights)
+    v = interpolate(placement.uvs, 2, 1, vertices, weights)
+    normal = _direction(placement.normals, 3, vertices, weights)
+    if not placement.tangents:
+        return Fragment(u, v, normal, normal, 1.0)
+    tangent = _direction(placement.tangents, 4, vertices, weights)
+    return Fragment(u, v, normal, tangent, interpolate(placement.tangents, 4, 3, vertices, weights))
+
+
+def _direction(address: int, width: int, vertices: Vector, weights: Vector) -> Vector:
+    return (
+        interpolate(address, width, 0, vertices, weights),
+        interpolate(address, width, 1, vertices, weights),
+        interpolate(address, width, 2, vertices, weights),
+    )
+
+
+shade, label = kernel(_shade), kernel(_label)

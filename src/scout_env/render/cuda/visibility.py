@@ -1,0 +1,174 @@
+"""Finds each pixel's nearest triangle: a thread fills a small one, and a block a large one.
+
+SAPIEN blends in load order, and writes depth. So what shows through a surface is the nearest of
+those that were loaded before it, and each further layer is found by one more pass over just those.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import cuda
+
+from scout_env.render.cuda.keys import (
+    corners_of,
+    group_of,
+    index_of,
+    inverse_depth_of,
+    is_see_through,
+    key_at,
+    make_key,
+    placement_of,
+    serial_of,
+    strided_vector,
+    vertices_of,
+)
+from scout_env.render.cuda.layout import QUEUE_ROOM, job_at, lens_of, view_of
+from scout_env.render.cuda.porting import kernel
+from scout_env.render.raster.lane_access import pointer, records
+from scout_env.render.raster.lanes import LANES, to_float
+from scout_env.render.raster.layout import NEW_LAYER, Record
+from scout_env.render.raster.projection import (
+    Bounds,
+    model_to_view,
+    sphere_in_view,
+    triangle_bounds,
+)
+from scout_env.render.raster.surfaces import interpolate, opacity
+from scout_env.render.raster.triangles import Equations, barycentric, cover, set_up, span
+from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform
+
+_SMALL_PX = 96
+"""The area of the bounds up to which one thread fills a triangle."""
+
+
+class Pass(NamedTuple):
+    """One layer of one view."""
+
+    job: Record
+    view: Record
+    number: int
+    """The view's."""
+    layer: int
+
+
+def _fill_small(address: int, layer: int) -> None:
+    """A thread for each triangle of the scene. It queues the large ones."""
+    job, number = job_at(address), cuda.blockIdx.y
+    view, rows = view_of(job, number), (0, job.size_px)
+    work = Pass(job, view, number, layer)
+    stop = pointer(job.limits, np.int32)[_index(work)] if layer else view.group_count * LANES
+    for serial in range(cuda.grid(1), stop, cuda.gridsize(1)):
+        placement, to_view = placement_of(view, serial), _to_view(work, serial)
+        if not _group_in_view(work, serial, to_view):
+            continue
+        corners = corners_of(view, serial, to_view)
+        kept, bounds = triangle_bounds(lens_of(job), rows, corners, placement.double_sided)
+        left, right, top, bottom = bounds
+        if kept and ((right - left) * (bottom - top) <= _SMALL_PX or not _queue(work, serial)):
+            equations = set_up(corners, lens_of(job))
+            for row in range(top, bottom if equations.visible else top):
+                for column in range(left, right):
+                    _offer(work, serial, equations, row, column)
+
+
+def _fill_large(address: int, layer: int) -> None:
+    """A block for each queued triangle, and a row of its threads for each row of pixels."""
+    job, number = job_at(address), cuda.blockIdx.y
+    work, lens = Pass(job, view_of(job, number), number, layer), lens_of(job)
+    length = min(pointer(job.queue_lengths, np.int32)[_index(work)], QUEUE_ROOM)
+    for place in range(cuda.blockIdx.x, length, cuda.gridDim.x):
+        serial = int(pointer(job.queues, np.int32)[work.number * QUEUE_ROOM + place])
+        corners = corners_of(work.view, serial, _to_view(work, serial))
+        bounds = triangle_bounds(lens, (0, lens.size), corners, True)[1]
+        equations = set_up(corners, lens)
+        stop = bounds[3] if equations.visible else bounds[2]
+        for row in range(bounds[2] + cuda.threadIdx.y, stop, cuda.blockDim.y):
+            left, right = _columns(job, equations, row, bounds)
+            for column in range(left + cuda.threadIdx.x, right, cuda.blockDim.x):
+                _offer(work, serial, equations, row, column)
+
+
+def _index(work: Pass) -> int:
+    return int(work.layer * work.job.view_count + work.number)
+
+
+def _pass_count(job: Record) -> int:
+    return int(job.layer_count * job.view_count)
+
+
+def _to_view(work: Pass, serial: int) -> Affine:
+    placement = placement_of(work.view, serial)
+    return model_to_view(placement, affine_of(work.view.camera_to_world), work.job.focal_px)
+
+
+def _group_in_view(work: Pass, serial: int, to_view: Affine) -> bool:
+    spheres = pointer(placement_of(work.view, serial).group_spheres, np.float32)
+    group = group_of(work.view, serial).number
+    first = 4 * LANES * (group // LANES) + group % LANES
+    centre, radius = (
+        transform(to_view, strided_vector(spheres, first)),
+        spheres[first + 3 * LANES],
+    )
+    return bool(sphere_in_view(lens_of(work.job), (0, work.job.size_px), centre, radius))
+
+
+def _queue(work: Pass, serial: int) -> bool:
+    """False if the queue is full."""
+    lengths = records(work.job.queue_lengths, _pass_count(work.job), np.int32)
+    place = cuda.atomic.add(lengths, _index(work), 1)
+    if place < QUEUE_ROOM:
+        pointer(work.job.queues, np.int32)[work.number * QUEUE_ROOM + place] = serial
+    return bool(place < QUEUE_ROOM)
+
+
+def _columns(job: Record, equations: Equations, row: int, bounds: Bounds) -> tuple[int, int]:
+    origin = 0.5 - 0.5 * to_float(job.size_px)
+    y, left, right = (
+        origin + to_float(row),
+        origin + to_float(bounds[0]),
+        origin + to_float(bounds[1] - 1),
+    )
+    covered, low, high = span(equations, y, y, left, right)
+    return (int(low - origin), int(high - origin) + 1) if covered else (0, 0)
+
+
+def _offer(work: Pass, serial: int, equations: Equations, row: int, column: int) -> None:
+    job, origin = work.job, 0.5 - 0.5 * to_float(work.job.size_px)
+    inside, inverse_depth, edges = cover(
+        equations, origin + to_float(column), origin + to_float(row)
+    )
+    if not (inside and 1.0 / job.far_m <= inverse_depth <= 1.0 / job.near_m):
+        return
+    pixel = row * job.size_px + column
+    if work.layer and not _shows_through(work, pixel, serial, inverse_depth):
+        return
+    nearest = records(job.keys + 8 * index_of(job, work.layer, work.number, pixel), 1, np.int64)
+    if make_key(inverse_depth, serial, True) < nearest[0]:
+        return  # Most hidden fragments leave here, with no atomic operation.
+    alpha = _alpha(work.view, serial, edges)
+    if alpha > 0.0:
+        cuda.atomic.max(nearest, 0, make_key(inverse_depth, serial, alpha < 1.0))
+        if alpha < 1.0 and work.layer + 1 < job.layer_count:
+            limits = records(job.limits, _pass_count(job), np.int32)
+            cuda.atomic.max(limits, _index(work) + job.view_count, np.int32(serial))
+
+
+def _shows_through(work: Pass, pixel: int, serial: int, inverse_depth: float) -> bool:
+    front = key_at(work.job, work.layer - 1, work.number, pixel)
+    if not is_see_through(front) or serial >= serial_of(front):
+        return False
+    own = group_of(work.view, serial).owner == group_of(work.view, serial_of(front)).owner
+    return not own or bool(inverse_depth * NEW_LAYER <= inverse_depth_of(front))
+
+
+def _alpha(view: Record, serial: int, edges: Vector) -> float:
+    placement = placement_of(view, serial)
+    if not placement.see_through:
+        return 1.0
+    vertices, weights = vertices_of(view, serial), barycentric(edges)
+    u = interpolate(placement.uvs, 2, 0, vertices, weights)
+    alpha: float = opacity(placement, u, interpolate(placement.uvs, 2, 1, vertices, weights))
+    return alpha
+
+
+fill_small, fill_large = kernel(_fill_small), kernel(_fill_large)

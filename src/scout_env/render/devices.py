@@ -1,0 +1,51 @@
+"""What both renderers must know of a GPU, learnt without starting it."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from scout_env.errors import UnavailableError
+
+
+def is_bad_fork() -> bool:
+    """Whether this process is a fork of one that had started CUDA."""
+    torch = sys.modules.get("torch")
+    return bool(torch and torch.cuda._is_in_bad_fork())
+
+
+def refuse_fork(of_vulkan: bool = False) -> None:
+    if of_vulkan or is_bad_fork():
+        raise UnavailableError(
+            "This process is a fork of one that had started Vulkan or CUDA, and neither survives "
+            'a fork. Start workers with "spawn", as in AsyncVectorEnv(..., context="spawn").'
+        )
+
+
+@contextmanager
+def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Iterator[None]:
+    """Torch, CUDA, Vulkan and ManiSkill each have their own words for it."""
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        signs = r"out ?of ?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
+        if not isinstance(error, MemoryError) and not re.search(signs, str(error), re.IGNORECASE):
+            raise
+        raise UnavailableError(
+            f"{slot_count} envs drawn at {render_size} px do not fit in the memory of {device!r}. "
+            "Lower num_envs, or image_size and render_size, or play fewer different scenes at once."
+        ) from error
+
+
+def require_gpu(device: str) -> None:
+    import torch
+
+    # This asks NVML. `is_available` would start CUDA.
+    count = torch.cuda.device_count()
+    if int(device.partition(":")[2] or 0) < count:
+        return
+    if torch.version.cuda is None:
+        cause = "this torch has no CUDA support. With an NVIDIA GPU, install a CUDA build of torch"
+    else:
+        cause = f"torch sees {count} GPUs. Check nvidia-smi and CUDA_VISIBLE_DEVICES"
+    raise UnavailableError(f'There is no {device!r}: {cause}. Or use device="cpu".')
