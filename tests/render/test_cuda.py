@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import closing
 from importlib import import_module
+from unittest.mock import Mock
 
 import gymnasium as gym
 import numpy as np
@@ -148,6 +149,16 @@ def test_frames_come_in_order_on_the_callers_stream():
     with torch.cuda.stream(torch.cuda.Stream()):
         assert torch.equal(renderer.draw(*views).cpu(), expected)
     torch.cuda.synchronize()
+
+
+def test_a_missing_compiler_is_named_for_torchs_cuda(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.version, "cuda", "12.8")
+    make_renderer("raster", "cuda", 1, 8, 8, None)
+    missing = import_module("cuda.pathfinder").DynamicLibNotFoundError()
+    monkeypatch.setattr("cuda.pathfinder.load_nvidia_dynamic_lib", Mock(side_effect=missing))
+    with pytest.raises(UnavailableError, match=re.escape('pip install "numba-cuda[cu12]"')):
+        make_renderer("raster", "cuda", 1, 8, 8, None)
 
 
 def test_a_gpu_that_is_not_there_is_refused():

@@ -66,6 +66,7 @@ def test_a_missing_extra_names_the_fix(monkeypatch, python, fix):
         "CUDA out of memory. Tried to allocate 2.00 GiB",
         "vk::Device::allocateMemory: ErrorOutOfDeviceMemory",
         "cannot create buffer",
+        "[2] Call to cuLaunchKernel results in CUDA_ERROR_OUT_OF_MEMORY",
         "Unable to create GPU parallelized camera group. If the error is about being unable to "
         "create a buffer, you are likely using too many Cameras.",
         "DefaultCPUAllocator: can't allocate memory: you tried to allocate 1 bytes",

@@ -8,9 +8,10 @@ import weakref
 from contextlib import closing
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
-from render import props
+from render import props, truth
 from render.props import draw, labels, panel, scene_of
 
 from scout_env.errors import InputError
@@ -18,9 +19,20 @@ from scout_env.render.raster import RasterRenderer
 from scout_env.scenes.mesh import Material, Texture
 
 
+def slivers(size):
+    """One starts in each row, and is so thin that its slack reaches beyond its tip."""
+    rays, hair = truth.pixel_rays(size).reshape(size, size, 3), np.array([0, 1e-6, 0])
+    corners = [(rays[n, n], rays[-1, n] + hair, rays[-1, n] - hair) for n in range(size)]
+    glowing = Material(emission=(1, 1, 1), double_sided=True)
+    return scene_of(props.mesh_of(np.concatenate(corners), range(3 * size), glowing))
+
+
 @pytest.mark.parametrize("sizes", [(96, 128), (101, 101), (130, 67)])
-def test_the_same_bytes_at_any_thread_count_and_batch_size(sizes):
-    scene, cameras, results = props.clutter(0, see_through=True), props.random_cameras(1, 6), set()
+@pytest.mark.parametrize("kind", ["clutter", "slivers"])
+def test_the_same_bytes_at_any_thread_count_and_batch_size(sizes, kind):
+    scene = props.clutter(0, see_through=True) if kind == "clutter" else slivers(sizes[1])
+    cameras, results = props.random_cameras(1, 6), set()
+    cameras[0] = np.eye(4)
     for threads, batch in [(1, 6), (2, 1), (3, 2), (7, 1), (2, 6)]:
         with closing(RasterRenderer(*sizes, threads)) as renderer:
             renderer.load(0, scene)
@@ -39,6 +51,14 @@ def test_threads_start_late_and_end_on_close():
     assert 1 <= len(set(threading.enumerate()) - before) <= 2
     renderer.close()
     assert not set(threading.enumerate()) - before
+
+
+def test_numbas_setting_caps_the_default_threads(monkeypatch):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    before = set(threading.enumerate())
+    with closing(RasterRenderer(64, 64)) as renderer:
+        draw(renderer, scene_of(panel(1)))
+        assert not set(threading.enumerate()) - before
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")

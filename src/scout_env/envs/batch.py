@@ -93,7 +93,7 @@ class Batch:
             self.episodes.begin(row, _briefing(self.scenes[row]))
         self._episodes_in_scene[rows] += 1
         self._tool_status[rows], self.truth_read[rows] = 0, False
-        self.rgb[rows] = self._draw(rows, np.zeros_like(rows))
+        self.rgb[self.output.convert(rows)] = self._draw(rows, np.zeros_like(rows))
         for witness in self.witnesses:
             witness.after_reset(rows)
 
@@ -120,7 +120,7 @@ class Batch:
         self._tool_status[:] = play_arrays(self.episodes, playing, turn)
         rows = np.flatnonzero(self.episodes.frame_count > first_new)
         if len(rows):
-            self.rgb[rows] = self._draw(rows, first_new[rows])
+            self.rgb[self.output.convert(rows)] = self._draw(rows, first_new[rows])
         for witness in self.witnesses:
             witness.after_arrays(playing, turn)
 
@@ -145,7 +145,8 @@ class Batch:
             "submitted_mask": episodes.submitted_mask[rows].astype(np.int8),
             "tool_status": self._tool_status[rows],
         }
-        return {"rgb": self.rgb[rows]} | {key: self.output.convert(x) for key, x in numbers.items()}
+        convert = self.output.convert
+        return {"rgb": self.rgb[convert(rows)]} | {key: convert(x) for key, x in numbers.items()}
 
     def first_info(self, row: int) -> dict[str, Any]:
         inventory = self.episodes.briefings[row].inventory()

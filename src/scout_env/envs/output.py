@@ -35,7 +35,8 @@ class Output:
             return to_numpy(value)
         import torch
 
-        return torch.as_tensor(value, device=self.device)
+        # A copy to a GPU has read its source when it returns, and need not wait for the drawing.
+        return torch.as_tensor(value).to(self.device, non_blocking=self.device != "cpu")
 
     def rewards(self, rewards: NDArray[Any]) -> Any:
         """Gymnasium's are float64, which in torch would widen a trainer's returns and losses."""

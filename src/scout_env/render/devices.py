@@ -8,14 +8,9 @@ from contextlib import contextmanager
 from scout_env.errors import UnavailableError
 
 
-def is_bad_fork() -> bool:
-    """Whether this process is a fork of one that had started CUDA."""
-    torch = sys.modules.get("torch")
-    return bool(torch and torch.cuda._is_in_bad_fork())
-
-
 def refuse_fork(of_vulkan: bool = False) -> None:
-    if of_vulkan or is_bad_fork():
+    torch = sys.modules.get("torch")
+    if of_vulkan or (torch and torch.cuda._is_in_bad_fork()):
         raise UnavailableError(
             "This process is a fork of one that had started Vulkan or CUDA, and neither survives "
             'a fork. Start workers with "spawn", as in AsyncVectorEnv(..., context="spawn").'
@@ -27,8 +22,8 @@ def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Ite
     """Torch, CUDA, Vulkan and ManiSkill each have their own words for it."""
     try:
         yield
-    except (RuntimeError, MemoryError) as error:
-        signs = r"out ?of ?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
+    except Exception as error:
+        signs = r"out.?of.?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
         if not isinstance(error, MemoryError) and not re.search(signs, str(error), re.IGNORECASE):
             raise
         raise UnavailableError(

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
+from cuda import pathfinder
 from numba import cuda
 
+from scout_env.errors import UnavailableError
 from scout_env.render.cuda.scalars import SIMULATED
 
 _BLOCK = 256
@@ -17,14 +19,15 @@ class Launcher(NamedTuple):
     stream: Any
 
     def __call__(
-        self, kernel: Any, views: int, threads: int, *arguments: int, rows: int = 1
+        self, kernel: Any, views: int, threads: int, *arguments: int | torch.Tensor, rows: int = 1
     ) -> None:
         """About so many `threads` for each view, in blocks of so many `rows`."""
+        numbers = [x.data_ptr() if isinstance(x, torch.Tensor) else x for x in arguments]
         blocks = max(-(-threads // _BLOCK), -(-_FEWEST_BLOCKS // views))
         shape = _BLOCK // rows, rows
         if SIMULATED:  # Each thread is one of Python's. The kernels loop, so any number will do.
             blocks, shape = 2, (2, min(rows, 2))
-        kernel[(blocks, views), shape, self.stream](*arguments)
+        kernel[(blocks, views), shape, self.stream](*numbers)
 
 
 @contextmanager
@@ -37,6 +40,10 @@ def launching(device: str) -> Iterator[Launcher]:
         yield Launcher(cuda.external_stream(handle) if handle else 0)
 
 
-def wait_for(device: str) -> None:
-    if not SIMULATED:
-        torch.cuda.synchronize(device)
+def require_compiler() -> None:
+    """numba-cuda leaves it out, since it must be of the same major version as torch's CUDA."""
+    try:
+        pathfinder.load_nvidia_dynamic_lib("nvvm")
+    except pathfinder.DynamicLibNotFoundError as error:
+        extra = f"numba-cuda[cu{str(torch.version.cuda).partition('.')[0]}]"
+        raise UnavailableError(f'There is no CUDA compiler. Run: pip install "{extra}"') from error

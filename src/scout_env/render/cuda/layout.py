@@ -13,6 +13,9 @@ QUEUE_ROOM = 8192
 GROUP = np.dtype([("owner", np.int32), ("number", np.int32)], align=True)
 """Sixteen triangles: their placement, and which of its groups they are."""
 
+QUEUED = np.dtype([("serial", np.int32), ("corners", np.float32, (3, 3))], align=True)
+"""In view axes. Another kernel might round them otherwise, and open a crack to a neighbour."""
+
 VIEW = np.dtype(
     [
         ("scene", SCENE),
@@ -30,7 +33,7 @@ JOB = np.dtype(
         ("keys", np.intp),  # int64 (layers, views, size, size): see `visibility`
         ("limits", np.intp),  # int32 (layers, views)
         ("queue_lengths", np.intp),  # int32 (layers, views)
-        ("queues", np.intp),  # int32 (views, QUEUE_ROOM)
+        ("queues", np.intp),  # QUEUED (views, QUEUE_ROOM)
         ("view_count", np.intp),
         ("layer_count", np.intp),
         ("size_px", np.int32),
@@ -50,5 +53,5 @@ def view_of(job: Record, number: int) -> Record:
     return records(job.views, job.view_count, VIEW)[number]
 
 
-def lens_of(job: Record) -> Lens:
+def lens_in(job: Record) -> Lens:
     return Lens(job.size_px, job.focal_px, job.near_m, job.far_m)

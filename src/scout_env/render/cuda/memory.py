@@ -28,7 +28,17 @@ class DeviceScene(NamedTuple):
     """A `VIEW`, less its pose."""
     group_count: int
     see_through: bool
-    block: Block
+    blocks: list[Block]
+    """Its own, and those of its meshes and textures."""
+    streams: set[int]
+    """Those that it has been drawn on."""
+
+    def keep_for(self, stream: torch.cuda.Stream) -> None:
+        """Once the scene is freed, torch reuses its memory only when this stream has done."""
+        if stream.cuda_stream not in self.streams:
+            self.streams.add(stream.cuda_stream)
+            for block in self.blocks:
+                block.tensor.record_stream(stream)
 
 
 def upload(arrays: Mapping[str, NDArray[Any]], device: str, wait: bool = True) -> Block:
@@ -54,9 +64,9 @@ class DeviceScenes:
 
     def _upload_scene(self, scene: Scene) -> DeviceScene:
         packed = pack_scene(scene)
-        placements = packed.placements.copy()
+        placements, parts = packed.placements.copy(), []
         for placement, mesh in zip(placements, meshes_of(scene), strict=True):
-            self._point_to_device(placement, mesh)
+            parts += self._point_to_device(placement, mesh)
         counts = placements["group_count"]
         groups = np.zeros(counts.sum(), GROUP)
         groups["owner"] = np.repeat(np.arange(len(counts)), counts)
@@ -67,16 +77,19 @@ class DeviceScenes:
         at, lengths = block.addresses, (len(placements), len(packed.lights))
         record = (at["placements"], at["lights"], *lengths, scene.lights.ambient)
         view = np.array((record, at["groups"], len(groups), 0), VIEW)
-        return DeviceScene(view.tobytes(), len(groups), placements["see_through"].any(), block)
+        see_through = placements["see_through"].any()
+        return DeviceScene(view.tobytes(), len(groups), see_through, [block, *parts], set())
 
-    def _point_to_device(self, placement: Any, mesh: Mesh) -> None:
+    def _point_to_device(self, placement: Any, mesh: Mesh) -> list[Block]:
         arrays = pack_mesh(mesh).arrays
         geometry = {name: array for name, array in arrays.items() if name not in TEXTURE_KINDS}
-        for name, address in self._part(mesh, geometry).addresses.items():
+        parts = [self._part(mesh, geometry)]
+        for name, address in parts[0].addresses.items():
             placement[name] = address
         for name in arrays.keys() - geometry.keys():
-            texture = self._part(getattr(mesh.material, name), {"texels": arrays[name]})
-            placement[name]["texels"] = texture.addresses["texels"]
+            parts.append(self._part(getattr(mesh.material, name), {"texels": arrays[name]}))
+            placement[name]["texels"] = parts[-1].addresses["texels"]
+        return parts
 
     def _part(self, source: Mesh | Texture, arrays: Mapping[str, NDArray[Any]]) -> Block:
         if source not in self._parts:

@@ -17,9 +17,11 @@ from scout_env.render.raster import lane_access, lanes
 
 _PRIMITIVES = {
     id(getattr(module, name)): getattr(scalars, name)
-    for module in (lanes, lane_access)
-    for name, value in vars(module).items()
-    if callable(value) and hasattr(scalars, name)
+    for module, names in (
+        (lanes, ("where", "minimum", "maximum", "sqrt", "floor", "to_int", "to_float")),
+        (lane_access, ("spread", "bits", "gather", "gather_pairs", "pointer", "records")),
+    )
+    for name in names
 }
 _ROUGH_MATH = {"afn", "arcp", "contract", "nsz"}  # As on the CPU: NaN keeps its meaning.
 
@@ -41,6 +43,8 @@ def _device_function(function: FunctionType) -> Any:
 
 
 def _copy(function: Any) -> FunctionType:
+    if function.__defaults__ or function.__closure__:
+        raise TypeError(f"{function.__name__} has defaults or a closure, which are not ported.")
     code, theirs = function.__code__, function.__globals__
     names = {name: _ported(theirs[name]) for name in code.co_names if name in theirs}
     code = code.replace(co_consts=tuple(map(_ported, code.co_consts)))
@@ -51,6 +55,8 @@ def _ported(value: Any) -> Any:
     value = _PRIMITIVES.get(id(value), value)
     if isinstance(value, FunctionType) and value.__module__.startswith("scout_env."):
         return value if value in (scalars.records, scalars.pointer) else _device_function(value)
+    if type(value) is tuple:
+        return tuple(map(_ported, value))
     return np.float32(value) if isinstance(value, float) else value
 
 

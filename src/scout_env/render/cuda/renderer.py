@@ -9,8 +9,8 @@ import torch
 
 from scout_env.arrays import Floats, Ints
 from scout_env.render import devices
-from scout_env.render.cuda.launching import Launcher, launching, wait_for
-from scout_env.render.cuda.layout import JOB, MAX_LAYERS, QUEUE_ROOM, VIEW
+from scout_env.render.cuda.launching import Launcher, launching, require_compiler
+from scout_env.render.cuda.layout import JOB, MAX_LAYERS, QUEUE_ROOM, QUEUED, VIEW
 from scout_env.render.cuda.memory import DeviceScenes, upload
 from scout_env.render.cuda.scalars import SIMULATED
 from scout_env.render.cuda.scaling import scale_across, scale_down
@@ -23,7 +23,7 @@ from scout_env.render.raster.renderer import checked_poses, lens_of
 from scout_env.render.raster.scaling import bicubic_filter
 from scout_env.scenes.scene import Scene
 
-_KEY_BYTES_AT_ONCE = 2**29
+_BYTES_AT_ONCE = 2**29
 _MOST_VIEWS_AT_ONCE = 1024
 _LARGE_TRIANGLE_THREADS = 64 * 256
 
@@ -45,6 +45,7 @@ class CudaRenderer:
         if not SIMULATED:
             devices.refuse_fork()
             devices.require_gpu(device)
+            require_compiler()
         self.device = "cpu" if SIMULATED else device
         self.image_size, self.render_size = int(image_size), int(render_size)
         bicubic = bicubic_filter(self.render_size, self.image_size)
@@ -54,25 +55,21 @@ class CudaRenderer:
 
     def load(self, slot: int, scene: Scene) -> None:
         pack_scene(scene)
-        if self._on_device and slot in self._scenes:
-            wait_for(self.device)  # A kernel on any stream may still be reading the old scene.
         self._scenes[slot] = scene
 
     def draw(self, slots: Ints, camera_to_world: Floats) -> torch.Tensor:
         large, size = self.render_size, self.image_size
         with self._launching(len(slots)) as launch:
             images = self._new(torch.uint8, len(slots), size, size, 3)
-            table = upload({"table": self._bicubic}, self.device, wait=False)
-            sizes = large, size, self._bicubic.shape[1] - 1, table.addresses["table"]
+            bicubic = upload({"table": self._bicubic}, self.device, wait=False)
+            scaling = large, size, self._bicubic.shape[1] - 1, bicubic.addresses["table"]
             for views, count, job in self._visible(launch, slots, camera_to_world, large, True):
                 colors = narrow = self._new(torch.int32, count, large, large)
-                launch(shade, count, large * large, job, colors.data_ptr())
+                launch(shade, count, large * large, job, colors)
                 if size != large:
                     narrow = self._new(torch.int32, count, large, size)
-                    ends = colors.data_ptr(), narrow.data_ptr()
-                    launch(scale_across, count, large * size, *ends, *sizes)
-                ends = narrow.data_ptr(), images[views].data_ptr()
-                launch(scale_down, count, size * size, *ends, *sizes)
+                    launch(scale_across, count, large * size, colors, narrow, *scaling)
+                launch(scale_down, count, size * size, narrow, images[views], *scaling)
         return images
 
     def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
@@ -81,13 +78,10 @@ class CudaRenderer:
             ids = self._new(torch.int16, len(slots), size, size).fill_(NO_TARGET)
             depth_m = self._new(torch.float32, len(slots), size, size).zero_()
             for views, count, job in self._visible(launch, slots, camera_to_world, size, False):
-                outputs = ids[views].data_ptr(), depth_m[views].data_ptr()
-                launch(label, count, size * size, job, *outputs)
+                launch(label, count, size * size, job, ids[views], depth_m[views])
         return Labels(ids, depth_m)
 
     def close(self) -> None:
-        if self._on_device and not devices.is_bad_fork():
-            wait_for(self.device)
         self._on_device = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -111,16 +105,21 @@ class CudaRenderer:
         poses = checked_poses(self._scenes, slots, camera_to_world)
         self._on_device = self._on_device or DeviceScenes(self.device)
         scenes = [self._on_device[self._scenes[slot]] for slot in slots]
+        if not SIMULATED:
+            stream = torch.cuda.current_stream()
+            for scene in scenes:
+                scene.keep_for(stream)
         views = np.frombuffer(bytearray().join(scene.view for scene in scenes), VIEW)
         views["camera_to_world"] = poses
         layers = MAX_LAYERS if layered and any(scene.see_through for scene in scenes) else 1
-        at_once = min(max(_KEY_BYTES_AT_ONCE // (8 * layers * size**2), 1), _MOST_VIEWS_AT_ONCE)
+        bytes_a_view = 8 * layers * size**2 + QUEUE_ROOM * QUEUED.itemsize
+        at_once = min(max(_BYTES_AT_ONCE // bytes_a_view, 1), _MOST_VIEWS_AT_ONCE)
         for start in range(0, len(views), at_once):
             some, count = slice(start, start + at_once), min(at_once, len(views) - start)
             buffers = (
                 self._new(torch.int64, layers, count, size, size).zero_(),
                 *self._new(torch.int32, 2, layers, count).zero_(),
-                self._new(torch.int32, count, QUEUE_ROOM),
+                self._new(torch.uint8, count, QUEUE_ROOM, QUEUED.itemsize),
             )
             uploaded = upload({"views": views[some]}, self.device, wait=False)
             addresses = uploaded.addresses["views"], *(each.data_ptr() for each in buffers)
@@ -132,6 +131,7 @@ class CudaRenderer:
                 launch(fill_small, count, triangles, *arguments)
                 launch(fill_large, count, _LARGE_TRIANGLE_THREADS, *arguments, rows=8)
             yield Visible(some, count, job.addresses["job"])
+            del buffers  # The next views reuse their memory.
 
     def _new(self, dtype: torch.dtype, *shape: int) -> torch.Tensor:
         return torch.empty(shape, dtype=dtype, device=self.device)

@@ -22,7 +22,7 @@ from scout_env.render.cuda.keys import (
     strided_vector,
     vertices_of,
 )
-from scout_env.render.cuda.layout import QUEUE_ROOM, job_at, lens_of, view_of
+from scout_env.render.cuda.layout import QUEUE_ROOM, QUEUED, job_at, lens_in, view_of
 from scout_env.render.cuda.porting import kernel
 from scout_env.render.raster.lane_access import pointer, records
 from scout_env.render.raster.lanes import LANES, to_float
@@ -34,8 +34,8 @@ from scout_env.render.raster.projection import (
     triangle_bounds,
 )
 from scout_env.render.raster.surfaces import interpolate, opacity
-from scout_env.render.raster.triangles import Equations, barycentric, cover, set_up, span
-from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform
+from scout_env.render.raster.triangles import Corners, Equations, barycentric, cover, set_up, span
+from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform, vector
 
 _SMALL_PX = 96
 """The area of the bounds up to which one thread fills a triangle."""
@@ -58,14 +58,16 @@ def _fill_small(address: int, layer: int) -> None:
     work = Pass(job, view, number, layer)
     stop = pointer(job.limits, np.int32)[_index(work)] if layer else view.group_count * LANES
     for serial in range(cuda.grid(1), stop, cuda.gridsize(1)):
-        placement, to_view = placement_of(view, serial), _to_view(work, serial)
+        placement = placement_of(view, serial)
+        to_view = model_to_view(placement, affine_of(view.camera_to_world), job.focal_px)
         if not _group_in_view(work, serial, to_view):
             continue
         corners = corners_of(view, serial, to_view)
-        kept, bounds = triangle_bounds(lens_of(job), rows, corners, placement.double_sided)
+        kept, bounds = triangle_bounds(lens_in(job), rows, corners, placement.double_sided)
         left, right, top, bottom = bounds
-        if kept and ((right - left) * (bottom - top) <= _SMALL_PX or not _queue(work, serial)):
-            equations = set_up(corners, lens_of(job))
+        small = (right - left) * (bottom - top) <= _SMALL_PX
+        if kept and (small or not _enqueue(work, serial, corners)):
+            equations = set_up(corners, lens_in(job))
             for row in range(top, bottom if equations.visible else top):
                 for column in range(left, right):
                     _offer(work, serial, equations, row, column)
@@ -74,11 +76,10 @@ def _fill_small(address: int, layer: int) -> None:
 def _fill_large(address: int, layer: int) -> None:
     """A block for each queued triangle, and a row of its threads for each row of pixels."""
     job, number = job_at(address), cuda.blockIdx.y
-    work, lens = Pass(job, view_of(job, number), number, layer), lens_of(job)
+    work, lens = Pass(job, view_of(job, number), number, layer), lens_in(job)
     length = min(pointer(job.queue_lengths, np.int32)[_index(work)], QUEUE_ROOM)
     for place in range(cuda.blockIdx.x, length, cuda.gridDim.x):
-        serial = int(pointer(job.queues, np.int32)[work.number * QUEUE_ROOM + place])
-        corners = corners_of(work.view, serial, _to_view(work, serial))
+        serial, corners = int(_queued(work, place).serial), _corners_in(_queued(work, place))
         bounds = triangle_bounds(lens, (0, lens.size), corners, True)[1]
         equations = set_up(corners, lens)
         stop = bounds[3] if equations.visible else bounds[2]
@@ -96,38 +97,40 @@ def _pass_count(job: Record) -> int:
     return int(job.layer_count * job.view_count)
 
 
-def _to_view(work: Pass, serial: int) -> Affine:
-    placement = placement_of(work.view, serial)
-    return model_to_view(placement, affine_of(work.view.camera_to_world), work.job.focal_px)
-
-
 def _group_in_view(work: Pass, serial: int, to_view: Affine) -> bool:
     spheres = pointer(placement_of(work.view, serial).group_spheres, np.float32)
     group = group_of(work.view, serial).number
     first = 4 * LANES * (group // LANES) + group % LANES
-    centre, radius = (
-        transform(to_view, strided_vector(spheres, first)),
-        spheres[first + 3 * LANES],
-    )
-    return bool(sphere_in_view(lens_of(work.job), (0, work.job.size_px), centre, radius))
+    centre, radius = transform(to_view, strided_vector(spheres, first)), spheres[first + 3 * LANES]
+    return bool(sphere_in_view(lens_in(work.job), (0, work.job.size_px), centre, radius))
 
 
-def _queue(work: Pass, serial: int) -> bool:
+def _enqueue(work: Pass, serial: int, corners: Corners) -> bool:
     """False if the queue is full."""
     lengths = records(work.job.queue_lengths, _pass_count(work.job), np.int32)
     place = cuda.atomic.add(lengths, _index(work), 1)
     if place < QUEUE_ROOM:
-        pointer(work.job.queues, np.int32)[work.number * QUEUE_ROOM + place] = serial
+        entry = _queued(work, place)
+        entry.serial, to = serial, entry.corners
+        (to[0, 0], to[0, 1], to[0, 2]) = corners[0]
+        (to[1, 0], to[1, 1], to[1, 2]) = corners[1]
+        (to[2, 0], to[2, 1], to[2, 2]) = corners[2]
     return bool(place < QUEUE_ROOM)
+
+
+def _queued(work: Pass, place: int) -> Record:
+    entries = records(work.job.queues, work.job.view_count * QUEUE_ROOM, QUEUED)
+    return entries[work.number * QUEUE_ROOM + place]
+
+
+def _corners_in(entry: Record) -> Corners:
+    return vector(entry.corners[0]), vector(entry.corners[1]), vector(entry.corners[2])
 
 
 def _columns(job: Record, equations: Equations, row: int, bounds: Bounds) -> tuple[int, int]:
     origin = 0.5 - 0.5 * to_float(job.size_px)
-    y, left, right = (
-        origin + to_float(row),
-        origin + to_float(bounds[0]),
-        origin + to_float(bounds[1] - 1),
-    )
+    left, right = origin + to_float(bounds[0]), origin + to_float(bounds[1] - 1)
+    y = origin + to_float(row)
     covered, low, high = span(equations, y, y, left, right)
     return (int(low - origin), int(high - origin) + 1) if covered else (0, 0)
 

@@ -106,9 +106,7 @@ def _draw_strip(
     first, last = bicubic.first[start] & -BLOCK, bicubic.first[stop - 1] + taps
     y = start
     for top in range(first, last, band_rows(views.lens.size)):
-        band = rasterised_band(
-            views, view, workspace, top, min(top + band_rows(views.lens.size), last), True
-        )
+        band = rasterised_band(views, view, workspace, top, last, True)
         for row in range(band.top, band.bottom, BLOCK):
             shade_blocks(band, row, 0, views.lens.size)
             fade_blocks(band, row)
@@ -142,10 +140,8 @@ def _label_strip(
 ) -> None:
     """Labels those pixels in rows `start` to `stop` that show something."""
     for top in range(start & -BLOCK, stop, band_rows(views.lens.size)):
-        band = rasterised_band(
-            views, view, workspace, top, min(top + band_rows(views.lens.size), stop), False
-        )
-        for row in range(max(top, start), band.bottom):
+        band = rasterised_band(views, view, workspace, top, stop, False)
+        for row in range(max(top, start), min(band.bottom, stop)):
             for column in range(views.lens.size):
                 pixel = (column % BLOCK) * BLOCK + row % BLOCK
                 fragment = block_index(band, row, column) * BLOCK_FLOATS + pixel
@@ -157,9 +153,11 @@ def _label_strip(
 
 @inline
 def rasterised_band(
-    views: Views, view: int, workspace: Workspace, top: int, bottom: int, shaded: bool
+    views: Views, view: int, workspace: Workspace, top: int, stop: int, shaded: bool
 ) -> Band:
-    scene = views.scenes[view]
+    """The first band of these rows. It holds whole blocks, whose pixels are drawn together."""
+    scene, size = views.scenes[view], views.lens.size
+    bottom = min(top + band_rows(size), BLOCK * blocks_in(stop), size)
     band = Band(
         records(scene.placements, scene.placement_count, PLACEMENT),
         records(scene.lights, scene.light_count, LIGHT),

@@ -14,7 +14,7 @@ from scout_env.render.raster.frame import Views, Workspace, draw_views, label_vi
 from scout_env.render.raster.layout import SCENE, Lens
 from scout_env.render.raster.packing import pack_scene
 from scout_env.render.raster.scaling import bicubic_filter
-from scout_env.render.raster.workers import Workers, available_cores
+from scout_env.render.raster.workers import Workers
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FAR_M, NEAR_M, intrinsic_matrix
 
@@ -36,7 +36,7 @@ class RasterRenderer:
         self._image_lens, self._render_lens = lens_of(self.image_size), lens_of(self.render_size)
         self._bicubic = bicubic_filter(self.render_size, self.image_size)
         self._scenes: dict[int, Scene] = {}
-        self._workers = Workers(threads or available_cores())
+        self._workers = Workers(threads)
         self._per_thread = threading.local()
 
     def load(self, slot: int, scene: Scene) -> None:

@@ -4,18 +4,15 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+import numba
 
 
 class Workers:
     """The calling thread, and `count - 1` more that start when they are first needed."""
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+    def __init__(self, count: int | None) -> None:
+        # Numba's setting is the cores that the process may use, unless the user has capped it.
+        self.count: int = count or numba.config.NUMBA_NUM_THREADS
         self._pool: ThreadPoolExecutor | None = None
         self._pid = os.getpid()
 
