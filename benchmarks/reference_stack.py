@@ -1,7 +1,8 @@
 """The stack that the benchmark's own harness draws with: ManiSkill, `minimal` shader, Pillow.
 
-It reads the ReplicaCAD files with ManiSkill's loaders, and holds only the stage and the targets.
-No physics is stepped, so that all of its time goes to the frame.
+It reads the ReplicaCAD files with ManiSkill's loaders, and holds only the stage and the targets. A
+built-in home has no files, and is handed over as meshes. No physics is stepped, so that all of its
+time goes to the frame.
 """
 
 import json
@@ -17,6 +18,8 @@ from mani_skill.sensors.camera import CameraConfig
 from PIL import Image
 
 from scout_env.arrays import Floats, Pixels
+from scout_env.render.maniskill.shapes import making_shapes
+from scout_env.render.maniskill.task import add_body
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FAR_M, FIELD_OF_VIEW_RAD, NEAR_M
 
@@ -24,13 +27,16 @@ Y_UP_TO_Z_UP = sapien.Pose(q=[np.sqrt(0.5), np.sqrt(0.5), 0, 0])
 
 
 class ReferenceStack(BaseEnv):
-    """`targets` gives only the scene file's name, the targets' ids and the lights."""
+    """Of a ReplicaCAD scene, `targets` gives only the file, the ids and the lights."""
 
     SUPPORTED_REWARD_MODES = ("none",)
 
-    def __init__(self, targets: Scene, data_dir: Path, image_size: int, render_size: int) -> None:
+    def __init__(
+        self, targets: Scene, data_dir: Path | None, image_size: int, render_size: int
+    ) -> None:
         self._targets, self._image_size, self._render_size = targets, image_size, render_size
-        self._root = next(data_dir.glob("**/replica_cad_dataset")).resolve()
+        if targets.config_file:
+            self._root = next(data_dir.glob("**/replica_cad_dataset")).resolve()
         super().__init__(robot_uids="none", obs_mode="rgb", sim_backend="cpu", render_backend="cpu")
 
     def capture(self, camera_to_world: Floats) -> Pixels:
@@ -39,6 +45,8 @@ class ReferenceStack(BaseEnv):
         self.scene.update_render(update_sensors=True, update_human_render_cameras=False)
         camera.capture()
         rgb = camera.get_obs(rgb=True, depth=False, position=False, segmentation=False)["rgb"]
+        if self._image_size == self._render_size:
+            return rgb[0].numpy()
         size = self._image_size, self._image_size
         return np.asarray(Image.fromarray(rgb[0].numpy()).resize(size, Image.Resampling.BICUBIC))
 
@@ -52,8 +60,19 @@ class ReferenceStack(BaseEnv):
         self.scene.set_ambient_light(self._targets.lights.ambient)
         for light in self._targets.lights.points:
             self.scene.add_point_light(light.position, light.color)
+        for light in self._targets.lights.directionals:
+            self.scene.add_directional_light(light.direction, light.color)
 
     def _load_scene(self, options: dict) -> None:
+        if self._targets.config_file:
+            self._load_files()
+            return
+        with making_shapes() as shapes:
+            add_body(self.scene.sub_scenes[0], shapes.of(self._targets.stage), np.eye(4))
+            for obj in self._targets.objects:
+                add_body(self.scene.sub_scenes[0], shapes.of(obj.meshes), obj.model_to_world)
+
+    def _load_files(self) -> None:
         scene_file = self._root / "configs/scenes" / self._targets.config_file
         config = json.loads(scene_file.read_text())
         ids = {obj.id for obj in self._targets.objects}
