@@ -198,3 +198,16 @@ def lowest_bit(_: Any, number: Any) -> Any:
         return builder.cttz(values[0], cgutils.true_bit)
 
     return number(number), emit
+
+
+@primitive
+def prefetch(_: Any, memory: Any, offset: Any) -> Any:
+    """Starts to bring an element into the cache. An address out of bounds is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(_element(context, builder, signature, values), cgutils.voidptr_t)
+        read, level_two, data = map(cgutils.int32_t, (0, 2, 1))
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, level_two, data)
+        return context.get_dummy_value()
+
+    return types.none(memory, offset), emit

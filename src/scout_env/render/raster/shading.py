@@ -19,9 +19,12 @@ from scout_env.render.raster.layout import (
 )
 from scout_env.render.raster.lighting import Surface, locate, radiance
 from scout_env.render.raster.surfaces import Fragment, merge, surface_of
-from scout_env.render.raster.vectors import (
-    affine_of,
-)
+from scout_env.render.raster.textures import ask_for
+from scout_env.render.raster.vectors import affine_of
+
+_SPARSE_UP_TO_PX = 256
+"""In so small a frame, pixels seldom share texels, and shading would wait on memory."""
+_BLOCKS_AHEAD = 2
 
 
 @stage
@@ -31,6 +34,8 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
     for column in range(start, stop, BLOCK):
         block = block_index(band, row, column)
         fragments = block * BLOCK_FLOATS
+        if band.lens.size <= _SPARSE_UP_TO_PX and column + _BLOCKS_AHEAD * BLOCK < stop:
+            _ask_for_texels(band, fragments + _BLOCKS_AHEAD * BLOCK_FLOATS)
         owners = load(band.fragments, fragments + OWNER)
         owned = owners > NO_OWNER
         if not bits(owned):
@@ -47,6 +52,16 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
         behind = load(band.colors, block * LANES)
         color = blend(levels, surface.alpha, behind) if bits(surface.alpha < 1.0) else pack(levels)
         store(band.colors, block * LANES, where(owned, color, behind))
+
+
+@inline
+def _ask_for_texels(band: Band, fragments: int) -> None:
+    owner = band.fragments[fragments + OWNER]
+    if owner > NO_OWNER:
+        placement = band.placements[int(owner)]
+        u, v = load(band.fragments, fragments + UV), load(band.fragments, fragments + UV + LANES)
+        ask_for(placement.color_texture, u, v)
+        ask_for(placement.metallic_roughness_texture, u, v)
 
 
 @inline

@@ -6,8 +6,8 @@ import numpy as np
 
 from scout_env.render.raster.color import decode_srgb, level, unpack
 from scout_env.render.raster.jit import inline
-from scout_env.render.raster.lane_access import bits, gather, gather_pairs, pointer
-from scout_env.render.raster.lanes import Lanes, floor, maximum, to_float, to_int, where
+from scout_env.render.raster.lane_access import bits, gather, gather_pairs, lane, pointer, prefetch
+from scout_env.render.raster.lanes import LANES, Lanes, floor, maximum, to_float, to_int, where
 from scout_env.render.raster.layout import Record
 from scout_env.render.raster.vectors import Vector
 
@@ -34,6 +34,18 @@ def footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
         a, b = gather_pairs(memory, 0, upper + left)
         c, d = gather_pairs(memory, texture.width, upper + left)
     return Footprint((a, b, c, d), across, down)
+
+
+@inline
+def ask_for(texture: Record, u: Lanes, v: Lanes) -> None:
+    """Starts to bring the texels of `footprint` into the cache."""
+    if not texture.texels:
+        return
+    offsets = _neighbours(v, texture.height)[0] * texture.width + _neighbours(u, texture.width)[0]
+    memory = pointer(texture.texels, np.int32)
+    for n in range(LANES):
+        prefetch(memory, lane(offsets, n))
+        prefetch(memory, lane(offsets, n) + texture.width)
 
 
 @inline
