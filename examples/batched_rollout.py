@@ -1,7 +1,7 @@
 """Steps a batch of envs with tensors in and out: the loop that a trainer would own.
 
 python examples/batched_rollout.py
-python examples/batched_rollout.py --renderer maniskill --device cuda --envs 256
+python examples/batched_rollout.py --device cuda --envs 256
 torchrun --nproc-per-node gpu examples/batched_rollout.py --renderer maniskill --device cuda
 
 Under torchrun, each process takes its own GPU and its own block of seeds.
