@@ -5,7 +5,7 @@ import numpy as np
 from scout_env.render.raster.blocks import block_index, block_pixels
 from scout_env.render.raster.jit import inline
 from scout_env.render.raster.lane_access import bits, load, pointer, store
-from scout_env.render.raster.lanes import LANES, Lanes, where
+from scout_env.render.raster.lanes import LANES, Lanes, fence, where
 from scout_env.render.raster.layout import (
     BLOCK,
     BLOCK_FLOATS,
@@ -106,4 +106,5 @@ def _write_directions(
 
 @inline
 def _overwrite(band: Band, offset: int, mask: Lanes, value: Lanes) -> None:
-    store(band.fragments, offset, where(mask, value, load(band.fragments, offset)))
+    # Without the fence, LLVM makes a masked store of this, which is very slow on AMD's AVX2.
+    store(band.fragments, offset, fence(where(mask, value, load(band.fragments, offset))))

@@ -180,6 +180,12 @@ def floor(_: Any, x: Any) -> Any:
 
 
 @primitive
+def fence(_: Any, x: Any) -> Any:
+    """These floats. The compiler does not merge how they are made with how they are used."""
+    return _common_type(x)(x), _emit_function("arithmetic.fence")
+
+
+@primitive
 def to_int(_: Any, x: Any) -> Any:
     """Rounds towards zero. The caller keeps `x` within an int32's range."""
 
