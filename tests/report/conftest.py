@@ -25,11 +25,14 @@ def page(browser):
     """A tab that fails the test on a console message, a dialog, or a remote request."""
     page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)
     page.set_default_timeout(20_000)
-    page.loaded, faults = [], []
+    page.loaded, faults, failed = [], [], []
     page.on("request", lambda request: page.loaded.append(request.url))
-    for event in ("console", "pageerror", "dialog", "requestfailed"):
+    for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda what: faults.append(str(what)))
+    page.on("requestfailed", lambda request: failed.append((request.url, request.failure)))
     yield page
     page.close()
     assert not faults
+    # Leaving a page cancels the frames that it is still loading.
+    assert not [url for url, reason in failed if reason != "net::ERR_ABORTED"]
     assert all(url.startswith("file://") for url in page.loaded)
