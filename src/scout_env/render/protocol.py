@@ -1,5 +1,6 @@
 """What the envs ask of a renderer. `tests/render/test_conformance.py` holds each one to it."""
 
+from collections.abc import Container
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from scout_env.arrays import Floats, Ints
@@ -52,3 +53,11 @@ def check_sizes(image_size: int, render_size: int) -> None:
     for name, size in (("image_size", image_size), ("render_size", render_size)):
         if not 1 <= size <= MAX_RENDER_SIZE:
             raise InputError(f"{name} must be from 1 to {MAX_RENDER_SIZE}, not {size}.")
+
+
+def check_views(loaded: Container[int], slots: Ints, poses: Floats) -> None:
+    if poses.shape != (len(slots), 4, 4):
+        raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {poses.shape}.")
+    for slot in slots:
+        if slot not in loaded:
+            raise InputError(f"Slot {slot} holds no scene. Call load first.")

@@ -16,10 +16,10 @@ from scout_env.render.cuda.scalars import SIMULATED
 from scout_env.render.cuda.scaling import scale_across, scale_down
 from scout_env.render.cuda.shading import label, shade
 from scout_env.render.cuda.visibility import fill_large, fill_small
-from scout_env.render.protocol import NO_TARGET, Labels, check_sizes
+from scout_env.render.protocol import NO_TARGET, Labels, check_sizes, check_views
 from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.packing import pack_scene
-from scout_env.render.raster.renderer import checked_poses, lens_of
+from scout_env.render.raster.renderer import lens_of
 from scout_env.render.raster.scaling import bicubic_filter
 from scout_env.scenes.scene import Scene
 
@@ -102,7 +102,8 @@ class CudaRenderer:
         self, launch: Launcher, slots: Ints, camera_to_world: Floats, size: int, layered: bool
     ) -> Iterator[Visible]:
         """A few views at a time, so that the keys' memory stays bounded."""
-        poses = checked_poses(self._scenes, slots, camera_to_world)
+        poses = np.asarray(camera_to_world)
+        check_views(self._scenes, slots, poses)
         self._on_device = self._on_device or DeviceScenes(self.device)
         scenes = [self._on_device[self._scenes[slot]] for slot in slots]
         if not SIMULATED:

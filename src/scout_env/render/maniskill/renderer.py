@@ -12,7 +12,7 @@ from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
 from scout_env.render import devices
 from scout_env.render.maniskill import runtime
-from scout_env.render.protocol import DeviceArray, Labels, check_sizes
+from scout_env.render.protocol import DeviceArray, Labels, check_sizes, check_views
 from scout_env.scenes.scene import Scene
 
 if TYPE_CHECKING:
@@ -86,10 +86,7 @@ class ManiSkillRenderer:
         import torch
 
         poses = np.asarray(camera_to_world)
-        if poses.shape != (len(slots), 4, 4):
-            raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {poses.shape}.")
-        if empty := set(slots.tolist()) - self._scenes.keys():
-            raise InputError(f"Slot {min(empty)} holds no scene. Call load first.")
+        check_views(self._scenes, slots, poses)
         runtime.refuse_fork()
         with devices.explain_out_of_memory(self.device, self.slot_count, self.render_size):
             if not self._places:

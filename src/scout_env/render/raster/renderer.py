@@ -1,7 +1,6 @@
 """The raster renderer's Python side: slots, and the sharing of work between threads."""
 
 import threading
-from collections.abc import Container
 from math import ceil
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.errors import InputError
-from scout_env.render.protocol import NO_TARGET, Labels, check_sizes
+from scout_env.render.protocol import NO_TARGET, Labels, check_sizes, check_views
 from scout_env.render.raster.frame import Views, Workspace, draw_views, label_views
 from scout_env.render.raster.layout import SCENE, Lens
 from scout_env.render.raster.packing import pack_scene
@@ -71,7 +70,8 @@ class RasterRenderer:
         return type(self), arguments, {"_scenes": self._scenes}
 
     def _views(self, slots: Ints, camera_to_world: Floats, lens: Lens) -> Views:
-        poses = checked_poses(self._scenes, slots, camera_to_world)
+        poses = np.array(camera_to_world, np.float32, order="C")
+        check_views(self._scenes, slots, poses)
         scenes = b"".join(pack_scene(self._scenes[slot]).record for slot in slots)
         threads = self._workers.count
         wanted = ceil(_STRIPS_PER_THREAD * threads / max(len(slots), 1)) if threads > 1 else 1
@@ -84,16 +84,6 @@ class RasterRenderer:
             own.workspace = Workspace.allocate(self.image_size, self.render_size)
         workspace: Workspace = own.workspace
         return workspace
-
-
-def checked_poses(loaded: Container[int], slots: Ints, camera_to_world: Floats) -> Floats:
-    poses = np.array(camera_to_world, np.float32, order="C")
-    if poses.shape != (len(slots), 4, 4):
-        raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {poses.shape}.")
-    for slot in slots:
-        if slot not in loaded:
-            raise InputError(f"Slot {slot} holds no scene. Call load first.")
-    return poses
 
 
 def lens_of(size: int) -> Lens:
