@@ -3,6 +3,7 @@
 import numpy as np
 
 from scout_env.render.raster.lane_access import records
+from scout_env.render.raster.lanes import Lanes, to_float
 from scout_env.render.raster.layout import SCENE, Lens, Record
 
 MAX_LAYERS = 6
@@ -55,3 +56,13 @@ def view_of(job: Record, number: int) -> Record:
 
 def lens_in(job: Record) -> Lens:
     return Lens(job.size_px, job.focal_px, job.near_m, job.far_m)
+
+
+def origin_of(job: Record) -> Lanes:
+    """The x and y of the first pixel's centre, from the image's centre."""
+    return 0.5 - 0.5 * to_float(job.size_px)
+
+
+def row_and_column(pixel: int, size: int) -> tuple[int, int]:
+    row = int(np.int64(np.uint32(pixel) // np.uint32(size)))
+    return row, pixel - row * size

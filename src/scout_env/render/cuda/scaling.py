@@ -3,6 +3,7 @@
 import numpy as np
 from numba import cuda
 
+from scout_env.render.cuda.layout import row_and_column
 from scout_env.render.cuda.porting import kernel
 from scout_env.render.raster.color import pack, unpack
 from scout_env.render.raster.lane_access import pointer
@@ -15,7 +16,7 @@ def _scale_across(
     """From int32 (views, source_size, source_size) to (views, source_size, size)."""
     view = cuda.blockIdx.y
     for pixel in range(cuda.grid(1), source_size * size, cuda.gridsize(1)):
-        row, column = _row_and_column(pixel, size)
+        row, column = row_and_column(pixel, size)
         start = (view * source_size + row) * source_size
         levels = _filtered(source, start, 1, taps, table + 4 * (1 + taps) * column)
         pointer(target, np.int32)[view * source_size * size + pixel] = pack(levels)
@@ -27,16 +28,11 @@ def _scale_down(
     """From int32 (views, source_size, size) to uint8 (views, size, size, 3)."""
     view, image = cuda.blockIdx.y, pointer(target, np.uint8)
     for pixel in range(cuda.grid(1), size * size, cuda.gridsize(1)):
-        row, column = _row_and_column(pixel, size)
+        row, column = row_and_column(pixel, size)
         start = view * source_size * size + column
         word = pack(_filtered(source, start, size, taps, table + 4 * (1 + taps) * row))
         for channel in range(3):
             image[3 * (view * size * size + pixel) + channel] = (word >> 8 * channel) & 255
-
-
-def _row_and_column(pixel: int, size: int) -> tuple[int, int]:
-    row = int(np.int64(np.uint32(pixel) // np.uint32(size)))
-    return row, pixel - row * size
 
 
 def _filtered(source: int, start: int, stride: int, taps: int, entry: int) -> Vector:

@@ -13,7 +13,7 @@ from scout_env.render.cuda.keys import (
     serial_of,
     vertices_of,
 )
-from scout_env.render.cuda.layout import job_at, view_of
+from scout_env.render.cuda.layout import job_at, origin_of, row_and_column, view_of
 from scout_env.render.cuda.porting import kernel
 from scout_env.render.raster.color import blend, encode_gamma, fade
 from scout_env.render.raster.lane_access import pointer, records
@@ -29,10 +29,10 @@ from scout_env.render.raster.vectors import Vector, affine_of, scale, vector
 def _shade(address: int, colors: int) -> None:
     """Into int32 (views, size, size), as the bytes R, G and B."""
     job, number = job_at(address), cuda.blockIdx.y
-    pixel_count, origin = np.int64(job.size_px) * job.size_px, 0.5 - 0.5 * to_float(job.size_px)
+    pixel_count, origin = np.int64(job.size_px) * job.size_px, origin_of(job)
     for pixel in range(cuda.grid(1), pixel_count, cuda.gridsize(1)):
-        row = np.uint32(pixel) // np.uint32(job.size_px)
-        x, y = origin + to_float(pixel - row * np.int64(job.size_px)), origin + to_float(row)
+        row, column = row_and_column(pixel, job.size_px)
+        x, y = origin + to_float(column), origin + to_float(row)
         layer = 0
         while layer + 1 < job.layer_count:
             if not is_see_through(key_at(job, layer, number, pixel)):

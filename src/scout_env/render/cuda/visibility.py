@@ -22,7 +22,7 @@ from scout_env.render.cuda.keys import (
     strided_vector,
     vertices_of,
 )
-from scout_env.render.cuda.layout import QUEUE_ROOM, QUEUED, job_at, lens_in, view_of
+from scout_env.render.cuda.layout import QUEUE_ROOM, QUEUED, job_at, lens_in, origin_of, view_of
 from scout_env.render.cuda.porting import kernel
 from scout_env.render.raster.lane_access import pointer, records
 from scout_env.render.raster.lanes import LANES, to_float
@@ -128,7 +128,7 @@ def _corners_in(entry: Record) -> Corners:
 
 
 def _columns(job: Record, equations: Equations, row: int, bounds: Bounds) -> tuple[int, int]:
-    origin = 0.5 - 0.5 * to_float(job.size_px)
+    origin = origin_of(job)
     left, right = origin + to_float(bounds[0]), origin + to_float(bounds[1] - 1)
     y = origin + to_float(row)
     covered, low, high = span(equations, y, y, left, right)
@@ -136,7 +136,7 @@ def _columns(job: Record, equations: Equations, row: int, bounds: Bounds) -> tup
 
 
 def _offer(work: Pass, serial: int, equations: Equations, row: int, column: int) -> None:
-    job, origin = work.job, 0.5 - 0.5 * to_float(work.job.size_px)
+    job, origin = work.job, origin_of(work.job)
     inside, inverse_depth, edges = cover(
         equations, origin + to_float(column), origin + to_float(row)
     )
