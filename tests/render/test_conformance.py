@@ -102,7 +102,8 @@ def _materials():
 
 
 @pytest.mark.parametrize("name", _materials())
-def test_materials_follow_the_shading_model(make_renderer, name):
+@pytest.mark.parametrize("size", [32, pytest.param(64, marks=pytest.mark.large)])
+def test_materials_follow_the_shading_model(make_renderer, name, size):
     lights = Lights(
         (0.1, 0.15, 0.2),
         (PointLight((1, 0.4, 0.3), (1, 0.8, 0.5)), PointLight((3, 0, 0), (9, 9, 9))),
@@ -110,9 +111,9 @@ def test_materials_follow_the_shading_model(make_renderer, name):
     )
     material, repeats = _materials()[name], (-0.7, 1.6)
     image = draw(
-        make_renderer(32, 32), scene_of(panel(2, material, uv_range=repeats), lights=lights)
+        make_renderer(size, size), scene_of(panel(2, material, uv_range=repeats), lights=lights)
     )
-    errors = np.abs(image - truth.lit_panel(material, lights, 32, 2, repeats))
+    errors = np.abs(image - truth.lit_panel(material, lights, size, 2, repeats))
     assert errors.max() < 3
     assert errors.mean() < 0.8
 
@@ -228,13 +229,14 @@ def test_triangles_with_no_area_or_seen_edge_on_draw_nothing(make_renderer):
     assert np.all(labels(make_renderer(33, 33), scene_of(panel(3), flat))[0] == 0)
 
 
-def test_slots_are_independent_and_may_repeat(make_renderer):
+@pytest.mark.parametrize("sizes", [(9, 12), pytest.param((24, 32), marks=pytest.mark.large)])
+def test_slots_are_independent_and_may_repeat(make_renderer, sizes):
     scenes, cameras = [props.clutter(seed) for seed in range(3)], props.random_cameras(0, 4)
-    renderer, alone = make_renderer(9, 12), make_renderer(9, 12)
+    renderer, alone = make_renderer(*sizes), make_renderer(*sizes)
     for slot, scene in [(0, scenes[2]), (5, scenes[1]), (0, scenes[0])]:
         renderer.load(slot, scene)
     images = renderer.draw(np.array([5, 0, 0, 5]), cameras)
-    assert (images.shape, images.dtype) == ((4, 9, 9, 3), np.uint8)
+    assert (images.shape, images.dtype) == ((4, sizes[0], sizes[0], 3), np.uint8)
     renderer.draw(np.array([0, 5, 5, 0]), cameras)
     for image, scene, camera in zip(images, [1, 0, 0, 1], cameras, strict=True):
         assert np.array_equal(image, draw(alone, scenes[scene], camera))
@@ -247,8 +249,11 @@ def test_no_views(make_renderer):
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda r: pickle.loads(pickle.dumps(r))])
-def test_a_copy_draws_the_same_and_both_outlive_a_close(make_renderer, clone):
-    renderer, views = make_renderer(9, 12), (np.array([0]), props.random_cameras(0, 1))
+@pytest.mark.parametrize(
+    ("sizes", "count"), [((9, 12), 1), pytest.param((48, 64), 2, marks=pytest.mark.large)]
+)
+def test_a_copy_draws_the_same_and_both_outlive_a_close(make_renderer, clone, sizes, count):
+    renderer, views = make_renderer(*sizes), (np.zeros(count, int), props.random_cameras(0, count))
     renderer.load(0, props.clutter(0))
     expected = renderer.draw(*views)
     twin = clone(renderer)
