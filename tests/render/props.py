@@ -7,8 +7,9 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from scout_env.scenes.lights import DEFAULT_LIGHTS, Lights
-from scout_env.scenes.mesh import Material, Mesh, Texture
+from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.texture import Texture
 from scout_env.task.camera import CameraStart, camera_pose
 
 ORIGIN = np.eye(4)

@@ -13,8 +13,9 @@ from render.props import AMBIENT, DARK, GLOWING, draw, labels, panel, scene_of
 
 from scout_env.render.protocol import NO_TARGET
 from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
-from scout_env.scenes.mesh import Material, Texture
+from scout_env.scenes.mesh import Material
 from scout_env.scenes.official import load_official
+from scout_env.scenes.texture import Texture
 from scout_env.task.camera import camera_pose, intrinsic_matrix, project, transform
 
 

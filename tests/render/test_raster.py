@@ -16,7 +16,8 @@ from render.props import draw, labels, panel, scene_of
 
 from scout_env.errors import InputError
 from scout_env.render.raster import RasterRenderer
-from scout_env.scenes.mesh import Material, Texture
+from scout_env.scenes.mesh import Material
+from scout_env.scenes.texture import Texture
 
 
 def slivers(size):

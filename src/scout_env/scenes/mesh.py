@@ -3,31 +3,15 @@
 All of it is immutable and compares by identity, so that renderers can share it between scenes.
 """
 
-import io
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from PIL import Image
 
-from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.arrays import Floats, Ints
+from scout_env.scenes.texture import Texture
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
-
-
-@dataclass(frozen=True, eq=False)
-class Texture:
-    """An image that repeats. `source` is RGBA pixels, or an image file's bytes."""
-
-    source: Pixels | bytes
-
-    @cached_property
-    def pixels(self) -> Pixels:
-        """(height, width, 4). Decoded late: most objects that are loaded are never drawn."""
-        if isinstance(self.source, bytes):
-            return np.asarray(Image.open(io.BytesIO(self.source)).convert("RGBA"))
-        return self.source
 
 
 @dataclass(frozen=True, eq=False)

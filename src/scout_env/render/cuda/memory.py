@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from scout_env.render.cuda.layout import GROUP, VIEW
 from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of, pack_mesh, pack_scene
-from scout_env.scenes.mesh import Mesh, Texture
+from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import Scene
+from scout_env.scenes.texture import Texture
 
 _ALIGNMENT = 16
 

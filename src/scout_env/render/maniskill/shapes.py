@@ -10,7 +10,8 @@ import numpy as np
 from sapien.render import RenderMaterial, RenderShapeTriangleMesh, RenderTexture2D, clear_cache
 
 from scout_env.render.maniskill.glb import geometry_glb
-from scout_env.scenes.mesh import Material, Mesh, Texture
+from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.texture import Texture
 
 _GREEN, _BLUE = 1, 2
 _SPECULAR = 0.5

@@ -19,8 +19,9 @@ from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.layout import LIGHT, PLACEMENT, SCENE, TEXTURE, Records
 from scout_env.render.tangents import vertex_tangents
 from scout_env.scenes.lights import Lights
-from scout_env.scenes.mesh import Mesh, Texture
+from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import Scene
+from scout_env.scenes.texture import Texture
 
 Source = TypeVar("Source")
 Packed = TypeVar("Packed")

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from scout_env.errors import InputError
-from scout_env.scenes.mesh import Texture
+from scout_env.scenes.texture import Texture
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"

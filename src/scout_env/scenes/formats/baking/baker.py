@@ -11,7 +11,8 @@ from scout_env.scenes.formats.baking.finish import Finish
 from scout_env.scenes.formats.baking.levels import drawn_alpha, scaled, tinted
 from scout_env.scenes.formats.baking.vertex_colors import by_tint, painted
 from scout_env.scenes.formats.baking.wrapping import textures_of, with_mirror_image, wrapped
-from scout_env.scenes.mesh import Material, Mesh, Texture
+from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.texture import Texture
 
 WHITE = np.ones(4)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Pixels
 from scout_env.scenes.formats.baking.finish import Finish
-from scout_env.scenes.mesh import Texture
+from scout_env.scenes.texture import Texture
 
 LEVELS = np.linspace(0, 1, 256)[:, None]
 

@@ -10,7 +10,8 @@ from scout_env.arrays import Floats
 from scout_env.scenes.formats.baking.corners import UV, corners_of, mesh_of
 from scout_env.scenes.formats.baking.finish import Finish
 from scout_env.scenes.formats.baking.levels import color_levels, linear_to_srgb, srgb_to_linear
-from scout_env.scenes.mesh import Mesh, Texture
+from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.texture import Texture
 
 ATLAS_TEXELS = 2**16
 """Spent on finer cells while the triangles are few, and so large on the screen."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from scout_env.scenes.formats.baking.corners import UV, corners_of, cut, mesh_of
 from scout_env.scenes.formats.baking.finish import Wrap
-from scout_env.scenes.mesh import Material, Mesh, Texture
+from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.texture import Texture
 
 SLOTS = ("color_texture", "emission_texture", "normal_texture", "metallic_roughness_texture")
 

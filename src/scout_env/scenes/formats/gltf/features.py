@@ -6,9 +6,11 @@ from scout_env.errors import InputError
 
 SUPPORTED = {
     "EXT_texture_webp",
+    "GOOGLE_texture_basis",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_lights_punctual",  # It changes nothing: a scene has its own lights.
 }
@@ -16,10 +18,8 @@ SUPPORTED = {
 COMMON_NAMES = {
     "EXT_mesh_gpu_instancing": "GPU instancing",
     "EXT_meshopt_compression": "meshopt compression",
-    "GOOGLE_texture_basis": "Basis textures",
     "KHR_draco_mesh_compression": "Draco compression",
     "KHR_meshopt_compression": "meshopt compression",
-    "KHR_texture_basisu": "KTX2/Basis textures",
 }
 
 

@@ -17,7 +17,8 @@ from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.geometry import Geometry
 from scout_env.scenes.formats.gltf.textures import TextureMaker, Textures
 from scout_env.scenes.formats.images import undecoded_texture
-from scout_env.scenes.mesh import Material, Mesh, Texture
+from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.texture import Texture
 
 
 @dataclass(frozen=True)

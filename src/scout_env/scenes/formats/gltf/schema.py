@@ -84,6 +84,8 @@ class Texture(Part):
     sampler: Index | None = None
     source: Index | None = None
     webp_source: Annotated[Index | None, _in_extension("EXT_texture_webp", "source")] = None
+    ktx2_source: Annotated[Index | None, _in_extension("KHR_texture_basisu", "source")] = None
+    basis_source: Annotated[Index | None, _in_extension("GOOGLE_texture_basis", "source")] = None
 
 
 class UvTransform(Part):

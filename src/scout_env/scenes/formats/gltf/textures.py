@@ -7,7 +7,7 @@ from scout_env.errors import InputError
 from scout_env.scenes.formats.gltf.asset import Asset, describe
 from scout_env.scenes.formats.gltf.features import require, unsupported
 from scout_env.scenes.formats.gltf.schema import item
-from scout_env.scenes.mesh import Texture
+from scout_env.scenes.texture import Texture
 
 KTX2_AND_BASIS_SIGNATURES = (b"\xabKTX", b"sB")
 

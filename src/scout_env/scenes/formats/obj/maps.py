@@ -9,7 +9,7 @@ from scout_env.scenes.formats.baking import Wrap
 from scout_env.scenes.formats.images import decoded_texture
 from scout_env.scenes.formats.obj.statements import Statement
 from scout_env.scenes.formats.paths import referred_path
-from scout_env.scenes.mesh import Texture
+from scout_env.scenes.texture import Texture
 
 OPTION = re.compile(
     r"""-(?: (o|s|t|mm) ((?: \s+ [-+]?[\d.]+ (?:e[-+]?\d+)? (?=\s) ){1,3})

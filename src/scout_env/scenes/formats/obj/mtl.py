@@ -10,7 +10,8 @@ from PIL import Image
 from scout_env.scenes.formats.baking import Finish
 from scout_env.scenes.formats.obj.maps import Maps, Placing
 from scout_env.scenes.formats.obj.statements import Statement, statements
-from scout_env.scenes.mesh import Material, Texture
+from scout_env.scenes.mesh import Material
+from scout_env.scenes.texture import Texture
 
 GREY = 0.8
 GREATEST_SHININESS = 1_000

@@ -9,7 +9,8 @@ import numpy as np
 from PIL import ImageColor
 
 from scout_env.arrays import Floats
-from scout_env.scenes.mesh import Material, Texture
+from scout_env.scenes.mesh import Material
+from scout_env.scenes.texture import Texture
 
 Arguments = ParamSpec("Arguments")
 
