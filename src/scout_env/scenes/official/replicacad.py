@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -56,7 +56,11 @@ def needed_files(
     ]
 
 
-def load(entry: OfficialScene, scene_datasets: Path) -> Scene:
+def load(
+    entry: OfficialScene,
+    scene_datasets: Path,
+    read_stage: Callable[[Path], tuple[Mesh, ...]] = read_model,
+) -> Scene:
     """The scene with all its objects."""
     root, path = scene_datasets / FOLDER, scene_datasets / scene_file(entry)
     config = read_json(path, SceneConfig)
@@ -71,7 +75,7 @@ def load(entry: OfficialScene, scene_datasets: Path) -> Scene:
             *_rigid_objects(config, templates, root),
             *_articulated_objects(config, urdfs, root),
         ),
-        stage=tuple(mesh.transformed(Y_UP_TO_Z_UP) for mesh in read_model(stage)),
+        stage=tuple(mesh.transformed(Y_UP_TO_Z_UP) for mesh in read_stage(stage)),
         lights=LIGHTS,
         config_file=entry.config_file,
     )

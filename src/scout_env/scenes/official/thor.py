@@ -1,7 +1,7 @@
 """iTHOR, RoboTHOR, ArchitecTHOR and ProcTHOR, placed and lit as ManiSkill's builders do it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, RootModel
 
 from scout_env.files import errors_naming, read_json
-from scout_env.scenes.mesh import Y_UP_TO_Z_UP
+from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.official.catalog import OfficialScene
 from scout_env.scenes.official.confine import inside
 from scout_env.scenes.official.habitat import Instance, SceneConfig
@@ -61,7 +61,11 @@ def needed_files(
     yield [contents.stage, *(path for template in contents.templates.values() for path in template)]
 
 
-def load(entry: OfficialScene, scene_datasets: Path) -> Scene:
+def load(
+    entry: OfficialScene,
+    scene_datasets: Path,
+    read_stage: Callable[[Path], tuple[Mesh, ...]] = read_model,
+) -> Scene:
     """The scene with all its objects."""
     stage, instances, templates = _contents(entry, scene_datasets)
     categories = _categories(templates, scene_datasets)
@@ -78,7 +82,7 @@ def load(entry: OfficialScene, scene_datasets: Path) -> Scene:
             )
             for index, each in enumerate(instances)
         ),
-        stage=tuple(mesh.transformed(stage_to_world) for mesh in read_model(stage)),
+        stage=tuple(mesh.transformed(stage_to_world) for mesh in read_stage(stage)),
         config_file=entry.config_file,
     )
 
