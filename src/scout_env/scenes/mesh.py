@@ -40,7 +40,7 @@ class Mesh:
     vertices: Floats
     """(vertices, 3), float32, in metres."""
     normals: Floats
-    """(vertices, 3), float32, of unit length."""
+    """(vertices, 3), float32, of unit length. Where they are zero, only ambient light shows."""
     uvs: Floats
     """(vertices, 2), float32. (0, 0) is a texture's top left corner."""
     triangles: Ints

@@ -22,7 +22,7 @@ class AuthoredLook(Look):
         self._baker = Baker()
 
     def dress(self, geometry: Geometry) -> list[Mesh]:
-        (mesh,) = super().dress(geometry)
+        mesh = self._mesh(geometry)
         finish = self._finish(self._source(geometry.primitive.material))
         return self._baker.bake(mesh, finish, self._colors(geometry))
 

@@ -6,7 +6,7 @@ bakes in what this look leaves out.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -59,6 +59,12 @@ def leading_texture(material: schema.Material) -> schema.TextureUse | None:
     )
 
 
+def _has_tangents(geometry: Geometry) -> bool:
+    """Without them SAPIEN's shader has no normal, and so only ambient light reaches a surface."""
+    names = geometry.primitive.attributes.keys()
+    return names >= {"NORMAL", "TANGENT"} or any(name.startswith("TEXCOORD") for name in names)
+
+
 class Look:
     """Dresses the primitives of one asset. Those with the same glTF material share a `Material`."""
 
@@ -68,12 +74,16 @@ class Look:
         self._materials: dict[int | None, tuple[Material, UvMapping]] = {}
 
     def dress(self, geometry: Geometry) -> list[Mesh]:
+        mesh = self._mesh(geometry)
+        return [mesh if _has_tangents(geometry) else replace(mesh, normals=0 * mesh.normals)]
+
+    def _mesh(self, geometry: Geometry) -> Mesh:
         index = geometry.primitive.material
         if index not in self._materials:
             self._materials[index] = self._convert(self._source(index))
         material, mapping = self._materials[index]
         uvs = mapping.uvs(geometry)
-        return [Mesh(geometry.vertices, geometry.normals, uvs, geometry.triangles, material)]
+        return Mesh(geometry.vertices, geometry.normals, uvs, geometry.triangles, material)
 
     def mapping(self, use: schema.TextureUse) -> UvMapping:
         if (moved := use.transform) is None:
