@@ -21,9 +21,9 @@ from scout_env.render.raster.lanes import to_float
 from scout_env.render.raster.layout import LIGHT, Record
 from scout_env.render.raster.lighting import locate, radiance
 from scout_env.render.raster.projection import model_to_view
-from scout_env.render.raster.surfaces import Fragment, interpolate, surface_of
-from scout_env.render.raster.triangles import Corners, barycentric
-from scout_env.render.raster.vectors import Vector, affine_of, scale, vector
+from scout_env.render.raster.surfaces import Fragment, interpolate, spot_of, surface_of
+from scout_env.render.raster.triangles import Corners, Steps, barycentric
+from scout_env.render.raster.vectors import Vector, affine_of, cross, scale, vector
 
 
 def _shade(address: int, colors: int) -> None:
@@ -63,8 +63,8 @@ def _laid_over(behind: np.int32, job: Record, view: Record, key: int, x: float, 
     serial, camera_to_world = serial_of(key), affine_of(view.camera_to_world)
     placement = placement_of(view, serial)
     corners = corners_of(view, serial, model_to_view(placement, camera_to_world, job.focal_px))
-    fragment = _fragment(placement, vertices_of(view, serial), _weights(corners, x, y))
-    surface = surface_of(placement, fragment)
+    edges, steps = _edges(corners, x, y)
+    surface = surface_of(placement, _fragment(placement, vertices_of(view, serial), edges, steps))
     position, to_eye = locate(camera_to_world, job.focal_px, x, y, 1.0 / inverse_depth_of(key))
     lights = records(view.scene.lights, view.scene.light_count, LIGHT)
     red, green, blue = radiance(surface, position, to_eye, lights, vector(view.scene.ambient))
@@ -72,23 +72,24 @@ def _laid_over(behind: np.int32, job: Record, view: Record, key: int, x: float, 
     return int(blend(levels, surface.alpha, behind))
 
 
-def _weights(corners: Corners, x: float, y: float) -> Vector:
-    """Barycentric. Measured from the pixel's own ray, float32 is exact enough for them."""
+def _edges(corners: Corners, x: float, y: float) -> tuple[Vector, Steps]:
+    """With a sum of 1. Measured from the pixel's own ray, float32 is exact enough for them."""
     a, b, c = corners
-    ax, bx, cx = a[0] - x * a[2], b[0] - x * b[2], c[0] - x * c[2]
-    ay, by, cy = a[1] - y * a[2], b[1] - y * b[2], c[1] - y * c[2]
-    areas = bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx
-    return barycentric(scale(areas, 1.0 / (areas[0] + areas[1] + areas[2])))
+    right = a[0] - x * a[2], b[0] - x * b[2], c[0] - x * c[2]
+    down = a[1] - y * a[2], b[1] - y * b[2], c[1] - y * c[2]
+    depths, areas = (a[2], b[2], c[2]), cross(right, down)
+    factor = 1.0 / (areas[0] + areas[1] + areas[2])
+    steps = scale(cross(down, depths), factor), scale(cross(depths, right), factor)
+    return scale(areas, factor), steps
 
 
-def _fragment(placement: Record, vertices: Vector, weights: Vector) -> Fragment:
-    u = interpolate(placement.uvs, 2, 0, vertices, weights)
-    v = interpolate(placement.uvs, 2, 1, vertices, weights)
+def _fragment(placement: Record, vertices: Vector, edges: Vector, steps: Steps) -> Fragment:
+    spot, weights = spot_of(placement, vertices, edges, steps), barycentric(edges)
     normal = _direction(placement.normals, 3, vertices, weights)
     if not placement.tangents:
-        return Fragment(u, v, normal, normal, 1.0)
+        return Fragment(spot, normal, normal, 1.0)
     tangent = _direction(placement.tangents, 4, vertices, weights)
-    return Fragment(u, v, normal, tangent, interpolate(placement.tangents, 4, 3, vertices, weights))
+    return Fragment(spot, normal, tangent, interpolate(placement.tangents, 4, 3, vertices, weights))
 
 
 def _direction(address: int, width: int, vertices: Vector, weights: Vector) -> Vector:

@@ -33,8 +33,8 @@ from scout_env.render.raster.projection import (
     sphere_in_view,
     triangle_bounds,
 )
-from scout_env.render.raster.surfaces import interpolate, opacity
-from scout_env.render.raster.triangles import Corners, Equations, barycentric, cover, set_up, span
+from scout_env.render.raster.surfaces import opacity, spot_of
+from scout_env.render.raster.triangles import Corners, Equations, cover, set_up, span, steps_of
 from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform, vector
 
 _SMALL_PX = 96
@@ -148,7 +148,7 @@ def _offer(work: Pass, serial: int, equations: Equations, row: int, column: int)
     nearest = records(job.keys + 8 * index_of(job, work.layer, work.number, pixel), 1, np.int64)
     if make_key(inverse_depth, serial, True) < nearest[0]:
         return  # Most hidden fragments leave here, with no atomic operation.
-    alpha = _alpha(work.view, serial, edges)
+    alpha = _alpha(work.view, serial, edges, equations)
     if alpha > 0.0:
         cuda.atomic.max(nearest, 0, make_key(inverse_depth, serial, alpha < 1.0))
         if alpha < 1.0 and work.layer + 1 < job.layer_count:
@@ -164,13 +164,12 @@ def _shows_through(work: Pass, pixel: int, serial: int, inverse_depth: float) ->
     return not own or bool(inverse_depth * NEW_LAYER <= inverse_depth_of(front))
 
 
-def _alpha(view: Record, serial: int, edges: Vector) -> float:
+def _alpha(view: Record, serial: int, edges: Vector, equations: Equations) -> float:
     placement = placement_of(view, serial)
     if not placement.see_through:
         return 1.0
-    vertices, weights = vertices_of(view, serial), barycentric(edges)
-    u = interpolate(placement.uvs, 2, 0, vertices, weights)
-    alpha: float = opacity(placement, u, interpolate(placement.uvs, 2, 1, vertices, weights))
+    spot = spot_of(placement, vertices_of(view, serial), edges, steps_of(equations))
+    alpha: float = opacity(placement, spot)
     return alpha
 
 

@@ -1,5 +1,6 @@
 """From our meshes and materials to SAPIEN's render shapes."""
 
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import Any
 import numpy as np
 from sapien.render import RenderMaterial, RenderShapeTriangleMesh, RenderTexture2D, clear_cache
 
+from scout_env.arrays import Pixels
 from scout_env.render.maniskill.glb import geometry_glb
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.texture import Texture
 
 _GREEN, _BLUE = 1, 2
+_GL_UNSIGNED_BYTE, _GL_RGBA, _GL_RGBA8 = 0x1401, 0x1908, 0x8058
 _SPECULAR = 0.5
 """The shader multiplies it by 0.08, which gives glTF's reflectance of 4%."""
 
@@ -62,12 +65,34 @@ class Shapes:
     def _texture(self, texture: Texture, srgb: bool = False, channel: int | None = None) -> Any:
         key = texture, srgb, channel
         if key not in self._textures:
-            pixels = texture.pixels if channel is None else texture.pixels[..., channel]
-            layout = "R8G8B8A8Unorm" if channel is None else "R8Unorm"
-            # SAPIEN compares dtypes by identity, which an unpickled array's would fail.
-            texels = np.ascontiguousarray(pixels).view(np.uint8)
-            self._textures[key] = RenderTexture2D(texels, layout, srgb=srgb)
+            make = self._with_mip_levels if texture.mipmap.level_count > 1 else _one_level
+            self._textures[key] = make(texture, srgb, channel)
         return self._textures[key]
+
+    def _with_mip_levels(self, texture: Texture, srgb: bool, channel: int | None) -> Any:
+        """Given an array, SAPIEN would make levels of its own."""
+        levels = texture.mipmap.levels
+        if channel is not None:
+            levels = [level[..., [channel] * 4] for level in levels]
+        path = self._folder / f"{len(self._textures)}.ktx"
+        path.write_bytes(_ktx(levels))
+        return RenderTexture2D(str(path), mipmap_levels=len(levels), srgb=srgb)
+
+
+def _one_level(texture: Texture, srgb: bool, channel: int | None) -> Any:
+    pixels = texture.pixels if channel is None else texture.pixels[..., channel]
+    layout = "R8G8B8A8Unorm" if channel is None else "R8Unorm"
+    # SAPIEN compares dtypes by identity, which an unpickled array's would fail.
+    return RenderTexture2D(np.ascontiguousarray(pixels).view(np.uint8), layout, srgb=srgb)
+
+
+def _ktx(levels: list[Pixels]) -> bytes:
+    """A KTX 1 file of RGBA bytes."""
+    height, width, _ = levels[0].shape
+    layout = _GL_UNSIGNED_BYTE, 1, _GL_RGBA, _GL_RGBA8, _GL_RGBA
+    header = struct.pack("<13I", 0x04030201, *layout, width, height, 0, 0, 1, len(levels), 0)
+    images = (struct.pack("<I", level.nbytes) + level.tobytes() for level in levels)
+    return b"".join([b"\xabKTX 11\xbb\r\n\x1a\n", header, *images])
 
 
 @contextmanager
@@ -76,5 +101,5 @@ def making_shapes() -> Iterator[Shapes]:
         try:
             yield Shapes(Path(folder))
         finally:
-            # SAPIEN would keep every file's mesh for good.
-            clear_cache(models=True, images=False)
+            # SAPIEN would keep every file's mesh or image for good.
+            clear_cache(models=True, images=True)

@@ -15,12 +15,21 @@ from scout_env.render.raster.layout import (
     OWNER,
     TANGENT,
     UV,
+    UV_AREA,
     Band,
     Record,
 )
 from scout_env.render.raster.shading import shade_blocks, shaded_owner
-from scout_env.render.raster.surfaces import interpolate, opacity
-from scout_env.render.raster.triangles import Corners, Equations, barycentric, cover, set_up, span
+from scout_env.render.raster.surfaces import interpolate, opacity, spot_of
+from scout_env.render.raster.triangles import (
+    Corners,
+    Equations,
+    barycentric,
+    cover,
+    set_up,
+    span,
+    steps_of,
+)
 from scout_env.render.raster.vectors import Vector
 
 _WIDE_PX = 24
@@ -70,11 +79,9 @@ def _fill_block(
         return
 
     placement = band.placements[owner]
-    weights = barycentric(edges)
-    u = interpolate(placement.uvs, 2, 0, vertices, weights)
-    v = interpolate(placement.uvs, 2, 1, vertices, weights)
+    spot = spot_of(placement, vertices, edges, steps_of(equations))
     if placement.see_through:
-        alpha = opacity(placement, u, v)
+        alpha = opacity(placement, spot)
         owners = load(band.fragments, block + OWNER)
         own = (owners == owner) | (owners == shaded_owner(owner))
         new_layer = inverse_depth >= where(own, present * NEW_LAYER, present)
@@ -86,9 +93,11 @@ def _fill_block(
     store(band.fragments, block + INVERSE_DEPTH, where(won, inverse_depth, present))
     _overwrite(band, block + OWNER, won, np.float32(owner))
     if band.shaded:
-        _overwrite(band, block + UV, won, u)
-        _overwrite(band, block + UV + LANES, won, v)
-        _write_directions(band, placement, block, won, vertices, weights)
+        _overwrite(band, block + UV, won, spot.u)
+        _overwrite(band, block + UV + LANES, won, spot.v)
+        if placement.mip_aspect:
+            _overwrite(band, block + UV_AREA, won, spot.area)
+        _write_directions(band, placement, block, won, vertices, barycentric(edges))
 
 
 @inline

@@ -11,8 +11,11 @@ Record: TypeAlias = Any
 """One element of a structured array, whose fields compiled code reads as attributes."""
 Records: TypeAlias = Any
 
-TEXTURE = np.dtype([("texels", np.intp), ("width", np.int32), ("height", np.int32)], align=True)
-"""`texels` is the address of RGBA bytes, or 0 for no texture."""
+TEXTURE = np.dtype(
+    [("texels", np.intp), ("width", np.int32), ("height", np.int32), ("level_count", np.int32)],
+    align=True,
+)
+"""`texels` is the address of RGBA bytes, mip level after mip level, or 0 for no texture."""
 
 PLACEMENT = np.dtype(
     [
@@ -29,6 +32,7 @@ PLACEMENT = np.dtype(
         ("emission", np.float32, 3),
         ("metallic", np.float32),
         ("roughness", np.float32),
+        ("mip_aspect", np.float32),  # Width / height of its textures with mip levels, or 0.
         ("double_sided", np.bool_),
         ("see_through", np.bool_),  # Somewhere, alpha is below 1.
         ("color_texture", TEXTURE),
@@ -65,7 +69,9 @@ BAND_PIXELS = 32 * 512
 
 # What the raster stage leaves for shading, as offsets in a block's floats. Normals and tangents are
 # in the model's axes.
-INVERSE_DEPTH, OWNER, UV, NORMAL, TANGENT, BLOCK_FLOATS = (LANES * n for n in (0, 1, 2, 4, 7, 11))
+INVERSE_DEPTH, OWNER, UV, NORMAL, TANGENT, UV_AREA = (LANES * n for n in (0, 1, 2, 4, 7, 11))
+BLOCK_FLOATS = LANES * 13
+"""Odd, so that the blocks' depths spread over all of the cache's sets."""
 NO_OWNER = -1.0
 """An owner is the index of the placement that a pixel shows. Below this, it is already shaded."""
 NEW_LAYER = 1 + 1e-5

@@ -1,6 +1,6 @@
 """Scenes as the kernels read them.
 
-A mesh, a texture or a scene is packed once for all slots and renderers, and its packed form lives
+A mesh or a scene is packed once for all slots and renderers, and its packed form lives
 as long as it does. Arrays that are already in the right form are pointed to, not copied.
 """
 
@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
 from scout_env.render.protocol import NO_TARGET
 from scout_env.render.raster.grouping import fill_groups
@@ -21,17 +21,11 @@ from scout_env.render.tangents import vertex_tangents
 from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import Scene
-from scout_env.scenes.texture import Texture
 
 Source = TypeVar("Source")
 Packed = TypeVar("Packed")
 
 TEXTURE_KINDS = [name for name in PLACEMENT.names or () if PLACEMENT[name] == TEXTURE]
-
-
-class PackedTexture(NamedTuple):
-    texels: Pixels
-    opaque: bool
 
 
 class PackedMesh(NamedTuple):
@@ -103,21 +97,15 @@ def pack_mesh(mesh: Mesh) -> PackedMesh:
         record[name] = getattr(material, name)
     for name in TEXTURE_KINDS:
         if texture := getattr(material, name):
-            texels = arrays[name] = pack_texture(texture).texels
-            record[name] = texels.ctypes.data, texels.shape[1], texels.shape[0]
+            texels, height, width, level_count = texture.mipmap
+            arrays[name], record[name] = texels, (texels.ctypes.data, width, height, level_count)
+            if level_count > 1 and not record["mip_aspect"]:
+                record["mip_aspect"] = width / height
     if material.color_texture:
-        record["see_through"] = not pack_texture(material.color_texture).opaque
+        record["see_through"] = material.color_texture.has_alpha
     else:
         record["see_through"] = material.color[3] < 1
     return PackedMesh(record.tobytes(), arrays)
-
-
-@_once
-def pack_texture(texture: Texture) -> PackedTexture:
-    texels = np.ascontiguousarray(texture.pixels, np.uint8)
-    if texels.ndim != 3 or texels.shape[2] != 4 or not texels.size:
-        raise InputError(f"A texture must have the shape (height, width, 4), not {texels.shape}.")
-    return PackedTexture(texels, bool(texels[..., 3].min() == 255))
 
 
 def _pack_lights(lights: Lights) -> Records:

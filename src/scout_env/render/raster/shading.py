@@ -14,12 +14,13 @@ from scout_env.render.raster.layout import (
     OWNER,
     TANGENT,
     UV,
+    UV_AREA,
     Band,
     Record,
 )
 from scout_env.render.raster.lighting import Surface, locate, radiance
 from scout_env.render.raster.surfaces import Fragment, merge, surface_of
-from scout_env.render.raster.textures import ask_for
+from scout_env.render.raster.textures import Spot, ask_for
 from scout_env.render.raster.vectors import affine_of
 
 _SPARSE_UP_TO_PX = 256
@@ -83,13 +84,15 @@ def _surfaces(band: Band, fragments: int, owners: Lanes) -> Surface:
     """One pass for each mesh that the block shows. Most show one, and need no merging."""
     waiting = bits(owners > NO_OWNER)
     owner = lane(owners, lowest_bit(waiting))
-    surface = surface_of(band.placements[int(owner)], _fragment(band, fragments))
+    placement = band.placements[int(owner)]
+    surface = surface_of(placement, _fragment(band, fragments, placement, owners == owner))
     waiting &= ~bits(owners == owner)
     while waiting:
         owner = lane(owners, lowest_bit(waiting))
-        waiting &= ~bits(owners == owner)
-        another = _another_surface(band.placements[int(owner)], _fragment(band, fragments))
-        surface = merge(owners == owner, another, surface)
+        placement, own = band.placements[int(owner)], owners == owner
+        waiting &= ~bits(own)
+        another = _another_surface(placement, _fragment(band, fragments, placement, own))
+        surface = merge(own, another, surface)
     return surface
 
 
@@ -99,11 +102,15 @@ def _another_surface(placement: Record, fragment: Fragment) -> Surface:
 
 
 @inline
-def _fragment(band: Band, block: int) -> Fragment:
+def _fragment(band: Band, block: int, placement: Record, own: Lanes) -> Fragment:
     memory = band.fragments
+    u = area = load(memory, block + UV)
+    if placement.mip_aspect:
+        # Other meshes' pixels would have further mip levels read, for nothing.
+        area = load(memory, block + UV_AREA)
+        area = where(own, area, lane(area, lowest_bit(bits(own))))
     return Fragment(
-        load(memory, block + UV),
-        load(memory, block + UV + LANES),
+        Spot(u, load(memory, block + UV + LANES), area),
         load_vector(memory, block + NORMAL),
         load_vector(memory, block + TANGENT),
         load(memory, block + TANGENT + 3 * LANES),

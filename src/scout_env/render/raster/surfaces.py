@@ -7,20 +7,21 @@ import numpy as np
 from scout_env.arrays import Floats
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import pointer, spread
-from scout_env.render.raster.lanes import Lanes, where
+from scout_env.render.raster.lanes import Lanes, maximum, where
 from scout_env.render.raster.layout import Record
 from scout_env.render.raster.lighting import Surface
-from scout_env.render.raster.textures import channel, footprint, srgb_color
+from scout_env.render.raster.textures import Spot, alpha_at, color_at, values_at
+from scout_env.render.raster.triangles import Steps, barycentric
 from scout_env.render.raster.vectors import Vector, affine_of, choose, combine, cross, scale
 
-_GREEN, _BLUE, _ALPHA = 1, 2, 3
+_ALPHA = 3
+_OPAQUE_FROM = 254.99  # Mixing mip levels may round 255 down.
 
 
 class Fragment(NamedTuple):
     """A mesh's attributes at a pixel, in the model's axes."""
 
-    u: Lanes
-    v: Lanes
+    spot: Spot
     normal: Vector
     tangent: Vector
     """This and the next are read only with a normal texture."""
@@ -39,39 +40,59 @@ def interpolate(address: int, width: int, axis: int, vertices: Vector, weights: 
 
 
 @inline
+def spot_of(placement: Record, vertices: Vector, edges: Vector, steps: Steps) -> Spot:
+    """`edges` are as `triangles.cover` gives them."""
+    weights = barycentric(edges)
+    u = interpolate(placement.uvs, 2, 0, vertices, weights)
+    v = interpolate(placement.uvs, 2, 1, vertices, weights)
+    if not placement.mip_aspect:
+        return Spot(u, v, u)
+    across = _uv_area(placement, vertices, u, v, steps[0])
+    down = _uv_area(placement, vertices, u, v, steps[1])
+    total = edges[0] + edges[1] + edges[2]
+    return Spot(u, v, maximum(across, down) / (total * total))
+
+
+@inline
+def _uv_area(placement: Record, vertices: Vector, u: Lanes, v: Lanes, step: Vector) -> Lanes:
+    """Of a square of texels whose side is this step, times the square of the edges' sum."""
+    growth = step[0] + step[1] + step[2]
+    along_u = interpolate(placement.uvs, 2, 0, vertices, step) - u * growth
+    along_v = interpolate(placement.uvs, 2, 1, vertices, step) - v * growth
+    return along_u * along_u * placement.mip_aspect + along_v * along_v / placement.mip_aspect
+
+
+@inline
 def surface_of(placement: Record, fragment: Fragment) -> Surface:
-    u, v, normal, tangent, handedness = fragment
+    spot, normal, tangent, handedness = fragment
 
     albedo = _spread_color(placement.color)
     if placement.color_texture.texels:
-        albedo = srgb_color(footprint(placement.color_texture, u, v))
+        albedo = color_at(placement.color_texture, spot)
 
     emission = _spread_color(placement.emission)
     if placement.emission_texture.texels:
-        emission = _emission(placement, u, v)
+        emission = _emission(placement, spot)
 
     roughness, metallic = spread(placement.roughness), spread(placement.metallic)
     if placement.metallic_roughness_texture.texels:
-        around = footprint(placement.metallic_roughness_texture, u, v)
-        roughness, metallic = (
-            channel(around, _GREEN) * (1 / 255),
-            channel(around, _BLUE) * (1 / 255),
-        )
+        _, green, blue = values_at(placement.metallic_roughness_texture, spot)
+        roughness, metallic = green * (1 / 255), blue * (1 / 255)
 
     if placement.normal_texture.texels:
         bitangent = scale(cross(normal, tangent), handedness)
-        normal = combine((tangent, bitangent, normal), _tangent_space_normal(placement, u, v))
+        normal = combine((tangent, bitangent, normal), _tangent_space_normal(placement, spot))
     normal = combine(affine_of(placement.model_to_world), normal)
 
-    alpha = opacity(placement, u, v) if placement.see_through else spread(1.0)
+    alpha = opacity(placement, spot) if placement.see_through else spread(1.0)
     return Surface(albedo, emission, normal, roughness, metallic, alpha)
 
 
 @stage
-def opacity(placement: Record, u: Lanes, v: Lanes) -> Lanes:
+def opacity(placement: Record, spot: Spot) -> Lanes:
     if placement.color_texture.texels:
-        level = channel(footprint(placement.color_texture, u, v), _ALPHA)
-        return where(level >= 255.0, 1.0, level * (1 / 255))
+        level = alpha_at(placement.color_texture, spot)
+        return where(level >= _OPAQUE_FROM, 1.0, level * (1 / 255))
     return spread(placement.color[_ALPHA])
 
 
@@ -93,12 +114,12 @@ def _spread_color(color: Floats) -> Vector:
 
 
 @stage
-def _emission(placement: Record, u: Lanes, v: Lanes) -> Vector:
-    return srgb_color(footprint(placement.emission_texture, u, v))
+def _emission(placement: Record, spot: Spot) -> Vector:
+    return color_at(placement.emission_texture, spot)
 
 
 @inline
-def _tangent_space_normal(placement: Record, u: Lanes, v: Lanes) -> Vector:
+def _tangent_space_normal(placement: Record, spot: Spot) -> Vector:
     """Not of unit length."""
-    around = footprint(placement.normal_texture, u, v)
-    return channel(around, 0) - 127.5, channel(around, 1) - 127.5, channel(around, 2) - 127.5
+    x, y, z = values_at(placement.normal_texture, spot)
+    return x - 127.5, y - 127.5, z - 127.5

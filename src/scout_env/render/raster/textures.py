@@ -1,15 +1,51 @@
-"""Bilinear filtering of textures that repeat."""
+"""Filtering of textures that repeat: bilinear, and trilinear for those with mip levels."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from scout_env.render.raster.color import decode_srgb, level, unpack
-from scout_env.render.raster.jit import inline
-from scout_env.render.raster.lane_access import bits, gather, gather_pairs, lane, pointer, prefetch
-from scout_env.render.raster.lanes import LANES, Lanes, floor, maximum, to_float, to_int, where
+from scout_env.render.raster.jit import inline, stage
+from scout_env.render.raster.lane_access import (
+    bits,
+    gather,
+    gather_pairs,
+    lane,
+    pointer,
+    prefetch,
+    spread,
+)
+from scout_env.render.raster.lanes import (
+    LANES,
+    Lanes,
+    floor,
+    maximum,
+    minimum,
+    to_float,
+    to_int,
+    where,
+)
 from scout_env.render.raster.layout import Record
-from scout_env.render.raster.vectors import Vector
+from scout_env.render.raster.vectors import Vector, add, clamp, scale
+
+_ALPHA = 3
+
+
+class Spot(NamedTuple):
+    """Where a pixel lies on a mesh's textures, and how much of them it covers."""
+
+    u: Lanes
+    v: Lanes
+    area: Lanes
+    """The share of a texture in a square whose side is the pixel's longer one. For mip levels."""
+
+
+class Level(NamedTuple):
+    """One mip level. A `TEXTURE` stands for its own first."""
+
+    texels: int
+    width: int
+    height: int
 
 
 class Footprint(NamedTuple):
@@ -21,7 +57,59 @@ class Footprint(NamedTuple):
 
 
 @inline
-def footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
+def color_at(texture: Record, spot: Spot) -> Vector:
+    """Linear, from an sRGB texture."""
+    if texture.level_count > 1:
+        return _trilinear(texture, spot, True)[0]
+    return _srgb_color(_footprint(texture, spot.u, spot.v))
+
+
+@inline
+def values_at(texture: Record, spot: Spot) -> Vector:
+    """From 0 to 255, from a texture that is no colour."""
+    if texture.level_count > 1:
+        return _trilinear(texture, spot, False)[0]
+    return _values(_footprint(texture, spot.u, spot.v))
+
+
+@inline
+def alpha_at(texture: Record, spot: Spot) -> Lanes:
+    """From 0 to 255."""
+    if texture.level_count > 1:
+        return _trilinear(texture, spot, False)[1]
+    return _channel(_footprint(texture, spot.u, spot.v), _ALPHA)
+
+
+@stage
+def _trilinear(texture: Record, spot: Spot, srgb: bool) -> tuple[Vector, Lanes]:
+    """Each pixel mixes the two levels whose texels are nearest its own size. Most blocks agree."""
+    address, width, height = texture.texels, np.int64(texture.width), np.int64(texture.height)
+    texels_covered = spot.area * to_float(width * height)
+    zero = spread(0.0)
+    color, alpha, share_left = (zero, zero, zero), zero, spread(1.0)
+    for number in range(texture.level_count):
+        coarser = _share_of_coarser(texels_covered) if number + 1 < texture.level_count else zero
+        share = share_left - coarser
+        if bits(share > 0.0):
+            around = _footprint(Level(address, width, height), spot.u, spot.v)
+            color = add(color, scale(_srgb_color(around) if srgb else _values(around), share))
+            alpha += _channel(around, _ALPHA) * share
+        if not bits(coarser > 0.0):
+            break
+        address += 4 * width * height
+        width, height = max(width >> 1, 1), max(height >> 1, 1)
+        share_left, texels_covered = coarser, texels_covered * 0.25
+    return color, alpha
+
+
+@inline
+def _share_of_coarser(texels_covered: Lanes) -> Lanes:
+    """The logarithm to base 4, from 0 to 1, as lavapipe takes it: straight between powers of 2."""
+    return clamp(minimum(0.5 * texels_covered - 0.5, 0.25 * texels_covered), 0.0, 1.0)
+
+
+@inline
+def _footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
     left, right, across = _neighbours(u, texture.width)
     upper, lower, down = _neighbours(v, texture.height)
     wraps = (right <= left) | (lower <= upper)
@@ -38,8 +126,8 @@ def footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
 
 @inline
 def ask_for(texture: Record, u: Lanes, v: Lanes) -> None:
-    """Starts to bring the texels of `footprint` into the cache."""
-    if not texture.texels:
+    """Starts to bring the texels at a point into the cache. Mip levels keep theirs close."""
+    if texture.level_count != 1:
         return
     offsets = _neighbours(v, texture.height)[0] * texture.width + _neighbours(u, texture.width)[0]
     memory = pointer(texture.texels, np.int32)
@@ -65,14 +153,19 @@ def _filter(around: Footprint, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
 
 
 @inline
-def channel(around: Footprint, index: int) -> Lanes:
+def _channel(around: Footprint, index: int) -> Lanes:
     """The level of a linear channel, from 0 to 255."""
     a, b, c, d = around.texels
     return _filter(around, level(a, index), level(b, index), level(c, index), level(d, index))
 
 
 @inline
-def srgb_color(around: Footprint) -> Vector:
+def _values(around: Footprint) -> Vector:
+    return _channel(around, 0), _channel(around, 1), _channel(around, 2)
+
+
+@inline
+def _srgb_color(around: Footprint) -> Vector:
     """Linear. Texels are decoded before they are filtered, as a GPU does it."""
     texels = around.texels
     a, b, c, d = _decode(texels[0]), _decode(texels[1]), _decode(texels[2]), _decode(texels[3])

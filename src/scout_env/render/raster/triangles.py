@@ -14,6 +14,8 @@ from scout_env.render.raster.layout import Lens
 from scout_env.render.raster.vectors import Vector, add, clamp, cross, dot, scale
 
 Corners: TypeAlias = tuple[Vector, Vector, Vector]
+Steps: TypeAlias = tuple[Vector, Vector]
+"""How much the three edges' values grow from one pixel to the next: across, and down."""
 
 _EDGE_ON_M = 1e-6
 
@@ -91,6 +93,12 @@ def cover(equations: Equations, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Vecto
     # A sliver's plane is steep enough for rounding to carry it past its own corners.
     low, high = equations.inverse_depth_range
     return inside, clamp(_at(equations.inverse_depth, x, y), low, high), edges
+
+
+@inline
+def steps_of(equations: Equations) -> Steps:
+    a, b, c = equations.edges
+    return (a.per_x, b.per_x, c.per_x), (a.per_y, b.per_y, c.per_y)
 
 
 @inline

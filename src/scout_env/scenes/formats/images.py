@@ -6,12 +6,14 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from scout_env.errors import InputError
-from scout_env.scenes.texture import Texture
+from scout_env.scenes.formats.ktx2 import BASIS_SIGNATURE, KTX2_SIGNATURE, GpuImage
+from scout_env.scenes.texture import Mipmap, Texture
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
@@ -19,20 +21,25 @@ JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 
 def undecoded_texture(data: bytes, name: str) -> Texture:
     """Quick, and enough for files that can only have been cut off."""
+    if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
+        return Texture(GpuImage(data, name).decode)
     with _opened(data, name) as image:
         image.verify()
     # Pillow verifies only a JPEG's header. A whole one has an end marker after its last scan.
     if image.format == "JPEG" and data.find(JPEG_SCAN, data.rfind(JPEG_END) + 1) >= 0:
         raise InputError(f"{name} is cut off")
-    return Texture(data)
+    return Texture(partial(_decode, data, name))
 
 
 def decoded_texture(data: bytes, name: str) -> Texture:
-    undecoded_texture(data, name)  # Decoding does not compare a PNG's checksums.
+    return Texture(undecoded_texture(data, name).mipmap)
+
+
+def _decode(data: bytes, name: str) -> Mipmap:
     with _opened(data, name) as image:
         if image.mode.startswith("I;16"):  # Pillow would clip these levels, not scale them.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        return Texture(np.asarray(image.convert("RGBA")))
+        return Mipmap.of(np.asarray(image.convert("RGBA")))
 
 
 @contextmanager

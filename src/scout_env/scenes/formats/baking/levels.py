@@ -51,11 +51,12 @@ def scaled(texture: Texture, factors: Sequence[float], zero: float = 0.0) -> Tex
 
 def _looked_up(texture: Texture, table: Pixels) -> Texture:
     """`table` is (256, 4). If it changes nothing, the texture is not copied."""
-    pixels = texture.pixels
     changes = (table != to_levels(LEVELS)).any(axis=0)
     if not changes.any():
         return texture
-    result = pixels.copy()
+    texels = texture.mipmap.texels
+    result = texels.copy()
     for channel in np.flatnonzero(changes):
-        result[..., channel] = table[:, channel][pixels[..., channel]]
-    return texture if np.array_equal(result, pixels) else Texture(result)
+        result[:, channel] = table[:, channel][texels[:, channel]]
+    changed = not np.array_equal(result, texels)
+    return Texture(texture.mipmap._replace(texels=result)) if changed else texture

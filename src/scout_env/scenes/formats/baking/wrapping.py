@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
+from scout_env.arrays import Pixels
 from scout_env.scenes.formats.baking.corners import UV, corners_of, cut, mesh_of
 from scout_env.scenes.formats.baking.finish import Wrap
 from scout_env.scenes.mesh import Material, Mesh
-from scout_env.scenes.texture import Texture
+from scout_env.scenes.texture import Mipmap, Texture, level_shapes
 
 SLOTS = ("color_texture", "emission_texture", "normal_texture", "metallic_roughness_texture")
 
@@ -20,8 +22,19 @@ def textures_of(material: Material) -> dict[str, Texture]:
 
 def with_mirror_image(texture: Texture, axis: int) -> Texture:
     """Twice as long along u (0) or v (1)."""
-    pixels = texture.pixels
-    return Texture(np.concatenate([pixels, np.flip(pixels, 1 - axis)], axis=1 - axis))
+    levels = [
+        np.concatenate([level, np.flip(level, 1 - axis)], axis=1 - axis)
+        for level in texture.mipmap.levels
+    ]
+    # Twice a halved side is not always half of the doubled one.
+    shapes = level_shapes(levels[0].shape[0], levels[0].shape[1], len(levels))
+    return Texture(Mipmap.of(*map(_resized, levels, shapes)))
+
+
+def _resized(level: Pixels, shape: tuple[int, int, int]) -> Pixels:
+    if level.shape == shape:
+        return level
+    return np.asarray(Image.fromarray(level).resize((shape[1], shape[0]), Image.Resampling.BOX))
 
 
 def wrapped(mesh: Mesh, axis: int, wrap: Wrap, mirror: Callable[[Texture, int], Texture]) -> Mesh:

@@ -5,11 +5,9 @@ from typing import TypeAlias
 
 from scout_env.errors import InputError
 from scout_env.scenes.formats.gltf.asset import Asset, describe
-from scout_env.scenes.formats.gltf.features import require, unsupported
+from scout_env.scenes.formats.gltf.features import require
 from scout_env.scenes.formats.gltf.schema import item
 from scout_env.scenes.texture import Texture
-
-KTX2_AND_BASIS_SIGNATURES = (b"\xabKTX", b"sB")
 
 TextureMaker: TypeAlias = Callable[[bytes, str], Texture]
 """One of the functions of `formats.images`."""
@@ -24,7 +22,8 @@ class Textures:
 
     def __getitem__(self, index: int) -> Texture:
         texture = item(self._asset.document.textures, index, "texture")
-        image = texture.webp_source if texture.source is None else texture.source
+        sources = texture.ktx2_source, texture.source, texture.webp_source, texture.basis_source
+        image = next((source for source in sources if source is not None), None)
         if image is None:
             require(texture.extensions)
             raise InputError(f"texture {index} has no image")
@@ -40,7 +39,4 @@ class Textures:
             data = bytes(self._asset.view(image.buffer_view))
         else:
             raise InputError(f"image {index} has no data")
-        name = describe("image", index, image.uri)
-        if data.startswith(KTX2_AND_BASIS_SIGNATURES):
-            raise unsupported(f"KTX2/Basis textures ({name})")
-        return self._make(data, name)
+        return self._make(data, describe("image", index, image.uri))
