@@ -9,11 +9,14 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from scout_env.scenes.formats.baking.wrapping import textures_of
 from scout_env.scenes.names import FIXED_SUITES, TRAIN, train_name
 from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.scenes.sources import find_scene
 
 _RECENT_SCENES_KEPT = 8
+_RECENT_TEXTURE_BYTES = 500e6
+"""A THOR stage's textures may decode to over half of this."""
 
 
 class ScenePool:
@@ -43,6 +46,8 @@ class ScenePool:
         if scene is None:
             whole = self._find(name).load()
             scene = self._in_use[name] = whole.nearest(self._target_count)
+            while sum(map(_stage_texture_bytes, self._recent)) > _RECENT_TEXTURE_BYTES:
+                self._recent.popleft()
             self._recent.append(scene)
         return scene
 
@@ -58,3 +63,9 @@ class ScenePool:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._forget_scenes()
+
+
+def _stage_texture_bytes(scene: Scene) -> int:
+    """Objects' textures are shared between scenes, and stay in any case."""
+    textures = {each for mesh in scene.stage for each in textures_of(mesh.material).values()}
+    return sum(texture.decoded_bytes for texture in textures)
