@@ -4,10 +4,12 @@ import shutil
 import numpy as np
 import pytest
 from support.command import scout
-from support.thor import write_json
+from support.thor import THOR_SCENES, write_json, write_thor
 
 from scout_env.errors import InputError
-from scout_env.runner.preflight import require_official_truth
+from scout_env.runner.preflight import differences, require_official_truth
+from scout_env.scenes.official import load_official
+from scout_env.scenes.official.load import official_truth
 
 NAME = "replicacad_apt_0"
 
@@ -75,6 +77,20 @@ def test_a_cut_off_file_is_named_but_stops_no_other_suite(data_set):
     require_official_truth(["rooms_000", "train_4", "mine.json"], data_set)
     with pytest.raises(InputError, match=r"ground_truth\.json: Invalid JSON"):
         require_official_truth([NAME], data_set)
+
+
+def test_the_check_before_a_run_reads_only_a_stages_header(home):
+    stages = write_thor(home) / "ai2thor-hab/assets/stages"
+    for name in THOR_SCENES:
+        expected = load_official(name, home).truth
+        stage = next(stages.rglob(f"{name}.glb"))
+        whole = stage.read_bytes()
+        stage.write_bytes(whole[:12].ljust(len(whole), b"?"))
+        assert not list(differences(official_truth(name, home), expected))
+
+    stage.write_bytes(whole[:-20])
+    with pytest.raises(InputError, match=rf"{name}\.glb: it is cut off"):
+        official_truth(name, home)
 
 
 def test_the_command_reports_every_scene(data_set, shared, truth):

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 from rich.console import Console, RenderableType
@@ -31,6 +32,12 @@ The data is not under scout-env's licence.
   The THOR scenes come from the Hugging Face data set hssd/ai2thor-hab, whose page has their terms.
   The benchmark's own terms are at {page} and in its licence files.
 """
+WORST_PAIR = Path("worst-frames.png")
+
+
+class Summary(NamedTuple):
+    text: str
+    failing: int
 
 
 def pull(scenes: Scenes = None, data_dir: options.DataDir = None) -> None:
@@ -53,23 +60,51 @@ def pull(scenes: Scenes = None, data_dir: options.DataDir = None) -> None:
     )
 
 
-def verify(scenes: Scenes = None, data_dir: options.DataDir = None) -> None:
+def verify(
+    scenes: Scenes = None,
+    data_dir: options.DataDir = None,
+    frames: Annotated[
+        bool, typer.Option("--frames", help="Also compare our frames with ManiSkill's own.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(help=f"The picture of the worst pair of frames. Default: {WORST_PAIR}."),
+    ] = None,
+) -> None:
     """Compare our ground truth with the data set's own: by default, for all scenes on the disk."""
+    if out and not frames:
+        raise InputError("--out is for the picture that --frames makes.")
+    if frames:
+        from scout_env.render.maniskill import runtime
+
+        out = out or WORST_PAIR
+        _check_picture_path(out)
+        runtime.check("cpu")
+    names = _official_names(scenes) if scenes else _downloaded_names(data_dir)
+    summaries = [_verify_truth(names, data_dir)]
+    if out:
+        summaries.append(_verify_frames(names, data_dir, out))
+    text = " ".join(summary.text for summary in summaries)
+    if any(summary.failing for summary in summaries):
+        raise InputError(text)
+    typer.echo(text)
+
+
+def _verify_truth(names: list[str], data_dir: Path | None) -> Summary:
     from scout_env.runner.preflight import mismatches
     from scout_env.scenes.official import load_official
     from scout_env.scenes.official.truth_files import find_truth_files
 
-    names = _official_names(scenes) if scenes else _downloaded_names(data_dir)
     truth_files = find_truth_files(names, data_dir)
     for path in truth_files.get(None, []):
         typer.echo(f"{path} is of no official scene, by its folder or its content")
     matching = failing = 0
     for name in names:
         try:
+            ours = load_official(name, data_dir).truth
             if name not in truth_files:
-                load_official(name, data_dir)
                 typer.echo(f"{name} loads, but has no ground_truth.json to compare with")
-            elif found := mismatches(name, truth_files[name], data_dir):
+            elif found := mismatches(ours, truth_files[name]):
                 typer.echo("\n".join(f"{name} {mismatch}" for mismatch in found))
                 failing += 1
             else:
@@ -79,10 +114,44 @@ def verify(scenes: Scenes = None, data_dir: options.DataDir = None) -> None:
             typer.echo(f"{name} cannot be checked. {error}")
             failing += 1
     unchecked = len(names) - matching - failing
-    summary = f"{matching} matching, {failing} failing, {unchecked} with nothing to compare with."
-    if failing:
-        raise InputError(summary)
-    typer.echo(summary)
+    text = f"{matching} matching, {failing} failing, {unchecked} with nothing to compare with."
+    return Summary(text, failing)
+
+
+def _verify_frames(names: list[str], data_dir: Path | None, out: Path) -> Summary:
+    from scout_env.report.frame_pairs import LEAST_PSNR_DB, frame_pairs
+    from scout_env.scenes.official import find_official, load_official
+
+    typer.echo(f"Our frames against ManiSkill's, in PSNR. Each view needs {LEAST_PSNR_DB} dB.")
+    matching, worst = 0, None
+    for name in names:
+        try:
+            pairs = frame_pairs(load_official(name, data_dir), find_official(name, data_dir))
+        except (InputError, MissingDataError) as error:
+            typer.echo(f"{name} has no frames to compare. {error}")
+            continue
+        least = min(pairs, key=lambda pair: pair.psnr_db)
+        under = sum(pair.psnr_db < LEAST_PSNR_DB for pair in pairs)
+        typer.echo(
+            f"{name} {f'differs in {under} of' if under else 'looks the same in'} {len(pairs)} "
+            f"views: mean {fmean(pair.psnr_db for pair in pairs):.1f} dB, "
+            f"least {least.psnr_db:.1f} dB"
+        )
+        matching += not under
+        if worst is None or least.psnr_db < worst.psnr_db:
+            worst = least
+            worst.picture().save(out)  # Now, since all 80 scenes take long and may be interrupted.
+    if worst:
+        typer.echo(f"Wrote the worst pair to {out}: {worst.scene_name}, {worst.view}")
+    failing = len(names) - matching
+    return Summary(f"Frames: {matching} matching, {failing} failing.", failing)
+
+
+def _check_picture_path(out: Path) -> None:
+    if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
+        raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
+    if not out.parent.is_dir():
+        raise InputError(f"--out is {out}, and there is no folder {out.parent}.")
 
 
 def _official_names(scenes: list[str]) -> list[str]:

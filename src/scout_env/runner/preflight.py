@@ -10,7 +10,8 @@ from scout_env.errors import InputError
 from scout_env.records.format import GROUND_TRUTH
 from scout_env.records.reader import has_ended, read_ground_truth
 from scout_env.scenes.names import FIXED_SCENES
-from scout_env.scenes.official import OFFICIAL_SCENES, load_official
+from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.scenes.official.load import official_truth
 from scout_env.scenes.official.truth_files import find_truth_files
 from scout_env.scenes.scene import MAX_TARGETS
 from scout_env.scenes.sources import find_scene
@@ -29,7 +30,8 @@ def require_official_truth(scene_names: Iterable[str], data_dir: Path | None) ->
     names = [name for name in scene_names if name in OFFICIAL_SCENES]
     truth_files = find_truth_files(names, data_dir) if names else {}
     for name in names:
-        if name in truth_files and (found := mismatches(name, truth_files[name], data_dir)):
+        paths = truth_files.get(name)
+        if paths and (found := mismatches(official_truth(name, data_dir), paths)):
             raise InputError(
                 f"{name} {found[0]}. Its scores would not be the benchmark's. `scout scenes pull "
                 f"{name}` mends damaged files, and `scout scenes verify` checks every scene."
@@ -51,9 +53,8 @@ def require_unchanged_scenes(
                 )
 
 
-def mismatches(name: str, truth_files: list[Path], data_dir: Path | None) -> list[str]:
+def mismatches(ours: GroundTruth, truth_files: list[Path]) -> list[str]:
     """What to say of the scene for each file that it differs from."""
-    ours = load_official(name, data_dir).truth
     return [
         f"differs from {path}: {'; '.join(found)}"
         for path in truth_files

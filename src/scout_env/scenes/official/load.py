@@ -1,15 +1,17 @@
 """From an official scene's name to the scene."""
 
 import difflib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
 from scout_env.errors import InputError, MissingDataError
+from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.official.catalog import OFFICIAL_SCENES, OfficialScene
 from scout_env.scenes.official.locate import find_scene_datasets
 from scout_env.scenes.scene import Scene
+from scout_env.task.truth import GroundTruth
 
 
 class Loader(Protocol):
@@ -23,7 +25,13 @@ class Loader(Protocol):
         self, entry: OfficialScene, scene_datasets: Path, offered: Collection[Path], /
     ) -> Iterator[list[Path]]: ...
 
-    def load(self, entry: OfficialScene, scene_datasets: Path, /) -> Scene: ...
+    def load(
+        self,
+        entry: OfficialScene,
+        scene_datasets: Path,
+        read_stage: Callable[[Path], tuple[Mesh, ...]] = ...,
+        /,
+    ) -> Scene: ...
 
 
 def load_official(name: str, data_dir: Path | None = None) -> Scene:
@@ -35,6 +43,14 @@ def load_official(name: str, data_dir: Path | None = None) -> Scene:
     scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
     with _advising_pull(name):
         return loader_of(entry).load(entry, scene_datasets).nearest(entry.target_count)
+
+
+def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:
+    """The truth of `load_official`, sooner: it checks only that the stage's file is whole."""
+    scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
+    with _advising_pull(name):
+        scene = loader_of(entry).load(entry, scene_datasets, _skip_if_whole)
+    return scene.nearest(entry.target_count).truth
 
 
 def find_official(name: str, data_dir: Path | None = None) -> Path:
@@ -54,6 +70,17 @@ def loader_of(entry: OfficialScene) -> Loader:
     if entry.source == "ReplicaCAD":
         return replicacad
     return thor
+
+
+def _skip_if_whole(stage: Path) -> tuple[Mesh, ...]:
+    """A GLB's header states its length. Any other file is read, which says what is wrong."""
+    from scout_env.scenes.official.models import read_model
+
+    with suppress(OSError, ValueError), stage.open("rb") as file:
+        magic, _version, length = file.read(4), file.read(4), file.read(4)
+        if magic == b"glTF" and int.from_bytes(length, "little") == stage.stat().st_size:
+            return ()
+    return read_model(stage)
 
 
 @contextmanager
