@@ -65,7 +65,8 @@ def test_the_worst_view_of_all_is_drawn_and_a_crash_stops_no_other_scene(home, m
     lines = result.stdout.splitlines()[-5:]
     assert lines[0].startswith(f"{same} looks the same in")
     # 20 log10(255 / 16), and 20 log10(255 / 4).
-    assert lines[1].startswith(f"{worst} differs in 1 of") and lines[1].endswith("least 24.0 dB")
+    assert lines[1].startswith(f"{worst} differs in 1 of")
+    assert lines[1].endswith("least 24.0 dB")
     assert lines[2] == f"{crashing} has no frames to compare. ManiSkill fails on it."
     assert lines[3].endswith("least 36.1 dB")
     assert lines[4].endswith(f"{out}: {worst}, yaw 90 and pitch 0 from the start")

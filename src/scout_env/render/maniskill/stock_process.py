@@ -1,4 +1,4 @@
-"""Stock ManiSkill's frames of an official scene, drawn in another process, since SAPIEN can crash."""
+"""Stock ManiSkill's frames of an official scene, drawn in another process, as SAPIEN can crash."""
 
 import signal
 import subprocess
