@@ -16,6 +16,7 @@ from scout_env.wrappers import Record
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
 RUNS = [run for release in RELEASES for run in sorted((release / "runs").iterdir())]
+SCORE_FILES = ("eight_metrics.json", "statistics.json")
 
 
 def label(path):
@@ -87,6 +88,8 @@ def test_the_same_command_plays_no_ended_episode_again(release, name, tmp_path):
     done = scout(*stored(release, "commands")[name], "--out", folder)
     assert done.returncode == 0, done.stderr
     then, now = contents(release / "runs" / name), contents(folder)
+    for path in [path for path in then if path.name in SCORE_FILES]:  # They may gain keys.
+        assert list(losses(json.loads(then.pop(path)), json.loads(now[path]))) == []
     assert [path for path in then if path.name != "run.json" and then[path] != now[path]] == []
 
 

@@ -20,19 +20,23 @@ def score(
     ] = False,
 ) -> None:
     """Score a run folder, explain the score, and write the figures into the folder."""
-    from scout_env.report.score_files import write_scores
+    from scout_env.report.score_files import OFFICIAL_STEM, metrics_stem, write_scores
     from scout_env.report.scores import score_run
 
     scores = score_run(folder)
     if not scores.episodes:
-        why = next(iter(scores.excluded.values()), "")
+        reasons = scores.open | scores.excluded
+        why = min(reasons.values(), key=lambda reason: reason == "not_started", default="")
         if why == "in_play":
             why = "None has ended yet. Under Record, closing the env ends those in play."
-        raise InputError(f"No episode can be scored. {why}")
+        raise InputError(printable(f"No episode can be scored. {why}"))
     print_scores(scores)
     print_statistics(scores, categories)
     write_scores(scores, folder.expanduser())
-    typer.echo(f"The figures are in {folder}: eight_metrics.*, statistics.json and objects.csv")
+    stem = metrics_stem(folder.expanduser())
+    typer.echo(f"The figures are in {folder}: {stem}.*, statistics.json and objects.csv")
+    if stem != OFFICIAL_STEM:
+        typer.echo(f"{OFFICIAL_STEM}.* was not written by scout-env, and is left as it is.")
 
 
 def compare(

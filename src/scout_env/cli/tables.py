@@ -35,10 +35,12 @@ def print_scores(scores: "RunScores") -> None:
     console = _PlainConsole()
     agent = wording.agent(scores.agent, scores.privileged)
     console.print(f"Agent: {agent}\nSuite: {scores.suite}\nPreset: {scores.protocol}", style="bold")
+    for label, value in wording.settings(scores).items():
+        console.print(f"{label}: {value}", style="bold")
 
     table = _table("\nper cent", _METRIC_HEADINGS)
     for name, metrics in scores.episodes.items():
-        style = "dim" if name in scores.excluded else None
+        style = "dim" if name in scores.excluded or name in scores.uncounted else None
         table.add_row(name, *_per_cent(metrics.values()), style=style)
     if scores.finished:
         _add_aggregate(table, "finished", scores.finished)
@@ -49,7 +51,7 @@ def print_scores(scores: "RunScores") -> None:
     for line in _exclusions(scores):
         console.print(line, style="yellow", soft_wrap=True)
     if scores.usage.input_tokens:
-        console.print(wording.usage(scores.usage))
+        console.print(wording.usage(scores.usage), soft_wrap=True)
 
 
 def print_statistics(scores: "RunScores", all_categories: bool) -> None:
@@ -71,7 +73,7 @@ def print_statistics(scores: "RunScores", all_categories: bool) -> None:
 def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels") -> None:
     console = _PlainConsole()
     for which, run in (("First", first), ("Second", second)):
-        agent = wording.agent(run.agent, run.privileged)
+        agent = wording.agent(run.agent, run.privileged) + wording.settings_in_line(run, ";")
         console.print(f"{which}: {agent}; suite {run.suite}; preset {run.protocol}", style="bold")
 
     scenes = _table("all IoU, per cent", ["first", "second", "difference"])
@@ -87,6 +89,8 @@ def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels"
     console.print(table)
     if first.protocol != second.protocol:
         console.print("The presets differ, and that is part of the difference.", style="yellow")
+    if first.turn_budgets and second.turn_budgets and first.turn_budgets != second.turn_budgets:
+        console.print("The turn budgets differ, and that is part of it.", style="yellow")
     for scene, why in comparison.unpaired.items():
         console.print(f"{scene} is left out: {why}.", style="yellow", soft_wrap=True)
 
@@ -130,6 +134,8 @@ def _exclusions(scores: "RunScores") -> Iterator[str]:
     for name, flaw in scores.damaged.items():
         if name in scores.episodes or name not in scores.excluded:
             yield f"{name} is damaged, and no score depends on that. {flaw}"
+    if scores.uncounted:
+        yield wording.uncounted(scores)
     if not_started:
         yield f"Episodes not started: {len(not_started)}."
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat, Strict
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Strict
 
 from scout_env.task.rules import Preset
 
@@ -16,6 +16,9 @@ TRACE = "agent_trace.jsonl"
 EPISODE_INFO = "run_info.json"
 USAGE = "token_usage.json"
 BREAK = "run_error.json"
+# In a batch of the harness's: one at the top, and one for each episode.
+BATCH_SUMMARY = "batch_summary.json"
+LOG = "run.log"
 # Ours: one at the top, and one for each episode.
 RUN = "run.json"
 TURNS = "turns.jsonl"
@@ -152,15 +155,6 @@ class EpisodeOrigin(BaseModel):
     turns: int = 0
 
 
-class HarnessUsage(Usage):
-    """The official `token_usage.json`, whose keys are unconfirmed: these are the providers' own."""
-
-    input_tokens: int = Field(0, validation_alias=AliasChoices("input_tokens", "prompt_tokens"))
-    output_tokens: int = Field(
-        0, validation_alias=AliasChoices("output_tokens", "completion_tokens")
-    )
-
-
 class Versioned(BaseModel):
     format_version: int = 0
     """The official files have none."""
@@ -176,7 +170,8 @@ class TrueObject(BaseModel):
 
 
 class GroundTruthFile(BaseModel):
-    target_radius_m: _Number
+    target_radius_m: _Number | None
+    """None if the official harness was told to keep every object."""
     origin_world_m: _Vector
     camera_to_world_rotation: tuple[_Vector, _Vector, _Vector]
     objects: list[TrueObject] = Field(min_length=1)

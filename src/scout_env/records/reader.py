@@ -15,6 +15,8 @@ from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, MissingDataError, ScoutError, UnavailableError
 from scout_env.files import Model, read_json
 from scout_env.records import format as files
+from scout_env.records import harness
+from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.rules import Rules
 from scout_env.task.scoring import Score, score
 from scout_env.task.tools import FinishMapping
@@ -38,6 +40,8 @@ class Episode:
     """None if the official harness played it."""
     flaw: str | None = None
     """What is wrong with its trace, if it can be scored all the same."""
+    official: harness.HarnessEpisode | None = None
+    """None if we played it."""
 
     @cached_property
     def score(self) -> Score:
@@ -55,7 +59,8 @@ class Episode:
     @property
     def end_reason(self) -> str:
         recorded = self.origin and self.origin.end_reason
-        return recorded or ("finished" if self.finished else "unfinished")
+        otherwise = self.official.stop.reason if self.official else "unfinished"
+        return recorded or ("finished" if self.finished else otherwise)
 
 
 @dataclass(frozen=True)
@@ -71,10 +76,15 @@ class RunFolder:
     """Of the episodes that have paid for something."""
     flaws: dict[str, str]
     """What is wrong with files that no score needs, by episode or file."""
+    uncounted: list[str]
+    """The episodes in a batch of the harness's that are none of the benchmark's scenes."""
+
+    def rules_of(self, episode: Episode) -> Rules:
+        return episode.official.rules if episode.official and not self.run else self.rules
 
     @property
     def rules(self) -> Rules:
-        """Those that it was played by."""
+        """Those that it was played by. Each of the harness's episodes has its own."""
         if not self.run:
             origins = [each.origin for each in self.episodes if each.origin]
             return Rules(origins[0].protocol if origins else "reference")
@@ -94,23 +104,26 @@ def read_run(folder: Path) -> RunFolder:
             runs[home] = read_settings(home)
         except InputError as error:
             runs[home], flaws[(home / files.RUN).relative_to(folder).as_posix()] = None, str(error)
-    read = RunFolder(next(filter(None, runs.values()), None), [], {}, {}, {}, flaws)
+    read = RunFolder(next(filter(None, runs.values()), None), [], {}, {}, {}, flaws, [])
     for home, run in runs.items():
-        for place in episode_folders(home, run):
+        batch = not run and (home / files.BATCH_SUMMARY).exists()
+        for place in _batch_folders(home) if batch else episode_folders(home, run):
             name = place.relative_to(folder).as_posix()
+            if batch and place.name not in OFFICIAL_SCENES:
+                read.uncounted.append(name)
             try:
-                _add_episode(read, name, place)
+                _add_episode(read, name, place, batch)
             except (ScoutError, OSError) as error:
                 read.unreadable[name] = str(error)
     return read
 
 
-def _add_episode(read: RunFolder, name: str, folder: Path) -> None:
-    ours = read.run is not None
-    if broken_off := _break_in(folder, ours):
+def _add_episode(read: RunFolder, name: str, folder: Path, batch: bool) -> None:
+    ours = read.run is not None and not batch
+    if broken_off := _break_in(folder, ours, batch):
         read.open[name] = broken_off
     else:
-        read.episodes.append(episode := replace(read_episode(folder), name=name))
+        read.episodes.append(episode := replace(read_episode(folder, batch), name=name))
         ours = episode.origin is not None
         if episode.flaw:
             read.flaws[name] = episode.flaw
@@ -133,7 +146,7 @@ def read_settings(folder: Path) -> files.Run | None:
     return _read_ours(folder / files.RUN, files.Run)
 
 
-def read_episode(folder: Path) -> Episode:
+def read_episode(folder: Path, in_batch: bool = False) -> Episode:
     truth = read_ground_truth(folder / files.GROUND_TRUTH)
     path = folder / files.PREDICTIONS
     predictions = read_json(path, files.PredictionsFile).predictions
@@ -141,9 +154,11 @@ def read_episode(folder: Path) -> Episode:
     for prediction in predictions:
         if prediction.id not in truth.index_of:
             raise InputError(f"{path}: the id {prediction.id!r} is not in {files.GROUND_TRUTH}.")
-    origin, flaw = _read_ours(folder / files.EPISODE_INFO, files.EpisodeOrigin), None
+    origin = None if in_batch else _read_ours(folder / files.EPISODE_INFO, files.EpisodeOrigin)
+    trace, flaw = [], None
     try:
-        finished = _finished(folder / files.TRACE, required=origin is not None)
+        trace = read_trace_lines(folder, required=origin is not None)
+        finished = _finished(trace)
     except ScoutError as error:
         if not origin:
             raise
@@ -157,6 +172,7 @@ def read_episode(folder: Path) -> Episode:
         finished,
         origin,
         flaw,
+        None if origin else harness.HarnessEpisode.read(folder, trace),
     )
 
 
@@ -166,14 +182,17 @@ def read_ground_truth(path: Path) -> GroundTruth:
     task_to_world = np.eye(4)
     task_to_world[:3, :3] = content.camera_to_world_rotation
     task_to_world[:3, 3] = content.origin_world_m
+    centres = np.array([obj.center_world_m for obj in content.objects])
+    if (radius_m := content.target_radius_m) is None:
+        radius_m = float(np.linalg.norm(centres - content.origin_world_m, axis=1).max())
     return GroundTruth(
         ids=tuple(obj.id for obj in content.objects),
         categories=tuple(obj.category for obj in content.objects),
         groups=tuple(obj.group for obj in content.objects),
         boxes=np.array([(obj.bbox_world_min_m, obj.bbox_world_max_m) for obj in content.objects]),
-        centres=np.array([obj.center_world_m for obj in content.objects]),
+        centres=centres,
         task_to_world=task_to_world,
-        radius_m=content.target_radius_m,
+        radius_m=radius_m,
     )
 
 
@@ -189,6 +208,14 @@ def read_lines(path: Path) -> list[Any]:
             if number < len(lines):
                 raise InputError(f"{path}: line {number} is not valid JSON.") from None
     return values
+
+
+def read_trace_lines(folder: Path, required: bool = False) -> list[Any]:
+    if (path := folder / files.TRACE).exists():
+        return read_lines(path)
+    if required:
+        raise MissingDataError(f"{path} is missing")
+    return []
 
 
 def read_turns(folder: Path) -> list[files.Turn]:
@@ -223,21 +250,29 @@ def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
     return [folder / name for name in names]
 
 
+def _batch_folders(folder: Path) -> list[Path]:
+    """The benchmark's scenes, played or not, and then any others."""
+    begun = (each for each in folder.iterdir() if _is_episode(each) or (each / files.LOG).exists())
+    found = sorted(each.name for each in begun)
+    return [folder / name for name in dict.fromkeys([*OFFICIAL_SCENES, *found])]
+
+
 def _harness_usage(folder: Path) -> files.Usage:
-    try:
-        usage = read_json(folder / files.USAGE, files.HarnessUsage)
-    except ScoutError:
-        return files.NO_USAGE  # No score needs it.
-    return files.Usage(**dict(usage)) if usage.input_tokens else files.NO_USAGE
+    if total := harness.recorded_usage(folder):
+        return total
+    replies = filter(harness.is_reply, read_trace_lines(folder))
+    return sum(filter(None, map(harness.reply_usage, replies)), files.NO_USAGE)
 
 
-def _break_in(folder: Path, ours: bool) -> files.Break | None:
+def _break_in(folder: Path, ours: bool, batch: bool) -> files.Break | None:
     if has_ended(folder) and ours:
         return None
     if (folder / files.GROUND_TRUTH).exists() and (folder / files.PREDICTIONS).exists():
         return None
-    if (folder / files.BREAK).exists():
-        return read_json(folder / files.BREAK, files.Break)
+    if (path := folder / files.BREAK).exists():
+        return harness.recorded_break(folder) if batch else read_json(path, files.Break)
+    if batch:
+        return harness.without_predictions(folder)
     return files.Break(reason="in_play" if folder.exists() else "not_started") if ours else None
 
 
@@ -252,11 +287,8 @@ def _read_ours(path: Path, model: type[Model]) -> Model | None:
     return read_json(path, model) if version else None
 
 
-def _finished(trace: Path, required: bool) -> bool:
-    if required and not trace.exists():
-        raise MissingDataError(f"{trace} is missing")
-    lines = read_lines(trace) if trace.exists() else []
-    match [line for line in lines if isinstance(line, dict) and "tool" in line]:
+def _finished(trace: list[Any]) -> bool:
+    match [line for line in trace if isinstance(line, dict) and "tool" in line]:
         case [*_, {"tool": FinishMapping.name, "result": {"finished": True}}]:
             return True
     return False

@@ -11,7 +11,9 @@ from typing import Any
 
 from scout_env.errors import InputError
 from scout_env.records import format as files
-from scout_env.records.reader import read_lines, read_turns
+from scout_env.records.harness import is_reply, reply_usage
+from scout_env.records.reader import read_trace_lines, read_turns
+from scout_env.task.tools import TOOL_TYPES
 
 UNKNOWN_ARGUMENTS = ""
 _TEXT_KEYS = ("text", "content", "assistant", "reply")
@@ -33,22 +35,23 @@ def read_play(folder: Path) -> tuple[list[files.Turn], str | None]:
 
 def read_trace(folder: Path) -> list[files.Turn]:
     """Of one episode; none if it has no trace."""
-    path = folder / files.TRACE
     turns: list[files.Turn] = []
     asked: list[files.RecordedCall] = []
-    for line in read_lines(path) if path.exists() else []:
+    for line in read_trace_lines(folder):
         match line:
             case {"tool": name}:
                 turns = turns or [files.Turn(turn=0, calls=[], results=[])]
                 result = line.get("result")
                 turns[-1].calls.append(_take(asked, str(name)))
                 turns[-1].results.append(result if isinstance(result, dict) else {"value": result})
-            case {"turn": _}:
+            case _ if is_reply(line):
                 parts = list(_parts(line))
                 asked = [call for call in map(_as_call, parts) if call]
                 said = [part for part in parts if not _as_call(part)]
                 memo = files.Memo(
-                    text=_text(said, _TEXT_KEYS), thinking=_text(said, _THINKING_KEYS)
+                    text=_text(said, _TEXT_KEYS),
+                    thinking=_text(said, _THINKING_KEYS),
+                    usage=reply_usage(line),
                 )
                 turns.append(files.Turn(turn=len(turns), calls=[], results=[], memo=memo))
     return turns
@@ -78,8 +81,10 @@ def _as_call(part: dict[str, Any]) -> files.RecordedCall | None:
             | {"name": str(name), "input": given}
             | {"name": str(name), "args": given}
         ):
-            text = given if isinstance(given, str) else json.dumps(given)
-            return files.RecordedCall(name=name, arguments=text)
+            text = given if isinstance(given, str) else json.dumps(given or {})
+            return files.RecordedCall(name=name, arguments=text or "{}")
+        case {"name": str(name)} if name in TOOL_TYPES:  # Gemini leaves out empty arguments.
+            return files.RecordedCall(name=name, arguments="{}")
     return None
 
 

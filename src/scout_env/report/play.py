@@ -3,6 +3,7 @@
 A trace may come from the official harness, so a result that lacks a key is passed over.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 from scout_env.arrays import Floats
 from scout_env.records.format import RecordedCall, Turn
 from scout_env.task import tools
-from scout_env.task.parsing import CallError, parse_arguments
+from scout_env.task.parsing import CallError, parse_arguments, without_reason
 
 START = -1
 """The turn of what was there before the first."""
@@ -127,8 +128,8 @@ class Play:
 
 def _arguments(tool: type[_Tool], call: RecordedCall) -> _Tool | None:
     try:
-        asked = parse_arguments(tool, call.arguments)
-    except CallError:
+        asked = parse_arguments(tool, without_reason(json.loads(call.arguments)))
+    except (CallError, ValueError, RecursionError):
         return None
     return asked if isinstance(asked, tool) else None
 

@@ -6,14 +6,25 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from scout_env.files import write_json
+from pydantic import BaseModel
+
+from scout_env.errors import ScoutError
+from scout_env.files import read_json, write_json
 from scout_env.records.format import FORMAT_VERSION
 from scout_env.records.reader import repeats_in
 from scout_env.report.objects import ObjectResult
 from scout_env.report.scores import RunScores, score_run
 from scout_env.task.scoring import METRICS
 
+OFFICIAL_STEM = "eight_metrics"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+class _OurMetrics(BaseModel):
+    """Keys that the official scorer does not write."""
+
+    all_episodes: Any
+    end_reasons: Any
 
 
 def write_scores(scores: RunScores, folder: Path) -> None:
@@ -27,6 +38,16 @@ def write_scores(scores: RunScores, folder: Path) -> None:
     _write_csv(folder / "objects.csv", [[each.name for each in fields(ObjectResult)], *rows])
 
 
+def metrics_stem(folder: Path) -> str:
+    """The official name, unless the official scorer's own files have it."""
+    try:
+        read_json(folder / f"{OFFICIAL_STEM}.json", _OurMetrics)
+    except ScoutError:
+        if any((folder / f"{OFFICIAL_STEM}.{kind}").exists() for kind in ("json", "csv")):
+            return f"scout_{OFFICIAL_STEM}"
+    return OFFICIAL_STEM
+
+
 def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
     """The official keys and columns come first. The JSON has ours after them."""
     finished, everything = scores.finished, scores.all_episodes
@@ -38,16 +59,18 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
         "macro": finished and finished.macro,
         "micro": finished and finished.micro,
         **{key: getattr(scores, key) for key in ("agent", "privileged", "suite", "protocol")},
+        **{key: getattr(scores, key) for key in ("effort", "turn_budgets", "uncounted")},
         "all_episodes": everything and vars(everything),
         "usage": scores.usage.model_dump(),
         "end_reasons": scores.end_reasons,
         "episodes": scores.episodes,
     }
-    write_json(folder / "eight_metrics.json", content)
+    stem = metrics_stem(folder)
+    write_json(folder / f"{stem}.json", content)
     rows: list[list[Any]] = [["aggregation", "eligible_tasks", *METRICS]]
     if finished:
         rows += [[over, eligible, *content[over].values()] for over in ("macro", "micro")]
-    _write_csv(folder / "eight_metrics.csv", rows)
+    _write_csv(folder / f"{stem}.csv", rows)
 
 
 def _write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:

@@ -1,14 +1,14 @@
 """All the figures of a run folder."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, EpisodeOrigin, Usage
-from scout_env.records.reader import RunFolder, read_run
+from scout_env.records.reader import Episode, RunFolder, read_run
 from scout_env.records.trace import read_play
 from scout_env.report.aggregate import Aggregate, aggregate
 from scout_env.report.diagnosis import FAILURES, Diagnosis, ToolUse, diagnose, tool_use
@@ -24,6 +24,8 @@ class Labels(NamedTuple):
     privileged: bool
     suite: str
     protocol: str
+    effort: str | None
+    turn_budgets: list[int]
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ class RunScores:
     tool_use: ToolUse | None
     failures: dict[str, list[str]]
     """The episodes that have each of the paper's three."""
+    effort: str | None = None
+    """The reasoning effort that the official harness sent. In our runs it is part of `agent`."""
+    turn_budgets: list[int] = field(default_factory=list)
+    """One, unless the episodes differ or none is recorded."""
+    uncounted: list[str] = field(default_factory=list)
+    """In a batch of the harness's, the episodes that are none of the benchmark's scenes.
+
+    As in its scorer, they are neither in `finished` nor in `excluded`.
+    """
 
 
 def score_run(folder: str | PathLike[str]) -> RunScores:
@@ -69,7 +80,7 @@ def score_run(folder: str | PathLike[str]) -> RunScores:
 
 def scores_of(read: RunFolder) -> RunScores:
     episodes = read.episodes
-    unfinished = {each.name: _UNFINISHED for each in episodes if not each.finished}
+    unfinished = {each.name: _why_unfinished(each) for each in episodes if not each.finished}
     broken_off = {name: f"{why.reason}: {why.error}".strip(": ") for name, why in read.open.items()}
     end_reasons = {each.name: each.end_reason for each in episodes}
     still_open = {name: why.reason for name, why in read.open.items()}
@@ -78,16 +89,17 @@ def scores_of(read: RunFolder) -> RunScores:
     diagnoses, flaws = {}, dict(read.flaws)
     for each in episodes:
         turns, flaw = read_play(each.folder)
-        diagnoses[each.name] = diagnose(each, Play.of(turns), read.rules)
+        diagnoses[each.name] = diagnose(each, Play.of(turns), read.rules_of(each))
         flaws |= {each.name: flaw} if flaw else {}
+    excluded = unfinished | broken_off | read.unreadable
     return RunScores(
-        *labels_of(read),
+        **labels_of(read)._asdict(),
         episodes={each.name: each.score.metrics for each in episodes},
-        excluded=unfinished | broken_off | read.unreadable,
+        excluded={name: why for name, why in excluded.items() if name not in read.uncounted},
         end_reasons=end_reasons,
         open=still_open,
         usage=sum(read.usage.values(), NO_USAGE),
-        finished=aggregate([each for each in episodes if each.finished]),
+        finished=aggregate([each for each in _counted(read) if each.finished]),
         all_episodes=aggregate(episodes),
         end_counts=dict(Counter(reasons).most_common()),
         damaged=read.unreadable | flaws,
@@ -100,21 +112,42 @@ def scores_of(read: RunFolder) -> RunScores:
             failure: [name for name, found in diagnoses.items() if failure in found.failures]
             for failure in FAILURES
         },
+        uncounted=read.uncounted,
     )
 
 
 def labels_of(read: RunFolder) -> Labels:
     """Episodes may have been moved here from other runs, so each is asked."""
-    harness = EpisodeOrigin(agent="not recorded", privileged=False, protocol="reference")
-    usual = read.run or harness
-    origins = [each.origin or usual for each in read.episodes] or [usual]
+    played = [each.official.settings for each in read.episodes if each.official]
+    origins = [each.origin or read.run or _harness_origin(each) for each in read.episodes]
+    origins = origins or [read.run or _harness_origin(None)]
     presets = {origin.protocol for origin in origins}
     if len(presets) > 1:
         raise InputError("The folder mixes episodes of both presets, whose scores do not compare.")
-    official = all(episode.scene in OFFICIAL_SCENES for episode in read.episodes)
+    efforts = {each.reasoning_effort for each in played}
+    budgets = {each.max_turns for each in played}
+    if read.run:
+        budgets.add(read.rules.max_turns)
+    counted = _counted(read) or read.episodes
+    official = all(episode.scene in OFFICIAL_SCENES for episode in counted)
     return Labels(
         ", ".join(sorted({origin.agent for origin in origins})),
         any(origin.privileged for origin in origins),
         read.run.suite if read.run else "official" if official else "not recorded",
         presets.pop(),
+        ", ".join(sorted(filter(None, efforts))) or None,
+        sorted(filter(None, budgets)),
     )
+
+
+def _harness_origin(episode: Episode | None) -> EpisodeOrigin:
+    model = episode.official.settings.model if episode and episode.official else None
+    return EpisodeOrigin(agent=model or "not recorded", privileged=False, protocol="reference")
+
+
+def _counted(read: RunFolder) -> list[Episode]:
+    return [each for each in read.episodes if each.name not in read.uncounted]
+
+
+def _why_unfinished(episode: Episode) -> str:
+    return str((episode.official and episode.official.stop.error) or _UNFINISHED)

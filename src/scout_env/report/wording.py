@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from scout_env.records.format import Usage
     from scout_env.report.objects import Accuracy
-    from scout_env.report.scores import RunScores
+    from scout_env.report.scores import Labels, RunScores
 
 UNKNOWN = "n/a"
 ACCURACY = ("target count", "covered %", "mean IoU %", "median error cm", "mean error cm")
@@ -42,9 +42,28 @@ def agent(name: str, privileged: bool) -> str:
     return name + " (privileged: no benchmark result)" * privileged
 
 
+def settings(run: "Labels | RunScores") -> dict[str, str]:
+    """Those that are recorded, by label."""
+    said = {"Effort": run.effort, "Turn budget": " or ".join(map(str, run.turn_budgets))}
+    return {label: value for label, value in said.items() if value}
+
+
+def settings_in_line(run: "Labels | RunScores", separator: str = ",") -> str:
+    """To follow the agent's name."""
+    return "".join(f"{separator} {label.lower()} {value}" for label, value in settings(run).items())
+
+
 def usage(spent: "Usage") -> str:
     cost = "unknown" if spent.cost_usd is None else f"{spent.cost_usd:,.2f} USD"
-    return f"Tokens: {spent.input_tokens:,} in, {spent.output_tokens:,} out. Cost: {cost}"
+    cache = {"read from": spent.cache_read_tokens, "written to": spent.cache_write_tokens}
+    cached = ", ".join(f"{count:,} {how} the cache" for how, count in cache.items() if count)
+    taken = f"{spent.input_tokens:,} in" + f" ({cached})" * bool(cached)
+    return f"Tokens: {taken}, {spent.output_tokens:,} out. Cost: {cost}"
+
+
+def uncounted(scores: "RunScores") -> str:
+    names = ", ".join(scores.uncounted)
+    return f"Not among the benchmark's scenes, so not in the official aggregate: {names}."
 
 
 def accuracy(of: "Accuracy") -> list[str]:

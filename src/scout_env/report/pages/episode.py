@@ -1,5 +1,6 @@
 """One episode's page."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from scout_env.errors import ScoutError
@@ -13,11 +14,13 @@ from scout_env.report.pages.shown_run import OVERVIEW, ShownRun
 from scout_env.report.pages.steps import shortened, steps_of
 from scout_env.report.pages.views import played_scene, scene_of_boxes, true_and_mapped
 from scout_env.report.play import Play
+from scout_env.report.scores import labels_of
 
 
 def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | None) -> None:
-    episodes, rules = run.read.episodes, run.read.rules
+    episodes = run.read.episodes
     episode, page = episodes[at], folder / run.pages[episodes[at].name]
+    rules = run.read.rules_of(episode)
     turns, _ = read_play(episode.folder)
     try:
         scene, why_boxes = played_scene(episode, data_dir), None
@@ -38,6 +41,7 @@ def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | No
         "episode.html",
         run=run,
         episode=episode,
+        labels=labels_of(replace(run.read, episodes=[episode])),  # A batch may mix models.
         diagnosis=run.scores.diagnoses[episode.name],
         failures=FAILURES,
         overview=f"../{OVERVIEW}",

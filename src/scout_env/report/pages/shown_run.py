@@ -51,11 +51,24 @@ class ShownRun:
     def departures(self) -> dict[str, Any]:
         """The settings that are not the benchmark's."""
         if not (run := self.read.run):
-            return {}
+            budgets = self.scores.turn_budgets
+            usual = set(budgets) <= {Rules.max_turns}
+            return {} if usual else {"max_turns": ",".join(map(str, budgets))}
         changed = {
             key: run.env[key] for key, usual in _USUAL.items() if run.env.get(key, usual) != usual
         }
         return changed | ({"turn_is": run.turn_is} if run.turn_is != "reply" else {})
+
+    @property
+    def expected_count(self) -> int:
+        """Of the episodes that the official aggregate could have."""
+        finished = self.scores.finished
+        return len(self.scores.excluded) + (finished.episode_count if finished else 0)
+
+    @property
+    def counted_scenes(self) -> set[str]:
+        uncounted = self.scores.uncounted
+        return {each.scene for each in self.read.episodes if each.name not in uncounted}
 
     @property
     def _unrecorded(self) -> str:
