@@ -93,6 +93,48 @@ def test_anthropics_prompt_cache_and_output_limit(run, cache):
     assert ("cache_control" in json.dumps(body), body["max_tokens"]) == (cache, 16_384)
 
 
+def budget_and_cap(body):
+    if config := body.get("generationConfig"):
+        return config["thinkingConfig"]["thinking_budget"], config["maxOutputTokens"]
+    return body["thinking"]["budget_tokens"], body["max_tokens"]
+
+
+OWN_BUDGET = {"type": "enabled", "budget_tokens": 20_000}
+
+
+@pytest.mark.filterwarnings("ignore:Model .* is deprecated")
+@pytest.mark.parametrize(
+    ("model", "effort", "settings", "expected"),
+    [
+        ("anthropic:qwen3.8-max", "xhigh", {}, (12_288, 16_384)),
+        ("anthropic:qwen3.8-max", "high", {}, (12_288, 16_384)),
+        ("anthropic:qwen3.8-max", "medium", {}, (10_000, 16_384)),
+        ("anthropic:qwen3.8-max", "xhigh", {"max_tokens": 40_000}, (32_768, 40_000)),
+        ("anthropic:qwen3.8-max", "low", {"max_tokens": 1_500}, (1_024, 1_500)),
+        ("anthropic:claude-haiku-4-5", None, {"anthropic_thinking": OWN_BUDGET}, (12_288, 16_384)),
+        ("anthropic:my-own", None, {"extra_body": {"thinking": OWN_BUDGET}}, (12_288, 16_384)),
+        ("google:gemini-2.5-flash", "high", {}, (12_288, 16_384)),
+        ("google:gemini-2.5-flash", "medium", {"max_tokens": 4_000}, (2_000, 4_000)),
+    ],
+)
+def test_the_cap_holds_the_thinking_budget(run, tmp_path, model, effort, settings, expected):
+    with Provider(lambda r: FINISH if r.turn else play(r)) as provider:
+        run(provider, model.partition(":")[0], {"effort": effort, "settings": settings}, model)
+    assert [budget_and_cap(request.body) for request in provider.requests] == [expected] * 2
+    assert budget_and_cap(turns_in(tmp_path / "run" / SCENES[0])[0]["memo"]["sent"]) == expected
+
+
+@pytest.mark.filterwarnings("ignore:Model .* is deprecated")
+@pytest.mark.parametrize(
+    "model", ["anthropic:qwen3.8-max", "anthropic:claude-haiku-4-5", "google:gemini-2.5-flash"]
+)
+def test_a_cap_that_holds_no_budget_sends_nothing(run, model):
+    vlm = {"effort": "low", "settings": {"max_tokens": 500}}
+    with Provider(play) as provider, pytest.raises(scout_env.ScoutError, match="is 500, which"):
+        run(provider, model.partition(":")[0], vlm, model)
+    assert provider.count == 0
+
+
 def test_only_the_last_images_are_kept(run, tmp_path):
     with Provider(play) as provider:
         scores = run(provider, "openai-chat", {"keep_images": 2})

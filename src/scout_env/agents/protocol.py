@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Sequence
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from scout_env.envs.privileged import Privileged
+from scout_env.errors import ProviderError
 from scout_env.task.tools import Call
 
 Turn: TypeAlias = Sequence[Call] | Call
@@ -36,6 +37,10 @@ class ResumableAgent(Protocol):
 
     def recall(self, obs: dict[str, Any], info: dict[str, Any], memo: dict[str, Any]) -> None:
         """Called in place of `act` for each turn that is on record."""
+
+
+class RefusedError(ProviderError):
+    """The provider has turned the request itself down, for a cause that we do not know."""
 
 
 class CannotGoOnError(Exception):

@@ -44,6 +44,9 @@ Price = Annotated[
 ]
 Retries = Annotated[int | None, _flag("For each request. Default: 6.", "Model")]
 Timeout = Annotated[float | None, _flag("Seconds for each request. Default: 900.", "Model")]
+Harness = Annotated[
+    Path | None, _flag("Your copy of the official harness: send what it sends.", "Model")
+]
 PromptFile = Annotated[Path | None, _flag("Text that replaces the prompt.", "Model")]
 ToolsFile = Annotated[Path | None, _flag("Tool definitions, in OpenAI's format.", "Model")]
 Marks = Annotated[str | None, _flag("pixels (the default) or 0-1000.", "Model")]

@@ -36,6 +36,12 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Check the scenes, and make one small request.")
     ] = False,
+    end_refused: Annotated[
+        bool,
+        typer.Option(
+            "--end-refused", help="End an episode as provider_limit if its resume is refused alike."
+        ),
+    ] = False,
     base_url: options.BaseUrl = None,
     api_key_env: options.ApiKeyEnv = None,
     effort: options.Effort = None,
@@ -44,6 +50,7 @@ def run(
     price: options.Price = None,
     retries: options.Retries = None,
     timeout: options.Timeout = None,
+    harness: options.Harness = None,
     prompt_file: options.PromptFile = None,
     tools_file: options.ToolsFile = None,
     marks: options.Marks = None,
@@ -62,6 +69,7 @@ def run(
     threads: options.Threads = None,
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
+    from scout_env.records.episode_log import count_refused_again
     from scout_env.report.evaluate import evaluate
     from scout_env.runner import dry_run as trial
     from scout_env.runner.plan import Plan
@@ -85,6 +93,7 @@ def run(
             name=agent,
             limit=limit,
             ray=ray,
+            end_refused=end_refused,
             progress=True,
             **pace,
             **env_arguments,
@@ -95,6 +104,11 @@ def run(
     print_scores(scores)
     typer.echo(f"The run is in {out}. `scout score` and `scout report` explain it.")
     if failed := sum(why in ("provider_error", "worker_lost") for why in scores.open.values()):
+        if again := count_refused_again(out):
+            raise ProviderError(
+                f"{failed} episodes broke off, and {again} of them were refused as before. The "
+                "same command alone will not end those: see the provider's words above."
+            )
         raise ProviderError(
             f"{failed} episodes broke off. Run the same command to go on with them."
         )

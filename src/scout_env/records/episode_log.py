@@ -6,16 +6,23 @@ truth comes only at the end, and `run_info.json` last of all.
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from scout_env.files import write_json, write_whole
+from scout_env.files import read_json, write_json, write_whole
 from scout_env.records import format as files
 from scout_env.records.entries import Ending, Entry
 from scout_env.records.reader import read_turns
 
 _FRAMES = "frame_*.png"
+_VARYING = re.compile(r"request.?id\W+[\w-]+|\(try \d+\)|[\w-]*\d[\w-]*|\W", re.IGNORECASE)
+"""Ids, times and counts, in which two refusals of one request may differ."""
+
+
+class _Break(files.Break):
+    refused_again: bool = False
 
 
 class EpisodeLog:
@@ -25,6 +32,9 @@ class EpisodeLog:
         self.folder, self._run = folder, run
         folder.mkdir(exist_ok=True)
         self.turns = read_turns(folder)
+        broke_off = (folder / files.BREAK).exists()
+        error = read_json(folder / files.BREAK, _Break).error if broke_off else ""
+        self._last_break = len(self.turns), _VARYING.sub("", str(error))
         for name in (files.GROUND_TRUTH, files.PREDICTIONS, files.BREAK):
             (folder / name).unlink(missing_ok=True)
         for path in folder.glob("*.partial"):
@@ -57,9 +67,14 @@ class EpisodeLog:
         if entry.ending:
             self._end(entry.ending)
 
-    def break_off(self, reason: str, error: str = "") -> None:
+    def break_off(self, reason: str, error: str = "", refused_again: bool = False) -> None:
         content = {"reason": reason, "blame": files.BLAME[reason], "error": error}
-        write_json(self.folder / files.BREAK, content)
+        again = {"refused_again": True} if refused_again else {}
+        write_json(self.folder / files.BREAK, content | again)
+
+    def broke_off_alike(self, error: str) -> bool:
+        """Whether the last sitting broke off at this same turn, and in these words."""
+        return self._last_break == (len(self.turns), _VARYING.sub("", error))
 
     def _rewrite(self) -> None:
         write_whole(self.folder / files.TURNS, _lines(map(_plain, self.turns)))
@@ -83,6 +98,11 @@ class EpisodeLog:
             **ending.summary,
         }
         write_json(self.folder / files.EPISODE_INFO, summary)
+
+
+def count_refused_again(run_folder: Path) -> int:
+    """The episodes that a resume has left open, as the provider refused them as before."""
+    return sum(read_json(path, _Break).refused_again for path in run_folder.rglob(files.BREAK))
 
 
 def _plain(turn: files.Turn) -> dict[str, Any]:

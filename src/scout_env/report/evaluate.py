@@ -24,6 +24,7 @@ def evaluate(
     concurrency: int = 1,
     max_cost: float | None = None,
     ray: str | None = None,
+    end_refused: bool = False,
     progress: bool = False,
     **env_arguments: Any,
 ) -> RunScores:
@@ -42,6 +43,7 @@ def evaluate(
             concurrency=concurrency,
             max_cost=max_cost,
             ray=ray,
+            end_refused=end_refused,
             on_progress=show,
         )
     write_scores(scores := score_run(folder), folder)

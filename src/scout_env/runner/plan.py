@@ -64,6 +64,8 @@ class Plan:
         limit: int | None,
         env_arguments: dict[str, Any],
     ) -> Self:
+        if isinstance(agent, VLM) and agent.harness is not None:
+            env_arguments = {"protocol": "reference"} | env_arguments
         lineup = Lineup.of(limit, env_arguments)
         entrant = enter(agent, name, lineup.rules)
         return cls(lineup, entrant, lineup.describe(**entrant.labels))

@@ -36,6 +36,9 @@ class Player(Protocol):
 
     def play_turn(self) -> Entry: ...
 
+    def end(self, reason: str, detail: str) -> Entry:
+        """Ends the episode with the map as it stands."""
+
     def close(self) -> None: ...
 
 
@@ -84,14 +87,16 @@ class LocalPlayer:
             if not self._turn_count and end.reason != "refusal":
                 # Every episode would end so, with nothing played.
                 raise InputError(f"The first request is too large already: {end.detail}") from None
-            scene = self._info["scene"]
-            return Entry(ending=as_ending(self._env.privileged, scene, end.reason, end.detail))
+            return self.end(end.reason, end.detail)
         memo = Memo(**self._agent.memo()) if isinstance(self._agent, ResumableAgent) else None
         with _ENV_LOCK:
             self._obs, _, _, _, self._info = self._env.step(calls)
         turn = as_turn(self._turn_count, calls, self._info["results"], memo)
         self._turn_count += 1
         return Entry(as_pngs(self._info["frames"]), turn, self._ending(turn))
+
+    def end(self, reason: str, detail: str) -> Entry:
+        return Entry(ending=as_ending(self._env.privileged, self._info["scene"], reason, detail))
 
     def close(self) -> None:
         self._close_agent()

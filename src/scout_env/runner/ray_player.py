@@ -74,6 +74,10 @@ class RayPlayer:
         entry: Entry = self._get(self._actor.play_turn.remote())
         return entry
 
+    def end(self, reason: str, detail: str) -> Entry:
+        entry: Entry = self._get(self._actor.end.remote(reason, detail))
+        return entry
+
     def close(self) -> None:
         if self._actor:
             ray.kill(self._actor)

@@ -29,6 +29,7 @@ def play_run(
     concurrency: int = 1,
     max_cost: float | None = None,
     ray: str | None = None,
+    end_refused: bool = False,
     on_progress: Callable[[Tally], None] = lambda tally: None,
 ) -> None:
     """Plays each episode that has not ended in `folder`, from where it has got to."""
@@ -55,7 +56,7 @@ def play_run(
         if ray is not None:
             arguments = make_agent, lineup.players_arguments(), supervisor.nothing_to_take
             make_player = partial(RayPlayer, *arguments)
-        shift = Shift(plan.run, lineup.pool, supervisor, make_player)
+        shift = Shift(plan.run, lineup.pool, supervisor, make_player, end_refused)
         stack.callback(shift.over.set)
         _work(shift, min(concurrency, len(jobs)), awaiter)
     if supervisor.error:

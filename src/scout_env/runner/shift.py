@@ -1,18 +1,33 @@
 """One thread's work: takes episodes, has a `Player` play them, and records each turn."""
 
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from scout_env.agents.protocol import RefusedError
 from scout_env.errors import ProviderError, ScoutError
+from scout_env.records.entries import Entry
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import Run
 from scout_env.redaction import redact
 from scout_env.runner.player import Player, Start, WorkerLostError
 from scout_env.runner.supervisor import Job, Supervisor
 from scout_env.scenes.pool import ScenePool
+
+_REFUSED_AGAIN = (
+    "The provider refused the resumed request as it did before, so resuming will not help. If "
+    "its words name a limit, such as a full context, --end-refused (end_refused=True) ends such "
+    "episodes as provider_limit. It said: "
+)
+_FIRST_REFUSED_AGAIN = (
+    "The provider refused an episode's first request as it did before. Mend the server or the "
+    "settings. It said: "
+)
+
+_log = logging.getLogger("scout_env")
 
 
 @dataclass
@@ -21,6 +36,7 @@ class Shift:
     pool: ScenePool
     supervisor: Supervisor
     make_player: Callable[[], Player]
+    end_refused: bool = False
     over: threading.Event = field(default_factory=threading.Event)
     """Set when the run lets go of its folder, which a late thread must then leave alone."""
     _loading: threading.Lock = field(default_factory=threading.Lock)
@@ -39,7 +55,12 @@ class Shift:
         try:
             self._play(job, player, log)
         except ProviderError as error:
-            log.break_off("provider_error", text := redact(str(error)))
+            text = redact(str(error))
+            again = isinstance(error, RefusedError) and log.broke_off_alike(text)
+            log.break_off("provider_error", text, again)
+            if again:
+                text = (_REFUSED_AGAIN if log.turns else _FIRST_REFUSED_AGAIN) + text
+                _log.warning("%s: %.800s", job.folder.name, text)
             self.supervisor.broke_off(text)
         except WorkerLostError as error:
             if not self.supervisor.hand_back(job):
@@ -68,5 +89,15 @@ class Shift:
                 return self.supervisor.ended()
             if cause := self.supervisor.stopped_by:
                 return log.break_off("stopped", f"The run was stopped by {cause}.")
-            entry = player.play_turn()
+            entry = self._play_turn(player, log)
         return None
+
+    def _play_turn(self, player: Player, log: EpisodeLog) -> Entry:
+        try:
+            return player.play_turn()
+        except RefusedError as error:
+            text = redact(str(error))
+            # With no turn played, the set-up is at fault, and no limit.
+            if self.end_refused and log.turns and log.broke_off_alike(text):
+                return player.end("provider_limit", text)
+            raise

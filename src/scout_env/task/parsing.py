@@ -56,6 +56,13 @@ def arguments_as_text(arguments: object) -> str:
         raise CallError(f"The arguments must be a JSON object: {error}.") from None
 
 
+def without_reason(value: Any) -> Any:
+    """Gemini adds a `reason` to its arguments, at any depth, and the official harness drops it."""
+    if isinstance(value, dict):
+        return {key: without_reason(each) for key, each in value.items() if key != "reason"}
+    return list(map(without_reason, value)) if isinstance(value, list) else value
+
+
 def _to_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)

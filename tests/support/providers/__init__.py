@@ -1,6 +1,6 @@
 """A strict mock of four model APIs on loopback, which answers as a test's `play` function says."""
 
-from .exchange import Failure, Reply, Request
+from .exchange import Failure, Raw, Reply, Request
 from .server import KEY, KEY_ENV, MODELS, Provider
 
-__all__ = ["KEY", "KEY_ENV", "MODELS", "Failure", "Provider", "Reply", "Request"]
+__all__ = ["KEY", "KEY_ENV", "MODELS", "Failure", "Provider", "Raw", "Reply", "Request"]

@@ -33,6 +33,10 @@ def error(kind, detail=""):
 
 def read(body, history):
     require(isinstance(body.get("max_tokens"), int), "max_tokens: Field required")
+    require(
+        body.get("thinking", {}).get("budget_tokens", 0) < body["max_tokens"],
+        "`max_tokens` must be greater than `thinking.budget_tokens`.",
+    )
     for tool in body.get("tools") or ():
         history.tool(tool)
     for block in _blocks(body.get("system") or []):

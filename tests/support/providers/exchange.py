@@ -22,6 +22,7 @@ class Request:
     results: list[str]
     turn: int
     tools: dict[str, str]
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass
@@ -47,6 +48,14 @@ class Failure:
     def __post_init__(self):
         if self.kind not in FAILURES:
             raise ValueError(f"kind must be one of {FAILURES}, not {self.kind!r}")
+
+
+@dataclass
+class Raw:
+    """An answer in some server's own words."""
+
+    status: int
+    body: dict
 
 
 def thought(turn):

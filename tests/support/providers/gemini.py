@@ -54,9 +54,6 @@ def error(kind, detail=""):
 
 
 def read(body, history):
-    # Gemini has no flag on a tool: this mode is its strictness.
-    mode = body.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode")
-    require(mode != "VALIDATED", "The tools are marked strict by the mode VALIDATED.")
     for tool in body.get("tools") or ():
         for declaration in tool["functionDeclarations"]:
             history.tool(declaration)

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 from . import anthropic_messages, gemini, openai_chat, openai_responses
-from .exchange import Reply, Request, parse_object
+from .exchange import Raw, Reply, Request, parse_object
 from .history import History, RefusedError, require
 
 FORMATS = {
@@ -31,11 +31,13 @@ KEY_ENV = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY"
 class Provider:
     """Serves `play(request)` while open. An exception in `play` is raised again on leaving."""
 
-    def __init__(self, play, *, delay_s=0.0, max_images=None, keep_requests=True):
+    def __init__(self, play, *, delay_s=0.0, max_images=None, keep_requests=True, validated=False):
         self.play = play
         self.delay_s = delay_s
         self.max_images = max_images
         self.keep_requests = keep_requests
+        self.validated = validated
+        """Whether Gemini's mode VALIDATED is expected, which only the harness asks for."""
         self.requests = []
         self.refused = []
         self.count = 0
@@ -69,6 +71,9 @@ class Provider:
             api = FORMATS[format]
             require(hasattr(api, "stream") or not body.get("stream"), "This mock does not stream.")
             api.read(body, history)
+            # Gemini has no flag on a tool: this mode is its strictness.
+            mode = body.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode")
+            require(self.validated or mode != "VALIDATED", "The mode VALIDATED makes tools strict.")
         except (AttributeError, KeyError, TypeError) as error:
             raise RefusedError(f"A field is missing or has the wrong type: {error!r}.") from error
         history.settle("the end of the history")
@@ -161,6 +166,7 @@ class _Handler(BaseHTTPRequestHandler):
         except RefusedError as refusal:
             self._refuse(*api.error(refusal.kind, refusal.args[0]))
             return
+        request.headers = {name.lower(): value for name, value in self.headers.items()}
         if self.server.closing.wait(provider.delay_s):
             raise ConnectionAbortedError
         try:
@@ -173,6 +179,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(*api.error("invalid", f"The test's play function failed: {crash!r}"))
 
     def _perform(self, api, request, outcome):
+        if isinstance(outcome, Raw):
+            self._send(outcome.status, outcome.body)
+            return
         kind = None if isinstance(outcome, Reply) else outcome.kind
         streamed = bool(request.body.get("stream"))
         if kind is None:

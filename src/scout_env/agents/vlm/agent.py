@@ -1,6 +1,7 @@
 """Keeps the conversation with a model, and turns its replies into turns."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_ai.messages import (
@@ -20,6 +21,7 @@ from scout_env.agents.vlm.endpoint import Endpoint
 from scout_env.agents.vlm.settings import VLM
 from scout_env.arrays import Pixels
 from scout_env.errors import ProviderError
+from scout_env.records.format import Usage
 from scout_env.task.tools import Call
 from scout_env.wrappers.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
 from scout_env.wrappers.chat.replies import valid_json
@@ -36,14 +38,18 @@ class VlmAgent:
         self._endpoint = Endpoint(vlm, narrator.tools)
         self._told: list[Feedback] = []
         self._replies: list[ModelResponse] = []
+        self._memos: list[dict[str, Any]] = []
         self._memo: dict[str, Any] = {}
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
-        self._told, self._replies = [], []
+        self._told, self._replies, self._memos = [], [], []
 
     async def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
         self._hear(obs, info)
-        response, usage = await self._endpoint.ask(self._history())
+        parts = [told.parts for told in self._told]
+        response, usage = await self._ask(
+            last_images_only(parts, self._narrator.options.keep_images)
+        )
         sent = {} if self._memo else {"sent": self._endpoint.sent}
         memo = {
             "text": response.text or "",
@@ -51,15 +57,13 @@ class VlmAgent:
             "usage": usage.model_dump(),
             "cut_short": _CUT_SHORT.get(response.finish_reason or ""),
             "response": ModelMessagesTypeAdapter.dump_python([response], mode="json")[0],
+            **self._more_to_keep(),
             **sent,
         }
         # Half a surrogate pair is valid JSON, and cannot be sent back.
         self._memo = json.loads(json.dumps(memo, ensure_ascii=False).encode(errors="replace"))
         self._remember(self._memo)  # From the record, so that a resumed history is the same.
-        calls = response.tool_calls
-        return self._narrator.in_pixels(
-            [Call(name=c.tool_name, arguments=c.args or {}) for c in calls]
-        )
+        return self._narrator.in_pixels(self._calls(response))
 
     def memo(self) -> dict[str, Any]:
         return self._memo
@@ -75,8 +79,8 @@ class VlmAgent:
         """Makes one small request with the tools and two images, and says how it went."""
         try:
             # Some servers take only one image unless they are told otherwise.
-            asked = ModelRequest([_user([_PROBE, Jpeg.of(image), Jpeg.of(image)])])
-            response, usage = await self._endpoint.ask([asked])
+            frame = Jpeg.of(image)
+            response, usage = await self._ask([[_PROBE, frame, "The same again:", frame]])
         except CannotGoOnError as error:
             raise ProviderError(error.detail) from None
         finally:
@@ -103,19 +107,26 @@ class VlmAgent:
             if call.args and isinstance(call.args, str):
                 call.args = valid_json(call.args)
         self._replies.append(response)
+        self._memos.append(memo)
 
-    def _history(self) -> list[ModelMessage]:
-        keep_images = self._narrator.options.keep_images
-        first, *later = last_images_only([told.parts for told in self._told], keep_images)
+    def _more_to_keep(self) -> dict[str, Any]:
+        return {}
+
+    def _calls(self, response: ModelResponse) -> list[Call]:
+        return [Call(name=c.tool_name, arguments=c.args or {}) for c in response.tool_calls]
+
+    async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:
+        """`shown` is what the user says before each reply."""
+        first, *later = shown
         history: list[ModelMessage]
         history = [ModelRequest([SystemPromptPart(self._narrator.prompt), _user(first)])]
-        for reply, told, shown in zip(self._replies, self._told[1:], later, strict=True):
+        for reply, told, said in zip(self._replies, self._told[1:], later, strict=True):
             parts: list[ModelRequestPart] = [
                 ToolReturnPart(call.tool_name, result, call.tool_call_id)
                 for call, result in zip(reply.tool_calls, told.results, strict=True)
             ]
-            history += [reply, ModelRequest([*parts, _user(shown)] if shown else parts)]
-        return history
+            history += [reply, ModelRequest([*parts, _user(said)] if said else parts)]
+        return await self._endpoint.ask(history)
 
 
 def _user(parts: list[Part]) -> UserPromptPart:

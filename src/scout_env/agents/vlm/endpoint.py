@@ -6,52 +6,38 @@ import logging
 import random
 import re
 from collections.abc import Sequence
-from functools import cache
 from itertools import count
-from ssl import SSLContext
 from typing import Any, cast
 
-import httpx2
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, ModelEmptyResponseError, UserError
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse
 from pydantic_ai.models import ModelRequestParameters, infer_model
 from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from scout_env.agents.protocol import CannotGoOnError
 from scout_env.agents.vlm.failures import may_pass, verdict_on
 from scout_env.agents.vlm.library import usage_of
 from scout_env.agents.vlm.settings import KEY_VARIABLES, VLM
+from scout_env.agents.vlm.wire import Wire, warn_once
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, Usage
-from scout_env.redaction import redact, without_secrets
+from scout_env.redaction import redact
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 1.0, 60.0
 _LONGEST_RETRY_AFTER_S = 600.0
-_CONVERSATION = {
-    "messages",
-    "input",
-    "contents",
-    "tools",
-    "system",
-    "instructions",
-    "systemInstruction",
-}
+_CONTEXT_FILLED = "model_context_window_exceeded"  # Anthropic's reason to stop in mid-reply.
 _EFFORT = re.compile("thinking|effort", re.IGNORECASE)
 
 _log = logging.getLogger("scout_env")
-_warn_once = cache(_log.warning)
 
 
 class Endpoint:
     def __init__(self, vlm: VLM, tools: Sequence[dict[str, Any]]) -> None:
         self._vlm = vlm
-        self.sent: dict[str, Any] | None = None
-        """The first request's settings as they were on the wire: the library remaps some."""
-        self._client = httpx2.AsyncClient(
-            verify=_ssl_context(), timeout=vlm.timeout, event_hooks={"request": [self._note]}
-        )
+        self._client = Wire(vlm.timeout)
         provider: Any = infer_provider_class(vlm.provider)
         try:
             made = provider(api_key=vlm.api_key(), base_url=vlm.base_url, http_client=self._client)
@@ -72,9 +58,29 @@ class Endpoint:
             for tool in tools
         ]
 
+    @property
+    def sent(self) -> dict[str, Any] | None:
+        """The settings as they were on the wire."""
+        return self._client.sent
+
+    @property
+    def answer(self) -> bytes:
+        """The body of the answer to `ask_with`."""
+        return self._client.answer
+
     async def ask(self, history: Sequence[ModelMessage]) -> tuple[ModelResponse, Usage]:
+        return await self._ask(history, ModelRequestParameters(function_tools=self._tools))
+
+    async def ask_with(self, body: dict[str, Any]) -> tuple[ModelResponse, Usage]:
+        """Sends `body` as it is. The library adds the address and the key, and reads the answer."""
+        self._client.body = body
+        return await self._ask([ModelRequest.user_text_prompt("Unsent.")], ModelRequestParameters())
+
+    async def _ask(
+        self, history: Sequence[ModelMessage], tools: ModelRequestParameters
+    ) -> tuple[ModelResponse, Usage]:
         """The usage includes that of hollow replies, which are billed too."""
-        usage, tools = NO_USAGE, ModelRequestParameters(function_tools=self._tools)
+        usage = NO_USAGE
         for attempt in count():
             try:
                 response = await model_request(
@@ -86,8 +92,13 @@ class Endpoint:
                 usage += usage_of(response, self._vlm.price)
                 if _is_no_answer(response):
                     raise ModelEmptyResponseError(self._model.model_name, "The reply is hollow.")
+                if _CONTEXT_FILLED in str(response.provider_details) and not response.tool_calls:
+                    raise CannotGoOnError("context_full", _CONTEXT_FILLED)
+                self._warn_of_a_lost_effort()
                 return response, usage
             except (AgentRunError, UserError) as error:
+                if self._client.mistake:
+                    raise self._client.mistake from None
                 text = redact(str(error), self._vlm.secrets())
                 wait_s = _wait_s(attempt, getattr(error, "retry_after", None))
                 if not may_pass(error) or attempt >= self._vlm.retries or wait_s is None:
@@ -100,17 +111,16 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def _note(self, request: httpx2.Request) -> None:
-        if self.sent is None and request.method == "POST":
-            body = json.loads(await request.aread())
-            self.sent = without_secrets(
-                {key: body[key] for key in body if key not in _CONVERSATION}
+    def _warn_of_a_lost_effort(self) -> None:
+        if self._vlm.effort in (None, "off") or _EFFORT.search(json.dumps(self.sent)):
+            return
+        if self._vlm.harness:
+            warn_once("The effort is not being sent, as the harness sends none on this API.")
+        else:
+            warn_once(
+                f"The effort is not being sent, as pydantic-ai does not know {self._vlm.model} "
+                'to take one. Force it with settings, such as {"openai_reasoning_effort": ...}.'
             )
-            if self._vlm.effort not in (None, "off") and not _EFFORT.search(json.dumps(self.sent)):
-                _warn_once(
-                    f"The effort is not being sent, as pydantic-ai does not know {self._vlm.model} "
-                    'to take one. Force it with settings, such as {"openai_reasoning_effort": ...}.'
-                )
 
 
 def _is_no_answer(response: ModelResponse) -> bool:
@@ -125,8 +135,3 @@ def _wait_s(attempt: int, retry_after_s: float | None) -> float | None:
     if retry_after_s is not None:
         return retry_after_s if retry_after_s <= _LONGEST_RETRY_AFTER_S else None
     return min(_FIRST_WAIT_S * 2.0 ** min(attempt, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)
-
-
-@cache
-def _ssl_context() -> SSLContext:
-    return httpx2.create_ssl_context()

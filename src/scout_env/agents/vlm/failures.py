@@ -4,14 +4,33 @@ import re
 
 from pydantic_ai import exceptions as failure
 
-from scout_env.agents.protocol import CannotGoOnError
+from scout_env.agents.protocol import CannotGoOnError, RefusedError
 from scout_env.errors import InputError, ProviderError
 
 _TOO_LARGE = 413
+# The library knows few servers' words, and each only on that server's first API.
+_FULL_CONTEXT = re.compile(
+    "|".join(
+        [
+            r"context_length_exceeded|exceeds? (the )?context window",  # OpenAI
+            r"prompt is too long|exceed context limit",  # Anthropic
+            r"input token count.{0,30} exceeds the maximum",  # Gemini
+            r"exceed_context_size|exceeds the available context size",  # llama.cpp
+            r"context size has been exceeded",  # llama.cpp, with status 500
+            r"longer than the model\W{1,3}s context length",  # SGLang
+            r"longer than the maximum model length|too long to fit into the model",  # vLLM
+            r"context length is only \d|exceeds the max_model_len",  # vLLM
+            r"input length \(\d+ tokens\) exceeds the maximum allowed length",  # SGLang
+            r"maximum context length",  # vLLM and SGLang, when they count max_tokens too
+            r"prompt has [\d,]+ tokens, but the model takes at most",  # transformers serve
+        ]
+    ),
+    re.IGNORECASE,
+)
 # No API has a code for its limit on images.
 _TOO_MANY_IMAGES = re.compile(
     r"too (many|much) (image|media)|(at most|more than|maximum of|up to) \d+ image"
-    r"|number of images|\d+ images\b.{0,60}(exceed|limit|at most|up to|max)",
+    r"|(?<!depends on the )number of images|\d+ images\b.{0,60}(exceed|limit|at most|up to|max)",
     re.IGNORECASE,
 )
 _NO_EPISODE_CAN_PLAY = {
@@ -24,7 +43,7 @@ _LASTING = (failure.ModelRequestRejectedError, failure.ContentFilterError, *_NO_
 
 
 def may_pass(error: Exception) -> bool:
-    return not isinstance(error, _LASTING)
+    return not isinstance(error, _LASTING) and not _is_context_full(error)
 
 
 def verdict_on(error: Exception, text: str) -> Exception:
@@ -34,10 +53,17 @@ def verdict_on(error: Exception, text: str) -> Exception:
             return InputError(f"{meaning}: {text}")
     if isinstance(error, failure.ContentFilterError):
         return CannotGoOnError("refusal", text)
-    if isinstance(error, failure.ModelContextWindowExceededError):
+    if _is_context_full(error):
         return CannotGoOnError("context_full", text)
-    if isinstance(error, failure.ModelRequestRejectedError) and (
-        getattr(error, "status_code", None) == _TOO_LARGE or _TOO_MANY_IMAGES.search(text)
-    ):
+    if not isinstance(error, failure.ModelRequestRejectedError):
+        return ProviderError(text)
+    if getattr(error, "status_code", None) == _TOO_LARGE or _TOO_MANY_IMAGES.search(text):
         return CannotGoOnError("provider_limit", text)
-    return ProviderError(text)
+    return RefusedError(text)
+
+
+def _is_context_full(error: Exception) -> bool:
+    if isinstance(error, failure.ModelRateLimitError):  # Its advice may be to send less.
+        return False
+    known = isinstance(error, failure.ModelContextWindowExceededError)
+    return known or bool(_FULL_CONTEXT.search(str(error)))

@@ -4,16 +4,20 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, InitVar, dataclass, field
+from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scout_env.agents.vlm.harness.formats import FORMATS
+from scout_env.agents.vlm.harness.narrator import HarnessNarrator
+from scout_env.agents.vlm.harness.wording import TOOLS_FILE, Wording
 from scout_env.errors import InputError
 from scout_env.extras import require_extra
 from scout_env.redaction import secrets_in, without_secrets
 from scout_env.task.rules import Rules
 from scout_env.wrappers.chat.narrator import Narrator
-from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks
+from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks, UsersText
 
 if TYPE_CHECKING:
     from scout_env.agents.vlm.agent import VlmAgent
@@ -26,6 +30,8 @@ KEY_VARIABLES = {
 }
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 MAX_TOKENS = 16_384  # What the official harness gives Anthropic's models.
+_HARNESS_EFFORT = "high"
+_HARNESS_SETTINGS = ("max_tokens", "extra_body", "extra_headers")
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,13 @@ class VLM:
     price: tuple[float, float] | None = None
     retries: int = 6
     timeout: float = 900.0
+    harness: FilePath | None = None
     prompt_file: InitVar[FilePath | None] = None
     tools_file: InitVar[FilePath | None] = None
     marks: InitVar[Marks] = "pixels"
     keep_images: InitVar[int | None] = None
     _chat: ChatOptions = field(init=False, repr=False)
+    _wording: Wording | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self, *chat: Any) -> None:
         object.__setattr__(self, "_chat", ChatOptions.read(*chat))
@@ -68,6 +76,8 @@ class VLM:
                 "base_url must begin with http:// or https://, and have no login or query, since "
                 "it is recorded. Put a credential in api_key_env, or in extra_headers in settings."
             )
+        if self.harness is not None:
+            self._read_harness(Path(self.harness).expanduser())
         require_extra("vlm", "pydantic_ai")
         os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # Or it looks for updates.
         from scout_env.agents.vlm.library import require_known_settings
@@ -80,8 +90,11 @@ class VLM:
 
     def agent(self, rules: Rules) -> "VlmAgent":
         from scout_env.agents.vlm.agent import VlmAgent
+        from scout_env.agents.vlm.harness.agent import HarnessAgent
 
-        return VlmAgent(self, Narrator(rules, self._chat))
+        if isinstance(narrator := self._narrator(rules), HarnessNarrator):
+            return HarnessAgent(self, narrator)
+        return VlmAgent(self, narrator)
 
     def has_price(self) -> bool:
         from scout_env.agents.vlm.library import is_priced
@@ -90,8 +103,20 @@ class VLM:
 
     def model_settings(self) -> dict[str, Any]:
         """As pydantic-ai takes them."""
+        if self._wording:  # Its body is not sent. With no cap, it would expect a stream.
+            return {
+                "max_tokens": MAX_TOKENS,
+                "extra_headers": self.settings.get("extra_headers", {}),
+            }
         thinking = {"thinking": self.effort != "off" and self.effort} if self.effort else {}
         return {"max_tokens": MAX_TOKENS, "cache": self.cache, **thinking, **self.settings}
+
+    def harness_settings(self) -> dict[str, Any]:
+        """With `harness`: a request's fields, less the conversation."""
+        api, name = FORMATS[self.provider], self.model.partition(":")[2]
+        max_tokens = self.settings.get("max_tokens") or api.max_tokens
+        fields = api.settings(name, self.effort or _HARNESS_EFFORT, max_tokens)
+        return _merged(fields, self.settings.get("extra_body", {}))
 
     def api_key(self) -> str | None:
         """None leaves it to the provider's usual variable."""
@@ -106,12 +131,15 @@ class VLM:
 
     def describe(self, rules: Rules) -> dict[str, Any]:
         """The fields of `Run` that tell of the agent."""
-        narrator, sent = Narrator(rules, self._chat), without_secrets(self.model_settings())
-        del sent["cache"]
-        deciding = {"model": self.model, "model_settings": sent, **narrator.deciding()}
+        narrator = self._narrator(rules)
+        sent = without_secrets(self.harness_settings() if self._wording else self.model_settings())
+        sent.pop("cache", None)
+        deciding = {"model": self.model, "model_settings": sent, "harness_sha256": None}
+        deciding |= narrator.deciding()
         notes = {
             "base_url": self.base_url,
-            **{name: getattr(self, name) for name in ("cache", "price", "retries", "timeout")},
+            "cache": self.cache and not self._wording,
+            **{name: getattr(self, name) for name in ("price", "retries", "timeout")},
             "pydantic_ai": version("pydantic-ai-slim"),
             **narrator.notes(),
         }
@@ -121,3 +149,37 @@ class VLM:
             "agent_settings": json.loads(json.dumps(deciding, default=str)),
             "notes": json.loads(json.dumps(notes)),
         }
+
+    def _narrator(self, rules: Rules) -> Narrator:
+        if self._wording:
+            return HarnessNarrator(rules, self._chat, self._wording)
+        return Narrator(rules, self._chat)
+
+    def _read_harness(self, folder: Path) -> None:
+        if self._chat.prompt or self._chat.tools:
+            raise InputError("harness brings the wording, so give no prompt_file or tools_file.")
+        if self.effort not in (None, *(efforts := FORMATS[self.provider].efforts)):
+            raise InputError(
+                f"With harness, effort on {self.provider} is one of {', '.join(efforts)}, not "
+                f"{self.effort!r}."
+            )
+        others = self.settings.keys() - _HARNESS_SETTINGS
+        if others or not isinstance(self.settings.get("extra_body", {}), Mapping):
+            raise InputError(
+                f"With harness, settings takes only {', '.join(_HARNESS_SETTINGS)}. Put other "
+                "fields in the object extra_body, as the API spells them."
+            )
+        wording = Wording.read(folder, self.provider)
+        prompt, tools = (
+            UsersText("the harness's", wording.task),
+            UsersText.read(folder / TOOLS_FILE),
+        )
+        chat = replace(self._chat, prompt=prompt, tools=tools)
+        chat.users_tools()
+        object.__setattr__(self, "_chat", chat)
+        object.__setattr__(self, "_wording", wording)
+
+
+def _merged(base: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+    both = [k for k in more if isinstance(base.get(k), Mapping) and isinstance(more[k], Mapping)]
+    return {**base, **more} | {key: _merged(base[key], more[key]) for key in both}

@@ -80,19 +80,30 @@ class Narrator:
         """The first user message, from what `reset` returned."""
         lines = [self._briefing(obs, info)] if self.rules.preset == "standard" else []
         lines += [prompts.THOUSANDTHS] if self.options.marks == "0-1000" else []
-        return [*lines, *_labelled(frame_name(0), obs["rgb"])]
+        return [*lines, self._caption(frame_name(0)), Jpeg.of(obs["rgb"])]
 
     def feedback(self, obs: dict[str, Any], info: dict[str, Any]) -> Feedback:
         """From what `step` returned."""
-        parts = [part for each in info["frames"] for part in _labelled(each["name"], each["image"])]
+        parts: list[Part] = []
+        for frame in info["frames"]:
+            parts += [self._caption(frame["name"]), Jpeg.of(frame["image"])]
         if "end_reason" not in info:
-            parts += [] if info["results"] else [prompts.URGE]
-            parts += filter(None, [prompts.reminder(self.rules, *obs["budget"].tolist())])
-        return Feedback([_as_text(self._on_scale(result)) for result in info["results"]], parts)
+            parts += self._nudges(obs, called=bool(info["results"]))
+        return Feedback([self._result(self._on_scale(result)) for result in info["results"]], parts)
 
     def in_pixels(self, calls: Sequence[Call]) -> list[Call]:
         """A model's calls as the env takes them."""
         return list(calls if self.options.marks == "pixels" else map(self._in_pixels, calls))
+
+    def _caption(self, frame: str) -> str:
+        return f"{frame}:"
+
+    def _result(self, result: dict[str, Any]) -> str:
+        return _as_text(result)
+
+    def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
+        reminder = prompts.reminder(self.rules, *obs["budget"].tolist())
+        return [*([] if called else [prompts.URGE]), *([reminder] if reminder else [])]
 
     def _briefing(self, obs: dict[str, Any], info: dict[str, Any]) -> str:
         (fx, _, cx), (_, fy, cy), _ = self.rules.intrinsics.round(4).tolist()
@@ -140,10 +151,6 @@ def _our_tools(options: ChatOptions) -> list[dict[str, Any]]:
             prompts.THOUSANDTHS
         )
     return list(schemas.values())
-
-
-def _labelled(name: str, image: Pixels) -> list[Part]:
-    return [f"{name}:", Jpeg.of(image)]
 
 
 def _as_text(value: Any) -> str:

@@ -1,0 +1,45 @@
+"""Writes each request itself, since the library reshapes roles, tools, efforts and replies."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic_ai.messages import ModelResponse
+
+from scout_env.agents.vlm.agent import VlmAgent
+from scout_env.agents.vlm.harness.formats import FORMATS, Json
+from scout_env.agents.vlm.harness.narrator import HarnessNarrator
+from scout_env.agents.vlm.settings import VLM
+from scout_env.records.format import Usage
+from scout_env.task.tools import Call
+from scout_env.wrappers.chat.narrator import Jpeg, Part
+
+
+class HarnessAgent(VlmAgent):
+    def __init__(self, vlm: VLM, narrator: HarnessNarrator) -> None:
+        super().__init__(vlm, narrator)
+        self._format, self._settings = FORMATS[vlm.provider], vlm.harness_settings()
+        self._system = narrator.wording.system
+
+    async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:
+        messages = list(self._user_messages(shown[0]))
+        for memo, told, parts in zip(self._memos, self._told[1:], shown[1:], strict=True):
+            messages += memo["said"]
+            messages += self._format.results(memo["said"], told.results) if told.results else []
+            messages += self._user_messages(parts)
+        conversation = self._format.conversation(self._system, messages, self._narrator.tools)
+        return await self._endpoint.ask_with(self._settings | conversation)
+
+    def _more_to_keep(self) -> dict[str, Any]:
+        return {"said": self._format.said(json.loads(self._endpoint.answer))}
+
+    def _calls(self, response: ModelResponse) -> list[Call]:
+        return self._format.calls(json.loads(self._endpoint.answer))
+
+    def _user_messages(self, parts: list[Part]) -> Iterator[Json]:
+        """Each text is a message of its own, and a frame goes with the text before it."""
+        for part, following in zip(parts, [*parts[1:], None], strict=False):
+            if isinstance(part, str) and isinstance(following, Jpeg):
+                yield self._format.image(part, following)
+            elif isinstance(part, str):
+                yield self._format.text(part)

@@ -1,0 +1,130 @@
+"""Reads the harness's sentences out of its source, which is parsed and never run."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from scout_env.errors import InputError
+from scout_env.files import read_text
+
+TOOLS_FILE = Path("docs/tool_definitions.json")
+_ROOM = Path("spatialscout/benchmark/room.py")
+_IMAGES = Path("spatialscout/agent/harness.py")
+_LOOPS = {
+    "openai": "run_agent_responses",
+    "openai-chat": "run_agent",
+    "anthropic": "run_agent_anthropic",
+    "google": "run_agent_gemini",
+}
+_BLANKS = {"path.name": "frame", "len(room.predictions)": "submitted", "len(room.items)": "total"}
+"""What the harness's f-strings fill in, and our name for each."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """For one API. `caption` and `urge` are templates for `str.format`."""
+
+    system: str
+    task: str
+    caption: str
+    urge: str
+    reminders: Mapping[int, str]
+    """By the turns that are left."""
+
+    @classmethod
+    def read(cls, folder: Path, provider: str) -> Self:
+        for part in (_ROOM, _IMAGES, TOOLS_FILE):
+            if not (folder / part).is_file():
+                raise InputError(
+                    f"{folder} has no {part.as_posix()}. harness is the top folder of a copy of "
+                    "github.com/JesseZZZZZ/SpatialScout."
+                )
+        room, images = _Source(folder / _ROOM), _Source(folder / _IMAGES)
+        loop = room.function(_LOOPS[provider])
+        task, urge = map(room.function, ("mapping_prompt", "unfinished_mapping_prompt"))
+        caption = _values(images.function("image_message"), "text")
+        return cls(
+            system=room.text("the system prompt", _system_prompts(loop)),
+            task=room.text("the task", _returned(task)),
+            caption=images.template("a frame's caption", caption, "frame"),
+            urge=room.template("the urge to go on", _returned(urge), "submitted", "total"),
+            reminders={
+                left: room.text("a reminder", _values(branch, "content", "text"))
+                for left, branch in _reminders(loop)
+            },
+        )
+
+
+class _Source:
+    def __init__(self, path: Path) -> None:
+        self._path, text = path, read_text(path)
+        try:
+            self._tree = ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            raise InputError(f"{path} is not Python: {error}") from None
+
+    def function(self, name: str) -> ast.AST:
+        for node in self._tree.body:
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                return node
+        raise self._changed(f"the function {name}")
+
+    def text(self, what: str, nodes: Iterable[ast.AST]) -> str:
+        return self.template(what, nodes).format()
+
+    def template(self, what: str, nodes: Iterable[ast.AST], *blanks: str) -> str:
+        found = list(nodes)
+        if len(found) != 1:
+            raise self._changed(what)
+        template = ""
+        for piece in found[0].values if isinstance(found[0], ast.JoinedStr) else found:
+            match piece:
+                case ast.Constant(str(text)):
+                    template += text.replace("{", "{{").replace("}", "}}")
+                case ast.FormattedValue(value) if _BLANKS.get(ast.unparse(value)) in blanks:
+                    template += "{" + _BLANKS[ast.unparse(value)] + "}"
+                case _:
+                    raise self._changed(what)
+        return template
+
+    def _changed(self, what: str) -> InputError:
+        return InputError(
+            f"{self._path}: {what} is not as in the harness's commit 7af25ff. Check that one out."
+        )
+
+
+def _returned(function: ast.AST) -> Iterator[ast.AST]:
+    return (n.value for n in ast.walk(function) if isinstance(n, ast.Return) and n.value)
+
+
+def _entries(node: ast.AST) -> dict[object, ast.AST]:
+    pairs = zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else ()
+    return {key.value: value for key, value in pairs if isinstance(key, ast.Constant)}
+
+
+def _values(tree: ast.AST, *keys: str) -> Iterator[ast.AST]:
+    """Of every dict that is written out in `tree`."""
+    return (v for node in ast.walk(tree) for key, v in _entries(node).items() if key in keys)
+
+
+def _system_prompts(loop: ast.AST) -> Iterator[ast.AST]:
+    """OpenAI's two loops have it in a message, and the others in a variable."""
+    for node in ast.walk(loop):
+        match node, _entries(node):
+            case ast.Assign([ast.Name("system")], value), _:
+                yield value
+            case _, {"role": ast.Constant("system" | "developer"), "content": value}:
+                yield value
+
+
+def _reminders(loop: ast.AST) -> Iterator[tuple[int, ast.AST]]:
+    """The branches that are taken at a turn counted from the last."""
+    for node in ast.walk(loop):
+        if isinstance(node, ast.If) and isinstance(test := node.test, ast.Compare):
+            match test.ops, test.comparators:
+                case [ast.Eq()], [
+                    ast.BinOp(ast.Name("max_turns"), ast.Sub(), ast.Constant(int(n)))
+                ]:
+                    yield n - 1, node  # Its turns count from 0.
