@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from render import props, truth
 from render.props import AMBIENT, DARK, GLOWING, draw, labels, panel, scene_of
+from support.thor import KITCHEN
 
 from scout_env.render.protocol import NO_TARGET
 from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
@@ -20,10 +21,12 @@ from scout_env.task.camera import camera_pose, intrinsic_matrix, project, transf
 
 
 @pytest.mark.large
-def test_official_views_look_like_maniskills(make_renderer, shared, data_dir):
+@pytest.mark.parametrize(("source", "count", "mean_db"), [("official", 36, 45), ("thor", 8, 43)])
+def test_official_views_look_like_maniskills(make_renderer, shared, source, count, mean_db):
     renderer, scores = make_renderer(384, 512), []
-    for folder in sorted((shared / "official" / "expected").iterdir()):
-        scene = load_official(folder.name, data_dir)
+    for folder in sorted(path.parent for path in (shared / source).glob("expected/**/views.json")):
+        name = KITCHEN if source == "thor" else folder.name
+        scene = load_official(name, shared / source / "data")
         start = scene.start
         for view in json.loads((folder / "views.json").read_text()):
             position = transform(start.task_to_world, np.array(view["position"], float))
@@ -32,9 +35,9 @@ def test_official_views_look_like_maniskills(make_renderer, shared, data_dir):
             with Image.open(folder / view["image"]) as expected:
                 scores.append(truth.psnr_db(expected.convert("RGB"), draw(renderer, scene, camera)))
     print(f"PSNR: least {min(scores):.1f} dB, mean {np.mean(scores):.1f} dB")
-    assert len(scores) == 36
+    assert len(scores) == count
     assert min(scores) >= 38
-    assert np.mean(scores) >= 45
+    assert np.mean(scores) >= mean_db
 
 
 @pytest.mark.large

@@ -29,6 +29,7 @@ LIBDEVICE = {
     "double @__nv_fabs(double %a)": "call double @llvm.fabs.f64(double %a)",
     "double @__nv_fmax(double %a, double %b)": "call double @llvm.maxnum.f64(double %a, double %b)",
     "double @__nv_fmin(double %a, double %b)": "call double @llvm.minnum.f64(double %a, double %b)",
+    "float @__nv_fabsf(float %a)": "call float @llvm.fabs.f32(float %a)",
     "float @__nv_fmaxf(float %a, float %b)": "call float @llvm.maxnum.f32(float %a, float %b)",
     "float @__nv_fminf(float %a, float %b)": "call float @llvm.minnum.f32(float %a, float %b)",
     "float @__nv_fast_fdividef(float %a, float %b)": "fdiv float %a, %b",

@@ -10,16 +10,10 @@ from scipy.ndimage import map_coordinates
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 
 from scout_env.errors import InputError
-from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
 from scout_env.scenes.user import load_scene_file
 
 WEIGHTS = np.random.default_rng(0).dirichlet([1, 1, 1], 200)
 WRAPS = {10497: "grid-wrap", 33071: "nearest", 33648: "reflect"}
-
-
-@pytest.fixture
-def read(tmp_path):
-    return lambda gltf: read_gltf(gltf.save_glb(tmp_path / "model.glb"), AuthoredLook)
 
 
 def png(pixels, dtype=np.uint8):

@@ -20,6 +20,7 @@ def test_factors(read):
         },
         emissiveFactor=[1, 0.5, 0],
         doubleSided=True,
+        alphaMode="BLEND",
         extensions={"KHR_materials_emissive_strength": {"emissiveStrength": 2}},
     )
     material = read(gltf)[0].material
@@ -35,7 +36,7 @@ def test_factors(read):
     assert material.double_sided
 
 
-def test_each_texture_reaches_its_slot_undecoded(read, tmp_path):
+def test_each_texture_reaches_its_slot_undecoded(official, tmp_path):
     files = [image_file((shade, 0, 0)) for shade in range(4)]
     (tmp_path / "a b.png").write_bytes(files[0])
     gltf = Gltf(TEXCOORD_0=UVS)
@@ -45,17 +46,22 @@ def test_each_texture_reaches_its_slot_undecoded(read, tmp_path):
         emissiveTexture=glow,
         normalTexture=bumps,
     )
-    material = read(gltf)[0].material
+    material = official(gltf)[0].material
     slots = ["color", "metallic_roughness", "emission", "normal"]
-    assert [getattr(material, f"{slot}_texture").source for slot in slots] == files
+    textures = [getattr(material, f"{slot}_texture") for slot in slots]
+    assert not any(texture.decoded_bytes for texture in textures)
+    assert [texture.pixels[0, 0, 0] for texture in textures] == [0, 1, 2, 3]
 
 
-def test_an_image_used_twice_is_one_texture(read):
+def test_an_image_used_twice_is_one_texture(official):
     gltf = Gltf(TEXCOORD_0=UVS)
     first, second = gltf.texture(image_file()), gltf.add("textures", {"source": 0})
-    gltf.material(emissiveTexture={"index": first}, normalTexture={"index": second})
-    material = read(gltf)[0].material
-    assert material.emission_texture is material.normal_texture is not None
+    gltf.material(
+        emissiveTexture={"index": first},
+        pbrMetallicRoughness={"baseColorTexture": {"index": second}},
+    )
+    material = official(gltf)[0].material
+    assert material.emission_texture is material.color_texture is not None
 
 
 def test_webp(read):
@@ -69,10 +75,10 @@ def test_webp(read):
 @pytest.mark.parametrize(
     "sets", [{"TEXCOORD_1": UVS}, {"TEXCOORD_1": np.zeros((3, 2)), "TEXCOORD_0": UVS}]
 )
-def test_a_texture_lies_on_the_first_set_of_coordinates_as_in_sapien(read, sets):
+def test_a_texture_lies_on_the_first_set_of_coordinates_as_in_sapien(official, sets):
     gltf = Gltf(**sets)
     gltf.paint(image_file(), texCoord=1)
-    assert_array_equal(read(gltf)[0].uvs, UVS)
+    assert_array_equal(official(gltf)[0].uvs, UVS)
 
 
 def test_a_texture_transform_is_baked(read):

@@ -4,9 +4,11 @@ import random
 import numpy as np
 import pytest
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
+from support.gltf_features import draco
 
 from scout_env.errors import InputError, MissingDataError
-from scout_env.scenes.formats.gltf import read_gltf
+from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
+from scout_env.scenes.formats.gltf.official import OfficialLook
 from scout_env.scenes.scene import MAX_TRIANGLES
 
 
@@ -17,9 +19,7 @@ def refused(cause):
 @pytest.mark.parametrize(
     ("extension", "name"),
     [
-        ("KHR_draco_mesh_compression", "Draco"),
         ("EXT_meshopt_compression", "meshopt"),
-        ("KHR_texture_basisu", "KTX2/Basis"),
         ("ACME_teleport", "ACME_teleport"),
     ],
 )
@@ -32,12 +32,35 @@ def test_an_extension_is_refused_only_where_required(read, extension, name):
         read(gltf)
 
 
-def test_draco_that_is_not_declared_is_not_read_as_zeros(read):
+def test_unknown_compression_that_is_not_declared_is_not_read_as_zeros(read):
     gltf = Gltf()
-    gltf.primitive["extensions"] = {"KHR_draco_mesh_compression": {}}
+    gltf.primitive["extensions"] = {"ACME_squeeze": {}}
     del gltf.json["accessors"][0]["bufferView"]
-    with refused("Draco"):
+    with refused("ACME_squeeze"):
         read(gltf)
+
+
+def test_draco_that_is_cut_off(read):
+    gltf = draco()
+    view = gltf.json["bufferViews"][-1]
+    for length in range(0, view["byteLength"] - 1, 37):
+        view["byteLength"] = length
+        with refused("Draco data .* is corrupt"):
+            read(gltf)
+
+
+def test_an_unknown_alpha_mode(read):
+    gltf = Gltf()
+    gltf.material(alphaMode="ADD")
+    with refused("alphaMode must be"):
+        read(gltf)
+
+
+def test_an_official_node_that_is_its_own_child(official):
+    gltf = Gltf()
+    gltf.node["children"] = [0]
+    with refused("its own ancestor"):
+        official(gltf)
 
 
 @pytest.mark.parametrize(
@@ -94,15 +117,16 @@ def test_bad_geometry(read, gltf, cause):
         (image_file()[:-30], "cut off"),
         (image_file(kind="JPEG")[:-30], "cut off"),
         (b"<html>Not found</html>", "not an image"),
-        (b"\xabKTX 20\xbb\r\n\x1a\n", "KTX2"),
+        (b"\xabKTX 20\xbb\r\n\x1a\n", "cut off"),
     ],
     ids=["png", "jpeg", "html", "ktx2"],
 )
-def test_a_bad_image(read, image, cause):
+def test_a_bad_image(read, official, image, cause):
     gltf = Gltf(TEXCOORD_0=UVS)
     gltf.paint(image)
-    with refused(cause):
-        read(gltf)
+    for reader in (read, official):
+        with refused(cause):
+            reader(gltf)
 
 
 def test_missing_files_are_named(tmp_path):
@@ -132,7 +156,8 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, save):
             read_gltf(path)
 
 
-def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path):
+@pytest.mark.parametrize("look", [AuthoredLook, OfficialLook])
+def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path, look):
     gltf = Gltf(indices=[0, 1, 2], NORMAL=np.eye(3), TEXCOORD_0=UVS)
     gltf.node["translation"] = [1, 2, 3]
     gltf.paint(image_file())
@@ -141,6 +166,6 @@ def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path):
     for place in range(len(whole)):
         path.write_bytes(whole[:place] + bytes([rng.choice(b"\0\xff-019e")]) + whole[place + 1 :])
         with contextlib.suppress(InputError):
-            (mesh,) = read_gltf(path)
+            (mesh,) = read_gltf(path, look)
             assert np.isfinite(np.hstack([mesh.vertices, mesh.normals, mesh.uvs])).all()
             assert mesh.material.color_texture is None or mesh.material.color_texture.pixels.any()

@@ -6,19 +6,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scout_env.errors import InputError
-from scout_env.scenes.formats.gltf import read_gltf
+from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
+from scout_env.scenes.formats.gltf.official import OfficialLook
 
 
-def test_every_sample_has_its_true_bounds_or_is_refused_by_name(shared):
+@pytest.mark.parametrize("look", [AuthoredLook, OfficialLook])
+def test_every_sample_has_its_true_bounds(shared, look):
     true_bounds = json.loads((shared / "gltf" / "bounds.json").read_text())
-    assert true_bounds
+    assert any("Draco" in name for name in true_bounds)
     for name, bounds in true_bounds.items():
-        if "Draco" in name:
-            with pytest.raises(InputError, match="Draco compression"):
-                read_gltf(shared / "gltf" / name)
-            continue
-        vertices = np.concatenate([mesh.vertices for mesh in read_gltf(shared / "gltf" / name)])
+        meshes = read_gltf(shared / "gltf" / name, look)
+        vertices = np.concatenate([mesh.vertices for mesh in meshes])
         assert_allclose([vertices.min(0), vertices.max(0)], bounds, atol=1e-5, err_msg=name)
 
 

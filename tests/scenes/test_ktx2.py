@@ -2,6 +2,8 @@
 
 import pickle
 import struct
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -11,10 +13,23 @@ from support.gpu_images import LEVEL_INDEX_AT, basis, colored_levels, ktx2
 
 from scout_env.errors import InputError
 from scout_env.scenes.formats.baking import srgb_to_linear
-from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
 
 LEVELS = colored_levels(32, 64)
 KTX2, BASIS = "KHR_texture_basisu", "GOOGLE_texture_basis"
+CAPPED = """
+import pathlib, resource, sys
+import psutil
+from scout_env.errors import InputError
+from scout_env.scenes.formats.gltf import read_gltf
+
+cap = psutil.Process().memory_info().vms + 200_000_000
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+for path in sys.argv[1:]:
+    try:
+        read_gltf(pathlib.Path(path))[0].material.color_texture.pixels
+    except InputError as error:
+        print(error)
+"""
 
 
 def painted(image, extension=KTX2, uvs=UVS, **pbr):
@@ -26,11 +41,6 @@ def painted(image, extension=KTX2, uvs=UVS, **pbr):
     return gltf
 
 
-@pytest.fixture
-def authored(tmp_path):
-    return lambda gltf: read_gltf(gltf.save_glb(tmp_path / "model.glb"), AuthoredLook)
-
-
 def assert_levels(meshes, expected, within):
     found = meshes[0].material.color_texture.mipmap.levels
     assert [level.shape for level in found] == [level.shape for level in expected]
@@ -40,35 +50,35 @@ def assert_levels(meshes, expected, within):
 
 @pytest.mark.parametrize(("codec", "within"), [("etc1s", 8), ("uastc", 2), ("plain", 0)])
 @pytest.mark.parametrize("levels", [LEVELS, LEVELS[:1], colored_levels(24, 10, alpha=130)])
-def test_a_ktx2_file_gives_its_own_levels(read, authored, codec, within, levels):
+def test_a_ktx2_file_gives_its_own_levels(official, read, codec, within, levels):
     gltf = painted(ktx2(levels, codec))
     gltf.json["materials"][0]["alphaMode"] = "BLEND"
+    assert_levels(official(gltf), levels, within)
     assert_levels(read(gltf), levels, within)
-    assert_levels(authored(gltf), levels, within)
 
 
 @pytest.mark.parametrize("codec", ["etc1s", "uastc"])
 @pytest.mark.parametrize("y_flipped", [False, True])
-def test_a_basis_file_is_upright(read, authored, codec, y_flipped):
+def test_a_basis_file_is_upright(official, read, codec, y_flipped):
     gltf = painted(basis(LEVELS, codec, y_flipped), BASIS)
+    assert_levels(official(gltf), LEVELS, 8)
     assert_levels(read(gltf), LEVELS, 8)
-    assert_levels(authored(gltf), LEVELS, 8)
 
 
-def test_ktx2_comes_before_its_fallback(read):
+def test_ktx2_comes_before_its_fallback(official):
     gltf = painted(ktx2(LEVELS))
     gltf.json["textures"][0]["source"] = gltf.add("images", {"bufferView": gltf.view(image_file())})
-    assert_levels(read(gltf), LEVELS, 2)
+    assert_levels(official(gltf), LEVELS, 2)
 
 
-def test_a_factor_is_baked_into_every_level(authored):
-    (mesh,) = authored(painted(ktx2(LEVELS, "plain"), baseColorFactor=[0.5, 1, 1, 1]))
+def test_a_factor_is_baked_into_every_level(read):
+    (mesh,) = read(painted(ktx2(LEVELS, "plain"), baseColorFactor=[0.5, 1, 1, 1]))
     for ours, plain in zip(mesh.material.color_texture.mipmap.levels, LEVELS, strict=True):
         linear = srgb_to_linear(plain / 255) * [0.5, 1, 1, 1]
         assert np.allclose(srgb_to_linear(ours / 255), linear, atol=0.004)
 
 
-def test_a_mirrored_texture_keeps_its_levels(authored):
+def test_a_mirrored_texture_keeps_its_levels(read):
     levels = colored_levels(24, 10)
     gltf = painted(ktx2(levels, "plain"), uvs=np.multiply(UVS, 3))
     gltf.json["textures"][0]["sampler"] = gltf.add("samplers", {"wrapS": 33648})
@@ -76,11 +86,11 @@ def test_a_mirrored_texture_keeps_its_levels(authored):
     wider = [
         np.repeat(each[:, :1], width, 1) for each, (_, width) in zip(levels, shapes, strict=True)
     ]
-    assert_levels(authored(gltf), wider, 0)
+    assert_levels(read(gltf), wider, 0)
 
 
-def test_an_official_texture_is_decoded_at_first_use_and_travels_encoded(read):
-    texture = read(painted(ktx2(colored_levels(256, 256), "etc1s")))[0].material.color_texture
+def test_an_official_texture_is_decoded_at_first_use_and_travels_encoded(official):
+    texture = official(painted(ktx2(colored_levels(256, 256), "etc1s")))[0].material.color_texture
     assert texture.decoded_bytes == 0
     assert texture.pixels.shape == (256, 256, 4)
     assert texture.decoded_bytes > 256 * 256 * 4 > 20 * len(pickle.dumps(texture))
@@ -91,10 +101,10 @@ def test_an_official_texture_is_decoded_at_first_use_and_travels_encoded(read):
     [*(ktx2(LEVELS, codec) for codec in ("etc1s", "uastc", "plain")), basis(LEVELS, "etc1s")],
     ids=["etc1s", "uastc", "plain", "basis"],
 )
-def test_any_cut_is_refused_when_the_file_is_read(read, whole):
+def test_any_cut_is_refused_when_the_file_is_read(official, whole):
     for length in [12, 79, 100, *range(len(whole) - 1, 200, -len(whole) // 12)]:
         with pytest.raises(InputError, match=r"model\.glb: image 0 is cut off"):
-            read(painted(whole[:length]))
+            official(painted(whole[:length]))
 
 
 @pytest.mark.parametrize(
@@ -110,21 +120,38 @@ def test_any_cut_is_refused_when_the_file_is_read(read, whole):
         (LEVEL_INDEX_AT + 16, "<Q", (2**31 - 1,), "corrupt: .* claims 2,147,483,647 bytes"),
     ],
 )
-def test_a_header_cannot_ask_for_memory(authored, offset, layout, values, cause):
+def test_a_header_cannot_ask_for_memory(read, offset, layout, values, cause):
     data = bytearray(ktx2(LEVELS))
     struct.pack_into(layout, data, offset, *values)
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match=rf"model\.glb: image 0 .*{cause}"):
-            authored(painted(bytes(data)))
+            read(painted(bytes(data)))
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
 
 
-def test_damage_that_only_decoding_finds_names_the_file(read):
+def test_damage_that_only_decoding_finds_names_the_file(official):
     data = bytearray(ktx2(LEVELS))
     (start,) = struct.unpack_from("<Q", data, LEVEL_INDEX_AT)
     data[start : start + 8] = bytes(8)
     with pytest.raises(InputError, match=r"model\.glb: image 0 is cut off or corrupt"):
-        _ = read(painted(bytes(data)))[0].material.color_texture.pixels
+        _ = official(painted(bytes(data)))[0].material.color_texture.pixels
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+def test_bad_files_are_refused_under_a_cap_on_memory(tmp_path):
+    whole, causes = ktx2(LEVELS, "etc1s"), {}
+    for side, cause in [(2**31, "the limit"), (16_384, "the limit"), (8_192, "too large for the")]:
+        data = bytearray(whole)
+        struct.pack_into("<II", data, 20, side, side)
+        causes[painted(bytes(data)).save_glb(tmp_path / f"{side}.glb")] = cause
+    causes[painted(whole[:-9]).save_glb(tmp_path / "cut.glb")] = "cut off"
+    result = subprocess.run(
+        [sys.executable, "-c", CAPPED, *causes], capture_output=True, text=True, timeout=60
+    )
+    assert result.returncode == 0, result.stderr
+    for line, (path, cause) in zip(result.stdout.splitlines(), causes.items(), strict=True):
+        assert line.startswith(f"{path}: image 0 is ")
+        assert cause in line

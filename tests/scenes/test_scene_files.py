@@ -75,13 +75,9 @@ def test_the_defaults(save_scene):
     assert count_targets(save_scene({}, {}, target_count=1.0)) == 1
 
 
-def test_every_sample_has_its_true_bounds_or_is_refused_by_name(shared, save_scene):
+def test_every_sample_has_its_true_bounds(shared, save_scene):
     for name, bounds in json.loads((shared / "gltf" / "bounds.json").read_text()).items():
         path = save_scene({"mesh": str(shared / "gltf" / name)})
-        if "Draco" in name:
-            with refused("Draco compression"):
-                load_scene_file(path)
-            continue
         upright = np.sort(np.array(bounds)[:, [0, 2, 1]] * [1, -1, 1], axis=0)
         assert_allclose(load_scene_file(path).objects[0].box, upright, atol=1e-5, err_msg=name)
 

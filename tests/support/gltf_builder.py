@@ -87,5 +87,5 @@ class Gltf:
         return path
 
     def _text(self, buffer):
-        buffers = [{"byteLength": len(self.buffer), **buffer}]
+        buffers = [{"byteLength": len(self.buffer), **buffer}, *self.json.get("buffers", [])]
         return json.dumps(self.json | {"buffers": buffers}).encode()

@@ -3,13 +3,21 @@
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
+from scout_env.scenes.mesh import Mesh
+
+
+def tangents_of(mesh: Mesh) -> Floats:
+    """(vertices, 2, 3), float32: the mesh's own, if it has them."""
+    if mesh.tangents is not None:
+        return np.ascontiguousarray(mesh.tangents, np.float32)
+    return _from_uvs(mesh.vertices, mesh.normals, mesh.uvs, mesh.triangles)
 
 
 @np.errstate(all="ignore")
-def vertex_tangents(vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> Floats:
-    """(vertices, 4): the way u grows, and the sign that turns normal x tangent to the image's top.
+def _from_uvs(vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> Floats:
+    """The way u grows, and the way square to that and the normal that is nearer the image's top.
 
-    Where the uvs don't say, the tangent is zero, which leaves the mesh's own normal.
+    Where the uvs don't say, both are zero, which leaves the mesh's own normal.
     """
     a, b, c = triangles.T
     ab, ac = vertices[b] - vertices[a], vertices[c] - vertices[a]
@@ -19,8 +27,9 @@ def vertex_tangents(vertices: Floats, normals: Floats, uvs: Floats, triangles: I
     upwards = _sum_at_corners(orientation * (ab * ac_u - ac * ab_u), triangles, len(vertices))
 
     tangents = _unit(rightwards - normals * np.vecdot(normals, rightwards)[:, None])
-    signs = np.where(np.vecdot(np.cross(normals, tangents), upwards) < 0, -1, 1)
-    return np.column_stack([tangents, signs]).astype(np.float32, order="C")
+    bitangents = np.cross(normals, tangents)
+    bitangents[np.vecdot(bitangents, upwards) < 0] *= -1
+    return np.stack([tangents, bitangents], axis=1).astype(np.float32, order="C")
 
 
 def _sum_at_corners(directions: Floats, triangles: Ints, vertex_count: int) -> Floats:

@@ -3,8 +3,9 @@
 All of it is immutable and compares by identity, so that renderers can share it between scenes.
 """
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +13,13 @@ from scout_env.arrays import Floats, Ints
 from scout_env.scenes.texture import Texture
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+
+
+class Tiling(NamedTuple):
+    """A texture's coordinates are its mesh's times the scale, plus the offset."""
+
+    scale: tuple[float, float] = (1.0, 1.0)
+    offset: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +39,10 @@ class Material:
     """Tangent space, as in glTF."""
     metallic_roughness_texture: Texture | None = None
     """Roughness in green and metallic in blue, as in glTF."""
+    tilings: Mapping[str, Tiling] = field(default_factory=dict)
+    """By the name of its field, each texture that does not lie on the mesh's uvs as they are."""
+    reflectance: float = 0.04
+    """Of what is not metal, seen head on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +58,8 @@ class Mesh:
     triangles: Ints
     """(triangles, 3), int32."""
     material: Material
+    tangents: Floats | None = None
+    """(vertices, 2, 3), float32: a normal texture's x and y axes. With None they follow the uvs."""
 
     def transformed(self, matrix: Floats) -> Self:
         """A copy under any affine `matrix` (4, 4). A mirrored copy still faces outwards."""
@@ -54,11 +68,20 @@ class Mesh:
         wrapped = np.tile(linear, (2, 2))
         cofactors = wrapped[1:4, 1:4] * wrapped[2:5, 2:5] - wrapped[1:4, 2:5] * wrapped[2:5, 1:4]
         mirrored = cofactors[0] @ linear[0] < 0
-        normals = self.normals @ (-cofactors if mirrored else cofactors).T
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        turn = (-cofactors if mirrored else cofactors).T
+        # SAPIEN turns tangents as it turns normals.
+        tangents = None if self.tangents is None else unit(self.tangents @ turn).astype(np.float32)
         return replace(
             self,
             vertices=(self.vertices @ linear.T + matrix[:3, 3]).astype(np.float32),
-            normals=normals.astype(np.float32),
+            normals=unit(self.normals @ turn).astype(np.float32),
+            tangents=tangents,
             triangles=np.ascontiguousarray(self.triangles[:, ::-1]) if mirrored else self.triangles,
         )
+
+
+def unit(vectors: Floats) -> Floats:
+    """Along the last axis. A vector that is zero stays so."""
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    units: Floats = vectors / np.maximum(lengths, 1e-30)[..., None]
+    return units

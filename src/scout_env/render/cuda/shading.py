@@ -85,18 +85,18 @@ def _edges(corners: Corners, x: float, y: float) -> tuple[Vector, Steps]:
 
 def _fragment(placement: Record, vertices: Vector, edges: Vector, steps: Steps) -> Fragment:
     spot, weights = spot_of(placement, vertices, edges, steps), barycentric(edges)
-    normal = _direction(placement.normals, 3, vertices, weights)
+    normal = _direction(placement.normals, 3, 0, vertices, weights)
     if not placement.tangents:
-        return Fragment(spot, normal, normal, 1.0)
-    tangent = _direction(placement.tangents, 4, vertices, weights)
-    return Fragment(spot, normal, tangent, interpolate(placement.tangents, 4, 3, vertices, weights))
+        return Fragment(spot, normal, normal, normal)
+    tangent = _direction(placement.tangents, 6, 0, vertices, weights)
+    return Fragment(spot, normal, tangent, _direction(placement.tangents, 6, 3, vertices, weights))
 
 
-def _direction(address: int, width: int, vertices: Vector, weights: Vector) -> Vector:
+def _direction(address: int, width: int, first: int, vertices: Vector, weights: Vector) -> Vector:
     return (
-        interpolate(address, width, 0, vertices, weights),
-        interpolate(address, width, 1, vertices, weights),
-        interpolate(address, width, 2, vertices, weights),
+        interpolate(address, width, first, vertices, weights),
+        interpolate(address, width, first + 1, vertices, weights),
+        interpolate(address, width, first + 2, vertices, weights),
     )
 
 

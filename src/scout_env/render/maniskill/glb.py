@@ -1,19 +1,30 @@
-"""A mesh's geometry as a GLB file: the only way to hand SAPIEN tangents.
+"""A mesh's geometry as a GLB file: the only way to hand SAPIEN tangents and tilings.
 
 Its shaders normalise the tangent even with no normal texture, so a mesh without one takes no light.
 """
 
+import io
 import json
 import struct
+from base64 import b64encode
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from scout_env.arrays import Floats
-from scout_env.render.tangents import vertex_tangents
-from scout_env.scenes.mesh import Mesh
+from scout_env.render.tangents import tangents_of
+from scout_env.scenes.mesh import Mesh, Tiling
 
 _FLOAT, _UNSIGNED_INT = 5126, 5125
+_TRANSFORM = "KHR_texture_transform"
+_GLTF_SLOTS = {
+    "color_texture": "baseColorTexture",
+    "emission_texture": "emissiveTexture",
+    "normal_texture": "normalTexture",
+    "metallic_roughness_texture": "metallicRoughnessTexture",
+}
 
 
 def geometry_glb(mesh: Mesh) -> bytes:
@@ -44,6 +55,9 @@ def geometry_glb(mesh: Mesh) -> bytes:
         ],
         "buffers": [{"byteLength": ends[-1]}],
     }
+    if mesh.material.tilings:
+        primitive["material"] = 0
+        document |= _tiled_material(mesh.material.tilings)
     binary = b"".join(array.tobytes() for array in arrays)
     chunks = _chunk(b"JSON", json.dumps(document).encode()) + _chunk(b"BIN\0", binary)
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
@@ -56,8 +70,28 @@ def _tangents(mesh: Mesh) -> Floats:
     arbitrary = np.column_stack([across, np.ones(len(across))])
     if mesh.material.normal_texture is None:
         return arbitrary
-    tangents = vertex_tangents(mesh.vertices, mesh.normals, mesh.uvs, mesh.triangles)
-    return np.where(tangents[:, :3].any(axis=1, keepdims=True), tangents, arbitrary)
+    # A file holds only the side that the bitangent is on, so one that is askew becomes square.
+    tangents, bitangents = tangents_of(mesh).swapaxes(0, 1)
+    signs = np.where(np.vecdot(np.cross(mesh.normals, tangents), bitangents) < 0, -1, 1)
+    given = np.column_stack([tangents, signs])
+    return np.where(tangents.any(axis=1, keepdims=True), given, arbitrary)
+
+
+def _tiled_material(tilings: Mapping[str, Tiling]) -> dict[str, Any]:
+    """The parts of a document whose material has these tilings, on a texture of one texel."""
+    png = io.BytesIO()
+    Image.new("RGBA", (1, 1)).save(png, "PNG")
+    uses = {
+        _GLTF_SLOTS[slot]: {"index": 0, "extensions": {_TRANSFORM: tiling._asdict()}}
+        for slot, tiling in tilings.items()
+    }
+    return {
+        "extensionsUsed": [_TRANSFORM],
+        "images": [{"uri": "data:image/png;base64," + b64encode(png.getvalue()).decode()}],
+        "textures": [{"source": 0}],
+        # Each of the two places takes its own slots, and ignores the other's.
+        "materials": [uses | {"pbrMetallicRoughness": uses}],
+    }
 
 
 def _accessor(view: int, array: Any) -> dict[str, Any]:

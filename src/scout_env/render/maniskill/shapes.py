@@ -17,8 +17,7 @@ from scout_env.scenes.texture import Texture
 
 _GREEN, _BLUE = 1, 2
 _GL_UNSIGNED_BYTE, _GL_RGBA, _GL_RGBA8 = 0x1401, 0x1908, 0x8058
-_SPECULAR = 0.5
-"""The shader multiplies it by 0.08, which gives glTF's reflectance of 4%."""
+_REFLECTANCE_PER_SPECULAR = 0.08
 
 
 class Shapes:
@@ -37,20 +36,23 @@ class Shapes:
         if mesh not in self._shapes:
             path = self._folder / f"{len(self._shapes)}.glb"
             path.write_bytes(geometry_glb(mesh))
-            material = self._material(mesh.material)
-            self._shapes[mesh] = RenderShapeTriangleMesh(str(path), material=material)
+            if mesh.material.tilings:
+                self._shapes[mesh] = RenderShapeTriangleMesh(str(path))
+                self._fill(self._shapes[mesh].parts[0].material, mesh.material)
+            else:
+                material = self._material(mesh.material)
+                self._shapes[mesh] = RenderShapeTriangleMesh(str(path), material=material)
         return self._shapes[mesh]
 
     def _material(self, ours: Material) -> Any:
-        if ours in self._materials:
-            return self._materials[ours]
-        theirs = self._materials[ours] = RenderMaterial(
-            base_color=ours.color,
-            emission=(*ours.emission, 1),
-            metallic=ours.metallic,
-            roughness=ours.roughness,
-            specular=_SPECULAR,
-        )
+        if ours not in self._materials:
+            self._materials[ours] = self._fill(RenderMaterial(), ours)
+        return self._materials[ours]
+
+    def _fill(self, theirs: Any, ours: Material) -> Any:
+        theirs.base_color, theirs.emission = ours.color, (*ours.emission, 1)
+        theirs.metallic, theirs.roughness = ours.metallic, ours.roughness
+        theirs.specular = ours.reflectance / _REFLECTANCE_PER_SPECULAR
         if texture := ours.color_texture:
             theirs.base_color_texture = self._texture(texture, srgb=True)
         if texture := ours.emission_texture:

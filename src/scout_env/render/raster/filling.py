@@ -108,8 +108,8 @@ def _write_directions(
         normal = interpolate(placement.normals, 3, axis, vertices, weights)
         _overwrite(band, block + NORMAL + axis * LANES, won, normal)
     if placement.tangents:
-        for axis in range(4):
-            tangent = interpolate(placement.tangents, 4, axis, vertices, weights)
+        for axis in range(6):
+            tangent = interpolate(placement.tangents, 6, axis, vertices, weights)
             _overwrite(band, block + TANGENT + axis * LANES, won, tangent)
 
 

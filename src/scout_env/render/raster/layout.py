@@ -12,7 +12,14 @@ Record: TypeAlias = Any
 Records: TypeAlias = Any
 
 TEXTURE = np.dtype(
-    [("texels", np.intp), ("width", np.int32), ("height", np.int32), ("level_count", np.int32)],
+    [
+        ("texels", np.intp),
+        ("width", np.int32),
+        ("height", np.int32),
+        ("level_count", np.int32),
+        ("scale", np.float32, 2),  # Its `Tiling`.
+        ("offset", np.float32, 2),
+    ],
     align=True,
 )
 """`texels` is the address of RGBA bytes, mip level after mip level, or 0 for no texture."""
@@ -25,13 +32,14 @@ PLACEMENT = np.dtype(
         ("triangles", np.intp),  # int32 (triangles, 3)
         ("normals", np.intp),  # float32 (vertices, 3)
         ("uvs", np.intp),  # float32 (vertices, 2)
-        ("tangents", np.intp),  # float32 (vertices, 4), or 0 without a normal texture
+        ("tangents", np.intp),  # float32 (vertices, 2, 3), or 0 without a normal texture
         ("group_count", np.intp),
         ("sphere", np.float32, 4),  # Centre and radius.
         ("color", np.float32, 4),
         ("emission", np.float32, 3),
         ("metallic", np.float32),
         ("roughness", np.float32),
+        ("reflectance", np.float32),
         ("mip_aspect", np.float32),  # Width / height of its textures with mip levels, or 0.
         ("double_sided", np.bool_),
         ("see_through", np.bool_),  # Somewhere, alpha is below 1.
@@ -69,8 +77,8 @@ BAND_PIXELS = 32 * 512
 
 # What the raster stage leaves for shading, as offsets in a block's floats. Normals and tangents are
 # in the model's axes.
-INVERSE_DEPTH, OWNER, UV, NORMAL, TANGENT, UV_AREA = (LANES * n for n in (0, 1, 2, 4, 7, 11))
-BLOCK_FLOATS = LANES * 13
+INVERSE_DEPTH, OWNER, UV, NORMAL, UV_AREA, TANGENT = (LANES * n for n in (0, 1, 2, 4, 7, 8))
+BLOCK_FLOATS = LANES * 15
 """Odd, so that the blocks' depths spread over all of the cache's sets."""
 NO_OWNER = -1.0
 """An owner is the index of the placement that a pixel shows. Below this, it is already shaded."""

@@ -20,7 +20,6 @@ from scout_env.render.raster.vectors import (
 )
 
 _FOUR_PI, _PER_PI = 4 * math.pi, 1 / math.pi
-_DIELECTRIC_REFLECTANCE = 0.04
 _GRAZING_BELOW = 2.4
 """Where the half vector's squared length is above this, Schlick's weight is under 0.0006."""
 
@@ -32,6 +31,7 @@ class Surface(NamedTuple):
     """In world axes, of any length."""
     roughness: Lanes
     metallic: Lanes
+    reflectance: Lanes
     alpha: Lanes
 
 
@@ -129,6 +129,6 @@ def _reflect(
     surface: Surface, channel: int, ambient: float, diffuse: Lanes, glossy: Lanes, grazing: Lanes
 ) -> Lanes:
     albedo, dielectric = surface.albedo[channel], 1.0 - surface.metallic
-    head_on = _DIELECTRIC_REFLECTANCE * dielectric + albedo * surface.metallic
+    head_on = surface.reflectance * dielectric + albedo * surface.metallic
     matte = albedo * (ambient + dielectric * _PER_PI * diffuse)
     return surface.emission[channel] + matte + head_on * (glossy - grazing) + grazing

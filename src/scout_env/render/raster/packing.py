@@ -17,9 +17,9 @@ from scout_env.render.protocol import NO_TARGET
 from scout_env.render.raster.grouping import fill_groups
 from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.layout import LIGHT, PLACEMENT, SCENE, TEXTURE, Records
-from scout_env.render.tangents import vertex_tangents
+from scout_env.render.tangents import tangents_of
 from scout_env.scenes.lights import Lights
-from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.mesh import Mesh, Tiling
 from scout_env.scenes.scene import Scene
 
 Source = TypeVar("Source")
@@ -90,15 +90,19 @@ def pack_mesh(mesh: Mesh) -> PackedMesh:
     arrays: dict[str, Any] = {"triangles": triangles, "normals": normals, "uvs": uvs}
     arrays |= {"corners": corners, "group_spheres": group_spheres}
     if material.normal_texture:
-        arrays["tangents"] = vertex_tangents(vertices, normals, uvs, triangles)
+        arrays["tangents"] = tangents_of(mesh)
+        if arrays["tangents"].shape != (len(vertices), 2, 3):
+            raise InputError("A mesh's tangents must have the shape (n, 2, 3).")
     for name, array in arrays.items():
         record[name] = array.ctypes.data
-    for name in ("color", "emission", "metallic", "roughness", "double_sided"):
+    for name in ("color", "emission", "metallic", "roughness", "reflectance", "double_sided"):
         record[name] = getattr(material, name)
     for name in TEXTURE_KINDS:
         if texture := getattr(material, name):
             texels, height, width, level_count = texture.mipmap
-            arrays[name], record[name] = texels, (texels.ctypes.data, width, height, level_count)
+            tiling = material.tilings.get(name, Tiling())
+            arrays[name] = texels
+            record[name] = texels.ctypes.data, width, height, level_count, *tiling
             if level_count > 1 and not record["mip_aspect"]:
                 record["mip_aspect"] = width / height
     if material.color_texture:

@@ -11,7 +11,7 @@ from scout_env.errors import InputError
 from scout_env.render.protocol import NO_TARGET, Labels, check_sizes, check_views
 from scout_env.render.raster.frame import Views, Workspace, draw_views, label_views
 from scout_env.render.raster.layout import SCENE, Lens
-from scout_env.render.raster.packing import pack_scene
+from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of, pack_scene
 from scout_env.render.raster.scaling import bicubic_filter
 from scout_env.render.raster.workers import Workers
 from scout_env.scenes.scene import Scene
@@ -39,6 +39,7 @@ class RasterRenderer:
         self._per_thread = threading.local()
 
     def load(self, slot: int, scene: Scene) -> None:
+        self._decode_textures(scene)
         pack_scene(scene)
         self._scenes[slot] = scene
 
@@ -68,6 +69,19 @@ class RasterRenderer:
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self.image_size, self.render_size, self.threads
         return type(self), arguments, {"_scenes": self._scenes}
+
+    def _decode_textures(self, scene: Scene) -> None:
+        """On all threads, since it is most of the time that a THOR scene takes to load."""
+        materials = {mesh.material for mesh in meshes_of(scene)}
+        textures = {getattr(material, kind) for material in materials for kind in TEXTURE_KINDS}
+        waiting = [texture for texture in textures if texture and texture.awaits_decoding]
+        untaken = iter(waiting)
+
+        def decode() -> None:
+            for texture in untaken:
+                _ = texture.mipmap
+
+        self._workers.run(decode, len(waiting))
 
     def _views(self, slots: Ints, camera_to_world: Floats, lens: Lens) -> Views:
         poses = np.array(camera_to_world, np.float32, order="C")

@@ -113,5 +113,5 @@ def _fragment(band: Band, block: int, placement: Record, own: Lanes) -> Fragment
         Spot(u, load(memory, block + UV + LANES), area),
         load_vector(memory, block + NORMAL),
         load_vector(memory, block + TANGENT),
-        load(memory, block + TANGENT + 3 * LANES),
+        load_vector(memory, block + TANGENT + 3 * LANES),
     )

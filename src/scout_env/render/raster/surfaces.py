@@ -12,7 +12,7 @@ from scout_env.render.raster.layout import Record
 from scout_env.render.raster.lighting import Surface
 from scout_env.render.raster.textures import Spot, alpha_at, color_at, values_at
 from scout_env.render.raster.triangles import Steps, barycentric
-from scout_env.render.raster.vectors import Vector, affine_of, choose, combine, cross, scale
+from scout_env.render.raster.vectors import Vector, affine_of, choose, combine
 
 _ALPHA = 3
 _OPAQUE_FROM = 254.99  # Mixing mip levels may round 255 down.
@@ -25,7 +25,7 @@ class Fragment(NamedTuple):
     normal: Vector
     tangent: Vector
     """This and the next are read only with a normal texture."""
-    handedness: Lanes
+    bitangent: Vector
 
 
 @inline
@@ -64,7 +64,7 @@ def _uv_area(placement: Record, vertices: Vector, u: Lanes, v: Lanes, step: Vect
 
 @inline
 def surface_of(placement: Record, fragment: Fragment) -> Surface:
-    spot, normal, tangent, handedness = fragment
+    spot, normal, tangent, bitangent = fragment
 
     albedo = _spread_color(placement.color)
     if placement.color_texture.texels:
@@ -80,12 +80,12 @@ def surface_of(placement: Record, fragment: Fragment) -> Surface:
         roughness, metallic = green * (1 / 255), blue * (1 / 255)
 
     if placement.normal_texture.texels:
-        bitangent = scale(cross(normal, tangent), handedness)
         normal = combine((tangent, bitangent, normal), _tangent_space_normal(placement, spot))
     normal = combine(affine_of(placement.model_to_world), normal)
 
     alpha = opacity(placement, spot) if placement.see_through else spread(1.0)
-    return Surface(albedo, emission, normal, roughness, metallic, alpha)
+    reflectance = spread(placement.reflectance)
+    return Surface(albedo, emission, normal, roughness, metallic, reflectance, alpha)
 
 
 @stage
@@ -104,6 +104,7 @@ def merge(mask: Lanes, a: Surface, b: Surface) -> Surface:
         choose(mask, a.normal, b.normal),
         where(mask, a.roughness, b.roughness),
         where(mask, a.metallic, b.metallic),
+        where(mask, a.reflectance, b.reflectance),
         where(mask, a.alpha, b.alpha),
     )
 

@@ -59,6 +59,7 @@ class Footprint(NamedTuple):
 @inline
 def color_at(texture: Record, spot: Spot) -> Vector:
     """Linear, from an sRGB texture."""
+    spot = _tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, True)[0]
     return _srgb_color(_footprint(texture, spot.u, spot.v))
@@ -67,6 +68,7 @@ def color_at(texture: Record, spot: Spot) -> Vector:
 @inline
 def values_at(texture: Record, spot: Spot) -> Vector:
     """From 0 to 255, from a texture that is no colour."""
+    spot = _tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, False)[0]
     return _values(_footprint(texture, spot.u, spot.v))
@@ -75,9 +77,17 @@ def values_at(texture: Record, spot: Spot) -> Vector:
 @inline
 def alpha_at(texture: Record, spot: Spot) -> Lanes:
     """From 0 to 255."""
+    spot = _tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, False)[1]
     return _channel(_footprint(texture, spot.u, spot.v), _ALPHA)
+
+
+@inline
+def _tiled(texture: Record, spot: Spot) -> Spot:
+    across, down = texture.scale[0], texture.scale[1]
+    u, v = spot.u * across + texture.offset[0], spot.v * down + texture.offset[1]
+    return Spot(u, v, spot.area * abs(across * down))
 
 
 @stage

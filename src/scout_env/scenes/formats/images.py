@@ -4,7 +4,7 @@
 """
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -19,20 +19,28 @@ FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 
 
-def undecoded_texture(data: bytes, name: str) -> Texture:
-    """Quick, and enough for files that can only have been cut off."""
+def decoder(data: bytes, name: str) -> Callable[[], Mipmap]:
+    """Checks a file quickly, and well enough if it can only have been cut off."""
     if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
-        return Texture(GpuImage(data, name).decode)
+        return GpuImage(data, name).decode
     with _opened(data, name) as image:
         image.verify()
     # Pillow verifies only a JPEG's header. A whole one has an end marker after its last scan.
     if image.format == "JPEG" and data.find(JPEG_SCAN, data.rfind(JPEG_END) + 1) >= 0:
         raise InputError(f"{name} is cut off")
-    return Texture(partial(_decode, data, name))
+    return partial(_decode, data, name)
 
 
 def decoded_texture(data: bytes, name: str) -> Texture:
-    return Texture(undecoded_texture(data, name).mipmap)
+    return Texture(decoder(data, name)())
+
+
+def is_grey(data: bytes, name: str) -> bool:
+    """Whether the file has one channel."""
+    if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
+        return False
+    with _opened(data, name) as image:
+        return image.mode in ("1", "L", "I;16")
 
 
 def _decode(data: bytes, name: str) -> Mipmap:

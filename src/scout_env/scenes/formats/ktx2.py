@@ -51,6 +51,12 @@ class GpuImage:
                 raise InputError(f"{name} has a high dynamic range, which we cannot read")
 
     def decode(self) -> Mipmap:
+        try:
+            return self._mipmap()
+        except MemoryError as error:
+            raise InputError(f"{self._name} is too large for the memory that is left") from error
+
+    def _mipmap(self) -> Mipmap:
         if self._plain:
             return Mipmap.of(*self._plain_levels())
         with self._transcoder() as file:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, RootModel
 
 from scout_env.files import errors_naming, read_json
+from scout_env.scenes.formats.gltf import read_gltf
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.official.catalog import OfficialScene
 from scout_env.scenes.official.confine import inside
@@ -64,9 +65,9 @@ def needed_files(
 def load(
     entry: OfficialScene,
     scene_datasets: Path,
-    read_stage: Callable[[Path], tuple[Mesh, ...]] = read_model,
+    read_stage: Callable[[Path], tuple[Mesh, ...]] = read_gltf,
 ) -> Scene:
-    """The scene with all its objects."""
+    """The scene with all its objects. No other scene has its stage, so that is not kept."""
     stage, instances, templates = _contents(entry, scene_datasets)
     categories = _categories(templates, scene_datasets)
     stage_to_world = Y_UP_TO_Z_UP

@@ -5,7 +5,7 @@ colours. `finish` is what authors can say, `baker` converts it, and the rest are
 """
 
 from scout_env.scenes.formats.baking.baker import Baker, opaque_first
-from scout_env.scenes.formats.baking.finish import Finish, Wrap
+from scout_env.scenes.formats.baking.finish import AlphaMode, Finish, Wrap
 from scout_env.scenes.formats.baking.levels import srgb_to_linear
 
-__all__ = ["Baker", "Finish", "Wrap", "opaque_first", "srgb_to_linear"]
+__all__ = ["AlphaMode", "Baker", "Finish", "Wrap", "opaque_first", "srgb_to_linear"]

@@ -12,7 +12,6 @@ from scout_env.scenes.formats.baking.levels import drawn_alpha, scaled, tinted
 from scout_env.scenes.formats.baking.vertex_colors import by_tint, painted
 from scout_env.scenes.formats.baking.wrapping import textures_of, with_mirror_image, wrapped
 from scout_env.scenes.mesh import Material, Mesh
-from scout_env.scenes.texture import Texture
 
 WHITE = np.ones(4)
 
@@ -62,7 +61,7 @@ class Baker:
     def _unlit(self, lit: Material) -> Material:
         """Black metal reflects nothing, so only its glow shows."""
         black = Material(color=(0, 0, 0, lit.color[3]), metallic=1, double_sided=lit.double_sided)
-        if lit.color_texture and _has_alpha(lit.color_texture):
+        if lit.color_texture and lit.color_texture.has_alpha:
             cutout = self._scaled(lit.color_texture, (0, 0, 0, 1))
             black = replace(black, color_texture=cutout)
         return replace(black, emission=lit.color[:3], emission_texture=lit.color_texture)
@@ -70,14 +69,9 @@ class Baker:
 
 def opaque_first(meshes: Iterable[Mesh]) -> tuple[Mesh, ...]:
     """Renderers blend in load order, so glass shows only what was drawn before it."""
-    has_alpha = cache(_has_alpha)  # Many meshes share one large texture.
 
     def sees_through(mesh: Mesh) -> bool:
         texture = mesh.material.color_texture
-        return has_alpha(texture) if texture else mesh.material.color[3] < 1
+        return texture.has_alpha if texture else mesh.material.color[3] < 1
 
     return tuple(sorted(meshes, key=sees_through))
-
-
-def _has_alpha(texture: Texture) -> bool:
-    return bool(texture.pixels[..., 3].min() < 255)

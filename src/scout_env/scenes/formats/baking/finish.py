@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+AlphaMode: TypeAlias = Literal["OPAQUE", "MASK", "BLEND"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 
@@ -10,7 +11,7 @@ Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 class Finish:
     """The terms are glTF's."""
 
-    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_mode: AlphaMode = "OPAQUE"
     alpha_cutoff: float = 0.5
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     """Along u and v, for all of the material's textures."""

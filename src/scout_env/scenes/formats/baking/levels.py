@@ -6,7 +6,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Pixels
 from scout_env.scenes.formats.baking.finish import Finish
-from scout_env.scenes.texture import Texture
+from scout_env.scenes.texture import Mipmap, Texture
 
 LEVELS = np.linspace(0, 1, 256)[:, None]
 
@@ -49,14 +49,17 @@ def scaled(texture: Texture, factors: Sequence[float], zero: float = 0.0) -> Tex
     return _looked_up(texture, to_levels(zero + (LEVELS - zero) * factors))
 
 
-def _looked_up(texture: Texture, table: Pixels) -> Texture:
-    """`table` is (256, 4). If it changes nothing, the texture is not copied."""
+def looked_up(mipmap: Mipmap, table: Pixels) -> Mipmap:
+    """`table` is (256, 4). If it changes nothing, the texels are not copied."""
     changes = (table != to_levels(LEVELS)).any(axis=0)
     if not changes.any():
-        return texture
-    texels = texture.mipmap.texels
-    result = texels.copy()
+        return mipmap
+    result = mipmap.texels.copy()
     for channel in np.flatnonzero(changes):
-        result[:, channel] = table[:, channel][texels[:, channel]]
-    changed = not np.array_equal(result, texels)
-    return Texture(texture.mipmap._replace(texels=result)) if changed else texture
+        result[:, channel] = table[:, channel][mipmap.texels[:, channel]]
+    return mipmap if np.array_equal(result, mipmap.texels) else mipmap._replace(texels=result)
+
+
+def _looked_up(texture: Texture, table: Pixels) -> Texture:
+    mipmap = looked_up(texture.mipmap, table)
+    return texture if mipmap is texture.mipmap else Texture(mipmap)

@@ -3,8 +3,9 @@
 It is our own, on NumPy, because a misread vertex moves a true centre: trimesh returns zeros for
 Draco, ignores sparse accessors and drops triangle fans, all without raising.
 
-`schema` types the JSON, `asset` finds the bytes, `accessors` makes arrays of them, `geometry` makes
-triangles, `look` or `authored` gives those a material, and `reader` places them by their nodes.
+`schema` types the JSON, `asset` finds the bytes, `accessors` and `primitives` make arrays of them,
+and `nodes` places those. A `Look` makes the meshes: `authored` as the specification says, and
+`official` as SAPIEN does.
 """
 
 from scout_env.scenes.formats.gltf.authored import AuthoredLook

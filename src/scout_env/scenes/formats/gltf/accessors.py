@@ -19,8 +19,12 @@ MAX_ELEMENTS = 3 * MAX_TRIANGLES
 def read_floats(asset: Asset, index: int, width: int) -> Floats:
     """(count, width), float32."""
     values = _read(asset, index, width)
+    return as_floats(values, asset.document.accessors[index].normalized)
+
+
+def as_floats(values: NDArray[Any], normalized: bool) -> Floats:
     floats = values.astype(np.float32, copy=False)
-    if asset.document.accessors[index].normalized and values.dtype.kind != "f":
+    if normalized and values.dtype.kind != "f":
         # A signed type has one more negative value than positive ones.
         floats = np.maximum(floats / np.iinfo(values.dtype).max, -1)
     return floats

@@ -18,11 +18,10 @@ CHUNK_HEADER = struct.Struct("<I4s")
 class Asset:
     """A buffer is fetched at its first use, so a file can be refused from its JSON alone."""
 
-    def __init__(self, data: bytes, folder: Path) -> None:
+    def __init__(self, data: bytes, path: Path) -> None:
         chunks = _glb_chunks(data) if data.startswith(b"glTF") else {b"JSON": memoryview(data)}
         self.document = parse_json(bytes(chunks[b"JSON"]), Document)
-        require(self.document.extensions_required)
-        self._folder = folder
+        self.path = path
         self._glb_buffer = chunks.get(b"BIN\0")
         self._buffers: dict[int, memoryview] = {}
 
@@ -36,7 +35,17 @@ class Asset:
             raise InputError(f"buffer view {index} runs past the end of its buffer")
         return data
 
-    def fetch(self, uri: str) -> bytes:
+    def image(self, index: int) -> tuple[bytes, str]:
+        """An image's file, and what a message calls it."""
+        image = item(self.document.images, index, "image")
+        name = describe("image", index, image.uri)
+        if image.uri is not None:
+            return self._fetch(image.uri), name
+        if image.buffer_view is None:
+            raise InputError(f"{name} has no data")
+        return bytes(self.view(image.buffer_view)), name
+
+    def _fetch(self, uri: str) -> bytes:
         if uri.startswith("data:"):
             try:
                 return base64.b64decode(uri.partition(",")[2], validate=True)
@@ -44,12 +53,12 @@ class Asset:
                 raise InputError(f"a data URI is cut off or corrupt: {error}") from error
         if "://" in uri:
             raise InputError(f"it refers to {uri}, and only files beside it are read")
-        return read_bytes(referred_path(self._folder, unquote(uri)))
+        return read_bytes(referred_path(self.path.parent, unquote(uri)))
 
     def _load_buffer(self, index: int) -> memoryview:
         buffer = item(self.document.buffers, index, "buffer")
         if buffer.uri is not None:
-            data = memoryview(self.fetch(buffer.uri))
+            data = memoryview(self._fetch(buffer.uri))
         elif index == 0 and self._glb_buffer is not None:
             data = self._glb_buffer
         else:

@@ -7,6 +7,7 @@ from scout_env.errors import InputError
 SUPPORTED = {
     "EXT_texture_webp",
     "GOOGLE_texture_basis",
+    "KHR_draco_mesh_compression",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
@@ -18,7 +19,6 @@ SUPPORTED = {
 COMMON_NAMES = {
     "EXT_mesh_gpu_instancing": "GPU instancing",
     "EXT_meshopt_compression": "meshopt compression",
-    "KHR_draco_mesh_compression": "Draco compression",
     "KHR_meshopt_compression": "meshopt compression",
 }
 

@@ -111,6 +111,11 @@ class MetallicRoughness(Part):
     metallic_roughness_texture: TextureUse | None = None
 
 
+class Specular(Part):
+    specular_factor: float = 1
+    specular_color_factor: Vec3 = (1, 1, 1)
+
+
 class Material(Part):
     pbr_metallic_roughness: MetallicRoughness = Field(default_factory=MetallicRoughness)
     emissive_factor: Vec3 = (0, 0, 0)
@@ -118,9 +123,13 @@ class Material(Part):
         float, _in_extension("KHR_materials_emissive_strength", "emissiveStrength")
     ] = 1
     emissive_texture: TextureUse | None = None
+    diffuse_texture: Annotated[
+        TextureUse | None, _in_extension("KHR_materials_pbrSpecularGlossiness", "diffuseTexture")
+    ] = None
+    specular: Annotated[Specular | None, _in_extension("KHR_materials_specular")] = None
     normal_texture: TextureUse | None = None
     double_sided: bool = False
-    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_mode: str = "OPAQUE"
     alpha_cutoff: float = 0.5
 
 
@@ -134,12 +143,18 @@ class Mode(IntEnum):
     TRIANGLE_FAN = 6
 
 
+class Draco(Part):
+    buffer_view: Index
+    attributes: dict[str, Index]
+
+
 class Primitive(Part):
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
     mode: Mode = Mode.TRIANGLES
     targets: tuple[dict[str, Index], ...] = ()
+    draco: Annotated[Draco | None, _in_extension("KHR_draco_mesh_compression")] = None
 
 
 class Mesh(Part):
@@ -168,6 +183,7 @@ class Header(Part):
 
 class Document(Part):
     asset: Header
+    extensions_used: tuple[str, ...] = ()
     extensions_required: tuple[str, ...] = ()
     scene: Index = 0
     scenes: tuple[Scene, ...] = ()
@@ -180,3 +196,6 @@ class Document(Part):
     accessors: tuple[Accessor, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
     buffers: tuple[Buffer, ...] = ()
+
+    def material(self, index: int | None) -> Material:
+        return Material() if index is None else item(self.materials, index, "material")

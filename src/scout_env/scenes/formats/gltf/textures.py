@@ -1,23 +1,18 @@
-"""A glTF file's textures."""
-
-from collections.abc import Callable
-from typing import TypeAlias
+"""A glTF file's textures, decoded."""
 
 from scout_env.errors import InputError
-from scout_env.scenes.formats.gltf.asset import Asset, describe
+from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.features import require
 from scout_env.scenes.formats.gltf.schema import item
+from scout_env.scenes.formats.images import decoded_texture
 from scout_env.scenes.texture import Texture
-
-TextureMaker: TypeAlias = Callable[[bytes, str], Texture]
-"""One of the functions of `formats.images`."""
 
 
 class Textures:
     """By glTF texture index. Those that show the same image are the same `Texture`."""
 
-    def __init__(self, asset: Asset, make: TextureMaker) -> None:
-        self._asset, self._make = asset, make
+    def __init__(self, asset: Asset) -> None:
+        self._asset = asset
         self._of_image: dict[int, Texture] = {}
 
     def __getitem__(self, index: int) -> Texture:
@@ -28,15 +23,5 @@ class Textures:
             require(texture.extensions)
             raise InputError(f"texture {index} has no image")
         if image not in self._of_image:
-            self._of_image[image] = self._load(image)
+            self._of_image[image] = decoded_texture(*self._asset.image(image))
         return self._of_image[image]
-
-    def _load(self, index: int) -> Texture:
-        image = item(self._asset.document.images, index, "image")
-        if image.uri is not None:
-            data = self._asset.fetch(image.uri)
-        elif image.buffer_view is not None:
-            data = bytes(self._asset.view(image.buffer_view))
-        else:
-            raise InputError(f"image {index} has no data")
-        return self._make(data, describe("image", index, image.uri))
