@@ -17,7 +17,7 @@ from render.props import draw, labels, panel, scene_of
 from scout_env.errors import InputError
 from scout_env.render.raster import RasterRenderer
 from scout_env.scenes.mesh import Material
-from scout_env.scenes.texture import Texture
+from scout_env.scenes.texture import Mipmap, Texture
 
 
 def slivers(size):
@@ -52,6 +52,21 @@ def test_threads_start_late_and_end_on_close():
     assert 1 <= len(set(threading.enumerate()) - before) <= 2
     renderer.close()
     assert not set(threading.enumerate()) - before
+
+
+def test_textures_decode_side_by_side_and_once():
+    both_begun, decoded = threading.Barrier(2, timeout=20), []
+
+    def decode():
+        decoded.append(both_begun.wait())
+        return Mipmap.of(np.zeros((2, 2, 4), np.uint8))
+
+    first, second = Texture(decode), Texture(decode)
+    material = Material(color_texture=first, emission_texture=first, normal_texture=second)
+    with closing(RasterRenderer(16, 16, threads=2)) as renderer:
+        for slot in range(2):
+            renderer.load(slot, scene_of(panel(1, material)))
+    assert len(decoded) == 2
 
 
 def test_numbas_setting_caps_the_default_threads(monkeypatch):

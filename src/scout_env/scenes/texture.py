@@ -52,12 +52,20 @@ class Texture:
 
     source: Pixels | Mipmap | Callable[[], Mipmap]
 
-    @cached_property
+    @property
     def mipmap(self) -> Mipmap:
         """Decoded late: most objects that are loaded are never drawn."""
         if isinstance(self.source, Mipmap):
             return self.source
-        return self.source() if callable(self.source) else Mipmap.of(self.source)
+        # In Python 3.11, a `cached_property` would let only one texture decode at a time.
+        kept: dict[str, Mipmap] = vars(self)
+        return kept.get("mipmap") or kept.setdefault(
+            "mipmap", self.source() if callable(self.source) else Mipmap.of(self.source)
+        )
+
+    @property
+    def awaits_decoding(self) -> bool:
+        return callable(self.source) and "mipmap" not in vars(self)
 
     @property
     def pixels(self) -> Pixels:
