@@ -1,7 +1,8 @@
-"""The two sides of `speed.py`. Each lives in a process of its own, so its memory is its own."""
+"""The sides of a race. Each lives in a process of its own, so its memory is its own."""
 
 import multiprocessing
 import re
+import sys
 import time
 from dataclasses import dataclass
 from functools import cache
@@ -39,6 +40,9 @@ class Result(NamedTuple):
     seconds: float
     last_frames: np.ndarray
     peak_mb: float
+    cpu_s: float
+    entering_s: float
+    """To the first frame in the flight's scenes, which is not among `seconds`."""
 
 
 class Ours:
@@ -79,14 +83,25 @@ class Ours:
         return self.env.step(calls)[0]["rgb"][None]
 
 
+class OursElsewhere(Ours):
+    """The same, by the code of another checkout."""
+
+    def __init__(self, checkout, match, scenes):
+        sys.path.insert(0, str(checkout / "src"))
+        import scout_env
+
+        assert Path(scout_env.__file__).is_relative_to(checkout), f"{checkout} is no checkout"
+        super().__init__(match, scenes)
+
+
 class Reference:
     """Only sets poses, draws and scales. Envs in one scene share one simulator."""
 
     def __init__(self, match, scenes):
-        from reference_stack import ReferenceStack
+        from reference_stack import reference_stack
 
         sizes = match.image_size, match.render_size
-        self.stack_of = cache(lambda n: ReferenceStack(scenes[n], match.data_dir, *sizes))
+        self.stack_of = cache(lambda n: reference_stack(scenes[n], match.data_dir, *sizes))
         self.scenes = scenes
         self.enter([0])
 
@@ -142,8 +157,8 @@ class Team:
         self._replies()
         for pipe in self._pipes:
             pipe.send("go")
-        seconds, frames, peaks_mb = zip(*self._replies(), strict=True)
-        return Result(max(seconds), frames[0], sum(peaks_mb))
+        seconds, frames, peaks_mb, cpu_s, entering_s = zip(*self._replies(), strict=True)
+        return Result(max(seconds), frames[0], sum(peaks_mb), sum(cpu_s), max(entering_s))
 
     def close(self):
         for process in self._processes:
@@ -158,14 +173,17 @@ def _serve(pipe, side, match, scenes):
     player = side(match, scenes)
     pipe.send("drawn")
     while flight := pipe.recv():
+        began = time.perf_counter()
         player.enter(flight.scene_numbers.tolist())
+        entering_s = time.perf_counter() - began
         pipe.send("ready")
         pipe.recv()
-        began = time.perf_counter()
+        began, cpu_began = time.perf_counter(), time.process_time()
         for step in zip(*flight[1:], strict=True):
             frames = player.step(*step)
         frames = _fetch(frames)
-        pipe.send(Result(time.perf_counter() - began, frames, _peak_mb()))
+        seconds, cpu_s = time.perf_counter() - began, time.process_time() - cpu_began
+        pipe.send(Result(seconds, frames, memory_mb("VmHWM"), cpu_s, entering_s))
 
 
 def _fetch(frames):
@@ -174,6 +192,6 @@ def _fetch(frames):
     return some.cpu().numpy() if hasattr(some, "cpu") else some
 
 
-def _peak_mb():
-    """Of the host's memory."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+def memory_mb(field):
+    """Of the host's memory: `VmHWM` is this process's peak, and `VmRSS` what it has now."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024

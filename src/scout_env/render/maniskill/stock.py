@@ -83,6 +83,7 @@ class OfficialTask(StockTask):
         # The builders take the folder from $MS_ASSET_DIR/data on import, and have no argument.
         for module in (replicacad_builder, thor_builder, thor_constants):
             module.ASSET_DIR = self._scene_datasets.parent
+        thor_builder.tqdm = iter  # No progress bar.
         self.scene.create_actor_builder = lambda: _ActorBuilder().set_scene(self.scene)
         self.scene.create_urdf_loader = lambda: _UrdfLoader(self.scene)
         self.scene.shows = self._shows
