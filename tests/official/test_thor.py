@@ -2,12 +2,15 @@ import json
 import os
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from support.command import scout
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
+from support.gpu_images import colored_levels, ktx2
 from support.thor import KITCHEN, THOR_SCENES, object_config, scene_config, write_json, write_thor
 from support.vulkan import require_maniskill
 
@@ -94,12 +97,29 @@ def test_a_model_with_only_a_second_set_of_texture_coordinates(root, tmp_path):
     assert_allclose(load_official(KITCHEN, tmp_path).objects[0].meshes[0].uvs, UVS)
 
 
-def test_a_basis_texture_is_refused_by_name(root, tmp_path):
+def test_a_cut_off_texture_is_refused_by_name(root, tmp_path):
     gltf = Gltf(TRIANGLE, TEXCOORD_0=UVS)
-    gltf.paint(b"sB" + bytes(80))
+    gltf.paint(ktx2(colored_levels(8, 8))[:-1])
     gltf.save_glb(root / f"ai2thor-hab/assets/stages/iTHOR/{KITCHEN}.glb")
-    with pytest.raises(InputError, match=f"{KITCHEN}.glb.*Basis"):
+    with pytest.raises(InputError, match=f"{KITCHEN}.glb: image 0 is cut off"):
         load_official(KITCHEN, tmp_path)
+
+
+def test_a_stages_textures_are_freed_with_its_scene(root, tmp_path):
+    gltf = Gltf(TRIANGLE, TEXCOORD_0=UVS)
+    gltf.paint(image_file())
+    gltf.save_glb(root / f"ai2thor-hab/assets/stages/iTHOR/{KITCHEN}.glb")
+    texture = weakref.ref(load_official(KITCHEN, tmp_path).stage[0].material.color_texture)
+    assert texture() is None
+
+
+def test_the_sweep_plays_a_stage_with_ktx2_textures(shared, tmp_path):
+    data = ["--data-dir", shared / "thor/data"]
+    result = scout("run", "--agent", "sweep", "--scenes", KITCHEN, *data, "--out", tmp_path / "run")
+    assert result.returncode == 0, result.stderr
+    scores = json.loads((tmp_path / "run/eight_metrics.json").read_text())
+    assert scores["eligible_tasks"] == 1
+    assert scores["macro"]["all_gt50"] == 1
 
 
 def test_a_missing_model_names_the_command(root, tmp_path):

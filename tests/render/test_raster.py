@@ -111,9 +111,10 @@ def test_scenes_share_their_meshes_and_textures():
 def test_what_only_a_replaced_scene_held_is_freed():
     renderer = RasterRenderer(8, 8, 1)
     mesh = panel(1, Material(color_texture=props.noise_texture(np.random.default_rng(0))))
-    held = [weakref.ref(x) for x in (mesh, mesh.normals, mesh.material.color_texture.pixels)]
+    texels = mesh.material.color_texture.mipmap.texels
+    held = [weakref.ref(x) for x in (mesh, mesh.normals, texels)]
     draw(renderer, scene_of(mesh))
-    del mesh
+    del mesh, texels
     gc.collect()
     assert all(reference() is not None for reference in held)
     renderer.load(0, scene_of(panel(1)))

@@ -1,6 +1,6 @@
 """Filtering of textures that repeat: bilinear, and trilinear for those with mip levels."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,7 +93,9 @@ def _tiled(texture: Record, spot: Spot) -> Spot:
 @stage
 def _trilinear(texture: Record, spot: Spot, srgb: bool) -> tuple[Vector, Lanes]:
     """Each pixel mixes the two levels whose texels are nearest its own size. Most blocks agree."""
-    address, width, height = texture.texels, np.int64(texture.width), np.int64(texture.height)
+    address = texture.texels
+    width: Any = np.int64(texture.width)
+    height: Any = np.int64(texture.height)
     texels_covered = spot.area * to_float(width * height)
     zero = spread(0.0)
     color, alpha, share_left = (zero, zero, zero), zero, spread(1.0)

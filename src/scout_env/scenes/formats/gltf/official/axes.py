@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints
 from scout_env.scenes.mesh import unit
 
 _SAME_NORMAL, _NEAR_TANGENT = 0.9999, np.cos(np.pi / 4)
@@ -21,9 +21,10 @@ class Axes(NamedTuple):
     tangents: Floats
     bitangents: Floats
 
-    def missing(self) -> Ints:
+    def missing(self) -> Bools:
         """By vertex. SAPIEN's shader divides by all three lengths, even with no normal texture."""
-        return np.logical_not(np.min([_dot(axis, axis) for axis in self], axis=0) > 0)
+        usable: Bools = np.min([_dot(axis, axis) for axis in self], axis=0) > 0  # NaN is not.
+        return ~usable
 
 
 def face_normals(vertices: Floats, triangles: Ints) -> Floats:

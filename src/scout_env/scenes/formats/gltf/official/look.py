@@ -59,7 +59,7 @@ class OfficialLook:
             axes = Axes(normals, 0 * normals, 0 * normals)
 
         if not np.isfinite(vertices).all():
-            triangles = triangles[np.isfinite(vertices).all(axis=1)[triangles].all(axis=1)]
+            triangles = triangles[np.isfinite(vertices[triangles]).all(axis=(1, 2))]
         # One corner with no axes leaves a whole triangle ambient light alone. Such triangles get
         # copies of their vertices, with odd numbers here.
         unlit = axes.missing()[triangles].any(axis=1, keepdims=True)
