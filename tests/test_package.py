@@ -1,15 +1,17 @@
 """The package's shape: what it exports, what imports what, and what importing it costs."""
 
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import scout_env
 
 SOURCE = Path(scout_env.__file__).parent
 LAYERS = [
-    *("cli", "bridges", "report", "runner", "agents", "wrappers", "records", "marking"),
+    *("cli", "bridges", "runner", "report", "agents", "wrappers", "chat", "records", "marking"),
     *("envs", "render", "scenes", "task"),
 ]
 
@@ -46,6 +48,56 @@ def test_imports_point_down():
         for module in imported_modules(path):
             package, layer, *_ = [*module.split("."), None]
             assert package != "scout_env" or layer not in above, f"{path} imports {module}"
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    files = {
+        ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in SOURCE.glob("*/**/*.py")
+    }
+    graph = {
+        name: {
+            each if each in files else each.rpartition(".")[0] for each in imported_modules(path)
+        }
+        for name, path in files.items()
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) > len(files)  # It raises on a circle.
+
+
+def private_names(sources):
+    """Those that the sources define, and those that they take from anything but `self`."""
+    defined, taken = set(), set()
+    for node in (node for source in sources for node in ast.walk(ast.parse(source))):
+        match node:
+            case ast.Attribute(value=ast.Name("self" | "cls"), attr=name, ctx=ast.Store()):
+                defined.add(name)
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
+                defined.add(name)
+            case ast.Attribute(value=ast.Name("self" | "cls")):
+                pass
+            case ast.Attribute(attr=name) | ast.alias(name=name):
+                taken.add(name)
+            case ast.Call(ast.Name("getattr" | "setattr"), [_, ast.Constant(str(name)), *_]):
+                taken.add(name)
+    return [{name for name in names if re.match("_[^_]", name)} for names in (defined, taken)]
+
+
+def test_private_access_is_noticed():
+    source = "from a import _b\nenv._c = self._d = getattr(env, '_e')\nself.env._f(self._g)"
+    assert private_names([source]) == [{"_d"}, {"_b", "_c", "_e", "_f"}]
+
+
+def test_no_package_reaches_into_another():
+    names = {
+        layer: private_names(path.read_text("utf-8") for path in (SOURCE / layer).rglob("*.py"))
+        for layer in LAYERS
+    }
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+    for layer, (_, taken) in names.items():
+        others = set().union(*(defined for name, (defined, _) in names.items() if name != layer))
+        assert not taken & others - {"_fields", "_make"}, layer  # Those of named tuples.
 
 
 def test_importing_loads_nothing_heavy():

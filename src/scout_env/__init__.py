@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from scout_env.agents.protocol import Agent
     from scout_env.agents.vlm import VLM
     from scout_env.report.compare import compare_runs
-    from scout_env.report.evaluate import evaluate
     from scout_env.report.scores import score_run
+    from scout_env.runner.evaluate import evaluate
 
 __all__ = [
     "CATEGORIES",
@@ -38,7 +38,7 @@ _LAZY = {
     "VLM": "agents.vlm",
     "Agent": "agents.protocol",
     "compare_runs": "report.compare",
-    "evaluate": "report.evaluate",
+    "evaluate": "runner.evaluate",
     "score_run": "report.scores",
 }
 

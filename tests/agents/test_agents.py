@@ -7,7 +7,7 @@ import pytest
 from scout_env import ScoutError
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
-from scout_env.marking.masks import marks_in
+from scout_env.marking.masks import detect
 
 
 def play_out(agent, env):
@@ -79,6 +79,6 @@ def test_sweep_says_what_it_lacks(make_toy_env):
 def test_marks_are_centroids_in_the_tools_pixels():
     ids = np.full((6, 6), -1)
     ids[1:3, 2:5], ids[5, 0] = 0, 2
-    marks = marks_in(ids, target_count=3, pixel_grid=12)
+    marks = detect(ids, target_count=3, pixel_grid=12)
     assert marks.pixels[[0, 2]].tolist() == [[7, 4], [1, 11]]
     assert (marks.areas.tolist(), marks.cut_off.tolist()) == ([24, 0, 4], [False, False, True])

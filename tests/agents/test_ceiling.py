@@ -13,8 +13,8 @@ from scout_env.marking.tangents import tangents_in
 
 def play(agent, env):
     """The agent can reach the masks, and nothing else."""
-    door = env.unwrapped.privileged
-    agent.use_privileged(SimpleNamespace(instance_ids=lambda frame: door.instance_ids(frame)))
+    privileged = env.unwrapped.privileged
+    agent.use_privileged(SimpleNamespace(instance_ids=lambda frame: privileged.instance_ids(frame)))
     obs, info = env.reset(seed=0)
     agent.reset(obs, info)
     while "metrics" not in info:

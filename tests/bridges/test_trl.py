@@ -15,10 +15,10 @@ from huggingface_hub import constants
 from PIL import Image
 
 import scout_env
-from scout_env.bridges.sitting import HAS_ENDED
+from scout_env.bridges.narrated import HAS_ENDED
 from scout_env.bridges.trl import CHAT_TEMPLATE_KWARGS, ScoutEnvironment, make_dataset
+from scout_env.chat.narrator import Jpeg
 from scout_env.envs.single import ScoutEnv
-from scout_env.wrappers.chat.narrator import Jpeg
 
 trl = pytest.importorskip("trl")
 torch = pytest.importorskip("torch")

@@ -1,4 +1,4 @@
-"""The truth leaves the env by one door only."""
+"""The truth leaves the env through `privileged` only."""
 
 import numpy as np
 import pytest

@@ -123,25 +123,25 @@ def test_a_partial_reset_changes_one_scene_and_the_others_do_not_notice():
 def test_a_scene_for_each_slot_and_a_batched_privileged_door():
     with native(max_turns=9) as envs:
         _, info = envs.reset(options={"scene": [SCENES[2], SCENES[0], SCENES[0]]})
-        door, scenes = envs.unwrapped.privileged, envs.unwrapped._batch.scenes
+        privileged, scenes = envs.unwrapped.privileged, envs.unwrapped._batch.scenes
         assert info["scene"].tolist() == [SCENES[2], SCENES[0], SCENES[0]]
         assert scenes[1] is scenes[2]
 
         action = switched_on(envs, "move_camera", "capture_image", "submit_positions")
         action["submit"][:] = [[1], [0], [1]]
-        for row, truth in enumerate(door.ground_truth()):
+        for row, truth in enumerate(privileged.ground_truth()):
             centres = [obj["xyz_m"] for obj in truth["objects"]]
             action["submit_xyz"][row, : len(centres)] = centres
         envs.step(action)
-        np.testing.assert_allclose(door.metrics()["all_mean_iou"], [1, 0, 1], atol=1e-4)
+        np.testing.assert_allclose(privileged.metrics()["all_mean_iou"], [1, 0, 1], atol=1e-4)
 
         with gym.make(ID, **SMALL) as env:
             env.reset(options={"scene": SCENES[0]})
             first = env.unwrapped.privileged.labels()
-        assert np.array_equal(door.instance_ids(frames=[1, 0, 1])[1], first.instance_ids)
-        assert np.array_equal(door.depth(frames=0, slots=[2])[0], first.depth_m)
-        assert not np.array_equal(door.depth()[2], first.depth_m)
-        assert door.depth(slots=np.zeros(3, bool)).shape == (0, 24, 24)
+        assert np.array_equal(privileged.instance_ids(frames=[1, 0, 1])[1], first.instance_ids)
+        assert np.array_equal(privileged.depth(frames=0, slots=[2])[0], first.depth_m)
+        assert not np.array_equal(privileged.depth()[2], first.depth_m)
+        assert privileged.depth(slots=np.zeros(3, bool)).shape == (0, 24, 24)
 
 
 def test_only_captures_are_drawn_and_only_ends_are_scored(monkeypatch):

@@ -7,9 +7,10 @@ from support.command import scout
 from support.thor import THOR_SCENES, write_json, write_thor
 
 from scout_env.errors import InputError
-from scout_env.runner.preflight import differences, require_official_truth
+from scout_env.runner.preflight import require_official_truth
 from scout_env.scenes.official import load_official
 from scout_env.scenes.official.load import official_truth
+from scout_env.task.differences import differences
 
 NAME = "replicacad_apt_0"
 

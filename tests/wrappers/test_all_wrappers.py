@@ -9,7 +9,6 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
@@ -41,8 +40,8 @@ def plain(value):
 
 
 def test_the_exported_names():
-    assert wrappers.__all__ == sorted(["Chat", "Record", *NAMES, "vector"])
-    assert wrappers.vector.__all__ == sorted(["Record", *NAMES])
+    assert wrappers.__all__ == sorted(["AddObservations", "Chat", "Record", *NAMES, "vector"])
+    assert wrappers.vector.__all__ == sorted(["AddObservations", "Record", *NAMES])
     assert not hasattr(wrappers.vector, "Unknown")
 
 
@@ -140,15 +139,7 @@ def test_a_mistake_says_what_would_do(make, count, action_mode, stack, message):
         wrap(make(action_mode=action_mode, **count), stack)
 
 
-def test_a_missing_observation_is_named(make):
-    env = gym.wrappers.FilterObservation(make(), ["rgb"])
-    with pytest.raises(ScoutError, match="submitted and submitted_mask"):
-        wrappers.TrainingReward(env, dense=True)
-
-
-@pytest.mark.parametrize("layer", [("PrivilegedLabels", {}), ("TrainingReward", {"dense": True})])
-def test_wrapping_in_mid_episode_asks_for_a_reset(make, layer):
-    env = make(action_mode="calls")
-    env.reset(seed=0)
-    with pytest.raises(ResetNeeded, match=layer[0]):
-        wrap(env, [layer]).step({"name": "get_camera_pose"})
+def test_observations_that_are_no_dict_are_refused(make):
+    env = gym.wrappers.FlattenObservation(gym.wrappers.FilterObservation(make(), ["radius"]))
+    with pytest.raises(ScoutError, match="PrivilegedLabels needs observations that are a dict"):
+        wrappers.PrivilegedLabels(env)

@@ -4,7 +4,7 @@ from scipy import ndimage
 from support.toys import CENTRES, pixel_of, to_task, to_world, toy_scene
 
 from scout_env import wrappers
-from scout_env.marking.masks import marks_in
+from scout_env.marking.masks import detect
 
 BEHIND = {"lamp-0": to_world([-2, 0, 0])}
 HIDDEN = {"book-0": to_world(1.6 * to_task(CENTRES["mug-0"]))}
@@ -59,7 +59,7 @@ def test_changing_an_observation_leaves_the_next_alone(make):
 
 def test_a_batch_of_masks_gives_each_frames_own_marks():
     ids = np.random.default_rng(0).choice([-1] * 20 + [0, 1, 3], (2, 3, 6, 6)).astype(np.int16)
-    batched = marks_in(ids, 5, 12)
+    batched = detect(ids, 5, 12)
     for frame in np.ndindex(2, 3):
-        for together, alone in zip(batched, marks_in(ids[frame], 5, 12), strict=True):
+        for together, alone in zip(batched, detect(ids[frame], 5, 12), strict=True):
             np.testing.assert_array_equal(together[frame], alone)

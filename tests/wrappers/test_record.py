@@ -13,8 +13,8 @@ import scout_env
 from scout_env import wrappers
 from scout_env.envs.output import to_numpy
 from scout_env.records.reader import read_turns
+from scout_env.records.replay import replay_run
 from scout_env.report.pages import write_report
-from scout_env.runner.replaying import replay_run
 
 CAPTURE, FINISH = call("capture_image"), call("finish_mapping")
 

@@ -2,11 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.optimize import linear_sum_assignment
 from support.toys import CENTRES, call, to_task, toy_scene
 
 from scout_env import wrappers
-from scout_env.wrappers.matching import UNMATCHED, cheapest_matchings
 
 
 def submit(points):
@@ -14,10 +12,10 @@ def submit(points):
     return call("submit_positions", predictions=predictions)
 
 
-def closeness_by_brute_force(door):
-    targets = door.ground_truth()["objects"]
+def closeness_by_brute_force(privileged):
+    targets = privileged.ground_truth()["objects"]
     group_of = {target["id"]: target["group"] for target in targets}
-    predictions = door.predictions()["predictions"]
+    predictions = privileged.predictions()["predictions"]
     matchings = (
         [np.linalg.norm(np.subtract(p["xyz_m"], t["xyz_m"])) for p, t in pairs]
         for chosen in itertools.permutations(targets, len(predictions))
@@ -33,8 +31,8 @@ def closeness_by_brute_force(door):
 def test_the_rewards_so_far_sum_to_the_maps_value(make, measure, dense, seed):
     env = wrappers.TrainingReward(make(action_mode="calls"), measure=measure, dense=dense)
     env.reset(seed=seed)
-    door, rng, total = env.unwrapped.privileged, np.random.default_rng(seed), 0
-    targets = door.ground_truth()["objects"]
+    privileged, rng, total = env.unwrapped.privileged, np.random.default_rng(seed), 0
+    targets = privileged.ground_truth()["objects"]
     for _ in range(5):
         ids = rng.choice(targets, 3)
         places = [rng.choice([b for b in targets if b["group"] == a["group"]]) for a in ids]
@@ -42,11 +40,11 @@ def test_the_rewards_so_far_sum_to_the_maps_value(make, measure, dense, seed):
         points = {a["id"]: rng.normal(b["xyz_m"], 0.1) for a, b in zip(ids, places, strict=True)}
         _, reward, ended, _, info = env.step(submit(points))
         total += reward
-        iou = door.metrics()["all_mean_iou"]
-        value = iou if measure == "iou" else closeness_by_brute_force(door)
+        iou = privileged.metrics()["all_mean_iou"]
+        value = iou if measure == "iou" else closeness_by_brute_force(privileged)
         assert total == pytest.approx(value if dense or ended else 0, abs=1e-5)
     assert total > 0
-    assert info["metrics"] == door.metrics()
+    assert info["metrics"] == privileged.metrics()
 
 
 @pytest.mark.parametrize(
@@ -74,15 +72,3 @@ def test_an_empty_map_is_worth_nothing(make, measure):
     env = wrappers.TrainingReward(make(action_mode="calls"), measure=measure, dense=True)
     env.reset(seed=0)
     assert [env.step(turn)[1] for turn in ([call("get_camera_pose")], [])] == [0, 0]
-
-
-@pytest.mark.parametrize("decimals", [0, 9], ids=["ties", "no ties"])
-def test_the_batched_matching_is_as_cheap_as_scipys(decimals):
-    rng = np.random.default_rng(0)
-    costs, active = rng.normal(size=(200, 12, 12)).round(decimals), rng.random((200, 12)) < 0.8
-    costs[(rng.random(costs.shape) < 0.4) & ~np.eye(12, dtype=bool)] = np.inf
-    for cost, rows, owners in zip(costs, active, cheapest_matchings(costs, active), strict=True):
-        columns = np.flatnonzero(owners != UNMATCHED)
-        assert sorted(owners[columns]) == np.flatnonzero(rows).tolist()
-        least = cost[rows][linear_sum_assignment(cost[rows])].sum()
-        assert cost[owners[columns], columns].sum() == pytest.approx(least)

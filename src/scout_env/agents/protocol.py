@@ -7,7 +7,7 @@ from scout_env.envs.privileged import Privileged
 from scout_env.errors import ProviderError
 from scout_env.task.tools import Call
 
-Turn: TypeAlias = Sequence[Call] | Call
+Action: TypeAlias = Sequence[Call] | Call
 
 
 class Agent(Protocol):
@@ -16,7 +16,7 @@ class Agent(Protocol):
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         """Gets what the env's `reset` returned."""
 
-    def act(self, obs: dict[str, Any], info: dict[str, Any]) -> Turn | Awaitable[Turn]:
+    def act(self, obs: dict[str, Any], info: dict[str, Any]) -> Action | Awaitable[Action]:
         """Gets what `reset` or the last `step` returned, and gives a turn. It may be `async`."""
 
 

@@ -22,13 +22,14 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolInfo
 
-from scout_env.bridges.sitting import Sitting
+from scout_env.bridges.narrated import NarratedEpisode
+from scout_env.chat.narrator import Narrator, Part
+from scout_env.chat.options import ChatOptions, MarkScale
 from scout_env.envs.single import ScoutEnv
-from scout_env.runner.plan import Lineup
+from scout_env.records.player import Player
+from scout_env.runner.specs import TaskSpec
 from scout_env.task.scoring import METRICS
 from scout_env.task.tools import Call
-from scout_env.wrappers.chat.narrator import Narrator, Part
-from scout_env.wrappers.chat.options import ChatOptions, Marks
 
 __all__ = ["spatial_scout"]
 
@@ -38,17 +39,17 @@ def spatial_scout(
     limit: int | None = None,
     prompt_file: str | None = None,
     tools_file: str | None = None,
-    marks: Marks = "pixels",
+    marks: MarkScale = "pixels",
     **env_arguments: Any,
 ) -> Task:
     """A sample for each scene. A turn is one reply of the model, as in the benchmark."""
-    lineup = Lineup.of(limit, env_arguments)
-    narrator = Narrator(lineup.rules, ChatOptions.read(prompt_file, tools_file, marks))
+    task_spec = TaskSpec.of(limit, env_arguments)
+    narrator = Narrator(task_spec.rules, ChatOptions.read(prompt_file, tools_file, marks))
     return Task(
-        dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in lineup.scenes],
+        dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in task_spec.scenes],
         solver=_play(narrator, env_arguments),
         scorer=_eight_metrics(),
-        metadata={"protocol": lineup.rules.preset, **narrator.deciding()},
+        metadata={"protocol": task_spec.rules.preset, **narrator.deciding()},
     )
 
 
@@ -58,15 +59,15 @@ def _play(narrator: Narrator, env_arguments: dict[str, Any]) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         with ScoutEnv(**env_arguments) as env:
-            sitting = Sitting(env, narrator, str(state.sample_id))
-            state.messages = [ChatMessageSystem(content=narrator.prompt), _user(sitting.opening)]
+            episode = NarratedEpisode(player := Player(env), narrator, str(state.sample_id))
+            state.messages = [ChatMessageSystem(content=narrator.prompt), _user(episode.opening)]
             try:
-                while not sitting.ended:
+                while not player.ended:
                     state.output = await get_model().generate(state.messages, tools)
                     if state.output.stop_reason == "model_length":
                         break
                     calls = state.output.message.tool_calls or []
-                    results, parts = sitting.play(list(map(_as_call, calls)))
+                    results, parts = episode.play(list(map(_as_call, calls)))
                     told: list[ChatMessage] = [
                         ChatMessageTool(content=result, tool_call_id=c.id, function=c.function)
                         for c, result in zip(calls, results, strict=True)
@@ -74,7 +75,7 @@ def _play(narrator: Narrator, env_arguments: dict[str, Any]) -> Solver:
                     state.messages += [state.output.message, *told, *[_user(parts)] * bool(parts)]
             finally:  # One of Inspect's limits may end the sample, which is then scored as it is.
                 state.store.set("metrics", env.privileged.metrics())
-                state.store.set("end_reason", sitting.info.get("end_reason", "unfinished"))
+                state.store.set("end_reason", player.info.get("end_reason", "unfinished"))
         return state
 
     return solve

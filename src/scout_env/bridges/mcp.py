@@ -10,15 +10,17 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from scout_env.bridges.sitting import CALLS_AS_TURNS, Sitting
+from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
+from scout_env.chat.narrator import Narrator, Part
+from scout_env.chat.options import ChatOptions
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.records.episode_log import EpisodeLog
+from scout_env.records.player import Player
 from scout_env.records.run_folder import open_run
-from scout_env.runner.plan import Lineup, whats_left
 from scout_env.runner.preflight import require_unchanged_scenes
-from scout_env.wrappers.chat.narrator import Narrator, Part
-from scout_env.wrappers.chat.options import ChatOptions
+from scout_env.runner.scheduler import whats_left
+from scout_env.runner.specs import TaskSpec
 
 # A client may launch the server again unasked, and repeat a call meant for the last episode.
 _CLOSING_TOOLS = ("submit_positions", "finish_mapping")
@@ -33,21 +35,22 @@ def next_episode(
 ) -> Iterator[Server[Any]]:
     """A server for the first episode in `folder` that has not ended."""
     arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
-    lineup = Lineup.of(limit, arguments)
-    narrator = Narrator(lineup.rules, chat, call_is_a_turn=True)
-    run = lineup.describe(
+    task_spec = TaskSpec.of(limit, arguments)
+    narrator = Narrator(task_spec.rules, chat, call_is_a_turn=True)
+    run = task_spec.describe(
         agent=name,
         privileged=False,
         turn_is="call",
         agent_settings=narrator.deciding(),
         notes=narrator.notes(),
     )
-    with ScoutEnv(**arguments) as env, open_run(folder, run) as homes:
-        require_unchanged_scenes(folder, run.episodes, lineup.config.target_count)
-        if not (jobs := whats_left(run, homes)[0]):
+    with ScoutEnv(**arguments) as env, open_run(folder, run) as repeat_folders:
+        require_unchanged_scenes(folder, run.episodes, task_spec.pool)
+        if not (jobs := whats_left(run, repeat_folders)[0]):
             raise InputError(f"Every episode in {folder} has ended. Choose a new folder.")
         log = EpisodeLog(jobs[0].folder, run)
-        yield _server(Sitting(env, narrator, jobs[0].scene, log), narrator)
+        episode = NarratedEpisode(Player(env), narrator, jobs[0].scene, log)
+        yield _server(episode, narrator, is_new=not log.turns)
 
 
 def serve_on_stdio(server: Server[Any]) -> None:
@@ -58,9 +61,9 @@ def serve_on_stdio(server: Server[Any]) -> None:
     anyio.run(serve)
 
 
-def _server(sitting: Sitting, narrator: Narrator) -> Server[Any]:
+def _server(episode: NarratedEpisode, narrator: Narrator, is_new: bool) -> Server[Any]:
     # Clients may cut or hide a server's instructions, and every client shows a tool's result.
-    untold = [narrator.prompt, *sitting.opening]
+    untold = [narrator.prompt, *episode.opening]
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
         tools = [
@@ -71,10 +74,10 @@ def _server(sitting: Sitting, narrator: Narrator) -> Server[Any]:
 
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         # No `await` here, so calls that arrive together run one by one.
-        if untold and sitting.fresh and call.name in _CLOSING_TOOLS:
+        if untold and is_new and call.name in _CLOSING_TOOLS:
             result, parts = _NEW_EPISODE, list[Part]()
         else:
-            (result,), parts = sitting.play(
+            (result,), parts = episode.play(
                 [{"name": call.name, "arguments": call.arguments or {}}]
             )
         shown, untold[:] = [result, *untold, *parts], []

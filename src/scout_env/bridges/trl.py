@@ -5,12 +5,13 @@ from typing import Any, TypeAlias
 
 from PIL import Image
 
-from scout_env.bridges.sitting import CALLS_AS_TURNS, Sitting
+from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
+from scout_env.chat.narrator import Narrator, Part
+from scout_env.chat.options import ChatOptions, FilePath, MarkScale
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import UnavailableError
-from scout_env.runner.plan import Lineup
-from scout_env.wrappers.chat.narrator import Narrator, Part
-from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks
+from scout_env.records.player import Player
+from scout_env.runner.specs import TaskSpec
 
 __all__ = ["CHAT_TEMPLATE_KWARGS", "ScoutEnvironment", "make_dataset"]
 
@@ -29,7 +30,7 @@ def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any
         from datasets import Dataset
     except ModuleNotFoundError:
         raise UnavailableError("This needs TRL. Run: pip install trl") from None
-    names = Lineup.of(count, {"scenes": scenes, **env_arguments}).scenes
+    names = TaskSpec.of(count, {"scenes": scenes, **env_arguments}).scenes
     # TRL adds what `reset` returns to this message.
     prompt = [{"role": "user", "content": ""}]
     return Dataset.from_list([{"prompt": prompt, "scene": s, "turn_is": "call"} for s in names])
@@ -42,16 +43,21 @@ class ScoutEnvironment:
     """
 
     def __init__(
-        self, *, prompt_file: FilePath | None = None, marks: Marks = "pixels", **env_arguments: Any
+        self,
+        *,
+        prompt_file: FilePath | None = None,
+        marks: MarkScale = "pixels",
+        **env_arguments: Any,
     ) -> None:
         defaults: dict[str, Any] = {"scenes": "train", "max_turns": CALLS_AS_TURNS}
         self._env = ScoutEnv(**defaults | env_arguments)
+        self._player = Player(self._env)
         options = ChatOptions.read(prompt_file, marks=marks)
         self._narrator = Narrator(self._env.rules, options, call_is_a_turn=True)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
-        self._sitting = Sitting(self._env, self._narrator, scene)
-        return _blocks([self._narrator.prompt, _SILENCE_ENDS, *self._sitting.opening])
+        self._episode = NarratedEpisode(self._player, self._narrator, scene)
+        return _blocks([self._narrator.prompt, _SILENCE_ENDS, *self._episode.opening])
 
     def get_reward(self) -> float:
         """The `all_mean_iou` of the map as it stands, since TRL may stop an episode anywhere."""
@@ -124,7 +130,7 @@ class ScoutEnvironment:
         return self._call("finish_mapping")
 
     def _call(self, tool: str, /, **arguments: Any) -> Blocks:
-        results, parts = self._sitting.play([{"name": tool, "arguments": arguments}])
+        results, parts = self._episode.play([{"name": tool, "arguments": arguments}])
         return _blocks([*results, *parts])
 
 

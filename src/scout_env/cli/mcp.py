@@ -16,7 +16,7 @@ def mcp(
     limit: options.Limit = None,
     prompt_file: options.PromptFile = None,
     tools_file: options.ToolsFile = None,
-    marks: options.Marks = None,
+    marks: options.MarkScale = None,
     scenes: options.Scenes = None,
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,
@@ -33,7 +33,7 @@ def mcp(
     """Serve the run's next episode to an MCP client on stdio, and record it."""
     require_extra("mcp", "mcp")
     from scout_env.bridges.mcp import next_episode, serve_on_stdio
-    from scout_env.wrappers.chat.options import ChatOptions
+    from scout_env.chat.options import ChatOptions
 
     chat = ChatOptions.read(**options.model_arguments(context))
     arguments = options.env_arguments(context)

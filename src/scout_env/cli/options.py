@@ -49,7 +49,7 @@ Harness = Annotated[
 ]
 PromptFile = Annotated[Path | None, _flag("Text that replaces the prompt.", "Model")]
 ToolsFile = Annotated[Path | None, _flag("Tool definitions, in OpenAI's format.", "Model")]
-Marks = Annotated[str | None, _flag("pixels (the default) or 0-1000.", "Model")]
+MarkScale = Annotated[str | None, _flag("pixels (the default) or 0-1000.", "Model")]
 KeepImages = Annotated[int | None, _flag("Show only the latest so many images.", "Model")]
 
 

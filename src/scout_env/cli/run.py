@@ -53,7 +53,7 @@ def run(
     harness: options.Harness = None,
     prompt_file: options.PromptFile = None,
     tools_file: options.ToolsFile = None,
-    marks: options.Marks = None,
+    marks: options.MarkScale = None,
     keep_images: options.KeepImages = None,
     scenes: options.Scenes = None,
     target_count: options.TargetCount = None,
@@ -70,19 +70,19 @@ def run(
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
     from scout_env.records.episode_log import count_refused_again
-    from scout_env.report.evaluate import evaluate
-    from scout_env.runner import dry_run as trial
-    from scout_env.runner.plan import Plan
+    from scout_env.runner.evaluate import dry_run as try_out
+    from scout_env.runner.evaluate import evaluate
     from scout_env.runner.run import check_pace
+    from scout_env.runner.specs import RunSpec
 
     player = _player(agent, model, options.model_arguments(context))
     env_arguments = options.env_arguments(context)
     label = "-".join([agent or model or "", *(Path(name).stem for name in scenes or ["rooms"])])
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
-        plan = Plan.of(player, agent, limit, env_arguments)
-        check_pace(plan, repeats, concurrency, max_cost)
-        for line in trial.dry_run(plan, out, repeats):
+        spec = RunSpec.of(player, agent, limit, env_arguments)
+        check_pace(spec, repeats, concurrency, max_cost)
+        for line in try_out(spec, out, repeats):
             typer.echo(line)
         return
     pace: dict[str, Any] = {"repeats": repeats, "concurrency": concurrency, "max_cost": max_cost}
@@ -121,7 +121,7 @@ def replay(
     data_dir: options.DataDir = None,
 ) -> None:
     """Play a run's recorded calls again, and check each result and score. It asks no model."""
-    from scout_env.runner.replaying import replay_run
+    from scout_env.records.replay import replay_run
 
     outcomes = dict(replay_run(folder.expanduser(), data_dir))
     differing = {name: why for name, why in outcomes.items() if why}

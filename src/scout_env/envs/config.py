@@ -9,6 +9,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    InstanceOf,
+    PlainSerializer,
     PositiveInt,
     ValidationError,
     field_validator,
@@ -17,7 +19,7 @@ from pydantic import (
 from scout_env.errors import InputError
 from scout_env.render.factory import RendererName
 from scout_env.render.protocol import MAX_RENDER_SIZE
-from scout_env.scenes.scene import MAX_TARGETS
+from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.task.rules import Preset, Rules
 
 DEFAULT_MAX_TARGETS = 40
@@ -25,10 +27,14 @@ MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
 
 _Size = Annotated[int, Field(gt=0, le=MAX_RENDER_SIZE)]
+_Scene = Annotated[
+    str | InstanceOf[Scene],
+    PlainSerializer(lambda entry: getattr(entry, "name", entry), when_used="json"),
+]
 _TargetCount = Annotated[int, Field(gt=0, le=MAX_TARGETS)]
 
 
-def _as_names(scenes: Any) -> Any:
+def _as_entries(scenes: Any) -> Any:
     entries = scenes if isinstance(scenes, list | tuple) else [scenes]
     return [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in entries]
 
@@ -38,7 +44,9 @@ class EnvConfig(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    scenes: Annotated[tuple[str, ...], BeforeValidator(_as_names), Field(min_length=1)] = ("rooms",)
+    scenes: Annotated[tuple[_Scene, ...], BeforeValidator(_as_entries), Field(min_length=1)] = (
+        "rooms",
+    )
     episodes_per_scene: PositiveInt | None = 1
     target_count: PositiveInt | None = None
     data_dir: Path | None = None

@@ -29,14 +29,18 @@ class Output:
         if kind == "torch":
             require_extra("rl", "torch")
 
-    def convert(self, value: Any) -> Any:
-        """An array or a tensor as this output's kind. One that already is, is not copied."""
+    def convert(self, value: Any, like: Any = None) -> Any:
+        """An array or a tensor as this output's kind. One that already is, is not copied.
+
+        A tensor gets the dtype of `like`, as torch assigns to rows only from that.
+        """
         if self.kind == "numpy":
             return to_numpy(value)
         import torch
 
+        dtype = None if like is None else like.dtype
         # A copy to a GPU has read its source when it returns, and need not wait for the drawing.
-        return torch.as_tensor(value).to(self.device, non_blocking=self.device != "cpu")
+        return torch.as_tensor(value).to(self.device, dtype, non_blocking=self.device != "cpu")
 
     def rewards(self, rewards: NDArray[Any]) -> Any:
         """Gymnasium's are float64, which in torch would widen a trainer's returns and losses."""

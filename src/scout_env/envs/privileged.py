@@ -1,11 +1,13 @@
-"""The one door to what an agent must not know. A result that used it is no benchmark score."""
+"""What an agent must not know. A result that used it is no benchmark score."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from scout_env.arrays import Ints
+from scout_env.arrays import Bools, Ints
 from scout_env.envs.batch import Batch
 from scout_env.envs.documents import ground_truth_document, predictions_document
 from scout_env.envs.output import to_numpy
@@ -14,6 +16,7 @@ from scout_env.render.protocol import Labels
 from scout_env.task.parsing import quote
 from scout_env.task.scoring import METRICS
 from scout_env.task.tools import frame_index
+from scout_env.task.truth import Targets
 
 
 class VectorPrivileged:
@@ -25,6 +28,33 @@ class VectorPrivileged:
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
+
+    @property
+    def batched(self) -> Self:
+        """Itself, so that one wrapper can serve both envs."""
+        return self
+
+    @property
+    def used(self) -> Bools:
+        """Whether each slot's episode counts as privileged. Reading any truth makes it so."""
+        return self._batch.truth_read.copy()
+
+    def mark_used(self, *, slots: Any = None) -> None:
+        self._reveal(slots)
+
+    @contextmanager
+    def unmarked(self) -> Iterator[None]:
+        """For a recorder, which tells the agent nothing: reading inside leaves `used` alone."""
+        before = self.used
+        try:
+            yield
+        finally:
+            self._batch.truth_read[:] = before
+
+    def targets(self, *, slots: Any = None) -> Targets:
+        """The groups, centres and boxes of `ground_truth`, as NumPy arrays."""
+        rows = self._reveal(slots)
+        return Targets._make(part[rows] for part in self._batch.targets)
 
     def ground_truth(self, *, slots: Any = None) -> list[dict[str, Any]]:
         return [ground_truth_document(self._batch.scenes[row]) for row in self._reveal(slots)]
@@ -67,30 +97,27 @@ class VectorPrivileged:
     def _rows(self, slots: Any) -> Ints:
         if not self._batch.scenes:
             raise ResetNeeded("There is no episode yet. Call reset first.")
-        rows = self._batch.rows
-        try:
-            return rows if slots is None else np.atleast_1d(rows[to_numpy(slots)])
-        except IndexError as error:
-            raise InputError(f"slots must choose among {len(rows)} envs: {error}.") from None
+        return self._batch.rows_in(slots)
 
 
 class Privileged:
     """The single env's. A `frame` is a captured frame's name or number, or None for the latest."""
 
     def __init__(self, batch: Batch) -> None:
-        self._batched = VectorPrivileged(batch)
+        self.batched = VectorPrivileged(batch)
+        """The vector env's methods, with one row."""
 
     def ground_truth(self) -> dict[str, Any]:
         """The content of the episode's `ground_truth.json`."""
-        return self._batched.ground_truth()[0]
+        return self.batched.ground_truth()[0]
 
     def predictions(self) -> dict[str, Any]:
         """The content of the episode's `predictions.json`: the map as it stands."""
-        return self._batched.predictions()[0]
+        return self.batched.predictions()[0]
 
     def metrics(self) -> dict[str, float]:
         """The eight metrics of the map as it stands."""
-        return {name: float(values[0]) for name, values in self._batched.metrics().items()}
+        return {name: float(values[0]) for name, values in self.batched.metrics().items()}
 
     def instance_ids(self, frame: str | int | None = None) -> Any:
         """For each pixel of the frame, its target's index in the inventory, or -1."""
@@ -105,4 +132,4 @@ class Privileged:
         number = frame_index(frame) if isinstance(frame, str) else frame
         if number is None and frame is not None:
             raise InputError(f"There is no frame {quote(frame)}. Names look like frame_0000.png.")
-        return Labels(*(part[0] for part in self._batched.labels(frames=number)))
+        return Labels(*(part[0] for part in self.batched.labels(frames=number)))

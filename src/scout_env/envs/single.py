@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from scout_env.envs.actions import action_space, as_array_turn, as_calls
-from scout_env.envs.batch import Batch
-from scout_env.envs.config import EnvConfig, check_options, check_render_mode
+from scout_env.envs.base import BaseEnv
+from scout_env.envs.config import check_options, check_render_mode
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import Privileged
 from scout_env.envs.spaces import observation_space
@@ -16,7 +16,7 @@ from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.episodes import End
 
 
-class ScoutEnv(gym.Env[dict[str, Any], Any]):
+class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
     """Fly a camera through a home, and submit the 3D centre of each listed object.
 
     The keyword arguments are the fields of `EnvConfig`. `docs/environment.md` has the details.
@@ -43,12 +43,11 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
+    privileged: Privileged
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self.config = EnvConfig.from_arguments(arguments)
-        self._batch = Batch(1, self.config)
-        self.rules, self.output = self._batch.rules, self._batch.output
+        BaseEnv.__init__(self, 1, arguments)
         self.scene_names = list(self._batch.pool.names)
         self.privileged = Privileged(self._batch)
         self.observation_space = observation_space(self.rules)
@@ -60,7 +59,8 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
         """Starts an episode in `options["scene"]`, or else in a scene drawn from `scenes`."""
         super().reset(seed=seed)
         scene = check_options(options, "scene").get("scene")
-        self._batch.reset({0: self._batch.next_scene(0, self.np_random, seed is not None, scene)})
+        new_scene = self._batch.next_scene(0, self.np_random, seed is not None, scene)
+        self._batch.reset(self._batch.load({0: new_scene}))
         return self._observe(), self._batch.first_info(0)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -89,6 +89,9 @@ class ScoutEnv(gym.Env[dict[str, Any], Any]):
 
     def close(self) -> None:
         self._batch.renderer.close()
+
+    def rng(self, slot: int = 0) -> np.random.Generator:
+        return self.np_random
 
     def _observe(self) -> dict[str, Any]:
         return {key: rows[0] for key, rows in self._batch.observe().items()}

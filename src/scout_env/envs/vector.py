@@ -1,6 +1,7 @@
 """`gym.make_vec("SpatialScout-v0", num_envs=N)`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -13,8 +14,8 @@ from gymnasium.vector.utils import batch_space
 
 from scout_env.arrays import Bools, Ints
 from scout_env.envs.actions import action_space, as_array_turn, as_calls
-from scout_env.envs.batch import Batch
-from scout_env.envs.config import EnvConfig, check_options, check_render_mode
+from scout_env.envs.base import BaseEnv
+from scout_env.envs.config import check_options, check_render_mode
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
@@ -27,12 +28,14 @@ from scout_env.task.parsing import quote
 Info: TypeAlias = dict[str, Any]
 
 
-class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
+class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
     """N of `ScoutEnv` on one set of arrays, drawn in one batch.
 
     For equal seeds and actions it returns what a `SyncVectorEnv` of them would, `info` included.
     In `arrays` mode, only ends and resets loop over envs.
     """
+
+    privileged: VectorPrivileged
 
     def __init__(
         self,
@@ -46,9 +49,7 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         self.num_envs, self.render_mode = int(num_envs), check_render_mode(render_mode)
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = ScoutEnv.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.config = EnvConfig.from_arguments(arguments)
-        self._batch = Batch(self.num_envs, self.config)
-        self.rules, self.output = self._batch.rules, self._batch.output
+        BaseEnv.__init__(self, self.num_envs, arguments)
         self.privileged = VectorPrivileged(self._batch)
         self.single_observation_space = observation_space(self.rules)
         self.single_action_space = action_space(self.config, self.rules)
@@ -56,7 +57,7 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         # One stream a slot, seeded as a single env's is, so an episode depends on its seed alone.
         self._rngs = [seeding.np_random()[0] for _ in range(self.num_envs)]
-        self._holding_resets = False  # For wrappers: ended envs then sit a step out.
+        self._active = np.ones(self.num_envs, bool)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
@@ -73,18 +74,20 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
             if seeded := seeds[row] is not None:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
             new_scenes[row] = self._batch.next_scene(row, rngs[row], seeded, scenes[row])
-        info = self._reset_slots(new_scenes, {})
+        loaded = self._batch.load(new_scenes)
         self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
+        info = self._reset_slots(loaded, {})
         return self._batch.observe(), info
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
-        batch, mode = self._batch, None if self._holding_resets else self.autoreset_mode
-        playing = batch.episodes.end == End.NOT_YET
+        batch, mode = self._batch, self.autoreset_mode
+        playing = self._active & (batch.episodes.end == End.NOT_YET)
+        waiting = self._active & ~playing
         if not batch.scenes:
             raise ResetNeeded("The episodes have not begun. Call reset before step.")
-        if mode == AutoresetMode.DISABLED and not playing.all():
+        if mode == AutoresetMode.DISABLED and waiting.any():
             raise ResetNeeded(
-                f"Env {np.argmin(playing)} has ended, and autoreset is disabled. "
+                f"Env {np.argmax(waiting)} has ended, and autoreset is disabled. "
                 'Call reset(options={"reset_mask": terminated}) before step.'
             )
         row_infos = self._play(playing, actions)
@@ -100,11 +103,24 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
         info: Info = {"scene": batch.scene_names.copy(), "_scene": np.ones(self.num_envs, bool)}
         for row, row_info in row_infos.items():
             info = self._add_info(info, row_info, row)
-        due = ended if mode == AutoresetMode.SAME_STEP else ~playing
-        restarting = np.flatnonzero(due).tolist() if mode else []
-        info = self._reset_slots({r: batch.next_scene(r, self._rngs[r]) for r in restarting}, info)
+        restarting = np.flatnonzero(ended if mode == AutoresetMode.SAME_STEP else waiting).tolist()
+        loaded = batch.load({row: batch.next_scene(row, self._rngs[row]) for row in restarting})
+        info = self._reset_slots(loaded, info)
         ended, never = map(self.output.convert, (ended, np.zeros_like(ended)))
         return batch.observe(), self.output.rewards(rewards), ended, never, info
+
+    @contextmanager
+    def paused(self, slots: Any) -> Iterator[None]:
+        """Inside, a step neither plays nor resets `slots`, which are indices or a mask."""
+        before, self._active = self._active, self._active.copy()
+        try:
+            self._active[self._batch.rows_in(slots)] = False
+            yield
+        finally:
+            self._active = before
+
+    def rng(self, slot: int = 0) -> np.random.Generator:
+        return self._rngs[slot]
 
     def render(self) -> tuple[Any, ...] | None:
         """Each env's latest frame."""
@@ -131,7 +147,7 @@ class ScoutVectorEnv(VectorEnv[dict[str, Any], Any, Any]):
                 "final_info": {"scene": self._batch.scene_names[row]} | row_infos[row],
             }
 
-    def _reset_slots(self, new_scenes: dict[int, str | Scene | None], info: Info) -> Info:
+    def _reset_slots(self, new_scenes: dict[int, Scene | None], info: Info) -> Info:
         self._batch.reset(new_scenes)
         for row in new_scenes:
             info = self._add_info(info, self._batch.first_info(row), row)

@@ -7,7 +7,7 @@ import numpy as np
 from scout_env.arrays import Bools, Floats, Ints
 
 
-class Marks(NamedTuple):
+class Detections(NamedTuple):
     """One row a target, after any axes of frames. Lengths are in the pixels that the tools take."""
 
     pixels: Floats
@@ -18,7 +18,7 @@ class Marks(NamedTuple):
     """Whether the mask touches the image's border, so that its centroid is off."""
 
 
-def marks_in(instance_ids: Ints, target_count: int, pixel_grid: int) -> Marks:
+def detect(instance_ids: Ints, target_count: int, pixel_grid: int) -> Detections:
     """`instance_ids` is (..., size, size), with -1 where there is no target."""
     size, shape = instance_ids.shape[-1], (*instance_ids.shape[:-2], target_count)
     images = instance_ids.reshape(-1, size, size)
@@ -33,4 +33,4 @@ def marks_in(instance_ids: Ints, target_count: int, pixel_grid: int) -> Marks:
     sums = np.stack([summed(columns + 0.5), summed(rows + 0.5)], axis=-1)
     on_border = (np.minimum(rows, columns) == 0) | (np.maximum(rows, columns) == size - 1)
     centroids = sums / np.maximum(counts, 1)[..., None]
-    return Marks(centroids * scale, counts * scale**2, summed(on_border) > 0)
+    return Detections(centroids * scale, counts * scale**2, summed(on_border) > 0)

@@ -8,13 +8,17 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from scout_env.files import read_json, write_json, write_whole
 from scout_env.records import format as files
-from scout_env.records.entries import Ending, Entry
+from scout_env.records.player import Saved
 from scout_env.records.reader import read_turns
+from scout_env.records.recorder import Ending, Entry
 
 _FRAMES = "frame_*.png"
 _VARYING = re.compile(r"request.?id\W+[\w-]+|\(try \d+\)|[\w-]*\d[\w-]*|\W", re.IGNORECASE)
@@ -41,8 +45,9 @@ class EpisodeLog:
             path.unlink()
         self._rewrite()
 
-    def frames(self) -> dict[str, bytes]:
-        return {path.name: path.read_bytes() for path in self.folder.glob(_FRAMES)}
+    def saved(self) -> Saved:
+        frames = self.folder.glob(_FRAMES) if self.turns else ()
+        return Saved(list(self.turns), {path.name: path.read_bytes() for path in frames})
 
     def start_over(self) -> None:
         """For an agent that cannot be resumed. Its earlier turns are set aside, and not lost."""
@@ -53,8 +58,9 @@ class EpisodeLog:
             self._rewrite()
 
     def add(self, entry: Entry) -> None:
-        for name, png in entry.frames.items():
-            write_whole(self.folder / name, png)
+        for name, image in entry.frames.items():
+            Image.fromarray(image).save(png := BytesIO(), "PNG", compress_level=1)
+            write_whole(self.folder / name, png.getvalue())
         if entry.turn:
             with (self.folder / files.TURNS).open("ab") as file:
                 file.write(_lines([_plain(entry.turn)]))
@@ -73,7 +79,7 @@ class EpisodeLog:
         write_json(self.folder / files.BREAK, content | again)
 
     def broke_off_alike(self, error: str) -> bool:
-        """Whether the last sitting broke off at this same turn, and in these words."""
+        """Whether the last try broke off at this same turn, and in these words."""
         return self._last_break == (len(self.turns), _VARYING.sub("", error))
 
     def _rewrite(self) -> None:
@@ -90,7 +96,7 @@ class EpisodeLog:
         write_json(self.folder / files.GROUND_TRUTH, ending.ground_truth)
         if any(turn.memo and turn.memo.usage for turn in self.turns):
             write_json(self.folder / files.USAGE, files.total_usage(self.turns).model_dump())
-        labels = {"format_version", "agent", "privileged", "protocol", "turn_is", "versions"}
+        labels = {"format_version", "agent", "protocol", "turn_is", "versions"}
         summary = {
             **self._run.model_dump(include=labels),
             "turns": len(self.turns),
@@ -105,11 +111,11 @@ def count_refused_again(run_folder: Path) -> int:
     return sum(read_json(path, _Break).refused_again for path in run_folder.rglob(files.BREAK))
 
 
-def _plain(turn: files.Turn) -> dict[str, Any]:
+def _plain(turn: files.RecordedTurn) -> dict[str, Any]:
     return turn.model_dump(exclude_unset=True)
 
 
-def _trace(turn: files.Turn) -> Iterator[dict[str, Any]]:
+def _trace(turn: files.RecordedTurn) -> Iterator[dict[str, Any]]:
     calls = [call.model_dump() for call in turn.calls]
     yield {"turn": turn.turn, "content": turn.memo.text if turn.memo else "", "tool_calls": calls}
     for call, result in zip(turn.calls, turn.results, strict=True):

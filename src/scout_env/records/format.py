@@ -74,7 +74,7 @@ class Run(BaseModel):
     """What is worth keeping, and may change when the run is resumed."""
     versions: dict[str, str]
     resumed_with: list[dict[str, Any]] = []
-    """The `notes` and `versions` that each later sitting changed."""
+    """The `notes` and `versions` that each resume changed."""
 
 
 class Usage(BaseModel):
@@ -120,20 +120,22 @@ class RecordedCall(BaseModel):
     arguments: str
 
 
-class Turn(BaseModel):
+class RecordedTurn(BaseModel):
     """A line of `turns.jsonl`. These lines alone are enough to replay an episode."""
 
     turn: int
     calls: list[RecordedCall]
     results: list[dict[str, Any]]
     memo: Memo | None = None
+    action: Any = None
+    """A resumable agent's own action, where wrappers or arrays lie between it and the calls."""
 
     @property
     def usage(self) -> Usage:
         return self.memo.usage if self.memo and self.memo.usage else NO_USAGE
 
 
-def total_usage(turns: Iterable[Turn]) -> Usage:
+def total_usage(turns: Iterable[RecordedTurn]) -> Usage:
     return sum((turn.usage for turn in turns), NO_USAGE)
 
 

@@ -99,15 +99,20 @@ def read_run(folder: Path) -> RunFolder:
         raise MissingDataError(f"{folder} is not a folder.")
     runs: dict[Path, files.Run | None] = {}
     flaws = {}
-    for home in repeats_in(folder) or [folder]:
+    for repeat_folder in repeats_in(folder) or [folder]:
         try:
-            runs[home] = read_settings(home)
+            runs[repeat_folder] = read_settings(repeat_folder)
         except InputError as error:
-            runs[home], flaws[(home / files.RUN).relative_to(folder).as_posix()] = None, str(error)
+            (
+                runs[repeat_folder],
+                flaws[(repeat_folder / files.RUN).relative_to(folder).as_posix()],
+            ) = None, str(error)
     read = RunFolder(next(filter(None, runs.values()), None), [], {}, {}, {}, flaws, [])
-    for home, run in runs.items():
-        batch = not run and (home / files.BATCH_SUMMARY).exists()
-        for place in _batch_folders(home) if batch else episode_folders(home, run):
+    for repeat_folder, run in runs.items():
+        batch = not run and (repeat_folder / files.BATCH_SUMMARY).exists()
+        for place in (
+            _batch_folders(repeat_folder) if batch else episode_folders(repeat_folder, run)
+        ):
             name = place.relative_to(folder).as_posix()
             if batch and place.name not in OFFICIAL_SCENES:
                 read.uncounted.append(name)
@@ -218,11 +223,13 @@ def read_trace_lines(folder: Path, required: bool = False) -> list[Any]:
     return []
 
 
-def read_turns(folder: Path) -> list[files.Turn]:
+def read_turns(folder: Path) -> list[files.RecordedTurn]:
     """Of one episode; none for the official harness's."""
     path = folder / files.TURNS
     try:
-        turns = list(map(files.Turn.model_validate, read_lines(path) if path.exists() else []))
+        turns = list(
+            map(files.RecordedTurn.model_validate, read_lines(path) if path.exists() else [])
+        )
     except ValidationError as error:
         raise InputError(f"{path}: a line is no turn: {error.errors()[0]['msg']}.") from None
     if any(t.turn != number or len(t.calls) != len(t.results) for number, t in enumerate(turns)):

@@ -1,119 +1,132 @@
-"""Writes a run folder as a `Witness` of an env, for loops that the runner does not drive."""
+"""Turns what an env plays into the entries of a record. It touches no file."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scout_env.arrays import Bools, Ints
-from scout_env.envs.batch import Batch
-from scout_env.envs.documents import ground_truth_document, predictions_document
+from scout_env.arrays import Ints, Pixels
+from scout_env.envs.base import BaseEnv
+from scout_env.envs.listeners import Step, StepListener
 from scout_env.envs.output import to_numpy
-from scout_env.errors import InputError
-from scout_env.records.entries import Ending, Entry, as_png, as_turn, summarise
-from scout_env.records.episode_log import EpisodeLog
-from scout_env.records.format import Memo
-from scout_env.records.run_folder import describe_run, folder_names, join_run
+from scout_env.records.format import BLAME, Memo, RecordedCall, RecordedTurn
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.call_turns import play_calls
 from scout_env.task.episodes import End, Episodes
+from scout_env.task.parsing import CallError, arguments_as_text, quote
 from scout_env.task.tools import frame_name
 from scout_env.task.translation import calls_of
 
 
+class Ending(NamedTuple):
+    summary: dict[str, Any]
+    ground_truth: dict[str, Any]
+    predictions: dict[str, Any]
+
+
+class Entry(NamedTuple):
+    """What an episode adds to its record at once. The first has frames alone."""
+
+    frames: Mapping[str, Pixels] = {}
+    turn: RecordedTurn | None = None
+    ending: Ending | None = None
+
+
 @dataclass
 class _Recording:
-    first_frame: Any
     twin: Episodes
     """An array action has no results. Its calls get them here."""
-    log: EpisodeLog | None = None
-    """Opened at the first turn, so that an episode that was never played leaves nothing."""
-    text: str = ""
+    turn_count: int = 0
 
 
-class Recorder:
-    def __init__(self, batch: Batch, folder: Path, agent: str, every: int) -> None:
-        if not isinstance(every, int | np.integer) or every < 1:
-            raise InputError(f"every must be a whole number, at least 1, not {every!r}.")
-        self._batch, self._folder, self._every = batch, folder.expanduser().absolute(), every
-        self._run = describe_run(batch.config, batch.rules, [], agent=agent, privileged=False)
-        join_run(self._folder, self._run)
+class Recorder(StepListener):
+    """Calls `write(slot, entry)` for one episode in `every`, from the env's next reset on."""
+
+    def __init__(self, env: BaseEnv, write: Callable[[int, Entry], None], every: int = 1) -> None:
+        self._env, self._write, self._every = env, write, every
         self._recordings: dict[int, _Recording] = {}
-        self._begun, self._number = 0, sum(path.is_dir() for path in self._folder.iterdir())
-        batch.witnesses.append(self)
+        self._begun = 0
+        env.add_listener(self)
 
-    def before_reset(self, rows: Ints) -> None:
-        for row in rows.tolist():
-            if (recording := self._recordings.pop(row, None)) and recording.log:
-                recording.log.add(Entry(ending=self._ending(row, "abandoned")))
+    def before_reset(self, slots: Ints) -> None:
+        for slot in slots.tolist():
+            if (recording := self._recordings.pop(slot, None)) and recording.turn_count:
+                self._write(slot, Entry(ending=self._ending(slot, "abandoned")))
 
-    def after_reset(self, rows: Ints) -> None:
-        for row in rows.tolist():
+    def after_reset(self, slots: Ints) -> None:
+        for slot in slots.tolist():
             if self._begun % self._every == 0:
-                twin = Episodes(1, self._batch.rules)
-                twin.begin(0, self._batch.episodes.briefings[row])
-                self._recordings[row] = _Recording(to_numpy(self._batch.rgb[row]).copy(), twin)
+                twin = Episodes(1, self._env.rules)
+                twin.begin(0, self._env.episodes.briefings[slot])
+                self._recordings[slot] = _Recording(twin)
+                self._write(slot, Entry({frame_name(0): _copy(self._env.latest_frame(slot))}))
             self._begun += 1
 
-    def hear(self, row: int, text: str) -> None:
-        if row in self._recordings:
-            self._recordings[row].text = text
+    def after_step(self, step: Step) -> None:
+        # If a write fails, these episodes are recorded no further, rather than with a gap.
+        recordings, self._recordings = self._recordings, {}
+        for slot in np.intersect1d(step.slots, list(recordings)).astype(int).tolist():
+            self._write(slot, entry := self._entry(slot, recordings[slot], step))
+            if entry.ending:
+                del recordings[slot]
+        self._recordings = recordings
 
-    def after_calls(self, row: int, calls: Sequence[Any], info: dict[str, Any]) -> None:
-        if row in self._recordings:
-            frames = {frame["name"]: frame["image"] for frame in info["frames"]}
-            self._write(row, calls, info["results"], frames)
-
-    def after_arrays(self, playing: Bools, turn: ArrayTurn) -> None:
-        for row in [row for row in self._recordings if playing[row]]:
-            calls = calls_of(turn, self._batch.episodes, row)
-            results = play_calls(self._recordings[row].twin, 0, calls)[0]
-            frames = {each["frame"]: self._batch.rgb[row] for each in results if "frame" in each}
-            self._write(row, calls, results, frames)
-
-    def abandon_all(self) -> None:
-        self.before_reset(np.array(list(self._recordings)))
+    def end(self, slot: int, reason: str, detail: str = "") -> None:
+        """Ends the record with the map as it stands."""
+        if self._recordings.pop(slot, None):
+            self._write(slot, Entry(ending=self._ending(slot, reason, detail)))
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves the episodes in play to the original, and records from its next reset."""
         return vars(self) | {"_recordings": {}}
 
-    def _write(
-        self, row: int, calls: Sequence[Any], results: Any, frames: Mapping[str, Any]
-    ) -> None:
-        # If the disk fails, the episode is recorded no further, rather than with a gap.
-        recording = self._recordings.pop(row)
-        if not recording.log:
-            recording.log = EpisodeLog(self._claim_folder(self._batch.scenes[row].name), self._run)
-            frames = {frame_name(0): recording.first_frame, **frames}
-        memo, recording.text = Memo(text=recording.text) if recording.text else None, ""
-        end = End(self._batch.episodes.end[row])
-        entry = Entry(
-            {name: as_png(to_numpy(image)) for name, image in frames.items()},
-            as_turn(len(recording.log.turns), calls, results, memo),
-            self._ending(row, end.name.lower()) if end else None,
-        )
-        recording.log.add(entry)
-        if not end:
-            self._recordings[row] = recording
+    def _entry(self, slot: int, recording: _Recording, step: Step) -> Entry:
+        env = self._env
+        if isinstance(step.actions, ArrayTurn):
+            calls: Any = calls_of(step.actions, env.episodes, slot)
+            results = play_calls(recording.twin, 0, calls)
+            frames = {each["frame"]: env.latest_frame(slot) for each in results if "frame" in each}
+        else:
+            calls, results = step.actions[slot], step.infos[slot]["results"]
+            frames = {frame["name"]: frame["image"] for frame in step.infos[slot]["frames"]}
+        memo = Memo(**env.memos[slot]) if slot in env.memos else None
+        calls = list(map(_as_recorded, calls))
+        turn = RecordedTurn(turn=recording.turn_count, calls=calls, results=results, memo=memo)
+        recording.turn_count += 1
+        ending = None
+        if end := End(env.episodes.end[slot]):
+            cut_short = memo.cut_short if memo and end == End.NO_TOOL_CALL else None
+            ending = self._ending(slot, cut_short or end.name.lower())
+        return Entry({name: _copy(image) for name, image in frames.items()}, turn, ending)
 
-    def _claim_folder(self, scene: str) -> Path:
-        """Other envs, in other processes too, may be recording into the same run."""
-        (stem,) = folder_names([scene])
-        while True:
-            folder, self._number = self._folder / f"{self._number:05d}-{stem}", self._number + 1
-            with suppress(FileExistsError):
-                folder.mkdir()
-                return folder
+    def _ending(self, slot: int, reason: str, detail: str = "") -> Ending:
+        privileged = self._env.privileged.batched
+        with privileged.unmarked():
+            metrics, (truth,) = privileged.metrics(slots=slot), privileged.ground_truth(slots=slot)
+        summary = {
+            "scene": self._env.scene_name(slot),
+            "privileged": bool(privileged.used[slot]),
+            "finished": reason == "finished",
+            "end_reason": reason,
+            "blame": BLAME[reason],
+            "detail": detail,
+            "metrics": {name: float(value) for name, (value,) in metrics.items()},
+        }
+        return Ending(summary, truth, privileged.predictions(slots=slot)[0])
 
-    def _ending(self, row: int, reason: str) -> Ending:
-        batch, episodes, scene = self._batch, self._batch.episodes, self._batch.scenes[row]
-        privileged = {"privileged": bool(batch.truth_read[row])}
-        return Ending(
-            summarise(scene.name, reason, batch.metrics(row)) | privileged,
-            ground_truth_document(scene),
-            predictions_document(scene, episodes.submitted[row], episodes.submitted_mask[row]),
-        )
+
+def _copy(image: Any) -> Pixels:
+    return to_numpy(image).copy()
+
+
+def _as_recorded(call: object) -> RecordedCall:
+    """Any call as a name and the arguments' text, so that broken ones are kept as valid JSON."""
+    if not isinstance(call, Mapping):
+        return RecordedCall(name=quote(call), arguments="")
+    name, arguments = call.get("name"), call.get("arguments")
+    try:
+        text = arguments_as_text({} if arguments is None else arguments)
+    except CallError:
+        text = quote(arguments)
+    return RecordedCall(name=name if isinstance(name, str) else quote(name), arguments=text)

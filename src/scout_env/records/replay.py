@@ -1,58 +1,53 @@
-"""Plays recorded turns again, and holds the env to their results."""
+"""Checks a run folder of ours, by playing its recorded calls again."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from io import BytesIO
-from math import isclose
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from scout_env.envs.single import ScoutEnv
-from scout_env.errors import InputError
-from scout_env.records.format import Turn
-from scout_env.task.tools import frame_name
-
-_TOLERANCE = 2e-3  # Results are rounded, and another machine may round the other way.
-_WORDING = {"error", "caution", "axes", "units"}  # A later release may say these otherwise.
-
-
-def replay_turn(env: ScoutEnv, turn: Turn) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The observation and the info after it. Its results are the recorded ones."""
-    obs, _, _, _, info = env.step([call.model_dump() for call in turn.calls])
-    for call, then, now in zip(turn.calls, turn.results, info["results"], strict=True):
-        if not _alike(then, now):
-            raise InputError(
-                f"In turn {turn.turn} of {info['scene']}, {call.name} no longer gives the recorded "
-                "result. The scene or the record has changed."
-            )
-    return obs, info | {"results": turn.results}
+from scout_env.errors import InputError, ScoutError
+from scout_env.records.player import Player, Saved
+from scout_env.records.reader import (
+    episode_folders,
+    has_ended,
+    read_episode,
+    read_settings,
+    read_turns,
+    repeats_in,
+)
 
 
-def show_saved_frames(
-    obs: dict[str, Any], info: dict[str, Any], saved: Mapping[str, bytes]
-) -> None:
-    """Another CPU may draw other last bits, and a provider's cache is bound to the bytes."""
-    latest = {"name": frame_name(obs["frame_index"][0]), "image": obs["rgb"]}
-    for frame in [latest, *info.get("frames", ())]:
-        # A frame that is lost or damaged stays as it has just been drawn.
-        with (
-            suppress(KeyError, OSError, ValueError),
-            Image.open(BytesIO(saved[frame["name"]])) as png,
-        ):
-            frame["image"][:] = np.asarray(png)
+def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str | None]]:
+    """Each ended episode's name, and how its replay differs, or None if it does not."""
+    for repeat_folder in repeats_in(folder) or [folder]:
+        if not (run := read_settings(repeat_folder)):
+            raise InputError(f"{folder} has no run.json. Only our own runs record their calls.")
+        # No result depends on a frame, so the built-in renderer will do for any run.
+        anywhere = {
+            "renderer": "raster",
+            "device": "cpu",
+            "action_mode": "calls",
+            "output": "numpy",
+        }
+        arguments: dict[str, Any] = (
+            run.env | anywhere | {"protocol": run.protocol, "data_dir": data_dir}
+        )
+        for place in filter(has_ended, episode_folders(repeat_folder, run)):
+            yield place.relative_to(folder).as_posix(), _difference(place, arguments)
 
 
-def _alike(then: Any, now: Any) -> bool:
-    match then, now:
-        case dict(), dict():
-            return all(
-                key in now and (key in _WORDING or _alike(value, now[key]))
-                for key, value in then.items()
-            )
-        case list(), list():
-            return len(then) == len(now) and all(map(_alike, then, now))
-        case float(), float():
-            return isclose(then, now, abs_tol=_TOLERANCE)
-    return bool(then == now)
+def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
+    try:
+        episode = read_episode(folder)
+        with ScoutEnv(scenes=episode.scene, **arguments) as env:
+            # With no wrappers, the calls that reached the env stand in for the agent's actions.
+            turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
+            (player := Player(env)).start(seed=0, saved=Saved(turns))
+            player.catch_up()
+            now = env.privileged.metrics()
+    except ScoutError as error:
+        return str(error)
+    same = np.allclose(list(episode.score.metrics.values()), list(now.values()), atol=1e-6)
+    return None if same else "Its calls give another score than its files do."

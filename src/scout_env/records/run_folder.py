@@ -65,10 +65,10 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
         raise _in_use(folder) from None
     try:
         check_folder(folder, run, repeats)
-        for home in (homes := _homes(folder, repeats)):
-            home.mkdir(exist_ok=True)
-            write_run(home, run)
-        yield homes
+        for repeat_folder in (repeat_folders := _repeat_folders(folder, repeats)):
+            repeat_folder.mkdir(exist_ok=True)
+            write_run(repeat_folder, run)
+        yield repeat_folders
     finally:
         lock.release()
 
@@ -85,22 +85,22 @@ def join_run(folder: Path, run: files.Run) -> None:
         raise _in_use(folder) from None
 
 
-def write_run(home: Path, run: files.Run) -> None:
-    if earlier := read_settings(home):
+def write_run(repeat_folder: Path, run: files.Run) -> None:
+    if earlier := read_settings(repeat_folder):
         first, now = earlier.notes | earlier.versions, run.notes | run.versions
         changed = {key: now[key] for key in now if now[key] != first.get(key)}
         news = [changed] * (changed != [{}, *earlier.resumed_with][-1])
         update = {"episodes": earlier.episodes | run.episodes}
         run = earlier.model_copy(update=update | {"resumed_with": earlier.resumed_with + news})
-    write_json(home / files.RUN, run.model_dump())
+    write_json(repeat_folder / files.RUN, run.model_dump())
 
 
 def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
-    earlier_homes = repeats_in(folder)
-    if earlier := read_settings(earlier_homes[0] if earlier_homes else folder):
+    earlier_repeats = repeats_in(folder)
+    if earlier := read_settings(earlier_repeats[0] if earlier_repeats else folder):
         old, new = _deciding(earlier), _deciding(run)
-        if bool(earlier_homes) != (repeats > 1):  # The layouts differ. More repeats are welcome.
-            old["repeats"], new["repeats"] = len(earlier_homes) or 1, repeats
+        if bool(earlier_repeats) != (repeats > 1):  # The layouts differ. More repeats are welcome.
+            old["repeats"], new["repeats"] = len(earlier_repeats) or 1, repeats
         # A setting that only one of them knows came with a later release, and is at its default.
         changes = "; ".join(
             f"{key} was {quote(old[key])} and is now {quote(new[key])}"
@@ -111,7 +111,7 @@ def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
             raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
     elif folder.exists():
         # A run that is just beginning, or was killed as it began, has left these.
-        ours = {_LOCK, files.RUN, f"{files.RUN}.partial", _homes(folder, repeats)[0].name}
+        ours = {_LOCK, files.RUN, f"{files.RUN}.partial", _repeat_folders(folder, repeats)[0].name}
         if any(path.name not in ours for path in folder.iterdir()):
             raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
 
@@ -120,7 +120,7 @@ def _in_use(folder: Path) -> InputError:
     return InputError(f"Another run is writing to {folder}. Wait for it, or stop it.")
 
 
-def _homes(folder: Path, repeats: int) -> list[Path]:
+def _repeat_folders(folder: Path, repeats: int) -> list[Path]:
     numbered = [folder / f"{files.REPEAT_PREFIX}{number}" for number in range(repeats)]
     return numbered if repeats > 1 else [folder]
 

@@ -21,7 +21,7 @@ _THINKING_KEYS = ("thinking", "reasoning", "reasoning_content")
 _DEEPEST = 8
 
 
-def read_play(folder: Path) -> tuple[list[files.Turn], str | None]:
+def read_play(folder: Path) -> tuple[list[files.RecordedTurn], str | None]:
     """An episode's turns from the fullest record that is whole, and the fault of a fuller one."""
     flaw = None
     for read in (read_turns, read_trace):
@@ -33,14 +33,14 @@ def read_play(folder: Path) -> tuple[list[files.Turn], str | None]:
     return [], flaw
 
 
-def read_trace(folder: Path) -> list[files.Turn]:
+def read_trace(folder: Path) -> list[files.RecordedTurn]:
     """Of one episode; none if it has no trace."""
-    turns: list[files.Turn] = []
+    turns: list[files.RecordedTurn] = []
     asked: list[files.RecordedCall] = []
     for line in read_trace_lines(folder):
         match line:
             case {"tool": name}:
-                turns = turns or [files.Turn(turn=0, calls=[], results=[])]
+                turns = turns or [files.RecordedTurn(turn=0, calls=[], results=[])]
                 result = line.get("result")
                 turns[-1].calls.append(_take(asked, str(name)))
                 turns[-1].results.append(result if isinstance(result, dict) else {"value": result})
@@ -53,7 +53,7 @@ def read_trace(folder: Path) -> list[files.Turn]:
                     thinking=_text(said, _THINKING_KEYS),
                     usage=reply_usage(line),
                 )
-                turns.append(files.Turn(turn=len(turns), calls=[], results=[], memo=memo))
+                turns.append(files.RecordedTurn(turn=len(turns), calls=[], results=[], memo=memo))
     return turns
 
 

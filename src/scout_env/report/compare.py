@@ -10,7 +10,7 @@ from scout_env.errors import InputError
 from scout_env.records.reader import Episode, RunFolder, read_run
 from scout_env.report.aggregate import by_metric
 from scout_env.report.intervals import Interval, ratio_intervals
-from scout_env.runner.preflight import differences
+from scout_env.task.differences import differences
 from scout_env.task.scoring import METRICS, macro
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from scout_env.arrays import Floats
-from scout_env.records.format import RecordedCall, Turn
+from scout_env.records.format import RecordedCall, RecordedTurn
 from scout_env.task import tools
 from scout_env.task.parsing import CallError, parse_arguments, without_reason
 
@@ -83,7 +83,7 @@ class Play:
     """Those accepted, where the trace has their arguments."""
 
     @classmethod
-    def of(cls, turns: Sequence[Turn]) -> Self:
+    def of(cls, turns: Sequence[RecordedTurn]) -> Self:
         play = cls(turn_count=len(turns))
         for turn in turns:
             for call, result in zip(turn.calls, turn.results, strict=True):

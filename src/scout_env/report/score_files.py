@@ -29,8 +29,8 @@ class _OurMetrics(BaseModel):
 
 def write_scores(scores: RunScores, folder: Path) -> None:
     """Each repeat gets files of its own too."""
-    for home in repeats_in(folder):
-        write_scores(score_run(home), home)
+    for repeat_folder in repeats_in(folder):
+        write_scores(score_run(repeat_folder), repeat_folder)
     _write_eight_metrics(scores, folder)
     statistics: dict[str, Any] = asdict(scores) | {"usage": scores.usage.model_dump()}
     rows = [each.values() for each in statistics.pop("objects")]

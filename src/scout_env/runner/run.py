@@ -1,93 +1,184 @@
-"""Plays a plan into a run folder, on threads here or on a Ray cluster."""
+"""Plays a run into its folder, on threads here or on a Ray cluster."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from scout_env.errors import InputError
+from scout_env.agents.protocol import RefusedError
+from scout_env.errors import InputError, ProviderError, ScoutError
 from scout_env.extras import require_extra
+from scout_env.records.episode_log import EpisodeLog
+from scout_env.records.format import Run
+from scout_env.records.recorder import Entry
 from scout_env.records.run_folder import open_run
-from scout_env.runner.awaiting import Awaiter
-from scout_env.runner.plan import Plan, require_at_least_one, whats_left
-from scout_env.runner.player import LocalPlayer, Player
+from scout_env.redaction import redact
 from scout_env.runner.preflight import require_unchanged_scenes
-from scout_env.runner.shift import Shift
-from scout_env.runner.supervisor import Supervisor, Tally
+from scout_env.runner.scheduler import Job, Scheduler, Tally, whats_left
+from scout_env.runner.specs import RunSpec, require_at_least_one
+from scout_env.runner.worker import EventLoop, LocalWorker, Worker, WorkerLostError
+from scout_env.scenes.pool import ScenePool
 
 MAX_CONCURRENCY = 1_000
 _GRACE_S = 2.0
+_REFUSED_AGAIN = (
+    "The provider refused the resumed request as it did before, so resuming will not help. If "
+    "its words name a limit, such as a full context, --end-refused (end_refused=True) ends such "
+    "episodes as provider_limit. It said: "
+)
+_FIRST_REFUSED_AGAIN = (
+    "The provider refused an episode's first request as it did before. Mend the server or the "
+    "settings. It said: "
+)
+
+_log = logging.getLogger("scout_env")
 
 
 def play_run(
-    plan: Plan,
+    spec: RunSpec,
     folder: Path,
     *,
-    repeats: int = 1,
-    concurrency: int = 1,
-    max_cost: float | None = None,
-    ray: str | None = None,
-    end_refused: bool = False,
-    on_progress: Callable[[Tally], None] = lambda tally: None,
+    repeats: int,
+    concurrency: int,
+    max_cost: float | None,
+    ray: str | None,
+    end_refused: bool,
+    on_progress: Callable[[Tally], None],
 ) -> None:
     """Plays each episode that has not ended in `folder`, from where it has got to."""
-    check_pace(plan, repeats, concurrency, max_cost)
-    lineup, make_agent = plan.lineup, plan.entrant.make_agent
+    check_pace(spec, repeats, concurrency, max_cost)
+    task, agent = spec.task, spec.agent
     with ExitStack() as stack:
-        awaiter = stack.enter_context(closing(Awaiter()))
-        make_player: Callable[[], Player]
-        make_player = partial(LocalPlayer, make_agent, lineup.players_arguments(), awaiter)
+        loop = stack.enter_context(closing(EventLoop()))
         if ray is None:
-            make_player().close()  # A renderer that cannot work says so before a file is written.
+            task.make_env("rooms").close()  # A renderer that cannot work says so before any file.
         else:
             require_extra("ray", "ray")
-            from scout_env.runner.ray_player import RayPlayer, connected
+            from scout_env.runner.ray_worker import RayWorker, connected
 
             stack.enter_context(connected(ray))
-        homes = stack.enter_context(open_run(folder, plan.run, repeats))
-        for home in homes:
-            require_unchanged_scenes(home, plan.run.episodes, lineup.config.target_count)
-        jobs, tally = whats_left(plan.run, homes)
-        if tally.usage.cost_usd is None and (model := plan.entrant.model) and model.price:
-            tally.usage = tally.usage.priced(model.price)
-        supervisor = Supervisor(jobs, tally, max_cost, on_progress)
+        repeat_folders = stack.enter_context(open_run(folder, spec.run, repeats))
+        for each in repeat_folders:
+            require_unchanged_scenes(each, spec.run.episodes, task.pool)
+        jobs, tally = whats_left(spec.run, repeat_folders)
+        if tally.usage.cost_usd is None and agent.model and agent.model.price:
+            tally.usage = tally.usage.priced(agent.model.price)
+        scheduler = Scheduler(jobs, tally, max_cost, on_progress)
+        make_worker: Callable[[], Worker] = partial(LocalWorker, agent.make, task.make_env, loop)
         if ray is not None:
-            arguments = make_agent, lineup.players_arguments(), supervisor.nothing_to_take
-            make_player = partial(RayPlayer, *arguments)
-        shift = Shift(plan.run, lineup.pool, supervisor, make_player, end_refused)
-        stack.callback(shift.over.set)
-        _work(shift, min(concurrency, len(jobs)), awaiter)
-    if supervisor.error:
-        raise supervisor.error
+            make_worker = partial(RayWorker, agent.make, task, scheduler.nothing_to_take)
+        threads = _Threads(spec.run, task.pool, scheduler, make_worker, end_refused)
+        stack.callback(threads.over.set)
+        threads.play(min(concurrency, len(jobs)), loop)
+    if scheduler.error:
+        raise scheduler.error
 
 
-def check_pace(plan: Plan, repeats: int, concurrency: int, max_cost: float | None) -> None:
+def check_pace(spec: RunSpec, repeats: int, concurrency: int, max_cost: float | None) -> None:
     require_at_least_one(repeats=repeats, concurrency=concurrency)
     if concurrency > MAX_CONCURRENCY:
         raise InputError(f"concurrency may be at most {MAX_CONCURRENCY:,}, not {concurrency:,}.")
     if max_cost is not None and not max_cost > 0:
         raise InputError(f"max_cost must be above 0 USD, not {max_cost}.")
-    if max_cost and (model := plan.entrant.model) and not model.has_price():
+    if max_cost and (model := spec.agent.model) and not model.has_price():
         raise InputError(f"max_cost needs price, since that of {model.model} is not known.")
 
 
-def _work(shift: Shift, thread_count: int, awaiter: Awaiter) -> None:
-    if thread_count <= 1:
-        return shift.work()  # On the caller's thread, where a debugger expects an agent.
-    # Daemons, since nothing can interrupt an agent that blocks.
-    threads = [threading.Thread(target=shift.work, daemon=True) for _ in range(thread_count)]
-    try:
-        for thread in threads:
-            thread.start()
-        while any(thread.is_alive() for thread in threads):
-            time.sleep(0.02)  # A `join` that Ctrl-C breaks leaves its thread marked as ended.
-    except KeyboardInterrupt:
-        shift.supervisor.stop("an interrupt")
-        awaiter.cancel_all()
-        deadline = time.monotonic() + _GRACE_S
-        while any(thread.is_alive() for thread in threads) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        raise
-    return None
+@dataclass
+class _Threads:
+    """Each takes episodes, has a `Worker` play them, and writes their records."""
+
+    run: Run
+    pool: ScenePool
+    scheduler: Scheduler
+    make_worker: Callable[[], Worker]
+    end_refused: bool = False
+    over: threading.Event = field(default_factory=threading.Event)
+    """Set when the run lets go of its folder, which a late thread must then leave alone."""
+    _loading: threading.Lock = field(default_factory=threading.Lock)
+
+    def play(self, thread_count: int, loop: EventLoop) -> None:
+        if thread_count <= 1:
+            return self._work()  # On the caller's thread, where a debugger expects an agent.
+        # Daemons, since nothing can interrupt an agent that blocks.
+        threads = [threading.Thread(target=self._work, daemon=True) for _ in range(thread_count)]
+        try:
+            for thread in threads:
+                thread.start()
+            while any(thread.is_alive() for thread in threads):
+                time.sleep(0.02)  # A `join` that Ctrl-C breaks leaves its thread marked as ended.
+        except KeyboardInterrupt:
+            self.scheduler.stop("an interrupt")
+            loop.cancel_all()
+            deadline = time.monotonic() + _GRACE_S
+            while any(thread.is_alive() for thread in threads) and time.monotonic() < deadline:
+                time.sleep(0.02)
+            raise
+        return None
+
+    def _work(self) -> None:
+        try:
+            while not self.scheduler.nothing_to_take():
+                with suppress(WorkerLostError), closing(self.make_worker()) as worker:
+                    while worker.get_ready() and (job := self.scheduler.take()):
+                        self._attempt(job, worker)
+        except Exception as error:
+            self.scheduler.stop("an error", error)
+
+    def _attempt(self, job: Job, worker: Worker) -> None:
+        log = EpisodeLog(job.folder, self.run)
+        try:
+            self._play(job, worker, log)
+        except ProviderError as error:
+            text = redact(str(error))
+            again = isinstance(error, RefusedError) and log.broke_off_alike(text)
+            log.break_off("provider_error", text, again)
+            if again:
+                text = (_REFUSED_AGAIN if log.turns else _FIRST_REFUSED_AGAIN) + text
+                _log.warning("%s: %.800s", job.folder.name, text)
+            self.scheduler.broke_off(text)
+        except WorkerLostError as error:
+            if not self.scheduler.hand_back(job):
+                log.break_off("worker_lost", str(error))
+                self.scheduler.broke_off(str(error))
+            raise
+        except BaseException as error:
+            reason = "setup_error" if isinstance(error, ScoutError | OSError) else "agent_error"
+            if isinstance(error, CancelledError) or not isinstance(error, Exception):
+                reason = "stopped"
+            if not self.over.is_set():
+                with suppress(OSError):  # The error may be a full disk.
+                    log.break_off(reason, redact(f"{type(error).__name__}: {error}"))
+            raise
+
+    def _play(self, job: Job, worker: Worker, log: EpisodeLog) -> None:
+        with self._loading:
+            scene = self.pool.load(job.scene)
+        while (entries := worker.begin(scene, job.repeat, log.saved())) is None:
+            log.start_over()
+        while not self.over.is_set():
+            for entry in entries:
+                log.add(entry)
+                if entry.turn:
+                    self.scheduler.count(entry.turn)
+                if entry.ending:
+                    return self.scheduler.ended()
+            if cause := self.scheduler.stopped_by:
+                return log.break_off("stopped", f"The run was stopped by {cause}.")
+            entries = self._step(worker, log)
+        return None
+
+    def _step(self, worker: Worker, log: EpisodeLog) -> list[Entry]:
+        try:
+            return worker.step()
+        except RefusedError as error:
+            text = redact(str(error))
+            # With no turn played, the set-up is at fault, and no limit.
+            if self.end_refused and log.turns and log.broke_off_alike(text):
+                return worker.end("provider_limit", text)
+            raise

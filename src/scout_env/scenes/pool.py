@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -12,7 +11,7 @@ import numpy as np
 from scout_env.scenes.formats.baking.wrapping import textures_of
 from scout_env.scenes.names import FIXED_SUITES, TRAIN, train_name
 from scout_env.scenes.scene import MAX_TARGETS, Scene
-from scout_env.scenes.sources import find_scene
+from scout_env.scenes.sources import Source, find_scene
 
 _RECENT_SCENES_KEPT = 8
 _RECENT_TEXTURE_BYTES = 500e6
@@ -21,16 +20,20 @@ _RECENT_TEXTURE_BYTES = 500e6
 
 class ScenePool:
     def __init__(
-        self, entries: Sequence[str], data_dir: Path | None = None, target_count: int | None = None
+        self,
+        entries: Sequence[str | Scene],
+        data_dir: Path | None = None,
+        target_count: int | None = None,
     ) -> None:
         """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now."""
-        expanded = (name for entry in entries for name in FIXED_SUITES.get(entry, [entry]))
+        self._given = {entry.name: entry for entry in entries if isinstance(entry, Scene)}
+        names = (entry.name if isinstance(entry, Scene) else entry for entry in entries)
+        expanded = (each for name in names for each in FIXED_SUITES.get(name, [name]))
         self.names = tuple(dict.fromkeys(expanded))
         """The scenes. `train` stays one entry, and is drawn as often as any one scene."""
         self._target_count = target_count or MAX_TARGETS
         # Scenes load late, and some trainers change the working directory first.
-        data_dir = data_dir and data_dir.expanduser().absolute()
-        self._find = partial(find_scene, data_dir=data_dir, relative_to=Path.cwd())
+        self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
         examples = (train_name(0) if name == TRAIN else name for name in self.names)
         most_targets = max(self._find(name).most_targets for name in examples)
         self.most_targets = min(most_targets, self._target_count)
@@ -50,6 +53,11 @@ class ScenePool:
                 self._recent.popleft()
             self._recent.append(scene)
         return scene
+
+    def _find(self, name: str) -> Source:
+        if given := self._given.get(name):
+            return Source(len(given.objects), lambda: given)
+        return find_scene(name, *self._places)
 
     def _forget_scenes(self) -> None:
         self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()

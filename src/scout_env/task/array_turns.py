@@ -1,15 +1,16 @@
-"""The array door onto `Episodes`: one turn of many episodes, with no loop over any of them."""
+"""Plays array actions: one turn of many episodes, with no loop over any of them."""
 
+from collections.abc import Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task import tools
-from scout_env.task.episodes import UNUSED_VIEW, Episodes
+from scout_env.task.episodes import UNUSED_VIEW, Episodes, not_finite
 from scout_env.task.faults import Fault
-from scout_env.task.tools import TOOLS, Status
+from scout_env.task.tools import TOOLS, Status, Tool
 
 
 class Submit(IntEnum):
@@ -30,9 +31,27 @@ class ArrayTurn(NamedTuple):
     submit: Ints
     submit_xyz: Floats
 
+    @classmethod
+    def calling(cls, called: Mapping[type[Tool], Bools | bool], shape: tuple[int, ...]) -> Self:
+        """With every argument at zero. `shape` is (episodes, targets, views)."""
+        count, targets, _ = shape
+        switches = np.zeros((count, len(TOOLS)), bool)
+        for tool, rows in called.items():
+            switches[:, TOOLS.index(tool.name)] = rows
+        return cls(
+            tools=switches,
+            position=np.zeros((count, 3)),
+            move=np.zeros((count, 3)),
+            rotate=np.zeros((count, 2)),
+            mark_frames=np.full(shape, UNUSED_VIEW),
+            mark_pixels=np.zeros((*shape, 2)),
+            submit=np.zeros((count, targets), np.int64),
+            submit_xyz=np.zeros((count, targets, 3)),
+        )
 
-def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> Ints:
-    """Plays one turn of the episodes in `playing`. Returns each tool's `Status` (episodes, 10)."""
+
+def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
+    """Plays one turn of the episodes in `playing`."""
     called = turn.tools & playing[:, None]
     statuses = np.where(called, Status.DONE, Status.NOT_CALLED)
 
@@ -64,7 +83,7 @@ def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> Ints:
 
     episodes.finish(rows_calling(tools.FinishMapping))
     episodes.end_turn(np.flatnonzero(playing), called_a_tool=np.any(statuses[playing], axis=-1))
-    return statuses
+    episodes.tool_status[playing] = statuses[playing]
 
 
 def _triangulate_marked(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> tuple[Bools, Ints]:
@@ -83,10 +102,13 @@ def _triangulate_marked(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> tupl
 def _submit(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Bools:
     """Returns which of `rows` failed."""
     choices = turn.submit[rows]
-    malformed = np.any((choices < min(Submit)) | (choices > max(Submit)), axis=-1)
     given = choices == Submit.GIVEN_POINT
     latest = (choices == Submit.LATEST_TRIANGULATION) & episodes.triangulated_mask[rows]
     points = np.where(given[..., None], turn.submit_xyz[rows], episodes.triangulated[rows, :, :3])
-    faults = episodes.submit(rows, points, (given | latest) & ~malformed[:, None])
-    failed: Bools = malformed | (faults != Fault.NONE)
+    # What would not parse as a call fails the whole call.
+    malformed = (choices < min(Submit)) | (choices > max(Submit)) | (given & not_finite(points))
+    failed = np.asarray(malformed.any(axis=-1))
+    chosen = (given | latest) & ~failed[:, None]
+    among_rows, targets = np.nonzero(chosen)
+    episodes.submit(rows[among_rows], targets, points.reshape(-1, 3).compress(chosen.ravel(), 0))
     return failed

@@ -1,6 +1,7 @@
-"""The JSON door onto `Episodes`: a turn is a list of calls, and each call gets a result."""
+"""Plays tool calls: a turn is a list of calls, and each call gets a result."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,9 +18,9 @@ from scout_env.task.tools import TOOLS, Status, frame_index, frame_name
 Result: TypeAlias = dict[str, Any]
 
 
-def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> tuple[list[Result], Ints]:
-    """Plays one turn of one episode. Returns a result a call, and the `Status` of each tool."""
-    player = _Player(episodes, row)
+def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Result]:
+    """Plays one turn of one episode. Returns a result for each call."""
+    toolbox = _Toolbox(episodes, row)
     results, statuses = [], [Status.NOT_CALLED] * len(TOOLS)
     for call in calls:
         try:
@@ -32,17 +33,18 @@ def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> tuple[list
                 raise CallError(messages.TOO_MANY_CALLS)
             if episodes.end.item(row) == End.FINISHED:
                 raise CallError(messages.ALREADY_FINISHED)
-            result, status = player.run(parse_arguments(tool, call.get("arguments"))), Status.DONE
+            result, status = toolbox.run(parse_arguments(tool, call.get("arguments"))), Status.DONE
         except CallError as error:
             result, status = {"error": str(error)}, Status.ERROR
         results.append(result)
         index = TOOLS.index(tool.name)
         statuses[index] = max(statuses[index], status)
-    episodes.end_turn(player.rows, called_a_tool=np.array([len(calls) > 0]))
-    return results, np.fromiter(statuses, np.int64)
+    episodes.end_turn(toolbox.rows, called_a_tool=np.array([len(calls) > 0]))
+    episodes.tool_status[row] = np.fromiter(statuses, np.int64)
+    return results
 
 
-class _Player:
+class _Toolbox:
     """Runs checked calls on one episode. Its public methods are named for the tools."""
 
     def __init__(self, episodes: Episodes, row: int) -> None:
@@ -85,18 +87,19 @@ class _Player:
         return {"entities": entities, "count": len(entities), **self._radius()}
 
     def triangulate_observations(self, call: tools.TriangulateObservations) -> Result:
-        if call.id not in self.briefing.index_of:
-            raise CallError(messages.unknown_id(call.id, self.briefing))
-        frames = [self._captured_frame(seen.frame) for seen in call.observations]
-        met = self.episodes.triangulate(
-            self.rows,
-            np.array([self.briefing.index_of[call.id]]),
-            np.array([frames]),
-            np.array([[seen.pixel_xy for seen in call.observations]]),
-        )
+        names = [seen.frame for seen in call.observations]
+        frames = np.array([list(map(self._frame, names))])
+        pixels = np.array([[seen.pixel_xy for seen in call.observations]])
+        met = self.episodes.triangulate(self.rows, self._targets([call.id]), frames, pixels)
+        match met.faults.item():
+            case Fault.UNKNOWN_TARGET:
+                raise CallError(messages.unknown_id(call.id, self.briefing))
+            case Fault.UNKNOWN_FRAME:
+                name = names[self.episodes.has_frames(self.rows, frames).argmin()]
+                raise CallError(messages.unknown_frame(name, self.episodes.frame_count[self.row]))
         self._check(met.faults)
         caution = None
-        if not self.episodes.in_reach(self.rows, met.points[None]).item():
+        if not self.episodes.in_reach(self.rows, met.points).item():
             caution = messages.CAUTION_TOO_FAR
         elif met.parallax_deg[0] < CAUTION_PARALLAX_DEG or met.rms_m[0] > CAUTION_RMS_M:
             caution = messages.CAUTION_UNSURE
@@ -107,28 +110,21 @@ class _Player:
             "ray_distances_m": met.ray_distances_m[0].tolist(),
             "max_parallax_deg": met.parallax_deg.item(),
             "caution": caution,
-            "observation_count": len(frames),
+            "observation_count": len(names),
         }
 
     def submit_positions(self, call: tools.SubmitPositions) -> Result:
-        offered = np.array([entry.xyz_m for entry in call.predictions]).reshape(1, -1, 3)
-        in_reach = self.episodes.in_reach(self.rows, offered)[0]
-        points = np.zeros((1, self.episodes.rules.max_targets, 3))
-        chosen = np.zeros(points.shape[:2], bool)
-        unknown, too_far = [], []
-        for entry, near in zip(call.predictions, in_reach, strict=True):
-            target = self.briefing.index_of.get(entry.id)
-            if target is None:
-                unknown.append(entry.id)
-            elif not near:
-                too_far.append(entry.id)
-            else:
-                points[0, target], chosen[0, target] = entry.xyz_m, True
-        self._check(self.episodes.submit(self.rows, points, chosen))
+        ids = [entry.id for entry in call.predictions]
+        points = np.array([entry.xyz_m for entry in call.predictions]).reshape(-1, 3)
+        faults = self.episodes.submit(self.rows.repeat(len(ids)), self._targets(ids), points)
+
+        def ids_with(fault: Fault) -> list[str]:
+            return list(compress(ids, faults == fault.value))
+
         return {
-            "accepted": int(chosen.sum()),
-            "rejected_unknown_ids": unknown,
-            "rejected_outside_radius": too_far,
+            "accepted": len(set(ids_with(Fault.NONE))),
+            "rejected_unknown_ids": ids_with(Fault.UNKNOWN_TARGET),
+            "rejected_outside_radius": ids_with(Fault.OUT_OF_REACH),
             **self._radius(),
             "submitted_total": self._submitted_count(),
             "entity_total": len(self.briefing.entities),
@@ -143,11 +139,14 @@ class _Player:
         if faults[0]:
             raise CallError(messages.explain(Fault(int(faults[0])), self.episodes.rules))
 
-    def _captured_frame(self, name: str) -> int:
-        index, frame_count = frame_index(name), int(self.episodes.frame_count[self.row])
-        if index is None or index >= frame_count:
-            raise CallError(messages.unknown_frame(name, frame_count))
-        return index
+    def _targets(self, ids: list[str]) -> Ints:
+        """An unknown id gets a number past the last, for the rules to refuse."""
+        index_of = self.briefing.index_of
+        return np.array([index_of.get(each, len(index_of)) for each in ids], np.int64)
+
+    def _frame(self, name: str) -> int:
+        """So does a name that is no frame's."""
+        return self.episodes.rules.max_images if (index := frame_index(name)) is None else index
 
     def _pose(self) -> Result:
         return _describe_pose(self.episodes.pose(self.rows)[0])

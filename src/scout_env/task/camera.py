@@ -45,6 +45,14 @@ def camera_pose(position: ArrayLike, yaw_deg: ArrayLike, pitch_deg: ArrayLike) -
     return pose
 
 
+def level_step(step: Floats, yaw_deg: Floats) -> Floats:
+    """From (forward, right, up) along a yaw to world axes, or back: the map is a reflection."""
+    forward, right, up = step.T
+    yaw = np.radians(yaw_deg)
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return np.stack([forward * cos + right * sin, forward * sin - right * cos, up], axis=-1)
+
+
 def heading_deg(direction: Floats) -> tuple[Floats, Floats]:
     """The yaw and pitch of a camera that looks along `direction` (..., 3), where z is up."""
     x, y, z = np.moveaxis(direction, -1, 0)

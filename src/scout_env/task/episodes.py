@@ -1,7 +1,8 @@
 """N episodes as arrays, with a method for each tool that changes something.
 
 A tool acts on the episodes in `rows`, and takes one row of arguments for each. It returns a
-`Fault` for each, and leaves alone those that have one.
+`Fault` for each, and leaves alone those that have one. The `has_` and `in_` methods are the tools'
+own checks, for callers that want to ask first.
 """
 
 from enum import IntEnum
@@ -10,7 +11,7 @@ import numpy as np
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.briefing import Briefing
-from scout_env.task.camera import camera_pose, invert, transform
+from scout_env.task.camera import camera_pose, invert, level_step, transform
 from scout_env.task.faults import Fault, first_true, passed
 from scout_env.task.rules import (
     MAX_MOVE_M,
@@ -19,6 +20,7 @@ from scout_env.task.rules import (
     RADIUS_MARGIN_M,
     Rules,
 )
+from scout_env.task.tools import TOOLS
 from scout_env.task.triangulation import Rays, Triangulation, pixel_rays, triangulate
 
 UNUSED_VIEW = -1
@@ -55,6 +57,7 @@ class Episodes:
         self.submitted = np.zeros((count, rules.max_targets, 3))
         self.submitted_mask = np.zeros((count, rules.max_targets), bool)
 
+        self.tool_status = np.zeros((count, len(TOOLS)), np.int64)  # In the last turn.
         self.turns_left = np.zeros(count, np.int64)
         self.idle_turns = np.zeros(count, np.int64)
         self.end = np.zeros(count, np.int64)
@@ -74,7 +77,7 @@ class Episodes:
         self.triangulated[row], self.triangulated_mask[row] = 0, False
         self.submitted[row], self.submitted_mask[row] = 0, False
         self.turns_left[row] = self.rules.max_turns
-        self.idle_turns[row] = 0
+        self.tool_status[row], self.idle_turns[row] = 0, 0
         self.end[row] = End.NOT_YET
 
     def pose(self, rows: Ints) -> Floats:
@@ -85,26 +88,22 @@ class Episodes:
     @np.errstate(all="ignore")
     def jump(self, rows: Ints, task_position: Floats) -> Ints:
         destination = transform(self.task_to_world[rows], task_position)
-        return self._go(rows, destination, {Fault.NOT_FINITE: _not_finite(task_position)})
+        return self._go(rows, destination, {Fault.NOT_FINITE: not_finite(task_position)})
 
     @np.errstate(all="ignore")
     def move(self, rows: Ints, step_m: Floats) -> Ints:
         """By (forward, right, up): level with the floor along the present yaw, and world z."""
-        forward, right, up = step_m.T
-        yaw = np.radians(self.yaw_deg[rows])
-        cos, sin = np.cos(yaw), np.sin(yaw)
-        shift = np.stack([forward * cos + right * sin, forward * sin - right * cos, up], axis=-1)
         checks = {
-            Fault.NOT_FINITE: _not_finite(step_m),
+            Fault.NOT_FINITE: not_finite(step_m),
             Fault.MOVE_TOO_LONG: np.linalg.norm(step_m, axis=-1) > MAX_MOVE_M + _MOVE_SLACK_M,
         }
-        return self._go(rows, self.position[rows] + shift, checks)
+        return self._go(rows, self.position[rows] + level_step(step_m, self.yaw_deg[rows]), checks)
 
     def rotate(self, rows: Ints, angles_deg: Floats) -> Ints:
         """By (yaw, pitch), from the present orientation."""
         faults = first_true(
             {
-                Fault.NOT_FINITE: _not_finite(angles_deg),
+                Fault.NOT_FINITE: not_finite(angles_deg),
                 Fault.ROTATION_TOO_WIDE: np.any(np.abs(angles_deg) > MAX_ROTATION_DEG, axis=-1),
             }
         )
@@ -115,7 +114,7 @@ class Episodes:
 
     def capture(self, rows: Ints) -> Ints:
         """Remembers the pose of a new frame. Drawing it is the caller's business."""
-        faults = first_true({Fault.NO_IMAGES_LEFT: self.frame_count[rows] >= self.rules.max_images})
+        faults = first_true({Fault.NO_IMAGES_LEFT: ~self.has_images_left(rows)})
         rows = rows[passed(faults)]
         self.frame_poses[rows, self.frame_count[rows]] = self.pose(rows)
         self.frame_count[rows] += 1
@@ -129,12 +128,12 @@ class Episodes:
         submitting the reported one.
         """
         used = frames != UNUSED_VIEW
-        known = (frames >= 0) & (frames < self.frame_count[rows, None])
+        known = self.has_frames(rows, frames)
         inside = (pixels >= 0) & (pixels < self.rules.pixel_grid)
         met = triangulate(self._rays(rows, np.where(known, frames, 0), pixels), used)
         faults = first_true(
             {
-                Fault.UNKNOWN_TARGET: targets >= self.target_count[rows],
+                Fault.UNKNOWN_TARGET: ~self.has_targets(rows, targets),
                 Fault.UNKNOWN_FRAME: (used & ~known).any(axis=-1),
                 Fault.PIXEL_OUTSIDE: (used & ~(inside[..., 0] & inside[..., 1])).any(axis=-1),
             }
@@ -153,21 +152,19 @@ class Episodes:
         self.triangulated_mask[where] = True
         return met
 
-    def submit(self, rows: Ints, points: Floats, chosen: Bools) -> Ints:
-        """Stores the `chosen` (rows, targets) of `points`, less the unknown and the too far."""
-        faults = first_true({Fault.NOT_FINITE: np.any(chosen & _not_finite(points), axis=-1)})
-        known = np.arange(self.rules.max_targets) < self.target_count[rows, None]
-        accepted = chosen & known & self.in_reach(rows, points) & passed(faults)[:, None]
-        self.submitted[rows] = np.where(accepted[..., None], points, self.submitted[rows])
-        self.submitted_mask[rows] |= accepted
+    def submit(self, rows: Ints, targets: Ints, points: Floats) -> Ints:
+        """One finite point for each (row, target). Of two for one target, the later counts."""
+        faults = first_true(
+            {
+                Fault.UNKNOWN_TARGET: ~self.has_targets(rows, targets),
+                Fault.OUT_OF_REACH: ~self.in_reach(rows, points),
+            }
+        )
+        accepted = np.flatnonzero(passed(faults))
+        where = rows[accepted] * self.rules.max_targets + targets[accepted]
+        self.submitted.reshape(-1, 3)[where] = points.take(accepted, axis=0)
+        self.submitted_mask.reshape(-1)[where] = True
         return faults
-
-    @np.errstate(all="ignore")
-    def in_reach(self, rows: Ints, points: Floats) -> Bools:
-        """Which of `points` (rows, points, 3) are near enough to the origin to be submitted."""
-        distances = np.sqrt(np.einsum("...i,...i->...", points, points))
-        near: Bools = distances <= self.radius_m[rows, None] + RADIUS_MARGIN_M
-        return near
 
     def finish(self, rows: Ints) -> None:
         self.end[rows] = End.FINISHED
@@ -182,6 +179,28 @@ class Episodes:
         }
         self.end[rows] = first_true(ends)
 
+    def has_images_left(self, rows: Ints) -> Bools:
+        return self.frame_count[rows] < self.rules.max_images
+
+    def has_frames(self, rows: Ints, frames: Ints) -> Bools:
+        """Which of `frames` (rows, views) have been captured."""
+        return (frames >= 0) & (frames < self.frame_count[rows, None])
+
+    def has_targets(self, rows: Ints, targets: Ints) -> Bools:
+        return targets < self.target_count[rows]
+
+    def in_bounds(self, rows: Ints, world_positions: Floats) -> Bools:
+        bounds = self.camera_bounds[rows]
+        inside = (bounds[:, 0] <= world_positions) & (world_positions <= bounds[:, 1])
+        return np.asarray(inside.all(axis=-1))
+
+    @np.errstate(all="ignore")
+    def in_reach(self, rows: Ints, points: Floats) -> Bools:
+        """Which of `points` are near enough to the origin to be submitted."""
+        distances = np.sqrt(np.einsum("...i,...i->...", points, points))
+        near: Bools = distances <= self.radius_m[rows] + RADIUS_MARGIN_M
+        return near
+
     def _rays(self, rows: Ints, frames: Ints, pixels: Floats) -> Rays:
         # `take` gathers several times as fast as indexing with two arrays.
         numbers = rows[:, None] * self.rules.max_images + frames
@@ -189,14 +208,12 @@ class Episodes:
         return pixel_rays(poses, self.rules.intrinsics, pixels)
 
     def _go(self, rows: Ints, destination: Floats, checks: dict[Fault, Bools]) -> Ints:
-        bounds = self.camera_bounds[rows]
-        inside = np.all((bounds[:, 0] <= destination) & (destination <= bounds[:, 1]), axis=-1)
-        faults = first_true(checks | {Fault.OUT_OF_BOUNDS: ~inside})
+        faults = first_true(checks | {Fault.OUT_OF_BOUNDS: ~self.in_bounds(rows, destination)})
         self.position[rows[passed(faults)]] = destination[passed(faults)]
         return faults
 
 
-def _not_finite(vectors: Floats) -> Bools:
+def not_finite(vectors: Floats) -> Bools:
     # Zero times a number is zero unless it is NaN or infinite. NumPy's `all` is slow on short axes.
     with np.errstate(invalid="ignore"):
         return np.asarray(np.isnan(np.einsum("...i->...", 0 * vectors)))

@@ -24,6 +24,7 @@ class Fault(IntEnum):
     SHORT_BASELINE = 9
     PARALLEL_RAYS = 10
     BEHIND_CAMERA = 11
+    OUT_OF_REACH = 12
 
 
 def first_true(conditions: Mapping[Code, Bools]) -> Ints:

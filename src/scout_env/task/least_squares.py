@@ -26,13 +26,13 @@ def _compiled(function: Function) -> Function:
 
 @_compiled
 def meet_rays(origins: Floats, directions: Floats, used: Bools) -> tuple[Floats, Floats, Floats]:
-    """Returns the points, each ray's distance from its point, and five rows of measures.
+    """Returns the points, each ray's distance from its point, and four rows of measures.
 
-    Those are the distances' RMS, the longest baseline, the least cosine between two rays, the
-    condition number, and the least depth of the point along a ray.
+    Those are the distances' RMS, the least cosine between two rays, the condition number, and the
+    least depth of the point along a ray.
     """
     count, views = used.shape
-    points, distances, fit = np.empty((count, 3)), np.zeros((count, views)), np.empty((5, count))
+    points, distances, fit = np.empty((count, 3)), np.zeros((count, views)), np.empty((4, count))
     for n in range(count):
         point, condition_number = _nearest_point(origins, directions, used, n)
         squares, ray_count, least_depth = 0.0, 0, math.inf
@@ -46,9 +46,22 @@ def meet_rays(origins: Floats, directions: Floats, used: Bools) -> tuple[Floats,
                 least_depth = min(least_depth, depth)
         points[n, 0], points[n, 1], points[n, 2] = point
         fit[0, n] = math.sqrt(squares / ray_count)
-        fit[1, n], fit[2, n] = _widest_pairs(origins, directions, used, n)
-        fit[3, n], fit[4, n] = condition_number, least_depth
+        fit[1, n] = _least_cosine(directions, used, n)
+        fit[2, n], fit[3, n] = condition_number, least_depth
     return points, distances, fit
+
+
+@_compiled
+def longest_baselines(origins: Floats, used: Bools) -> Floats:
+    """For each point, the greatest distance between two of its cameras."""
+    squares = np.zeros(len(used))
+    for n in range(len(used)):
+        for one in range(used.shape[1]):
+            for other in range(one):
+                if used[n, one] and used[n, other]:
+                    apart = _minus(_at(origins, n, one), _at(origins, n, other))
+                    squares[n] = max(squares[n], _dot(apart, apart))
+    return np.sqrt(squares)
 
 
 @_compiled
@@ -78,16 +91,13 @@ def _nearest_point(
 
 
 @_compiled
-def _widest_pairs(origins: Floats, directions: Floats, used: Bools, n: int) -> tuple[float, float]:
-    """The greatest distance between two cameras, and the least cosine between two rays."""
-    square, cosine = 0.0, 1.0
+def _least_cosine(directions: Floats, used: Bools, n: int) -> float:
+    cosine = 1.0
     for one in range(used.shape[1]):
         for other in range(one):
             if used[n, one] and used[n, other]:
-                apart = _minus(_at(origins, n, one), _at(origins, n, other))
-                square = max(square, _dot(apart, apart))
                 cosine = min(cosine, _dot(_at(directions, n, one), _at(directions, n, other)))
-    return math.sqrt(square), cosine
+    return cosine
 
 
 @_compiled

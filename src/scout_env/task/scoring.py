@@ -7,9 +7,9 @@ from statistics import fmean
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.camera import transform
-from scout_env.task.truth import GroundTruth
+from scout_env.task.truth import GroundTruth, Targets
 
 THRESHOLDS = {"gt0": 0.0, "gt50": 0.5, "gt90": 0.9}
 METRICS = tuple(
@@ -35,36 +35,63 @@ class Score:
 
 def score(truth: GroundTruth, targets: Ints, points: Floats) -> Score:
     """Scores task-frame `points` (predictions, 3), each submitted under the id of its target."""
-    ious = _ious_within_groups(truth, targets, points)
+    ious = pair_ious(*_one_map(truth, targets, points))[0, targets]
     gains = [ious, *((ious > threshold).astype(float) for threshold in THRESHOLDS.values())]
-    return Score(len(truth.ids), len(targets), tuple(_best_matching_sum(gain) for gain in gains))
+    return Score(len(truth.ids), len(targets), tuple(map(best_matching_sum, gains)))
 
 
-def predicted_boxes(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
-    """A prediction borrows the box of the id that it came under, whichever target it matches."""
-    shifts = transform(truth.task_to_world, points) - truth.centres[targets]
-    boxes: Floats = truth.boxes[targets] + shifts[:, None]
-    return boxes
+def pair_ious(truth: Targets, points: Floats, submitted: Bools) -> Floats:
+    """(maps, ids, targets): the IoU of the prediction under each id with each target.
+
+    It is 0 across groups, so that one matching over all targets does each group's own.
+    """
+    maps, ids, targets = pairs = _pairs_within_groups(truth, submitted)
+    # A prediction borrows the box of the id that it came under, whichever target it matches.
+    shifts = transform(truth.task_to_world[:, None], points) - truth.centres
+    ious = np.zeros((*submitted.shape, submitted.shape[1]))
+    ious[pairs] = box_iou((truth.boxes + shifts[:, :, None])[maps, ids], truth.boxes[maps, targets])
+    return ious
+
+
+def pair_distances(truth: Targets, points: Floats, submitted: Bools) -> Floats:
+    """As `pair_ious`, but metres between centres, and infinite across groups."""
+    maps, ids, targets = pairs = _pairs_within_groups(truth, submitted)
+    offsets = (
+        transform(truth.task_to_world[:, None], points)[maps, ids] - truth.centres[maps, targets]
+    )
+    distances = np.full((*submitted.shape, submitted.shape[1]), np.inf)
+    distances[pairs] = np.linalg.norm(offsets, axis=-1)
+    return distances
+
+
+def best_matching_sum(gain: Floats) -> float:
+    return float(gain[linear_sum_assignment(gain, maximize=True)].sum())
+
+
+def nearest_matching(distances: Floats) -> tuple[Ints, Floats]:
+    """Each prediction's target and its distance, in the matching of least summed distance."""
+    predictions, matched = linear_sum_assignment(distances)
+    return matched, distances[predictions, matched]
 
 
 def target_ious(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
     """Each target's part of the IoU that `score` sums."""
-    ious, parts = _ious_within_groups(truth, targets, points), np.zeros(len(truth.ids))
+    ious, parts = pair_ious(*_one_map(truth, targets, points))[0, targets], np.zeros(len(truth.ids))
     predictions, matched = linear_sum_assignment(ious, maximize=True)
     parts[matched] = ious[predictions, matched]
     return parts
 
 
 def centre_errors(truth: GroundTruth, targets: Ints, points: Floats) -> tuple[Ints, Floats]:
-    """For each of `score`'s predictions, the target it stands for and its distance in metres.
+    """The `nearest_matching` of `score`'s predictions, in metres."""
+    return nearest_matching(pair_distances(*_one_map(truth, targets, points))[0, targets])
 
-    This is the protocol's third matching: within a group, that of least summed distance.
-    """
-    in_world = transform(truth.task_to_world, points)
-    distances = np.linalg.norm(in_world[:, None] - truth.centres, axis=-1)
-    same_group = truth.group_indices[targets, None] == truth.group_indices
-    predictions, matched = linear_sum_assignment(np.where(same_group, distances, np.inf))
-    return matched, distances[predictions, matched]
+
+def predicted_boxes(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
+    """The boxes that `score`'s predictions borrow, moved to their points."""
+    shifts = transform(truth.task_to_world, points) - truth.centres[targets]
+    boxes: Floats = truth.boxes[targets] + shifts[:, None]
+    return boxes
 
 
 def box_iou(a: Floats, b: Floats) -> Floats:
@@ -91,12 +118,12 @@ def micro(scores: Sequence[Score]) -> dict[str, float]:
     ).metrics
 
 
-def _ious_within_groups(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
-    """With no gain across groups, one matching over all targets does each group's own."""
-    same_group = truth.group_indices[targets, None] == truth.group_indices
-    ious = box_iou(predicted_boxes(truth, targets, points)[:, None], truth.boxes)
-    return np.where(same_group, ious, 0)
+def _one_map(truth: GroundTruth, targets: Ints, points: Floats) -> tuple[Targets, Floats, Bools]:
+    placed, submitted = np.zeros((1, len(truth.ids), 3)), np.zeros((1, len(truth.ids)), bool)
+    placed[0, targets], submitted[0, targets] = points, True
+    (as_arrays := Targets.blank(*submitted.shape)).put(0, truth)
+    return as_arrays, placed, submitted
 
 
-def _best_matching_sum(gain: Floats) -> float:
-    return float(gain[linear_sum_assignment(gain, maximize=True)].sum())
+def _pairs_within_groups(truth: Targets, submitted: Bools) -> tuple[Ints, ...]:
+    return np.nonzero(submitted[:, :, None] & (truth.groups[:, :, None] == truth.groups[:, None]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.faults import Fault, first_true
-from scout_env.task.least_squares import meet_rays
+from scout_env.task.least_squares import longest_baselines, meet_rays
 from scout_env.task.rules import MAX_CONDITION_NUMBER, MIN_BASELINE_M
 
 # A move of exactly 5 cm must count, whichever way its coordinates were rounded.
@@ -39,14 +39,20 @@ def pixel_rays(camera_to_task: Floats, intrinsics: Floats, pixels: Floats) -> Ra
     return Rays(np.broadcast_to(camera_to_task[..., :3, 3], directions.shape), directions)
 
 
+def has_baseline(origins: Floats, used: Bools) -> Bools:
+    """Whether the `used` cameras (points, views, 3) lie far enough apart to give a depth."""
+    return longest_baselines(origins, used) >= MIN_BASELINE_M - _BASELINE_SLACK_M
+
+
 def triangulate(rays: Rays, used: Bools) -> Triangulation:
     """Meets `rays` (points, views, 3), of which only those in `used` (points, views) count."""
     origins, directions = (np.require(part, np.float64, ["C", "W"]) for part in rays)
-    points, distances_m, fit = meet_rays(origins, directions, np.require(used, bool, ["C", "W"]))
-    rms_m, baseline_m, least_cosine, condition_number, least_depth_m = fit
+    used = np.require(used, bool, ["C", "W"])
+    points, distances_m, fit = meet_rays(origins, directions, used)
+    rms_m, least_cosine, condition_number, least_depth_m = fit
     faults = first_true(
         {
-            Fault.SHORT_BASELINE: baseline_m < MIN_BASELINE_M - _BASELINE_SLACK_M,
+            Fault.SHORT_BASELINE: ~has_baseline(origins, used),
             Fault.PARALLEL_RAYS: ~(condition_number <= MAX_CONDITION_NUMBER),
             Fault.BEHIND_CAMERA: least_depth_m <= 0,
         }

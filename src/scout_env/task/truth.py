@@ -3,10 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
+
+PADDING = -1
 
 
 def group_of(category: str) -> str:
@@ -37,3 +40,28 @@ class GroundTruth:
         """Each target's group as a number, counted from 0 in order of first appearance."""
         numbers = {group: number for number, group in enumerate(dict.fromkeys(self.groups))}
         return np.array([numbers[group] for group in self.groups])
+
+
+class Targets(NamedTuple):
+    """The ground truth of several episodes as arrays: a row each, padded to one length."""
+
+    groups: Ints
+    """(episodes, targets): numbered from 0, and `PADDING` past an episode's last target."""
+    centres: Floats
+    """(episodes, targets, 3), in world axes."""
+    boxes: Floats
+    """(episodes, targets, 2, 3), in world axes."""
+    task_to_world: Floats
+    """(episodes, 4, 4)."""
+
+    @classmethod
+    def blank(cls, *shape: int) -> Self:
+        """`shape` is (episodes, targets)."""
+        centres, boxes = np.zeros((*shape, 3)), np.zeros((*shape, 2, 3))
+        return cls(np.full(shape, PADDING), centres, boxes, np.zeros((shape[0], 4, 4)))
+
+    def put(self, row: int, truth: GroundTruth) -> None:
+        known = row, slice(len(truth.ids))
+        self.groups[row], self.task_to_world[row] = PADDING, truth.task_to_world
+        self.groups[known], self.centres[known] = truth.group_indices, truth.centres
+        self.boxes[known] = truth.boxes

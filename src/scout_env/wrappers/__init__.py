@@ -3,6 +3,7 @@ and `docs/wrappers.md` explains each.
 """
 
 from scout_env.wrappers import vector
+from scout_env.wrappers.add_observations import AddObservations
 from scout_env.wrappers.chat import Chat
 from scout_env.wrappers.flat_actions import FlatActions
 from scout_env.wrappers.flat_observations import FlatObservations
@@ -12,6 +13,7 @@ from scout_env.wrappers.training_reward import TrainingReward
 from scout_env.wrappers.view_planning import ViewPlanning
 
 __all__ = [
+    "AddObservations",
     "Chat",
     "FlatActions",
     "FlatObservations",

@@ -7,14 +7,14 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
-from scout_env.wrappers.infos import Info, rows_with
-from scout_env.wrappers.inner import (
+from scout_env.wrappers.checks import (
     AnyEnv,
     Observation,
     observation_entries,
     single_base,
     vector_base,
 )
+from scout_env.wrappers.infos import Info, rows_with
 
 _IMAGE = "rgb"
 

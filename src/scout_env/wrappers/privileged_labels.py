@@ -1,28 +1,32 @@
 """Depth, instance ids and pixel labels in the observations, to train a marker on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
+from gymnasium import spaces
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
-from gymnasium.vector.utils import batch_space
 
 from scout_env.arrays import Ints
-from scout_env.wrappers.infos import Info, rows_with
-from scout_env.wrappers.inner import (
-    ONLY_ROW,
-    AnyEnv,
-    Observation,
-    observation_entries,
-    single_base,
-    vector_base,
-)
-from scout_env.wrappers.labeller import Labeller
-from scout_env.wrappers.late_resets import LateResets
+from scout_env.envs.base import BaseEnv
+from scout_env.envs.output import to_numpy
+from scout_env.errors import InputError
+from scout_env.marking.masks import detect
+from scout_env.render.protocol import NO_TARGET
+from scout_env.task.camera import FAR_M, project
+from scout_env.task.rules import Rules
+from scout_env.task.truth import PADDING
+from scout_env.wrappers.add_observations import AddObservations, Spaces, VectorAddObservations
+from scout_env.wrappers.checks import Observation, single_base, vector_base
+
+_PROJECTED = {"center_pixels", "center_in_frame"}
+_FROM_MASKS = {"mask_pixels", "mask_area"}
 
 
-class PrivilegedLabels(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+class PrivilegedLabels(AddObservations):
     """Adds the truth about `obs["rgb"]`, so a policy that reads it earns no benchmark score.
 
     `keys` chooses among `depth`, `instance_ids`, `center_pixels`, `center_in_frame`, `mask_pixels`
@@ -31,44 +35,51 @@ class PrivilegedLabels(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def __init__(self, env: gym.Env[Any, Any], *, keys: Sequence[str] | None = None) -> None:
         RecordConstructorArgs.__init__(self, keys=keys)
-        self._labeller = Labeller(single_base(env, "PrivilegedLabels"), 1, keys)
-        super().__init__(env)
-        self.observation_space = _labelled_space(env, self._labeller)
-
-    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        return self._label(observation, begun=ONLY_ROW), info
-
-    def step(self, action: Any) -> tuple[Observation, Any, bool, bool, Info]:
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        return self._label(observation, begun=ONLY_ROW[:0]), reward, terminated, truncated, info
-
-    def _label(self, observation: Observation, begun: Ints) -> Observation:
-        labels = self._labeller.labels(observation, begun)
-        return observation | {key: rows[0] for key, rows in labels.items()}
+        chosen = _spaces(single_base(env, "PrivilegedLabels").rules, keys)
+        super().__init__(env, chosen, partial(_labels, set(chosen)), per_frame=True)
 
 
-class VectorPrivilegedLabels(LateResets):
+class VectorPrivilegedLabels(VectorAddObservations):
     """`PrivilegedLabels` for the vector env."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any], *, keys: Sequence[str] | None = None) -> None:
-        super().__init__(env, vector_base(env, "PrivilegedLabels"))
-        self._labeller = Labeller(self._base, self.num_envs, keys)
-        self.single_observation_space = _labelled_space(env, self._labeller)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-
-    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observations, info = self.env.reset(seed=seed, options=options)
-        return self._label(observations, info), info
-
-    def _step_without_reset(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
-        observations, rewards, terminated, truncated, info = self.env.step(actions)
-        return self._label(observations, info), rewards, terminated, truncated, info
-
-    def _label(self, observations: Observation, info: Info) -> Observation:
-        return observations | self._labeller.labels(observations, rows_with(info, "inventory"))
+        chosen = _spaces(vector_base(env, "PrivilegedLabels").rules, keys)
+        super().__init__(env, chosen, partial(_labels, set(chosen)), per_frame=True)
 
 
-def _labelled_space(env: AnyEnv, labeller: Labeller) -> gym.spaces.Dict:
-    entries = observation_entries(env, "PrivilegedLabels", "frame_index", "frame_pose")
-    return gym.spaces.Dict(entries | labeller.spaces)
+def _spaces(rules: Rules, keys: Collection[str] | None) -> Spaces:
+    image, targets, grid = (rules.image_size, rules.image_size), rules.max_targets, rules.pixel_grid
+    known: Spaces = {
+        "depth": spaces.Box(0, FAR_M, image, np.float32),
+        "instance_ids": spaces.Box(NO_TARGET, targets - 1, image, np.int16),
+        "center_pixels": spaces.Box(0, grid, (targets, 2), np.float32),
+        "center_in_frame": spaces.MultiBinary(targets),
+        "mask_pixels": spaces.Box(0, grid, (targets, 2), np.float32),
+        "mask_area": spaces.Box(0, grid**2, (targets,), np.float32),
+    }
+    chosen = list(known if keys is None else [keys] if isinstance(keys, str) else keys)
+    if not chosen or not set(chosen) <= known.keys():
+        raise InputError(f"keys must be one or more of {', '.join(known)}, not {chosen}.")
+    return {key: known[key] for key in chosen}
+
+
+def _labels(keys: set[str], env: BaseEnv, slots: Ints) -> Observation:
+    labels = _projected_centres(env, slots) if keys & _PROJECTED else {}
+    if keys - _PROJECTED:
+        labels["instance_ids"], labels["depth"] = env.privileged.batched.labels(slots=slots)
+    if keys & _FROM_MASKS:
+        masks = to_numpy(labels["instance_ids"])
+        found = detect(masks, env.rules.max_targets, env.rules.pixel_grid)
+        labels["mask_pixels"], labels["mask_area"] = found.pixels, found.areas
+    return labels
+
+
+@np.errstate(all="ignore")
+def _projected_centres(env: BaseEnv, slots: Ints) -> Observation:
+    targets, episodes = env.privileged.batched.targets(slots=slots), env.episodes
+    to_world = targets.task_to_world @ episodes.frame_poses[slots, episodes.frame_count[slots] - 1]
+    pixels, depth = project(to_world[:, None], env.rules.intrinsics, targets.centres)
+    pixels = pixels.astype(np.float32)  # First, as rounding may carry one over the edge.
+    inside = np.all((pixels >= 0) & (pixels < env.rules.pixel_grid), axis=-1)
+    in_frame = (targets.groups != PADDING) & (depth > 0) & inside
+    return {"center_pixels": np.where(in_frame[..., None], pixels, 0), "center_in_frame": in_frame}

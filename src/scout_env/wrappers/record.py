@@ -1,15 +1,21 @@
 """Leaves a run folder behind any loop, for `scout score` and `scout report`."""
 
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv, VectorWrapper
 
-from scout_env.records.recorder import Recorder
-from scout_env.wrappers.inner import batch_of, single_base, vector_base
+from scout_env.envs.base import BaseEnv
+from scout_env.errors import InputError
+from scout_env.records.episode_log import EpisodeLog
+from scout_env.records.recorder import Entry, Recorder
+from scout_env.records.run_folder import describe_run, folder_names, join_run
+from scout_env.wrappers.checks import single_base, vector_base
 
 
 class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
@@ -28,17 +34,17 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         every: int = 1,
     ) -> None:
         RecordConstructorArgs.__init__(self, out=out, agent=agent, every=every)
-        self._recorder = Recorder(batch_of(single_base(env, "Record")), Path(out), agent, every)
+        self._recorder = _recorder(single_base(env, "Record"), out, agent, every)
         super().__init__(env)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         if truncated:
-            self._recorder.abandon_all()
+            self._recorder.end(0, "abandoned")
         return observation, reward, terminated, truncated, info
 
     def close(self) -> None:
-        self._recorder.abandon_all()
+        self._recorder.end(0, "abandoned")
         super().close()
 
 
@@ -53,9 +59,49 @@ class VectorRecord(VectorWrapper[Any, Any, Any, Any, Any]):
         agent: str = "recorded",
         every: int = 1,
     ) -> None:
-        self._recorder = Recorder(batch_of(vector_base(env, "Record")), Path(out), agent, every)
+        self._recorder = _recorder(vector_base(env, "Record"), out, agent, every)
         super().__init__(env)
 
     def close(self, **kwargs: Any) -> None:
-        self._recorder.abandon_all()
+        for slot in range(self.num_envs):
+            self._recorder.end(slot, "abandoned")
         super().close(**kwargs)
+
+
+def _recorder(base: BaseEnv, out: str | PathLike[str], agent: str, every: int) -> Recorder:
+    if not isinstance(every, int | np.integer) or every < 1:
+        raise InputError(f"every must be a whole number, at least 1, not {every!r}.")
+    return Recorder(
+        base, _SharedFolder(base, Path(out).expanduser().absolute(), agent).write, every
+    )
+
+
+class _SharedFolder:
+    """Other envs, in other processes too, may be recording into the same run."""
+
+    def __init__(self, base: BaseEnv, folder: Path, agent: str) -> None:
+        self._base, self._folder = base, folder
+        self._run = describe_run(base.config, base.rules, [], agent=agent, privileged=False)
+        join_run(folder, self._run)
+        self._number = sum(path.is_dir() for path in folder.iterdir())
+        self._first_entries: dict[int, Entry] = {}
+        self._logs: dict[int, EpisodeLog] = {}
+
+    def write(self, slot: int, entry: Entry) -> None:
+        """An episode's folder is made at its first turn, so that one with none leaves nothing."""
+        if not entry.turn and not entry.ending:
+            self._first_entries[slot] = entry
+        elif slot not in self._first_entries:
+            self._logs[slot].add(entry)
+        elif entry.turn:
+            self._logs[slot] = log = EpisodeLog(self._claim(slot), self._run)
+            log.add(self._first_entries.pop(slot))
+            log.add(entry)
+
+    def _claim(self, slot: int) -> Path:
+        (stem,) = folder_names([self._base.scene_name(slot)])
+        while True:
+            folder, self._number = self._folder / f"{self._number:05d}-{stem}", self._number + 1
+            with suppress(FileExistsError):
+                folder.mkdir()
+                return folder

@@ -12,7 +12,7 @@ from scout_env.agents.sweep import SweepAgent
 from scout_env.agents.sweep.pilot import View
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
-from scout_env.marking.masks import Marks
+from scout_env.marking.masks import Detections
 from scout_env.marking.tangents import tangents_in
 from scout_env.task.camera import transform
 from scout_env.task.tools import Call
@@ -48,7 +48,7 @@ class CeilingAgent(SweepAgent):
         self._closeups, self._views_taken = Closeups(), 0
         self._image_budget = int(obs["budget"][1])
 
-    def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Marks:
+    def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Detections:
         marks = super()._marks(instance_ids, camera_to_level)
         shifts = self._rng.normal(0, self._pixel_noise * self._grid_per_pixel, marks.pixels.shape)
         if self._fits_boxes:

@@ -12,7 +12,7 @@ from scout_env.agents.sweep.tracks import Sighting, Track
 from scout_env.arrays import Floats, Ints
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
-from scout_env.marking.masks import Marks, marks_in
+from scout_env.marking.masks import Detections, detect
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
 from scout_env.task.triangulation import pixel_rays
@@ -89,8 +89,8 @@ class SweepAgent:
     def _next_view(self) -> View | None:
         return self._planner.next_view()
 
-    def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Marks:
-        return marks_in(instance_ids, len(self._ids), self._pixel_grid)
+    def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Detections:
+        return detect(instance_ids, len(self._ids), self._pixel_grid)
 
     def _study(self, frame: str, camera_to_level: Floats) -> None:
         marks = self._marks(self._instance_ids(frame), camera_to_level)

@@ -18,13 +18,13 @@ from pydantic_ai.messages import (
 
 from scout_env.agents.protocol import CannotGoOnError
 from scout_env.agents.vlm.endpoint import Endpoint
-from scout_env.agents.vlm.settings import VLM
+from scout_env.agents.vlm.settings import ModelOptions
 from scout_env.arrays import Pixels
+from scout_env.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
+from scout_env.chat.replies import valid_json
 from scout_env.errors import ProviderError
 from scout_env.records.format import Usage
 from scout_env.task.tools import Call
-from scout_env.wrappers.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
-from scout_env.wrappers.chat.replies import valid_json
 
 _CUT_SHORT = {"content_filter": "refusal", "length": "output_limit"}
 _PROBE = "This is a test of the connection. Call get_camera_pose, and do nothing else."
@@ -33,7 +33,7 @@ _PROBE = "This is a test of the connection. Call get_camera_pose, and do nothing
 class VlmAgent:
     """The history only ever grows, since thinking blocks and prompt caches are bound to it."""
 
-    def __init__(self, vlm: VLM, narrator: Narrator) -> None:
+    def __init__(self, vlm: ModelOptions, narrator: Narrator) -> None:
         self._narrator = narrator
         self._endpoint = Endpoint(vlm, narrator.tools)
         self._told: list[Feedback] = []

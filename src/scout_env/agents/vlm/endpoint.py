@@ -20,7 +20,7 @@ from pydantic_ai.tools import ToolDefinition
 from scout_env.agents.protocol import CannotGoOnError
 from scout_env.agents.vlm.failures import may_pass, verdict_on
 from scout_env.agents.vlm.library import usage_of
-from scout_env.agents.vlm.settings import KEY_VARIABLES, VLM
+from scout_env.agents.vlm.settings import KEY_VARIABLES, ModelOptions
 from scout_env.agents.vlm.wire import Wire, warn_once
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, Usage
@@ -35,7 +35,7 @@ _log = logging.getLogger("scout_env")
 
 
 class Endpoint:
-    def __init__(self, vlm: VLM, tools: Sequence[dict[str, Any]]) -> None:
+    def __init__(self, vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> None:
         self._vlm = vlm
         self._client = Wire(vlm.timeout)
         provider: Any = infer_provider_class(vlm.provider)

@@ -7,20 +7,17 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scout_env.agents.vlm.harness.formats import FORMATS
 from scout_env.agents.vlm.harness.narrator import HarnessNarrator
 from scout_env.agents.vlm.harness.wording import TOOLS_FILE, Wording
+from scout_env.chat.narrator import Narrator
+from scout_env.chat.options import ChatOptions, FilePath, MarkScale, UsersText
 from scout_env.errors import InputError
 from scout_env.extras import require_extra
 from scout_env.redaction import secrets_in, without_secrets
 from scout_env.task.rules import Rules
-from scout_env.wrappers.chat.narrator import Narrator
-from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks, UsersText
-
-if TYPE_CHECKING:
-    from scout_env.agents.vlm.agent import VlmAgent
 
 KEY_VARIABLES = {
     "openai": "OPENAI_API_KEY",
@@ -35,9 +32,7 @@ _HARNESS_SETTINGS = ("max_tokens", "extra_body", "extra_headers")
 
 
 @dataclass(frozen=True)
-class VLM:
-    """A model for `evaluate`, as `PROVIDER:ID`. `docs/models.md` explains each argument."""
-
+class ModelOptions:
     model: str
     _: KW_ONLY
     base_url: str | None = None
@@ -51,7 +46,7 @@ class VLM:
     harness: FilePath | None = None
     prompt_file: InitVar[FilePath | None] = None
     tools_file: InitVar[FilePath | None] = None
-    marks: InitVar[Marks] = "pixels"
+    marks: InitVar[MarkScale] = "pixels"
     keep_images: InitVar[int | None] = None
     _chat: ChatOptions = field(init=False, repr=False)
     _wording: Wording | None = field(default=None, init=False, repr=False)
@@ -88,14 +83,6 @@ class VLM:
     def provider(self) -> str:
         return self.model.partition(":")[0]
 
-    def agent(self, rules: Rules) -> "VlmAgent":
-        from scout_env.agents.vlm.agent import VlmAgent
-        from scout_env.agents.vlm.harness.agent import HarnessAgent
-
-        if isinstance(narrator := self._narrator(rules), HarnessNarrator):
-            return HarnessAgent(self, narrator)
-        return VlmAgent(self, narrator)
-
     def has_price(self) -> bool:
         from scout_env.agents.vlm.library import is_priced
 
@@ -131,7 +118,7 @@ class VLM:
 
     def describe(self, rules: Rules) -> dict[str, Any]:
         """The fields of `Run` that tell of the agent."""
-        narrator = self._narrator(rules)
+        narrator = self.narrator(rules)
         sent = without_secrets(self.harness_settings() if self._wording else self.model_settings())
         sent.pop("cache", None)
         deciding = {"model": self.model, "model_settings": sent, "harness_sha256": None}
@@ -150,7 +137,7 @@ class VLM:
             "notes": json.loads(json.dumps(notes)),
         }
 
-    def _narrator(self, rules: Rules) -> Narrator:
+    def narrator(self, rules: Rules) -> Narrator:
         if self._wording:
             return HarnessNarrator(rules, self._chat, self._wording)
         return Narrator(rules, self._chat)

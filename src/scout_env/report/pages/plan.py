@@ -32,7 +32,7 @@ class Eye(NamedTuple):
     since: int
 
 
-class Plan(NamedTuple):
+class PlanDrawing(NamedTuple):
     view_box: tuple[float, float, float, float]
     walls: str
     true_boxes: list[Shape]
@@ -45,7 +45,7 @@ class Plan(NamedTuple):
     """Where each turn that moved the camera left it."""
 
 
-def plan_of(episode: Episode, play: Play, scene: Scene) -> Plan:
+def plan_of(episode: Episode, play: Play, scene: Scene) -> PlanDrawing:
     truth, walls = episode.truth, floor_plan(scene).walls
     cameras, frames = _eyes(play.cameras, episode), _eyes(play.frames, episode)
     flight: dict[int, str] = {}
@@ -56,7 +56,7 @@ def plan_of(episode: Episode, play: Play, scene: Scene) -> Plan:
     corners = np.concatenate([truth.boxes[..., :2], walls]).reshape(-1, 2) * _TO_PLAN
     corners = np.vstack([corners, cameras[0][:2]])
     (left, top), size = corners.min(axis=0) - 60, np.ptp(corners, axis=0) + 120
-    return Plan(
+    return PlanDrawing(
         (round(left), round(top), round(size[0]), round(size[1])),
         "".join(map(_line, walls)),
         [Shape(_outline(box), name) for box, name in zip(truth.boxes, truth.ids, strict=True)],

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from scout_env.records.format import Memo, Turn
+from scout_env.records.format import Memo, RecordedTurn
 from scout_env.records.reader import Episode
 from scout_env.report.play import START, Mark, Play
 from scout_env.task.camera import project
@@ -54,7 +54,7 @@ class Step(NamedTuple):
 
 
 def steps_of(
-    episode: Episode, turns: Sequence[Turn], play: Play, rules: Rules, page_folder: Path
+    episode: Episode, turns: Sequence[RecordedTurn], play: Play, rules: Rules, page_folder: Path
 ) -> list[Step]:
     """A new frame shows all the marks that it will get, and an old one those of the turn."""
     on_frame: dict[int, list[ShownMark]] = defaultdict(list)
@@ -77,7 +77,7 @@ def steps_of(
         return ShownFrame(name, url, note, list(dict.fromkeys(marks)))
 
     steps, latest = [], 0
-    for turn in [Turn(turn=START, calls=[], results=[]), *turns]:
+    for turn in [RecordedTurn(turn=START, calls=[], results=[]), *turns]:
         new, marked = taken[turn.turn], in_turn[turn.turn]
         frames = [frame(number, "new", on_frame[number]) for number in new]
         frames += [frame(n, "marked now", marked[n]) for n in sorted(marked.keys() - new)]

@@ -13,11 +13,11 @@ from scout_env.errors import InputError
 from scout_env.records.reader import Episode
 from scout_env.render.raster import RasterRenderer
 from scout_env.report.scene_picture import group_color
-from scout_env.runner.preflight import differences
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, CameraStart, camera_pose, heading_deg
+from scout_env.task.differences import differences
 from scout_env.task.scoring import predicted_boxes
 from scout_env.task.truth import GroundTruth
 

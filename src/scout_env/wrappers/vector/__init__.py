@@ -6,6 +6,7 @@
 from typing import TYPE_CHECKING, Any
 
 from scout_env.extras import require_extra
+from scout_env.wrappers.add_observations import VectorAddObservations as AddObservations
 from scout_env.wrappers.flat_actions import VectorFlatActions as FlatActions
 from scout_env.wrappers.flat_observations import VectorFlatObservations as FlatObservations
 from scout_env.wrappers.privileged_labels import VectorPrivilegedLabels as PrivilegedLabels
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from scout_env.wrappers.sb3 import SB3VecEnv as SB3VecEnv
 
 __all__ = [
+    "AddObservations",
     "FlatActions",
     "FlatObservations",
     "PrivilegedLabels",

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from scout_env.arrays import Ints
+from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
-from scout_env.marking.masks import marks_in
+from scout_env.marking.masks import detect
 from scout_env.task.episodes import UNUSED_VIEW
-from scout_env.task.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -29,24 +29,25 @@ class Flaws:
 class Detector:
     """Marks the centroid of each whole mask, and keeps a target's `max_views` largest."""
 
-    def __init__(self, count: int, rules: Rules, max_views: int, flaws: Flaws) -> None:
-        self._rules, self._flaws = rules, flaws
-        self._noise = np.zeros((count, rules.max_images, rules.max_targets, 2), np.float32)
-        self._missed = np.zeros(self._noise.shape[:-1], bool)
-        self.frames = np.full((count, rules.max_targets, max_views), UNUSED_VIEW)
-        self.pixels = np.zeros((*self.frames.shape, 2))
-        self.areas = np.zeros(self.frames.shape)
-        self.in_latest_frame = np.zeros(self.frames.shape[:-1], bool)
+    def __init__(self, base: BaseEnv, flaws: Flaws) -> None:
+        self._rules, self._flaws = base.rules, flaws
+        draws = base.rules.max_images, base.rules.max_targets
+        marks = base.rules.max_targets, base.config.max_views
+        self._noise = base.slot_array("ViewPlanning.noise", np.zeros((*draws, 2), np.float32))
+        self._missed = base.slot_array("ViewPlanning.missed", np.zeros(draws, bool))
+        self.frames = base.slot_array("ViewPlanning.frames", np.full(marks, UNUSED_VIEW))
+        self.pixels = base.slot_array("ViewPlanning.pixels", np.zeros((*marks, 2)))
+        self.areas = base.slot_array("ViewPlanning.areas", np.zeros(marks))
+        self.in_latest_frame = base.slot_array("ViewPlanning.seen", np.zeros(marks[0], bool))
 
     def begin(self, row: int, rng: np.random.Generator) -> None:
         """An episode's luck is drawn now, so that it depends on no other env and needs no loop."""
         self._noise[row] = rng.normal(0, self._flaws.pixel_noise, self._noise.shape[1:])
         self._missed[row] = rng.random(self._missed.shape[1:]) < self._flaws.miss_rate
-        self.frames[row], self.areas[row] = UNUSED_VIEW, 0
 
     def look(self, rows: Ints, frames: Ints, instance_ids: Ints) -> None:
         rules = self._rules
-        marks = marks_in(instance_ids, rules.max_targets, rules.image_size)
+        marks = detect(instance_ids, rules.max_targets, rules.image_size)
         seen = (marks.areas > 0) & (marks.areas >= self._flaws.min_area)
         seen &= ~marks.cut_off & ~self._missed[rows, frames]
         self.in_latest_frame[rows] = seen

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import Floats
+from scout_env.envs.base import BaseEnv
 from scout_env.task.camera import camera_pose, transform
-from scout_env.task.episodes import Episodes
 from scout_env.task.rules import MAX_PITCH_DEG, MAX_ROTATION_DEG
 
 ACTION_SIZE = 6  # The focus's forward, left and height; the camera's turn, pitch and distance.
@@ -16,12 +16,9 @@ _CLEARANCE_M = 1e-6
 class Orbit:
     """Positions are level with the world, and measured from the start."""
 
-    def __init__(self, count: int, episodes: Episodes) -> None:
-        self._episodes = episodes
-        self.focus = np.zeros((count, 3))
-
-    def begin(self, rows: Ints) -> None:
-        self.focus[rows] = 0, 0, TABLE_HEIGHT_M
+    def __init__(self, base: BaseEnv) -> None:
+        self._episodes = base.episodes
+        self.focus = base.slot_array("ViewPlanning.focus", [0, 0, TABLE_HEIGHT_M])
 
     def fly(self, actions: Floats) -> tuple[Floats, Floats]:
         """The arguments of `set_camera_position` and `rotate_camera`. NaN counts as 0."""

@@ -6,86 +6,67 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Bools, Floats, Ints
+from scout_env.envs.base import BaseEnv
+from scout_env.envs.listeners import StepListener
 from scout_env.envs.output import to_numpy
 from scout_env.errors import InputError
 from scout_env.task import tools
 from scout_env.task.array_turns import ArrayTurn, Submit
 from scout_env.task.episodes import UNUSED_VIEW
-from scout_env.wrappers.inner import BaseEnv, episodes_of, privileged_door, rng_of
 from scout_env.wrappers.view_planning.detector import Detector, Flaws
 from scout_env.wrappers.view_planning.orbit import Orbit
 from scout_env.wrappers.view_planning.summary import summarise
 
 
-class Planner:
-    def __init__(self, base: BaseEnv, count: int, flaws: Flaws) -> None:
+class Planner(StepListener):
+    def __init__(self, base: BaseEnv, flaws: Flaws) -> None:
         rules = base.rules
-        if base.config.action_mode != "arrays":
-            raise InputError('ViewPlanning needs an env made with action_mode="arrays".')
         if not 2 <= rules.max_images <= rules.max_turns // 2:
             raise InputError(
                 "ViewPlanning spends two turns on each image, so max_images must be from 2 to half "
                 f"of max_turns. They are {rules.max_images} and {rules.max_turns}."
             )
-        self._base, self._episodes = base, episodes_of(base)
-        self._orbit = Orbit(count, self._episodes)
-        self._detector = Detector(count, rules, base.config.max_views, flaws)
-        self._frames_read = np.zeros(count, np.int64)
+        self._base, self._episodes = base, base.episodes
+        self._orbit, self._detector = Orbit(base), Detector(base, flaws)
+        self._frames_read = base.slot_array("ViewPlanning.frames_read", 0)
+        base.add_listener(self)
 
-    def begin(self, rows: Ints) -> None:
-        for row in rows.tolist():
-            # A child stream leaves the env's own, which draws the scenes, as it is.
-            self._detector.begin(row, rng_of(self._base, row).spawn(1)[0])
-        self._orbit.begin(rows)
-        self._read_latest_frames(rows)
+    def after_reset(self, slots: Ints) -> None:
+        for slot in slots[self._frames_read[slots] == 0].tolist():
+            self._detector.begin(slot, self._base.rng(slot).spawn(1)[0])
+        self._read_new_frames(slots)
 
     def flight(self, actions: Floats) -> dict[str, Any]:
         if not self._frames_read.all():
             raise ResetNeeded("Reset every env after wrapping it in ViewPlanning.")
         position, rotate = self._orbit.fly(actions)
-        calls = dict.fromkeys(
-            [tools.SetCameraPosition, tools.RotateCamera, tools.CaptureImage], True
+        called = tools.SetCameraPosition, tools.RotateCamera, tools.CaptureImage
+        turn = ArrayTurn.calling(
+            dict[Any, bool].fromkeys(called, True), self._detector.frames.shape
         )
-        return self._turn(calls) | {"position": position, "rotate": rotate}
+        return turn._asdict() | {"position": position, "rotate": rotate}
 
     def mapping(self) -> dict[str, Any]:
-        self._read_latest_frames(np.flatnonzero(self._episodes.frame_count > self._frames_read))
-        detector, episodes = self._detector, self._episodes
+        self._read_new_frames(slots := np.arange(self._base.slot_count))
+        detector = self._detector
         fresh = detector.in_latest_frame & (np.count_nonzero(detector.areas, axis=-1) >= 2)
-        calls: dict[type[tools.Tool], Bools | bool] = {
+        called: dict[type[tools.Tool], Bools | bool] = {
             tools.TriangulateObservations: True,
             tools.SubmitPositions: True,
-            tools.FinishMapping: episodes.frame_count == episodes.rules.max_images,
+            tools.FinishMapping: ~self._episodes.has_images_left(slots),
         }
-        return self._turn(calls) | {
+        return ArrayTurn.calling(called, detector.frames.shape)._asdict() | {
             "mark_frames": np.where(fresh[..., None], detector.frames, UNUSED_VIEW),
             "mark_pixels": detector.pixels.copy(),
             "submit": np.where(fresh, Submit.LATEST_TRIANGULATION, Submit.NOTHING),
         }
 
-    def summary(self) -> Any:
-        return self._base.output.convert(summarise(self._episodes, self._orbit, self._detector))
+    def observe(self, _: BaseEnv, slots: Ints) -> dict[str, Any]:
+        return {"summary": summarise(self._episodes, self._orbit, self._detector)[slots]}
 
-    def _read_latest_frames(self, rows: Ints) -> None:
+    def _read_new_frames(self, slots: Ints) -> None:
         frame_count = self._episodes.frame_count
-        if len(rows):
-            instance_ids = to_numpy(privileged_door(self._base).instance_ids(slots=rows))
-            self._detector.look(rows, frame_count[rows] - 1, instance_ids)
-            self._frames_read[rows] = frame_count[rows]
-
-    def _turn(self, calls: dict[Any, Any]) -> dict[str, Any]:
-        """With every argument at zero."""
-        count, targets, views = self._detector.frames.shape
-        switches = np.zeros((count, len(tools.TOOLS)), bool)
-        for tool, called in calls.items():
-            switches[:, tools.TOOLS.index(tool.name)] = called
-        return ArrayTurn(
-            tools=switches,
-            position=np.zeros((count, 3)),
-            move=np.zeros((count, 3)),
-            rotate=np.zeros((count, 2)),
-            mark_frames=np.full((count, targets, views), UNUSED_VIEW),
-            mark_pixels=np.zeros((count, targets, views, 2)),
-            submit=np.zeros((count, targets), np.int64),
-            submit_xyz=np.zeros((count, targets, 3)),
-        )._asdict()
+        if len(slots := slots[frame_count[slots] > self._frames_read[slots]]):
+            instance_ids = to_numpy(self._base.privileged.batched.instance_ids(slots=slots))
+            self._detector.look(slots, frame_count[slots] - 1, instance_ids)
+            self._frames_read[slots] = frame_count[slots]

@@ -9,18 +9,19 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from scout_env.wrappers.flat_actions import checked_action, require_own_actions
-from scout_env.wrappers.infos import Info, rows_with
-from scout_env.wrappers.inner import (
-    ONLY_ROW,
+from scout_env.envs.base import BaseEnv
+from scout_env.task.episodes import End
+from scout_env.wrappers.add_observations import AddObservations, VectorAddObservations
+from scout_env.wrappers.checks import (
     AnyEnv,
     Observation,
+    checked_action,
     observation_entries,
-    resets_held,
+    require_array_actions,
     single_base,
     vector_base,
 )
-from scout_env.wrappers.late_resets import LateResets
+from scout_env.wrappers.infos import Info, rows_with
 from scout_env.wrappers.view_planning.detector import Flaws
 from scout_env.wrappers.view_planning.orbit import ACTION_SIZE
 from scout_env.wrappers.view_planning.planner import Planner
@@ -28,8 +29,10 @@ from scout_env.wrappers.view_planning.summary import SUMMARY_BOUND, SUMMARY_SIZE
 
 PIXEL_NOISE, MIN_AREA, MISS_RATE = 0.5, 2.0, 0.1
 
+_SUMMARY = {"summary": gym.spaces.Box(-SUMMARY_BOUND, SUMMARY_BOUND, (SUMMARY_SIZE,), np.float32)}
 
-class ViewPlanning(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+
+class ViewPlanning(AddObservations):
     """A step chooses one view. The episode ends when `max_images` are spent.
 
     A simulated detector marks each frame, and the real tools triangulate and submit its marks. It
@@ -49,28 +52,22 @@ class ViewPlanning(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     ) -> None:
         flaws = Flaws(pixel_noise, min_area, miss_rate)
         RecordConstructorArgs.__init__(self, **vars(flaws), keep=keep)
-        self._planner = Planner(single_base(env, "ViewPlanning"), 1, flaws)
-        super().__init__(env)
-        self.observation_space, self.action_space = _spaces(env, env.action_space, keep)
-        self._keep = list(self.observation_space.keys())[:-1]
+        self._planner = _planner(single_base(env, "ViewPlanning"), env, flaws)
+        super().__init__(env, _SUMMARY, self._planner.observe)
+        self.observation_space, self.action_space = self._spaces = _spaces(env, keep)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        self._planner.begin(ONLY_ROW)
-        return self._observe(observation), info
+        observation, info = super().reset(seed=seed, options=options)
+        return _kept(observation, self._spaces[0]), info
 
     def step(self, action: Any) -> tuple[Observation, Any, bool, bool, Info]:
         flight = self._planner.flight(checked_action(action, self.action_space)[None])
         flight_reward: Any = self.env.step(_only_row(flight))[1]
-        observation, reward, ended, cut, info = self.env.step(_only_row(self._planner.mapping()))
-        return self._observe(observation), flight_reward + reward, ended, cut, info
-
-    def _observe(self, observation: Observation) -> Observation:
-        kept = {key: observation[key] for key in self._keep}
-        return kept | {"summary": self._planner.summary()[0]}
+        observation, reward, ended, cut, info = super().step(_only_row(self._planner.mapping()))
+        return _kept(observation, self._spaces[0]), flight_reward + reward, ended, cut, info
 
 
-class VectorViewPlanning(LateResets):
+class VectorViewPlanning(VectorAddObservations):
     """`ViewPlanning` for the vector env."""
 
     def __init__(
@@ -82,47 +79,43 @@ class VectorViewPlanning(LateResets):
         miss_rate: float = MISS_RATE,
         keep: Sequence[str] = (),
     ) -> None:
-        base = vector_base(env, "ViewPlanning")
-        super().__init__(env, base)
-        self._planner = Planner(base, self.num_envs, Flaws(pixel_noise, min_area, miss_rate))
-        observation_space, self.single_action_space = _spaces(env, env.single_action_space, keep)
-        self.single_observation_space = observation_space
-        self.observation_space = batch_space(observation_space, self.num_envs)
+        self._base = vector_base(env, "ViewPlanning")
+        self._planner = _planner(self._base, env, Flaws(pixel_noise, min_area, miss_rate))
+        super().__init__(env, _SUMMARY, self._planner.observe)
+        self.single_observation_space, self.single_action_space = self._spaces = _spaces(env, keep)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._keep = list(observation_space.keys())[:-1]
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observations, info = self.env.reset(seed=seed, options=options)
-        self._planner.begin(rows_with(info, "inventory"))
-        return self._observe(observations), info
+        observations, info = super().reset(seed=seed, options=options)
+        return _kept(observations, self._spaces[0]), info
 
-    def _step_without_reset(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
+    def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
         flight = self._planner.flight(checked_action(actions, self.action_space))
         # In next-step mode an ended env sits out the first turn, and the second one resets it.
-        with resets_held(self._base, self._base.autoreset_mode == AutoresetMode.NEXT_STEP):
+        next_step = self._base.autoreset_mode == AutoresetMode.NEXT_STEP
+        with self._base.paused(next_step & (self._base.episodes.end != End.NOT_YET)):
             flight_rewards = self.env.step(flight)[1]
-        observations, rewards, ended, cut, info = self.env.step(self._planner.mapping())
-        self._planner.begin(restarted := rows_with(info, "inventory"))
-        rewards = flight_rewards + rewards
-        rewards[restarted] = 0
-        return self._observe(observations), rewards, ended, cut, info
-
-    def _observe(self, observations: Observation) -> Observation:
-        kept = {key: observations[key] for key in self._keep}
-        return kept | {"summary": self._planner.summary()}
+        observations, rewards, ended, cut, info = super().step(self._planner.mapping())
+        for slot in rows_with(info, "final_obs"):
+            info["final_obs"][slot] = _kept(info["final_obs"][slot], self._spaces[0])
+        return _kept(observations, self._spaces[0]), flight_rewards + rewards, ended, cut, info
 
 
-def _spaces(
-    env: AnyEnv, inner_actions: gym.Space[Any], keep: Sequence[str]
-) -> tuple[gym.spaces.Dict, gym.spaces.Box]:
-    require_own_actions(inner_actions, "ViewPlanning")
+def _planner(base: BaseEnv, env: AnyEnv, flaws: Flaws) -> Planner:
+    require_array_actions(base, env, "ViewPlanning")
+    return Planner(base, flaws)
+
+
+def _spaces(env: AnyEnv, keep: Sequence[str]) -> tuple[gym.spaces.Dict, gym.spaces.Box]:
     keep = [keep] if isinstance(keep, str) else keep
     entries = observation_entries(env, "ViewPlanning", *keep)
-    summary = gym.spaces.Box(-SUMMARY_BOUND, SUMMARY_BOUND, (SUMMARY_SIZE,), np.float32)
-    return (
-        gym.spaces.Dict([*((key, entries[key]) for key in keep), ("summary", summary)]),
-        gym.spaces.Box(-1, 1, (ACTION_SIZE,), np.float32),
-    )
+    observations = gym.spaces.Dict([*((key, entries[key]) for key in keep), *_SUMMARY.items()])
+    return observations, gym.spaces.Box(-1, 1, (ACTION_SIZE,), np.float32)
+
+
+def _kept(observation: Observation, space: gym.spaces.Dict) -> Observation:
+    return {key: observation[key] for key in space}
 
 
 def _only_row(turn: dict[str, Any]) -> dict[str, Any]:

@@ -9,14 +9,14 @@ from pydantic_ai.messages import ModelResponse
 from scout_env.agents.vlm.agent import VlmAgent
 from scout_env.agents.vlm.harness.formats import FORMATS, Json
 from scout_env.agents.vlm.harness.narrator import HarnessNarrator
-from scout_env.agents.vlm.settings import VLM
+from scout_env.agents.vlm.settings import ModelOptions
+from scout_env.chat.narrator import Jpeg, Part
 from scout_env.records.format import Usage
 from scout_env.task.tools import Call
-from scout_env.wrappers.chat.narrator import Jpeg, Part
 
 
 class HarnessAgent(VlmAgent):
-    def __init__(self, vlm: VLM, narrator: HarnessNarrator) -> None:
+    def __init__(self, vlm: ModelOptions, narrator: HarnessNarrator) -> None:
         super().__init__(vlm, narrator)
         self._format, self._settings = FORMATS[vlm.provider], vlm.harness_settings()
         self._system = narrator.wording.system

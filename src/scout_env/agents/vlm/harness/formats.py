@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeAlias
 
+from scout_env.chat.narrator import Jpeg
+from scout_env.chat.replies import valid_json
 from scout_env.task.parsing import without_reason
 from scout_env.task.tools import Call
-from scout_env.wrappers.chat.narrator import Jpeg
-from scout_env.wrappers.chat.replies import valid_json
 
 Json: TypeAlias = dict[str, Any]
 

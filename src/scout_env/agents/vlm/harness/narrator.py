@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from scout_env.agents.vlm.harness.wording import Wording
+from scout_env.chat.narrator import Narrator, Part
+from scout_env.chat.options import ChatOptions, digest
 from scout_env.errors import InputError
 from scout_env.task.rules import Rules
-from scout_env.wrappers.chat.narrator import Narrator, Part
-from scout_env.wrappers.chat.options import ChatOptions, digest
 
 
 class HarnessNarrator(Narrator):

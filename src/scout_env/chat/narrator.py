@@ -11,14 +11,14 @@ import numpy as np
 from PIL import Image
 
 from scout_env.arrays import Pixels
+from scout_env.chat import prompts
+from scout_env.chat.options import ChatOptions, digest
 from scout_env.task import messages
 from scout_env.task.faults import Fault
 from scout_env.task.parsing import CallError, parse_arguments
 from scout_env.task.rules import Rules
 from scout_env.task.schemas import tool_schemas
 from scout_env.task.tools import Call, TriangulateObservations, frame_name
-from scout_env.wrappers.chat import prompts
-from scout_env.wrappers.chat.options import ChatOptions, digest
 
 JPEG_QUALITY = 82
 _SCALE = 1000

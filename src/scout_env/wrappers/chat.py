@@ -7,12 +7,12 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
+from scout_env.chat.narrator import Narrator, Part, last_images_only
+from scout_env.chat.options import ChatOptions, FilePath, MarkScale
+from scout_env.chat.replies import Message, read_reply, text_of
 from scout_env.errors import InputError
-from scout_env.wrappers.chat.narrator import Narrator, Part, last_images_only
-from scout_env.wrappers.chat.options import ChatOptions, FilePath, Marks
-from scout_env.wrappers.chat.replies import Message, read_reply, text_of
+from scout_env.wrappers.checks import observation_entries, single_base
 from scout_env.wrappers.infos import Info
-from scout_env.wrappers.inner import batch_of, observation_entries, single_base
 
 
 class Messages(gym.Space[list[Message]]):
@@ -40,7 +40,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         *,
         prompt_file: FilePath | None = None,
         tools_file: FilePath | None = None,
-        marks: Marks = "pixels",
+        marks: MarkScale = "pixels",
         keep_images: int | None = None,
     ) -> None:
         RecordConstructorArgs.__init__(
@@ -50,7 +50,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             marks=marks,
             keep_images=keep_images,
         )
-        base = single_base(env, "Chat")
+        self._base = base = single_base(env, "Chat")
         if (base.config.action_mode, base.config.output) != ("calls", "numpy"):
             raise InputError('Chat needs an env with action_mode="calls" and output="numpy".')
         observation_entries(env, "Chat", "rgb", "radius", "budget")
@@ -73,8 +73,8 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def step(self, action: Any) -> tuple[list[Message], Any, bool, bool, Info]:
         message, calls = read_reply(action, self._turn)
-        for witness in batch_of(single_base(self, "Chat")).witnesses:
-            witness.hear(0, text_of(message))
+        if text := text_of(message):
+            self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
         obs, reward, terminated, truncated, info = self.env.step(self._narrator.in_pixels(calls))
         results, parts = self._narrator.feedback(obs, info)
         new: list[Message] = [

@@ -13,7 +13,7 @@ from scout_env.errors import InputError
 from scout_env.files import errors_naming, parse_json, read_text
 from scout_env.task.tools import TOOLS
 
-Marks: TypeAlias = Literal["pixels", "0-1000"]
+MarkScale: TypeAlias = Literal["pixels", "0-1000"]
 FilePath: TypeAlias = str | PathLike[str]
 
 
@@ -54,7 +54,7 @@ class UsersText:
 class ChatOptions:
     prompt: UsersText | None = None
     tools: UsersText | None = None
-    marks: Marks = "pixels"
+    marks: MarkScale = "pixels"
     keep_images: int | None = None
 
     @classmethod
@@ -62,10 +62,10 @@ class ChatOptions:
         cls,
         prompt_file: FilePath | None = None,
         tools_file: FilePath | None = None,
-        marks: Marks = "pixels",
+        marks: MarkScale = "pixels",
         keep_images: int | None = None,
     ) -> Self:
-        if marks not in get_args(Marks):
+        if marks not in get_args(MarkScale):
             raise InputError(f'marks is "pixels" or "0-1000", not {marks!r}.')
         if keep_images is not None and (not isinstance(keep_images, int) or keep_images < 1):
             raise InputError(f"keep_images must be a whole number from 1 up, not {keep_images!r}.")

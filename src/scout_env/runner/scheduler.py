@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scout_env.errors import InputError, ProviderError
-from scout_env.records.format import NO_USAGE, Turn, Usage
+from scout_env.files import read_json
+from scout_env.records import format as files
+from scout_env.records.format import NO_USAGE, RecordedTurn, Usage
+from scout_env.records.reader import has_ended, read_turns, read_usage
 
 FAILURES_TO_STOP = 3
 """So many episodes in a row that break off, with no turn between them, stop the run."""
@@ -24,7 +27,7 @@ class Job:
 
 @dataclass
 class Tally:
-    """Of the whole folder, earlier sittings included."""
+    """Of the whole folder, with what was played before a resume."""
 
     total: int = 0
     ended: int = 0
@@ -33,7 +36,7 @@ class Tally:
     usage: Usage = NO_USAGE
 
 
-class Supervisor:
+class Scheduler:
     def __init__(
         self,
         jobs: Iterable[Job],
@@ -64,7 +67,7 @@ class Supervisor:
             self._in_play += 1
             return self._waiting.popleft()
 
-    def count(self, turn: Turn) -> None:
+    def count(self, turn: RecordedTurn) -> None:
         with self._changed:
             self.tally.turns += 1
             self.tally.usage += turn.usage
@@ -116,3 +119,24 @@ class Supervisor:
     def _announce(self) -> None:
         self._changed.notify_all()
         self._on_progress(self.tally)
+
+
+def whats_left(run: files.Run, repeat_folders: list[Path]) -> tuple[list[Job], Tally]:
+    """Paid turns come first, and an episode that the provider failed last, so it blocks none."""
+    jobs, tally = [], Tally(total=len(repeat_folders) * len(run.episodes))
+    for repeat, repeat_folder in enumerate(repeat_folders):
+        for name, scene in run.episodes.items():
+            tally.usage += read_usage(folder := repeat_folder / name)
+            if has_ended(folder):
+                tally.ended += 1
+                tally.turns += read_json(folder / files.EPISODE_INFO, files.EpisodeOrigin).turns
+            else:
+                turns = read_turns(folder)
+                tally.turns += len(turns)
+                jobs.append(((_provider_failed(folder), not turns), Job(folder, scene, repeat)))
+    return [job for _, job in sorted(jobs, key=lambda pair: pair[0])], tally
+
+
+def _provider_failed(folder: Path) -> bool:
+    path = folder / files.BREAK
+    return path.exists() and files.BLAME.get(read_json(path, files.Break).reason) == "provider"

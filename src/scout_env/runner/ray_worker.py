@@ -1,18 +1,21 @@
-"""Players on a Ray cluster. Scenes go out and records come back, so no disk need be shared."""
+"""Workers on a Ray cluster. Scenes go out and records come back, so no disk need be shared."""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import ray
 from ray.exceptions import RayError, RayTaskError
 
 from scout_env.agents.protocol import Agent
 from scout_env.errors import InputError, UnavailableError
-from scout_env.records.entries import Entry
-from scout_env.runner.awaiting import Awaiter
-from scout_env.runner.player import LocalPlayer, Start, WorkerLostError
+from scout_env.records.player import Saved
+from scout_env.records.recorder import Entry
+from scout_env.runner.specs import MakeEnv, TaskSpec
+from scout_env.runner.worker import EventLoop, LocalWorker, WorkerLostError
+from scout_env.scenes.scene import Scene
 
 
 @contextmanager
@@ -32,25 +35,23 @@ def connected(address: str) -> Iterator[None]:
         ray.shutdown()
 
 
-class _Worker(LocalPlayer):
+class _Actor(LocalWorker):
     def __init__(self) -> None:
         """Empty, since Ray reports an error in a constructor as a death."""
 
-    def set_up(self, make_agent: Callable[[], Agent], env_arguments: dict[str, Any]) -> None:
-        super().__init__(make_agent, env_arguments, Awaiter())
+    def set_up(self, make_agent: Callable[[], Agent], make_env: MakeEnv) -> None:
+        super().__init__(make_agent, make_env, EventLoop())
 
 
-class RayPlayer:
+class RayWorker:
     """One actor, which takes one CPU, and a quarter of a GPU if it draws on one."""
 
     def __init__(
-        self,
-        make_agent: Callable[[], Agent],
-        env_arguments: dict[str, Any],
-        stop: Callable[[], bool],
+        self, make_agent: Callable[[], Agent], task: TaskSpec, stop: Callable[[], bool]
     ) -> None:
-        self._set_up = make_agent, env_arguments | {"threads": env_arguments["threads"] or 1}
-        self._gpus = 0 if env_arguments["device"] == "cpu" else 0.25
+        config = task.config.model_copy(update={"threads": task.config.threads or 1})
+        self._set_up = make_agent, replace(task, config=config).make_env
+        self._gpus = 0 if config.device == "cpu" else 0.25
         self._stop = stop
         self._actor: Any = None
 
@@ -58,7 +59,7 @@ class RayPlayer:
         if self._actor:
             return True
         remote: Any = ray.remote(num_cpus=1, num_gpus=self._gpus, scheduling_strategy="SPREAD")
-        self._actor = remote(_Worker).remote()
+        self._actor = remote(_Actor).remote()
         ready = self._actor.set_up.remote(*self._set_up)
         while not ray.wait([ready], timeout=0.2)[0]:
             if self._stop():
@@ -66,25 +67,22 @@ class RayPlayer:
         self._get(ready)
         return True
 
-    def begin(self, start: Start) -> Entry | None:
-        entry: Entry | None = self._get(self._actor.begin.remote(start))
-        return entry
+    def begin(self, scene: Scene, repeat: int, saved: Saved) -> list[Entry] | None:
+        return self._get(self._actor.begin.remote(scene, repeat, saved))
 
-    def play_turn(self) -> Entry:
-        entry: Entry = self._get(self._actor.play_turn.remote())
-        return entry
+    def step(self) -> list[Entry]:
+        return self._get(self._actor.step.remote())
 
-    def end(self, reason: str, detail: str) -> Entry:
-        entry: Entry = self._get(self._actor.end.remote(reason, detail))
-        return entry
+    def end(self, reason: str, detail: str) -> list[Entry]:
+        return self._get(self._actor.end.remote(reason, detail))
 
     def close(self) -> None:
         if self._actor:
             ray.kill(self._actor)
 
-    def _get(self, future: Any) -> Any:
+    def _get(self, future: Any) -> list[Entry]:
         try:
-            return ray.get(future)
+            return cast("list[Entry]", ray.get(future))
         except RayTaskError as error:
             raise error.cause from None
         except RayError as error:

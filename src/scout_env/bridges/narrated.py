@@ -1,0 +1,48 @@
+"""One episode for a framework that has its own agent loop, told in words and pictures."""
+
+from collections.abc import Sequence
+
+from scout_env.chat.narrator import Feedback, Narrator
+from scout_env.records.episode_log import EpisodeLog
+from scout_env.records.player import Player
+from scout_env.records.recorder import Entry
+from scout_env.task.tools import Call
+
+CALLS_AS_TURNS = 1_000
+"""The budget where each call is a turn. The benchmark's 100 turns each hold many calls."""
+HAS_ENDED = "The episode has ended. Make no more tool calls."
+_RESUMED = """\
+That is how this episode began. It has been resumed after {turns} calls: their frames and \
+submissions stand, and the camera is where they left it."""
+
+
+class NarratedEpisode:
+    """With a `log`, it goes on from the turns in it, and records the new ones."""
+
+    def __init__(
+        self, player: Player, narrator: Narrator, scene: str, log: EpisodeLog | None = None
+    ) -> None:
+        self._player, self._narrator, self._log = player, narrator, log
+        self._failed: OSError | None = None
+        entries = player.start(0, scene, log.saved() if log else None)
+        self.opening = narrator.opening(player.obs, player.info)
+        self._record(entries + player.catch_up())
+        if player.turn_count:
+            self.opening.append(_RESUMED.format(turns=player.turn_count))
+
+    def play(self, calls: Sequence[Call]) -> Feedback:
+        if self._failed:
+            raise self._failed  # The env is ahead of its record now. A new launch mends that.
+        if self._player.ended:
+            return Feedback([f'{{"error":"{HAS_ENDED}"}}'] * len(calls), [])
+        self._record(self._player.step(self._narrator.in_pixels(calls)))
+        return self._narrator.feedback(self._player.obs, self._player.info)
+
+    def _record(self, entries: list[Entry]) -> None:
+        try:
+            for entry in entries:
+                if self._log:
+                    self._log.add(entry)
+        except OSError as error:
+            self._failed = error
+            raise

@@ -1,0 +1,1 @@
+"""Puts an episode into words and pictures, and reads a model's replies. No provider's library."""

@@ -1,0 +1,58 @@
+"""What the single env and the vector env both offer to wrappers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from scout_env.envs.batch import Batch
+from scout_env.envs.config import EnvConfig
+from scout_env.envs.frames import FrameTransform
+from scout_env.envs.listeners import StepListener
+from scout_env.envs.privileged import Privileged, VectorPrivileged
+
+
+class BaseEnv:
+    """`env.unwrapped`. Its arrays have a row for each slot, and the single env has one slot.
+
+    Attributes:
+        config: The arguments that it was made with.
+        rules: The sizes and budgets in force, `pixel_grid` and `intrinsics`.
+        output: Its `convert` turns an array into the kind that the env hands out.
+        episodes: The state of play, to read and never to change. No target's position is in it.
+        privileged: What an agent must not know.
+        notes: JSON that wrappers want kept in a run folder's `run.json`.
+        memos: By slot, what to record along with the next turn, such as a model's `text`.
+    """
+
+    privileged: Privileged | VectorPrivileged
+
+    def __init__(self, slot_count: int, arguments: dict[str, Any]) -> None:
+        self.config = EnvConfig.from_arguments(arguments)
+        self._batch = batch = Batch(slot_count, self.config)
+        self.slot_count, self.rules, self.output = slot_count, batch.rules, batch.output
+        self.episodes, self.memos = batch.episodes, batch.memos
+        self.notes: dict[str, Any] = {}
+
+    def add_listener(self, listener: StepListener) -> None:
+        """Listeners are called in the order in which they were added."""
+        self._batch.listeners.append(listener)
+
+    def add_frame_transform(self, transform: FrameTransform) -> None:
+        """It comes after those added before it."""
+        self._batch.frame_transforms.append((transform, tuple(self._batch.rgb.shape[1:])))
+
+    def slot_array(self, name: str, initial: ArrayLike) -> NDArray[Any]:
+        """For a wrapper's own state: a row for each slot, which each reset sets to `initial`."""
+        return self._batch.slot_arrays.add(name, np.asarray(initial))
+
+    def latest_frame(self, slot: int = 0) -> Any:
+        """As in the env's own `obs["rgb"]`. The next capture overwrites it."""
+        return self._batch.rgb[slot]
+
+    def scene_name(self, slot: int = 0) -> str:
+        return self._batch.scenes[slot].name
+
+    def rng(self, slot: int = 0) -> np.random.Generator:
+        """The stream that the slot's seed began. It draws the scenes, so `spawn` your own."""
+        raise NotImplementedError

@@ -1,0 +1,148 @@
+"""Plays one episode, resumed or new, and records it. The runner and the bridges all use this."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from io import BytesIO
+from math import isclose
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+from PIL import Image
+from pydantic_core import to_jsonable_python
+
+from scout_env.arrays import Pixels
+from scout_env.envs.frames import View
+from scout_env.envs.single import ScoutEnv
+from scout_env.errors import InputError
+from scout_env.records.format import RecordedTurn
+from scout_env.records.recorder import Entry, Recorder
+
+_ENV_LOCK = threading.Lock()  # One env draws at a time, with all of the cores.
+_TOLERANCE = 2e-3  # Results are rounded, and another machine may round the other way.
+_WORDING = {"error", "caution", "axes", "units"}  # A later release may say these otherwise.
+
+
+class Saved(NamedTuple):
+    """What is on record of an episode."""
+
+    turns: Sequence[RecordedTurn] = ()
+    frames: Mapping[str, bytes] = {}
+    """PNG files, by name."""
+
+
+class Player:
+    """`env` may be wrapped. Each method that plays returns what to add to the record."""
+
+    obs: Any
+    info: dict[str, Any]
+
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        if not isinstance(base := env.unwrapped, ScoutEnv):
+            raise InputError(f"A wrapper must return the env that it was given, not {env!r}.")
+        self.env, self.base = env, base
+        self._saved, self._entries = Saved(), list[Entry]()
+        self._recorder = Recorder(base, self._keep)
+        base.add_frame_transform(self._saved_frame)
+        self.turn_count, self.ended = 0, False
+
+    def start(self, seed: int, scene: str | None = None, saved: Saved | None = None) -> list[Entry]:
+        """If `saved` has turns, `catch_up` comes next."""
+        self._recorder.end(0, "abandoned")
+        self._saved, self._entries, self.turn_count, self.ended = saved or Saved(), [], 0, False
+        with _ENV_LOCK:
+            self.obs, self.info = self.env.reset(
+                seed=seed, options={"scene": scene} if scene else None
+            )
+        return self._new_entries()
+
+    def catch_up(self, recall: Callable[[dict[str, Any]], None] = lambda memo: None) -> list[Entry]:
+        """Plays the saved turns, and holds the env to their results. `recall` comes before each."""
+        entries = []
+        while self.turn_count < len(self._saved.turns) and not self.ended:
+            turn = self._saved.turns[self.turn_count]
+            recall(memo := turn.memo.model_dump(exclude_unset=True) if turn.memo else {})
+            calls = [call.model_dump() for call in turn.calls]
+            entries += self.step(calls if turn.action is None else turn.action, memo)
+        return entries
+
+    def step(self, action: Any, memo: dict[str, Any] | None = None) -> list[Entry]:
+        """`memo` is what a resumable agent keeps of this step."""
+        if memo is not None:
+            self.base.memos[0] = memo
+        with _ENV_LOCK:
+            self.obs, _, terminated, truncated, self.info = self.env.step(action)
+        if memo is not None:
+            self._make_resumable(action)
+        if terminated or truncated:  # By a wrapper, if the record has not ended.
+            self._recorder.end(0, "abandoned")
+        return self._new_entries()
+
+    def end(self, reason: str, detail: str = "") -> list[Entry]:
+        """Ends the episode with the map as it stands."""
+        self._recorder.end(0, reason, detail)
+        return self._new_entries()
+
+    def close(self) -> None:
+        with _ENV_LOCK:
+            self.env.close()
+
+    def _keep(self, slot: int, entry: Entry) -> None:
+        if not self.ended:
+            self._entries.append(entry)
+            self.turn_count += entry.turn is not None
+            self.ended = entry.ending is not None
+
+    def _saved_frame(self, drawn: Pixels, view: View) -> Pixels:
+        """Another CPU may draw other last bits, and a provider's cache is bound to the bytes."""
+        # A frame that is lost or damaged stays as it has just been drawn.
+        with (
+            suppress(KeyError, OSError, ValueError),
+            Image.open(BytesIO(self._saved.frames[view.name])) as png,
+        ):
+            return np.asarray(png).reshape(drawn.shape)
+        return drawn
+
+    def _make_resumable(self, action: Any) -> None:
+        """The calls that reach the env need not be the agent's action, so that is kept too."""
+        if not self._entries or not (turn := self._entries[0].turn):
+            raise InputError("A wrapper has not stepped the env, so this turn cannot be recorded.")
+        if self.env is not self.base or self.base.config.action_mode != "calls":
+            turn.action = to_jsonable_python(action, fallback=lambda array: array.tolist())
+
+    def _new_entries(self) -> list[Entry]:
+        """Less what is on record."""
+        entries, self._entries, new = self._entries, [], []
+        for frames, turn, ending in entries:
+            if turn and turn.turn < len(self._saved.turns):
+                self._hold_to(self._saved.turns[turn.turn], turn)
+                turn = None
+            unsaved = {name: frames[name] for name in frames if name not in self._saved.frames}
+            new.append(Entry(unsaved, turn, ending))
+        return new
+
+    def _hold_to(self, then: RecordedTurn, now: RecordedTurn) -> None:
+        if not _alike(then.results, now.results):
+            differing = zip(then.calls, map(_alike, then.results, now.results), strict=False)
+            tool = next((call.name for call, alike in differing if not alike), "the action")
+            raise InputError(
+                f"In turn {then.turn} of {self.base.scene_name()}, {tool} no longer gives the "
+                "recorded result. The scene, a wrapper or the record has changed."
+            )
+        if self.info.get("results") == now.results:  # The agent hears the words that it heard then.
+            self.info["results"] = then.results
+
+
+def _alike(then: Any, now: Any) -> bool:
+    match then, now:
+        case dict(), dict():
+            return all(
+                key in now and (key in _WORDING or _alike(value, now[key]))
+                for key, value in then.items()
+            )
+        case list(), list():
+            return len(then) == len(now) and all(map(_alike, then, now))
+        case float(), float():
+            return isclose(then, now, abs_tol=_TOLERANCE)
+    return bool(then == now)

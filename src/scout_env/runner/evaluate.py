@@ -1,0 +1,107 @@
+"""`scout run` from Python, its dry run, and its progress on the terminal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from scout_env.agents.protocol import Agent
+from scout_env.agents.vlm import VLM
+from scout_env.records.run_folder import check_folder
+from scout_env.report.score_files import write_scores
+from scout_env.report.scores import RunScores, score_run
+from scout_env.runner.run import play_run
+from scout_env.runner.scheduler import Tally
+from scout_env.runner.specs import RunSpec
+from scout_env.runner.worker import EventLoop
+
+
+def evaluate(
+    agent_factory: Callable[[], Agent] | VLM,
+    *,
+    out: str | PathLike[str],
+    name: str | None = None,
+    limit: int | None = None,
+    repeats: int = 1,
+    concurrency: int = 1,
+    max_cost: float | None = None,
+    ray: str | None = None,
+    end_refused: bool = False,
+    progress: bool = False,
+    **env_arguments: Any,
+) -> RunScores:
+    """Plays a new agent on each of `scenes`, records the run in `out`, and scores it.
+
+    Called again with the same folder, it goes on where it stopped. If `max_cost` in USD stops it,
+    or a provider fails in some episodes, it returns as usual, with those in `open`.
+    `docs/runs.md` explains each argument.
+    """
+    spec, folder = RunSpec.of(agent_factory, name, limit, env_arguments), Path(out).expanduser()
+    with _showing_progress(progress) as show:
+        play_run(
+            spec,
+            folder,
+            repeats=repeats,
+            concurrency=concurrency,
+            max_cost=max_cost,
+            ray=ray,
+            end_refused=end_refused,
+            on_progress=show,
+        )
+    write_scores(scores := score_run(folder), folder)
+    return scores
+
+
+def dry_run(spec: RunSpec, folder: Path, repeats: int) -> Iterator[str]:
+    """Tries all that a run needs, for the price of one small request. It writes nothing."""
+    check_folder(folder, spec.run, repeats)
+    task = spec.task
+    for name in reversed(task.scenes):
+        with task.make_env(task.pool.load(name)) as env:
+            obs, _ = env.reset(seed=0)
+    yield f"All {len(task.scenes)} scenes load and draw."
+    if model := spec.agent.model:
+        with closing(EventLoop()) as loop:
+            yield from loop.result_of(model.agent(task.rules).probe(obs["rgb"]))
+
+
+@contextmanager
+def _showing_progress(shown: bool) -> Iterator[Callable[[Tally], None]]:
+    """A live bar, or in a log a line for each episode."""
+    console = Console(stderr=True, quiet=not shown, highlight=False)
+    live = shown and (console.is_interactive or console.is_jupyter)
+    columns = (
+        BarColumn(20),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}"),
+    )
+    progress = Progress(*columns, console=console, disable=not live)
+    with progress if live else nullcontext():
+        bar = progress.add_task("", visible=False)
+        logged = 0
+
+        def show(tally: Tally) -> None:
+            nonlocal logged
+            text = _describe(tally)
+            progress.update(
+                bar, completed=tally.ended, total=tally.total, description=text, visible=True
+            )
+            if not live and tally.ended != logged:
+                console.print(f"{tally.ended}/{tally.total} episodes, {text}")
+                logged = tally.ended
+
+        yield show
+
+
+def _describe(tally: Tally) -> str:
+    usage, parts = tally.usage, [f"{tally.turns:,} turns"]
+    if usage.input_tokens:
+        parts += [f"{usage.input_tokens:,} tokens in", f"{usage.output_tokens:,} out"]
+        parts += ["cost unknown" if usage.cost_usd is None else f"{usage.cost_usd:,.2f} USD"]
+    parts += [f"{tally.broken_off} broken off"] if tally.broken_off else []
+    return ", ".join(parts)

@@ -1,0 +1,120 @@
+"""What a run will play, and who: worked out and checked before anything is written or paid for."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self, TypeAlias
+
+import gymnasium as gym
+
+from scout_env.agents.protocol import Agent, PrivilegedAgent
+from scout_env.agents.vlm import VLM
+from scout_env.envs.config import EnvConfig
+from scout_env.envs.single import ScoutEnv
+from scout_env.errors import InputError
+from scout_env.records.format import Run
+from scout_env.records.run_folder import describe_run
+from scout_env.redaction import without_secrets
+from scout_env.runner.preflight import require_official_truth
+from scout_env.scenes.names import TRAIN, train_name
+from scout_env.scenes.pool import ScenePool
+from scout_env.scenes.scene import Scene
+from scout_env.task.rules import Rules
+
+MakeEnv: TypeAlias = Callable[[Scene | str], gym.Env[Any, Any]]
+
+
+@dataclass(frozen=True)
+class TaskSpec:
+    """The scenes of a run, and the env that plays them."""
+
+    config: EnvConfig
+    rules: Rules
+    pool: ScenePool
+    scenes: list[str]
+
+    @classmethod
+    def of(cls, limit: int | None, env_arguments: dict[str, Any]) -> Self:
+        require_at_least_one(limit=limit)
+        config = EnvConfig.from_arguments(env_arguments)
+        if (config.action_mode, config.output) != ("calls", "numpy"):
+            raise InputError('Agents play with action_mode="calls" and output="numpy".')
+        pool = ScenePool(config.scenes, config.data_dir, config.target_count)
+        scenes = _scenes_to_play(list(pool.names), limit)
+        require_official_truth(scenes, config.data_dir)
+        return cls(config, config.rules(pool.most_targets), pool, scenes)
+
+    def describe(self, **labels: Any) -> Run:
+        return describe_run(self.config, self.rules, self.scenes, **labels)
+
+    @property
+    def make_env(self) -> MakeEnv:
+        """Makes the env of one episode. Given a loaded scene, it needs no file, on any machine."""
+        room = dict.fromkeys(("max_targets", "target_count"), self.rules.max_targets)
+        return partial(_make_env, self.config.model_dump(exclude={"scenes"}) | room)
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    make: Callable[[], Agent]
+    labels: dict[str, Any]
+    """The fields of `Run` that tell of the agent."""
+    model: VLM | None = None
+
+    @classmethod
+    def of(cls, factory: Callable[[], Agent] | VLM, name: str | None, rules: Rules) -> Self:
+        if isinstance(factory, VLM):
+            labels = factory.describe(rules) | ({"agent": name} if name else {})
+            return cls(partial(factory.agent, rules), labels, factory)
+        agent = factory() if callable(factory) else None
+        if not (hasattr(agent, "reset") and hasattr(agent, "act")):
+            raise InputError(
+                "Give a class, or a function, that makes an agent with the methods reset and act."
+            )
+        settings = json.dumps(without_secrets(getattr(agent, "settings", {})), default=str)
+        labels = {
+            "agent": name or type(agent).__name__,
+            "privileged": isinstance(agent, PrivilegedAgent),
+            "agent_settings": json.loads(settings),  # As it will be read back.
+        }
+        return cls(factory, labels)
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    task: TaskSpec
+    agent: AgentSpec
+    run: Run
+
+    @classmethod
+    def of(
+        cls,
+        factory: Callable[[], Agent] | VLM,
+        name: str | None,
+        limit: int | None,
+        env_arguments: dict[str, Any],
+    ) -> Self:
+        if isinstance(factory, VLM) and factory.harness is not None:
+            env_arguments = {"protocol": "reference"} | env_arguments
+        task = TaskSpec.of(limit, env_arguments)
+        agent = AgentSpec.of(factory, name, task.rules)
+        return cls(task, agent, task.describe(**agent.labels))
+
+
+def require_at_least_one(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and (not isinstance(count, int) or count < 1):
+            raise InputError(f"{name} must be a whole number, at least 1, not {count!r}.")
+
+
+def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
+    if TRAIN in names:
+        if limit is None:
+            raise InputError("The train suite has no end. Say how many homes to play with limit.")
+        names = [*(name for name in names if name != TRAIN), *map(train_name, range(limit))]
+    return list(dict.fromkeys(names))[:limit]
+
+
+def _make_env(arguments: dict[str, Any], scene: Scene | str) -> gym.Env[Any, Any]:
+    return ScoutEnv(scenes=scene, **arguments)

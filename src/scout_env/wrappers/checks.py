@@ -1,0 +1,65 @@
+"""A wrapper's checks of the env under it, and of its actions. Each error says what would do."""
+
+from typing import Any, TypeAlias
+
+import gymnasium as gym
+from gymnasium.vector import VectorEnv
+
+from scout_env.arrays import Floats
+from scout_env.envs.base import BaseEnv
+from scout_env.envs.output import to_numpy
+from scout_env.envs.single import ScoutEnv
+from scout_env.envs.vector import ScoutVectorEnv
+from scout_env.errors import InputError
+
+AnyEnv: TypeAlias = gym.Env[Any, Any] | VectorEnv[Any, Any, Any]
+Observation: TypeAlias = dict[str, Any]
+
+
+def single_base(env: AnyEnv, wrapper: str) -> ScoutEnv:
+    if not isinstance(base := getattr(env, "unwrapped", None), ScoutEnv):
+        raise InputError(
+            f'scout_env.wrappers.{wrapper} takes an env from gym.make("SpatialScout-v0"). '
+            f"For one from gym.make_vec, use scout_env.wrappers.vector.{wrapper}."
+        )
+    return base
+
+
+def vector_base(env: AnyEnv, wrapper: str) -> ScoutVectorEnv:
+    if not isinstance(base := getattr(env, "unwrapped", None), ScoutVectorEnv):
+        raise InputError(
+            f"scout_env.wrappers.vector.{wrapper} takes an env from "
+            'gym.make_vec("SpatialScout-v0"). For a single env, or each of those in a '
+            f"SyncVectorEnv, use scout_env.wrappers.{wrapper}."
+        )
+    return base
+
+
+def observation_entries(env: AnyEnv, wrapper: str, *needed: str) -> dict[str, gym.Space[Any]]:
+    """The entries of one env's observation space, which must have the `needed` ones."""
+    space = env.single_observation_space if isinstance(env, VectorEnv) else env.observation_space
+    if not isinstance(space, gym.spaces.Dict) or not set(needed) <= space.keys():
+        wanted = f" with {' and '.join(needed)}" if needed else ""
+        raise InputError(
+            f"{wrapper} needs observations that are a dict{wanted}. "
+            "Put it inside the wrapper that changes them."
+        )
+    return dict(space.spaces)
+
+
+def require_array_actions(base: BaseEnv, env: AnyEnv, wrapper: str) -> None:
+    if base.config.action_mode != "arrays":
+        raise InputError(f'{wrapper} needs an env made with action_mode="arrays".')
+    if not isinstance(env.action_space, gym.spaces.Dict):
+        raise InputError(f"{wrapper} needs the env's own actions, and a wrapper has changed them.")
+
+
+def checked_action(action: Any, space: gym.Space[Any]) -> Floats:
+    wanted = f"A flat action is an array of real numbers with shape {space.shape}"
+    try:
+        array = to_numpy(action)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{wanted}: {error}") from None
+    if array.shape != space.shape or array.dtype.kind not in "fiu":
+        raise InputError(f"{wanted}, not one of {array.dtype} with shape {array.shape}.")
+    return array
