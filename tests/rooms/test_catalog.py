@@ -6,10 +6,10 @@ from rooms.probing import corners_of, face_normals, heights_over, share_seen_fro
 from scipy.spatial.transform import Rotation
 
 from scout_env.errors import InputError
-from scout_env.scenes.rooms.catalog import FINISH_COUNT, Model, categories, model, shape_count
-from scout_env.scenes.rooms.catalog.models import SUPPORT_TOLERANCE_M
-from scout_env.scenes.rooms.catalog.registry import Finish, shape_of
-from scout_env.scenes.rooms.kit import board, box, palette, support
+from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, categories, model, shape_count
+from scout_env.scenes.homes.catalog.models import SUPPORT_TOLERANCE_M
+from scout_env.scenes.homes.catalog.registry import Finish, shape_of
+from scout_env.scenes.homes.kit import board, box, palette, support
 
 SHAPES = [(name, shape) for name in categories() for shape in range(shape_count(name))]
 # From above, where a home is seen from: a base that stands on something may be open.

@@ -7,9 +7,9 @@ import pytest
 from rooms.probing import corners_of, heights_over
 from scipy.stats import spearmanr
 
-from scout_env.scenes.rooms.catalog import model
-from scout_env.scenes.rooms.layout import CEILING_M
-from scout_env.scenes.rooms.suites import build_home, fixed_layout, train_layout
+from scout_env.scenes.homes.catalog import model
+from scout_env.scenes.homes.layout import CEILING_M
+from scout_env.scenes.homes.suites import build_home, fixed_layout, train_layout
 
 HANGING = {
     *("picture", "mirror", "wall_clock", "whiteboard", "wall_shelf", "towel_rack"),

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from rooms.probing import corners_of, face_normals, volume
 
-from scout_env.scenes.rooms import kit
-from scout_env.scenes.rooms.kit import Look, palette, prints, textures
+from scout_env.scenes.homes import kit
+from scout_env.scenes.homes.kit import Look, palette, prints, textures
 
 GREY = kit.plain("#808080")
 ELL = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 1)]

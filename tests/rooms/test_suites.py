@@ -15,8 +15,8 @@ import scout_env
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.envs.vocabulary import category_index
 from scout_env.render.raster import RasterRenderer
-from scout_env.scenes.rooms.catalog import categories
-from scout_env.scenes.rooms.suites import fixed_layout, train_layout
+from scout_env.scenes.homes.catalog import categories
+from scout_env.scenes.homes.suites import fixed_layout, train_layout
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import camera_pose, heading_deg
 

@@ -60,7 +60,7 @@ def show(
 
 def _describe(name: str, data_dir: Path | None) -> tuple[str, str, str]:
     if name not in OFFICIAL_SCENES:
-        from scout_env.scenes.rooms.suites import fixed_layout
+        from scout_env.scenes.homes.suites import fixed_layout
 
         layout = fixed_layout(FIXED_SUITES["rooms"].index(name))
         rooms = ", ".join(room.kind.replace("_", " ") for room in layout.rooms)

@@ -14,7 +14,7 @@ from scout_env.errors import InputError
 from scout_env.files import write_json
 from scout_env.records import format as files
 from scout_env.records.reader import read_settings, repeats_in
-from scout_env.scenes.rooms import LOOKS_VERSION
+from scout_env.scenes.homes import LOOKS_VERSION
 from scout_env.task.parsing import quote
 from scout_env.task.rules import Rules
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from scout_env.scenes.homes.suites import build_home, fixed_layout, train_layout
 from scout_env.scenes.names import FIXED_SUITES, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
-from scout_env.scenes.rooms.suites import build_home, fixed_layout, train_layout
 from scout_env.scenes.scene import Scene
 from scout_env.scenes.user import count_targets, load_scene_file
 

@@ -1,0 +1,87 @@
+"""A finished model: its meshes, its bounds, and where smaller things may rest on it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.arrays import Bools, Floats
+from scout_env.scenes.homes.kit.part import Part, rotation
+from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.scene import SceneObject
+
+SUPPORT_TOLERANCE_M = 0.012
+"""How far the mesh may lie from a support's plane: a seat is not quite flat."""
+
+
+class Support(NamedTuple):
+    """A level rectangle along the model's axes, centred on (x, y, z)."""
+
+    x: float
+    y: float
+    z: float
+    width: float
+    depth: float
+    headroom: float
+    """Up to the model's own lowest part above it; infinite if there is none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """In metres, resting on z = 0 and centred in x and y. Its front faces -y."""
+
+    category: str
+    meshes: tuple[Mesh, ...]
+    supports: tuple[Support, ...]
+
+    @classmethod
+    def from_part(cls, category: str, part: Part) -> "Model":
+        """Grounds and centres `part`, and measures the headroom of its supports."""
+        part = part.grounded()
+        meshes = part.meshes()
+        triangles = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
+        supports = tuple(_measure(corners, triangles) for corners in part.supports)
+        return cls(category, meshes, supports)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(2, 3): the least and the greatest corner."""
+        vertices = np.concatenate([mesh.vertices for mesh in self.meshes]).astype(float)
+        return np.stack([vertices.min(axis=0), vertices.max(axis=0)])
+
+    @cached_property
+    def size(self) -> tuple[float, float, float]:
+        """Width, depth and height."""
+        width, depth, height = (self.bounds[1] - self.bounds[0]).tolist()
+        return width, depth, height
+
+    def placed(
+        self, object_id: str, position: tuple[float, float, float], yaw_deg: float = 0
+    ) -> SceneObject:
+        """This model in a scene, sharing its meshes. A yaw of 90 turns its front to +x."""
+        model_to_world = np.eye(4)
+        model_to_world[:3, :3], model_to_world[:3, 3] = rotation(2, yaw_deg), position
+        return SceneObject(object_id, self.category, self.meshes, model_to_world)
+
+
+def _measure(corners: Floats, triangles: Floats) -> Support:
+    least, greatest = corners.min(axis=0), corners.max(axis=0)
+    if np.minimum(corners - least, greatest - corners).max() > 1e-6 or np.ptp(corners[:, 2]) > 1e-6:
+        raise ValueError("a support must stay level, and may turn only by right angles")
+    x, y, z = corners.mean(axis=0).round(6).tolist()
+    width, depth, _ = (greatest - least).round(6).tolist()
+    higher = triangles[triangles[..., 2].max(axis=1) > z + SUPPORT_TOLERANCE_M]
+    above = higher[_overlap_from_above(higher[..., :2] - [x, y], width, depth), :, 2]
+    headroom = max(0.0, round(float(above.min()) - z, 6)) if len(above) else math.inf
+    return Support(x, y, z, width, depth, headroom)
+
+
+def _overlap_from_above(triangles: Floats, width: float, depth: float) -> Bools:
+    """Which `triangles` (n, 3, 2) reach into a rectangle about the origin: no axis parts them."""
+    edge_normals = (triangles - triangles[:, [1, 2, 0]])[..., ::-1] * [1, -1]
+    axes = np.concatenate([edge_normals, np.tile(np.eye(2), (len(triangles), 1, 1))], axis=1)
+    along = axes @ triangles.mT
+    reach = np.abs(axes) @ [width / 2 - 1e-4, depth / 2 - 1e-4]
+    return np.asarray(((along.min(axis=2) <= reach) & (along.max(axis=2) >= -reach)).all(axis=1))

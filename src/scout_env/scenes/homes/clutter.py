@@ -1,0 +1,144 @@
+"""The smaller things, and where each is found."""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+
+from scout_env.scenes.homes.furnisher import Furnisher
+from scout_env.scenes.homes.space import Piece
+
+FLOOR, WALL = "floor", "wall"
+
+_SHELVED = "book row_of_books vase candle cactus globe camera speaker"
+_TOILETRIES = "shampoo_bottle towel toilet_paper tissue_box spray_bottle candle"
+
+# For each kind of room and each place in it, the things that belong there.
+_BELONGINGS = {
+    "living_room": {
+        "sofa armchair": "cushion",
+        "coffee_table": "book mug remote_control candle game_controller cell_phone bowl laptop "
+        "apple wine_glass teapot",
+        "side_table": "table_lamp vase book mug cactus headphones",
+        "tv_stand": "speaker game_controller remote_control",
+        "bookshelf wall_shelf chest_of_drawers": _SHELVED,
+        FLOOR: "house_plant guitar ball shoes cardboard_box electric_fan coat_rack dumbbell",
+        WALL: "picture wall_clock",
+    },
+    "kitchen": {
+        "kitchen_counter dishwasher": "microwave toaster kettle coffee_machine blender knife_block "
+        "cutting_board bread cereal_box wine_bottle mug bowl spray_bottle",
+        "kitchen_sink": "soap_dispenser mug",
+        "stove": "pot frying_pan kettle",
+        "dining_table": "plate bowl mug wine_glass wine_bottle apple banana bread teapot vase "
+        "cereal_box cell_phone",
+        "wall_shelf": "mug bowl teapot cactus wine_glass",
+        FLOOR: "trash_can bucket house_plant",
+        WALL: "wall_clock picture",
+    },
+    "bedroom": {
+        "bed": "teddy_bear book laptop hat headphones cushion",
+        "armchair": "cushion teddy_bear",
+        "nightstand": "alarm_clock book cell_phone mug tissue_box table_lamp",
+        "chest_of_drawers": "hat vase hair_dryer camera candle towel tissue_box",
+        "desk": "laptop desk_lamp book pen_holder",
+        "wall_shelf": _SHELVED,
+        FLOOR: "shoes backpack suitcase laundry_basket guitar dumbbell ball electric_fan",
+        WALL: "picture wall_clock",
+    },
+    "bathroom": {
+        "bathroom_sink": "soap_dispenser toothbrush_holder hair_dryer",
+        "bathtub shower": "rubber_duck shampoo_bottle",
+        "toilet": "toilet_paper",
+        "washing_machine stool nightstand": f"{_TOILETRIES} hair_dryer",
+        "wall_shelf": f"{_TOILETRIES} cactus rubber_duck toothbrush_holder soap_dispenser",
+        FLOOR: "plunger trash_can bathroom_scale laundry_basket bucket shoes toilet_paper",
+        WALL: "towel_rack picture",
+    },
+    "office": {
+        "desk": "laptop desk_lamp pen_holder stapler mug cell_phone headphones book binder apple",
+        "filing_cabinet": "cactus binder globe",
+        "bookshelf wall_shelf": f"{_SHELVED} binder",
+        "armchair": "cushion",
+        FLOOR: "trash_can cardboard_box backpack coat_rack electric_fan floor_lamp",
+        WALL: "wall_clock picture",
+    },
+}
+BELONGINGS = {
+    kind: {place: things.split() for places, things in table.items() for place in places.split()}
+    for kind, table in _BELONGINGS.items()
+}
+
+# How many of a thing a room may have. Of any other, it has one at most.
+_SEVERAL = {
+    4: "book plate mug cushion shampoo_bottle toilet_paper towel binder",
+    3: "row_of_books picture candle bowl apple wine_glass cardboard_box",
+    2: "vase cactus speaker shoes wine_bottle pot table_lamp house_plant game_controller dumbbell "
+    "cereal_box banana spray_bottle towel_rack rubber_duck",
+}
+_MOST = {thing: most for most, things in _SEVERAL.items() for thing in things.split()}
+_MOST_IN_A_HOME = 4
+
+# These stand at the back, and turn at most so far from the way that their host faces.
+_UPRIGHT_DEG = {"row_of_books": 0, "microwave": 4, "cushion": 14} | dict.fromkeys(
+    ("toaster", "coffee_machine", "blender", "knife_block", "speaker", "alarm_clock"), 30
+)
+# These go anywhere, but show their fronts.
+_FRONTED_DEG = dict.fromkeys(
+    ("laptop", "teddy_bear", "camera", "binder", "desk_lamp", "cereal_box"), 45
+)
+_ATTEMPTS = 120
+
+
+def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rng: Random) -> bool:
+    """Fills the home up to `count` things, about `grouped_share` of which share a category."""
+    in_home = Counter(piece.category for room in rooms for piece in room.space.pieces)
+    options = [
+        (room, place, thing)
+        for room in rooms
+        for place in _places(room)
+        for thing in BELONGINGS[room.room.kind].get(_name(place), ())
+    ]
+    in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
+    for _ in range(_ATTEMPTS):
+        if in_home.total() >= count:
+            break
+        options = [
+            (room, place, thing)
+            for room, place, thing in options
+            if in_room[room][thing] < _MOST.get(thing, 1) and in_home[thing] < _MOST_IN_A_HOME
+        ]
+        # Repeats come last, when there is most to choose from.
+        grouped = sum(number for number in in_home.values() if number > 1)
+        repeat = grouped_share * count - grouped > 1.3 * (count - in_home.total()) - 0.7
+        fitting = [each for each in options if (each[2] in in_home) == repeat] or options
+        if not fitting:
+            break
+        weights = [0.35 if isinstance(place, str) else 1 for _, place, _ in fitting]
+        room, place, thing = option = rng.choices(fitting, weights)[0]
+        if _put(room, place, thing):
+            in_home[thing] += 1
+            in_room[room][thing] += 1
+        else:
+            options.remove(option)
+    return in_home.total() == count
+
+
+def _places(room: Furnisher) -> list[Piece | str]:
+    return [FLOOR, WALL, *room.space.pieces]
+
+
+def _name(place: Piece | str) -> str:
+    return place if isinstance(place, str) else place.category
+
+
+def _put(room: Furnisher, place: Piece | str, thing: str) -> Piece | None:
+    if isinstance(place, str):
+        heights = {"wall_clock": 1.95, "towel_rack": 1.15}
+        return (
+            room.near_wall(thing)
+            if place == FLOOR
+            else room.on_wall(thing, heights.get(thing, 1.55))
+        )
+    if thing in _UPRIGHT_DEG:
+        return room.on(place, thing, _UPRIGHT_DEG[thing], (None, 0.9))
+    return room.on(place, thing, _FRONTED_DEG.get(thing, 180))

@@ -1,0 +1,201 @@
+"""The ways to put a thing in a room. Each tries a few places, and gives None if none fits.
+
+An anchor may be None, when it did not fit itself. Then nothing is placed.
+"""
+
+import math
+from collections.abc import Callable
+from random import Random
+from typing import TypeAlias
+
+from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, shape_count
+from scout_env.scenes.homes.layout import Placement, Room, Spot
+from scout_env.scenes.homes.space import SKIRTING_M, Piece, Space, any_finish
+
+_TRIES = 14
+_WALL_GAP_M = SKIRTING_M + 0.004
+_HANGING_GAP_M = 0.001
+
+Proposal: TypeAlias = Callable[[Model], tuple[Spot, float] | None]
+"""Gives a place and a height for a model, at random."""
+
+
+class Furnisher:
+    def __init__(self, room: Room, rng: Random) -> None:
+        self.space, self.room, self.rng = Space(room), room, rng
+        self._walls = room.walls
+        self._finish = rng.randrange(FINISH_COUNT)
+
+    def against_wall(
+        self, category: str, clear: float = 0.55, *, at_end: bool = False, margin: float = 0
+    ) -> Piece | None:
+        """`at_end` puts it in a corner. `margin` keeps that much wall free on each side."""
+
+        def propose(made: Model) -> tuple[Spot, float]:
+            width, depth, _ = made.size
+            wall = self.rng.choice(self._walls)
+            share = self.rng.choice((-1, 1)) if at_end else self.rng.uniform(-1, 1)
+            slack = max((wall.length - width) / 2 - _WALL_GAP_M - margin, 0)
+            return wall.middle.shifted(share * slack, -depth / 2 - _WALL_GAP_M), 0
+
+        return self._place(category, propose, clear=clear, tries=2 * _TRIES)
+
+    def beside(
+        self, anchor: Piece | None, category: str, gap: float = 0.05, clear: float = 0
+    ) -> Piece | None:
+        """To its left or right, with their backs in line."""
+        if not anchor:
+            return None
+
+        def propose(made: Model) -> tuple[Spot, float]:
+            (width, depth, _), (anchor_width, anchor_depth, _) = made.size, anchor.model.size
+            right = self.rng.choice((-1, 1)) * ((anchor_width + width) / 2 + gap)
+            return anchor.spot.shifted(right, (anchor_depth - depth) / 2), 0
+
+        return self._place(category, propose, clear=clear)
+
+    def facing(
+        self,
+        anchor: Piece | None,
+        category: str,
+        side_deg: float = 0,
+        along: float = 0,
+        gap: float = 0.1,
+        askew_deg: float = 0,
+    ) -> Piece | None:
+        """Turned to one side of `anchor`, where 0 is its front. `along` runs from -1 to 1."""
+        if not anchor:
+            return None
+
+        def propose(made: Model) -> tuple[Spot, float]:
+            side, across, _ = anchor.model.size
+            if side_deg % 180:
+                side, across = across, side
+            away = (across + made.size[1]) / 2 + gap * self.rng.uniform(1, 1.8)
+            turn_deg = 180 + self.rng.uniform(-askew_deg, askew_deg)
+            return anchor.spot.shifted(turn_deg=side_deg).shifted(
+                along * side / 2, -away, turn_deg
+            ), 0
+
+        return self._place(category, propose, host=anchor)
+
+    def opposite(self, anchor: Piece | None, category: str) -> Piece | None:
+        """Against the wall that `anchor` looks at, about in line with it."""
+        if not anchor:
+            return None
+        wall = self._walls[(round(anchor.spot.yaw_deg / 90) + 2) % 4].middle
+        along_x, along_y, _ = Spot(0, 0, wall.yaw_deg).shifted(right=1)
+        in_line = (anchor.spot.x - wall.x) * along_x + (anchor.spot.y - wall.y) * along_y
+
+        def propose(made: Model) -> tuple[Spot, float]:
+            offset = in_line + self.rng.uniform(-0.8, 0.8)
+            return wall.shifted(offset, -made.size[1] / 2 - _WALL_GAP_M), 0
+
+        return self._place(category, propose, clear=0.3)
+
+    def in_the_open(self, category: str, margin: float = 0.7) -> Piece | None:
+        """At least `margin` from the walls, and square to them."""
+
+        def propose(made: Model) -> tuple[Spot, float] | None:
+            yaw_deg = self.rng.choice((0, 90))
+            sides = made.size[1::-1] if yaw_deg else made.size[:2]
+            x, y = (
+                (room - own) / 2 - margin for room, own in zip(self.room.size, sides, strict=True)
+            )
+            shift = self.rng.uniform(-x, x), self.rng.uniform(-y, y)
+            return (self.room.middle.shifted(*shift, yaw_deg), 0) if min(x, y) > 0 else None
+
+        return self._place(category, propose, tries=3 * _TRIES)
+
+    def near_wall(self, category: str, *, in_corner: bool = False) -> Piece | None:
+        """On the floor, at an angle, but with its front to the room."""
+
+        def propose(made: Model) -> tuple[Spot, float]:
+            wall, reach = self.rng.choice(self._walls), math.hypot(*made.size[:2]) / 2 + _WALL_GAP_M
+            share = self.rng.choice((-1, 1)) if in_corner else self.rng.uniform(-1, 1)
+            turn_deg = -35 * share + self.rng.uniform(-20, 20)
+            return wall.middle.shifted(share * (wall.length / 2 - reach), -reach, turn_deg), 0
+
+        return self._place(category, propose)
+
+    def on_wall(self, category: str, middle_z: float = 1.55) -> Piece | None:
+        def propose(made: Model) -> tuple[Spot, float] | None:
+            (width, depth, height), wall = made.size, self.rng.choice(self._walls)
+            offset = self.rng.uniform(-1, 1) * ((wall.length - width) / 2 - 0.15)
+            z = middle_z - height / 2
+            return wall.middle.shifted(offset, -depth / 2 - _HANGING_GAP_M), z
+
+        return self._place(category, propose, clear=0.6)
+
+    def above(self, anchor: Piece | None, category: str, z: float) -> Piece | None:
+        """On the wall that `anchor` stands against, with its lower edge at `z`."""
+        if not anchor:
+            return None
+
+        def propose(made: Model) -> tuple[Spot, float]:
+            to_wall = anchor.model.size[1] / 2 + _WALL_GAP_M - _HANGING_GAP_M
+            lowest = max(z, anchor.block.top + 0.04)
+            return anchor.spot.shifted(0, to_wall - made.size[1] / 2), lowest
+
+        return self._place(category, propose, tries=4)
+
+    def on(
+        self,
+        host: Piece | None,
+        category: str,
+        askew_deg: float = 180,
+        place: tuple[float | None, float | None] = (None, None),
+        turn_deg: float = 0,
+    ) -> Piece | None:
+        """On a support. `place` runs from -1 to 1, rightwards and backwards, on the largest one."""
+        if not host or not host.model.supports:
+            return None
+        supports = host.model.supports
+        if place[0] is not None:
+            supports = (max(supports, key=lambda each: (each.headroom, each.width * each.depth)),)
+
+        def propose(made: Model) -> tuple[Spot, float] | None:
+            support, (width, depth, height) = self.rng.choice(supports), made.size
+            yaw_deg = round(turn_deg + self.rng.uniform(-askew_deg, askew_deg))
+            cos, sin = (abs(f(math.radians(yaw_deg))) for f in (math.cos, math.sin))
+            slack_x = (support.width - width * cos - depth * sin) / 2
+            slack_y = (support.depth - width * sin - depth * cos) / 2
+            # What stands above eye level is hard to see from below, and no one puts much there.
+            z = host.placement.z + support.z
+            if min(slack_x, slack_y) < 0 or height + 0.04 > support.headroom or z > 1.75:
+                return None
+            u, v = (self.rng.uniform(-1, 1) if share is None else share for share in place)
+            return host.spot.shifted(support.x + u * slack_x, support.y + v * slack_y, yaw_deg), z
+
+        return self._place(category, propose, host=host)
+
+    def _place(
+        self,
+        category: str,
+        propose: Proposal,
+        *,
+        clear: float = 0,
+        host: Piece | None = None,
+        tries: int = _TRIES,
+    ) -> Piece | None:
+        for _ in range(tries):
+            shape, finish = self._pick_model(category)
+            if proposal := propose(any_finish(category, shape)):
+                placement = Placement(category, shape, finish, *proposal)
+                if piece := self.space.add(placement, clear=clear, host=host):
+                    return piece
+        return None
+
+    def _pick_model(self, category: str) -> tuple[int, int]:
+        if category in _IN_SETS:
+            for piece in self.space.pieces:
+                if piece.category == category:
+                    return piece.placement.shape, piece.placement.finish
+        finish = self._finish if category in _MATCHING else self.rng.randrange(FINISH_COUNT)
+        return self.rng.randrange(shape_count(category)), finish
+
+
+_IN_SETS = {"chair", "stool", "nightstand", "plate", "wine_glass", "office_chair", "table_lamp"}
+"""A room's second of these is a twin of its first."""
+_MATCHING = {"kitchen_counter", "kitchen_sink", "kitchen_cupboard", "stove", "dishwasher"}
+"""These share one finish in a room."""

@@ -1,0 +1,68 @@
+"""The modelling kit: parts to build with, and looks to give them.
+
+Sizes are in metres and angles in degrees. Seen from the front, x runs right, y away and z up, so
+a model's front faces -y. Sizes come as (width, depth, height), and a solid is born resting on
+z = 0 and centred in x and y, unless its own points say where it is:
+
+    top = board(1.2, 0.6, 0.03, palette.OAK, radius=0.005).at(z=0.42)
+    legs = cylinder(0.012, 0.42, palette.IRON, top=0.02).at(0.54, 0.24).mirrored("xy")
+"""
+
+from scout_env.scenes.homes.kit import palette, prints, textures
+from scout_env.scenes.homes.kit.boxes import board, box, carcass, cushion, frame, pillow
+from scout_env.scenes.homes.kit.canvas import Canvas
+from scout_env.scenes.homes.kit.curves import arc, bent, oval, rounded_rectangle, spline, vary
+from scout_env.scenes.homes.kit.look import Look, plain, shadowed, textured
+from scout_env.scenes.homes.kit.part import Part, Parts, join, support
+from scout_env.scenes.homes.kit.patches import faceted
+from scout_env.scenes.homes.kit.sheets import dial, leaf, panel, sheet
+from scout_env.scenes.homes.kit.sweeps import (
+    cutout,
+    cylinder,
+    ellipsoid,
+    lathe,
+    prism,
+    torus,
+    tube,
+    vessel,
+)
+
+__all__ = [
+    "Canvas",
+    "Look",
+    "Part",
+    "Parts",
+    "arc",
+    "bent",
+    "board",
+    "box",
+    "carcass",
+    "cushion",
+    "cutout",
+    "cylinder",
+    "dial",
+    "ellipsoid",
+    "faceted",
+    "frame",
+    "join",
+    "lathe",
+    "leaf",
+    "oval",
+    "palette",
+    "panel",
+    "pillow",
+    "plain",
+    "prints",
+    "prism",
+    "rounded_rectangle",
+    "shadowed",
+    "sheet",
+    "spline",
+    "support",
+    "textured",
+    "textures",
+    "torus",
+    "tube",
+    "vary",
+    "vessel",
+]

@@ -1,0 +1,136 @@
+"""The building: floors, walls and ceilings, with their doorways, doors and windows.
+
+Surfaces face inwards only, so from outside the camera sees in, as into a doll's house.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from scout_env.scenes.homes.catalog.fittings import bar_handle
+from scout_env.scenes.homes.kit import (
+    Look,
+    Part,
+    box,
+    frame,
+    join,
+    palette,
+    panel,
+    prints,
+    shadowed,
+)
+from scout_env.scenes.homes.kit.part import unit
+from scout_env.scenes.homes.kit.patches import grid_triangles, patch
+from scout_env.scenes.homes.layout import (
+    CEILING_M,
+    DOOR_HEIGHT_M,
+    SILL_M,
+    WALL_THICKNESS_M,
+    WINDOW_HEIGHT_M,
+    Opening,
+    Room,
+    Wall,
+)
+from scout_env.scenes.lights import Vector
+from scout_env.scenes.mesh import Mesh
+
+_SKIRTING_DEPTH_M, _SKIRTING_HEIGHT_M = 0.015, 0.09
+_HALF_WALL_M = WALL_THICKNESS_M / 2
+_TRIM = palette.WHITE_PAINT
+_FLOORS = {
+    "bathroom": palette.FLOOR_TILES,
+    "kitchen": palette.FLOOR_TILES + palette.FLOORBOARDS[:2],
+    "living_room": palette.FLOORBOARDS,
+}
+
+Quad: TypeAlias = tuple[Look, Vector, Vector, Vector]
+"""Its look, then its lower left, lower right and upper left corner as seen from the front."""
+
+
+def build_shell(rooms: Sequence[Room]) -> tuple[Mesh, ...]:
+    corners_by_look: dict[Look, list[list[Vector]]] = defaultdict(list)
+    parts = []
+    for room in rooms:
+        for look, *corners in _surfaces(room):
+            corners_by_look[look].append(corners)
+        for opening in room.openings:
+            x, y, yaw_deg = room.walls[opening.wall].middle.shifted(opening.offset)
+            parts.append(_fitting(opening.kind, opening.width, room.style % 4, yaw_deg).at(x, y))
+    parts += [_rectangles(corners, look) for look, corners in corners_by_look.items()]
+    return join(parts).meshes()
+
+
+def _surfaces(room: Room) -> Iterator[Quad]:
+    paints = palette.WALL_TILES if room.kind == "bathroom" else palette.WALLS
+    floors = _FLOORS.get(room.kind, palette.FLOORBOARDS + palette.CARPETS)
+    # The floor reaches under the walls, to meet the next room's in a doorway.
+    west, south = room.west - _HALF_WALL_M, room.south - _HALF_WALL_M
+    east, north = room.east + _HALF_WALL_M, room.north + _HALF_WALL_M
+    floor = floors[room.style // len(paints) % len(floors)]
+    yield floor, (west, south, 0), (east, south, 0), (west, north, 0)
+    top = CEILING_M
+    yield palette.CEILING, (west, north, top), (east, north, top), (west, south, top)
+    for side, wall in enumerate(room.walls):
+        doors = [each for each in room.openings if each.wall == side and each.kind != "window"]
+        yield from _wall_surfaces(wall, doors, paints[room.style % len(paints)])
+
+
+def _wall_surfaces(wall: Wall, doors: list[Opening], paint: Look) -> Iterator[Quad]:
+    def point(along: float, back: float, z: float) -> Vector:
+        x, y, _ = wall.middle.shifted(along, back)
+        return x, y, z
+
+    def upright(
+        look: Look, left: float, right: float, back: float, low: float, high: float
+    ) -> Quad:
+        return look, point(left, back, low), point(right, back, low), point(left, back, high)
+
+    def level(left: float, right: float, front: float, back: float, z: float) -> Quad:
+        return _TRIM, point(left, front, z), point(right, front, z), point(left, back, z)
+
+    end = wall.length / 2
+    jambs = sorted(door.offset + side * door.width / 2 for door in doors for side in (-1, 1))
+    for index, (left, right) in enumerate(pairwise([-end, *jambs, end])):
+        is_door = index % 2 == 1
+        yield upright(paint, left, right, 0, DOOR_HEIGHT_M if is_door else 0, CEILING_M)
+        if not is_door:
+            yield upright(_TRIM, left, right, -_SKIRTING_DEPTH_M, 0, _SKIRTING_HEIGHT_M)
+            yield level(left, right, -_SKIRTING_DEPTH_M, 0, _SKIRTING_HEIGHT_M)
+    yield level(-end - _HALF_WALL_M, end + _HALF_WALL_M, 0, _HALF_WALL_M, CEILING_M)
+
+
+def _rectangles(corners: list[list[Vector]], look: Look) -> Part:
+    """All in one go: a kit part for each would take most of a reset's time."""
+    origin, right_end, top_end = np.array(corners).swapaxes(0, 1)
+    right, up = unit(right_end - origin), unit(top_end - origin)
+    vertices = np.stack([origin, right_end, top_end, right_end + top_end - origin], axis=1)
+    normals = np.cross(right, up)[:, None].repeat(4, axis=1)
+    uvs_m = vertices @ np.stack([right, up], axis=-1)
+    return patch(vertices, normals, uvs_m, grid_triangles(2, 2, len(corners)), look)
+
+
+@cache
+def _fitting(kind: str, width: float, style: int, yaw_deg: float) -> Part:
+    """What fills an opening, about the point on the floor below its middle."""
+    if kind == "window":
+        panes = max(1, round(width / 0.7))
+        view = panel(width, WINDOW_HEIGHT_M, prints.outdoors(style)).at(y=-0.002)
+        sash = frame(width / panes + 0.01, 0.04, WINDOW_HEIGHT_M + 0.04, _TRIM, 0.045)
+        sill = box(width + 0.14, 0.09, 0.03, _TRIM).at(y=-0.045, z=-0.05)
+        part = (view + sash.row(panes, x=width / panes).at(y=-0.02, z=-0.02) + sill).at(z=SILL_M)
+        return part.turned(z=yaw_deg)
+
+    depth = _HALF_WALL_M + 0.02
+    jambs = box(0.08, depth, DOOR_HEIGHT_M - 0.01, _TRIM).at(x=width / 2 + 0.03).mirrored()
+    head = box(width + 0.14, depth, 0.08, _TRIM).at(z=DOOR_HEIGHT_M - 0.01)
+    part = (jambs + head).at(y=_HALF_WALL_M - depth / 2)
+    if kind == "door":
+        wood = (palette.OAK, palette.WHITE_PAINT, palette.WALNUT, palette.GREY_PAINT)[style]
+        panels = frame(0.6, 0.02, 0.8, shadowed(wood, 0.7), 0.03).at(y=0.005, z=0.2).row(2, z=0.9)
+        handle = bar_handle(0.11, palette.BRASS, 0.008).at(0.33, 0.01, 1.05)
+        part += box(width, 0.04, DOOR_HEIGHT_M, wood).at(y=0.03) + panels + handle
+    return part.turned(z=yaw_deg)

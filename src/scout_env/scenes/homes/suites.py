@@ -1,0 +1,56 @@
+"""The homes of the `rooms` and `train` suites."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from random import Random
+
+from pydantic import TypeAdapter
+
+from scout_env.scenes.homes.catalog import model
+from scout_env.scenes.homes.generator import HOME_KINDS, generate_layout
+from scout_env.scenes.homes.layout import Layout
+from scout_env.scenes.homes.lighting import DAYLIGHT
+from scout_env.scenes.homes.shell import build_shell
+from scout_env.scenes.lights import PointLight
+from scout_env.scenes.scene import Scene
+from scout_env.task.camera import CameraStart
+
+EYE_HEIGHT_M, START_PITCH_DEG = 1.45, -12.0
+
+
+def fixed_layout(index: int) -> Layout:
+    """Stored, not generated, so that the generator may change and their ground truth may not."""
+    return _fixed_layouts()[index]
+
+
+def train_layout(seed: int) -> Layout:
+    # The fixed homes were drawn from streams of another name, so no seed leads to one.
+    rng = Random(f"train {seed}")
+    return generate_layout(rng.choice(HOME_KINDS), rng)
+
+
+def build_home(name: str, layout: Layout) -> Scene:
+    numbers: Counter[str] = Counter()
+    objects = []
+    for category, shape, finish, (x, y, yaw_deg), z in layout.placements:
+        object_id = f"{category}-{numbers[category]}"
+        objects.append(model(category, shape, finish).placed(object_id, (x, y, z), yaw_deg))
+        numbers[category] += 1
+    x, y, yaw_deg = layout.start
+    start = CameraStart((x, y, EYE_HEIGHT_M), yaw_deg, START_PITCH_DEG)
+    lamps = tuple(_ceiling_lamp(*room.middle[:2], min(room.size)) for room in layout.rooms)
+    lights = replace(DAYLIGHT, points=lamps)
+    return Scene(name, "rooms", start, tuple(objects), build_shell(layout.rooms), lights)
+
+
+def _ceiling_lamp(x: float, y: float, room_width_m: float) -> PointLight:
+    strength = 0.11 * room_width_m**2
+    return PointLight((x, y, 2.0), (strength, 0.92 * strength, 0.8 * strength))
+
+
+@cache
+def _fixed_layouts() -> list[Layout]:
+    stored = files(__package__).joinpath("layouts.json").read_bytes()
+    return TypeAdapter(list[Layout]).validate_json(stored)
