@@ -64,7 +64,7 @@ def test_faces_and_normals_point_outwards(category, shape):
 
 
 @every_shape
-def test_a_finish_changes_the_looks_and_not_the_geometry(category, shape):
+def test_a_finish_changes_the_swatches_and_not_the_geometry(category, shape):
     first, *others = (model(category, shape, finish) for finish in range(FINISH_COUNT))
     triangles = triangle_set(first.meshes)
     for other in others:

@@ -5,7 +5,7 @@ import pytest
 from rooms.probing import corners_of, face_normals, volume
 
 from scout_env.scenes.homes import kit
-from scout_env.scenes.homes.kit import Look, palette, prints, textures
+from scout_env.scenes.homes.kit import Swatch, palette, prints, textures
 
 GREY = kit.plain("#808080")
 ELL = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 1)]
@@ -82,16 +82,18 @@ def test_vary_never_changes():
 
 def test_the_palette_tiles_without_a_seam():
     named = [value for name, value in vars(palette).items() if name.isupper()]
-    looks = {look for value in named for look in ([value] if isinstance(value, Look) else value)}
-    for look in (look for look in looks if look.paint and look.repeat_m):
-        pixels = look.material.color_texture.pixels.astype(int)
+    swatches = {
+        swatch for value in named for swatch in ([value] if isinstance(value, Swatch) else value)
+    }
+    for swatch in (swatch for swatch in swatches if swatch.paint and swatch.repeat_m):
+        pixels = swatch.material.color_texture.pixels.astype(int)
         for image in (pixels, pixels.swapaxes(0, 1)):
             steps = np.abs(image - np.roll(image, 1, axis=0)).mean(axis=(1, 2))
-            assert steps[0] <= 1.2 * steps[1:].max(), look.paint
+            assert steps[0] <= 1.2 * steps[1:].max(), swatch.paint
 
 
 @pytest.mark.parametrize(
-    "look",
+    "swatch",
     [
         prints.desktop(0),
         prints.label("OAT\nFLAKES", "#aa3322"),
@@ -101,12 +103,12 @@ def test_the_palette_tiles_without_a_seam():
         prints.clock_face(),
     ],
 )
-def test_a_print_is_small_and_not_blank(look):
-    material = look.material
+def test_a_print_is_small_and_not_blank(swatch):
+    material = swatch.material
     pixels = (material.emission_texture or material.color_texture).pixels
     assert max(pixels.shape) <= 256
     assert pixels[..., 1].std() > 15
 
 
-def test_equal_looks_share_one_material():
+def test_equal_swatches_share_one_material():
     assert textures.wood("#123456").material is textures.wood("#123456").material

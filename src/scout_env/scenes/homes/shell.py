@@ -11,10 +11,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from scout_env.scenes.homes.catalog.fittings import bar_handle
 from scout_env.scenes.homes.kit import (
-    Look,
     Part,
+    Swatch,
     box,
     frame,
     join,
@@ -23,6 +22,7 @@ from scout_env.scenes.homes.kit import (
     prints,
     shadowed,
 )
+from scout_env.scenes.homes.kit.fittings import bar_handle
 from scout_env.scenes.homes.kit.part import unit
 from scout_env.scenes.homes.kit.patches import grid_triangles, patch
 from scout_env.scenes.homes.layout import (
@@ -47,20 +47,20 @@ _FLOORS = {
     "living_room": palette.FLOORBOARDS,
 }
 
-Quad: TypeAlias = tuple[Look, Vector, Vector, Vector]
-"""Its look, then its lower left, lower right and upper left corner as seen from the front."""
+Quad: TypeAlias = tuple[Swatch, Vector, Vector, Vector]
+"""Its swatch, then its lower left, lower right and upper left corner as seen from the front."""
 
 
 def build_shell(rooms: Sequence[Room]) -> tuple[Mesh, ...]:
-    corners_by_look: dict[Look, list[list[Vector]]] = defaultdict(list)
+    corners_by_swatch: dict[Swatch, list[list[Vector]]] = defaultdict(list)
     parts = []
     for room in rooms:
-        for look, *corners in _surfaces(room):
-            corners_by_look[look].append(corners)
+        for swatch, *corners in _surfaces(room):
+            corners_by_swatch[swatch].append(corners)
         for opening in room.openings:
             x, y, yaw_deg = room.walls[opening.wall].middle.shifted(opening.offset)
             parts.append(_fitting(opening.kind, opening.width, room.style % 4, yaw_deg).at(x, y))
-    parts += [_rectangles(corners, look) for look, corners in corners_by_look.items()]
+    parts += [_rectangles(corners, swatch) for swatch, corners in corners_by_swatch.items()]
     return join(parts).meshes()
 
 
@@ -79,15 +79,15 @@ def _surfaces(room: Room) -> Iterator[Quad]:
         yield from _wall_surfaces(wall, doors, paints[room.style % len(paints)])
 
 
-def _wall_surfaces(wall: Wall, doors: list[Opening], paint: Look) -> Iterator[Quad]:
+def _wall_surfaces(wall: Wall, doors: list[Opening], paint: Swatch) -> Iterator[Quad]:
     def point(along: float, back: float, z: float) -> Vector:
         x, y, _ = wall.middle.shifted(along, back)
         return x, y, z
 
     def upright(
-        look: Look, left: float, right: float, back: float, low: float, high: float
+        swatch: Swatch, left: float, right: float, back: float, low: float, high: float
     ) -> Quad:
-        return look, point(left, back, low), point(right, back, low), point(left, back, high)
+        return swatch, point(left, back, low), point(right, back, low), point(left, back, high)
 
     def level(left: float, right: float, front: float, back: float, z: float) -> Quad:
         return _TRIM, point(left, front, z), point(right, front, z), point(left, back, z)
@@ -103,14 +103,14 @@ def _wall_surfaces(wall: Wall, doors: list[Opening], paint: Look) -> Iterator[Qu
     yield level(-end - _HALF_WALL_M, end + _HALF_WALL_M, 0, _HALF_WALL_M, CEILING_M)
 
 
-def _rectangles(corners: list[list[Vector]], look: Look) -> Part:
+def _rectangles(corners: list[list[Vector]], swatch: Swatch) -> Part:
     """All in one go: a kit part for each would take most of a reset's time."""
     origin, right_end, top_end = np.array(corners).swapaxes(0, 1)
     right, up = unit(right_end - origin), unit(top_end - origin)
     vertices = np.stack([origin, right_end, top_end, right_end + top_end - origin], axis=1)
     normals = np.cross(right, up)[:, None].repeat(4, axis=1)
     uvs_m = vertices @ np.stack([right, up], axis=-1)
-    return patch(vertices, normals, uvs_m, grid_triangles(2, 2, len(corners)), look)
+    return patch(vertices, normals, uvs_m, grid_triangles(2, 2, len(corners)), swatch)
 
 
 @cache

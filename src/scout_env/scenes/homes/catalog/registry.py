@@ -18,14 +18,14 @@ Option = TypeVar("Option")
 
 
 class Finish:
-    """Chooses a model's looks. What it picks must never decide a size, a count or a position."""
+    """Chooses a model's swatches. What it picks must never decide a size, a count or a position."""
 
     def __init__(self, number: int, shape_name: str) -> None:
         self._number = number
         self._state = zlib.crc32(shape_name.encode())
 
     def pick(self, options: Sequence[Option]) -> Option:
-        """One of `options`, such as looks, colours or a `range` of seeds.
+        """One of `options`, such as swatches, colours or a `range` of seeds.
 
         Each call starts at a place of its own, and successive finishes take successive options.
         """

@@ -1,11 +1,10 @@
 """Upholstered seats: sofas, armchairs and ottomans."""
 
-from scout_env.scenes.homes.catalog.fittings import splayed_legs
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
 from scout_env.scenes.homes.kit import (
-    Look,
     Part,
     Parts,
+    Swatch,
     arc,
     bent,
     box,
@@ -20,16 +19,17 @@ from scout_env.scenes.homes.kit import (
     torus,
     tube,
 )
+from scout_env.scenes.homes.kit.fittings import splayed_legs
 
 
-def _seats(count: int, width: float, cloth: Look, back_height: float = 0.44) -> Part:
+def _seats(count: int, width: float, cloth: Swatch, back_height: float = 0.44) -> Part:
     """Seat cushions 0.15 m thick, from y = -0.42 to 0.2, each with a leaning back cushion."""
     seat = cushion(width, 0.62, 0.15, cloth).at(y=-0.11)
     back = cushion(width, 0.17, back_height, cloth, 0.07).turned(x=-12).at(y=0.19, z=0.13)
     return (seat + back + support(width - 0.16, 0.38).at(y=-0.14, z=0.145)).row(count, x=width)
 
 
-def _track_arm(count: int, seat_width: float, cloth: Look, feet: Look) -> Parts:
+def _track_arm(count: int, seat_width: float, cloth: Swatch, feet: Swatch) -> Parts:
     width = count * seat_width
     yield box(0.06, 0.06, 0.07, feet).at(width / 2 + 0.08, 0.35).mirrored("xy")
     yield box(width + 0.02, 0.8, 0.23, cloth, 0.02).at(z=0.06)
@@ -38,7 +38,7 @@ def _track_arm(count: int, seat_width: float, cloth: Look, feet: Look) -> Parts:
     yield _seats(count, seat_width, cloth).at(z=0.29)
 
 
-def _rolled_arm(count: int, seat_width: float, cloth: Look, feet: Look) -> Parts:
+def _rolled_arm(count: int, seat_width: float, cloth: Swatch, feet: Swatch) -> Parts:
     width = count * seat_width
     bun = lathe([(0, 0), (0.022, 0), (0.042, 0.05), (0.03, 0.1)], feet, 8)
     yield bun.at(width / 2 + 0.06, 0.33).mirrored("xy")
@@ -54,7 +54,7 @@ def _rolled_arm(count: int, seat_width: float, cloth: Look, feet: Look) -> Parts
     yield _seats(count, seat_width, cloth, 0.42).at(z=0.31)
 
 
-def _wood_framed(count: int, seat_width: float, cloth: Look, wood: Look) -> Parts:
+def _wood_framed(count: int, seat_width: float, cloth: Swatch, wood: Swatch) -> Parts:
     side = count * seat_width / 2 + 0.025
     yield tube([(side, -0.4, 0), (side, -0.34, 0.56)], (0.014, 0.022), wood).mirrored()
     yield tube([(side, 0.44, 0), (side, 0.3, 0.56)], (0.014, 0.022), wood).mirrored()

@@ -1,4 +1,4 @@
-"""The modelling kit: parts to build with, and looks to give them.
+"""The modelling kit: parts to build with, and swatches to give them.
 
 Sizes are in metres and angles in degrees. Seen from the front, x runs right, y away and z up, so
 a model's front faces -y. Sizes come as (width, depth, height), and a solid is born resting on
@@ -6,22 +6,25 @@ z = 0 and centred in x and y, unless its own points say where it is:
 
     top = board(1.2, 0.6, 0.03, palette.OAK, radius=0.005).at(z=0.42)
     legs = cylinder(0.012, 0.42, palette.IRON, top=0.02).at(0.54, 0.24).mirrored("xy")
+
+The basic solids are exported here. `lofts`, `fittings` and `joinery` have more.
 """
 
 from scout_env.scenes.homes.kit import palette, prints, textures
 from scout_env.scenes.homes.kit.boxes import board, box, carcass, cushion, frame, pillow
 from scout_env.scenes.homes.kit.canvas import Canvas
 from scout_env.scenes.homes.kit.curves import arc, bent, oval, rounded_rectangle, spline, vary
-from scout_env.scenes.homes.kit.look import Look, plain, shadowed, textured
 from scout_env.scenes.homes.kit.part import Part, Parts, join, support
 from scout_env.scenes.homes.kit.patches import faceted
-from scout_env.scenes.homes.kit.sheets import dial, leaf, panel, sheet
+from scout_env.scenes.homes.kit.sheets import decal, dial, disc, leaf, panel, sheet
+from scout_env.scenes.homes.kit.swatch import Swatch, plain, shadowed, textured
 from scout_env.scenes.homes.kit.sweeps import (
     cutout,
     cylinder,
     ellipsoid,
     lathe,
     prism,
+    slab,
     torus,
     tube,
     vessel,
@@ -29,9 +32,9 @@ from scout_env.scenes.homes.kit.sweeps import (
 
 __all__ = [
     "Canvas",
-    "Look",
     "Part",
     "Parts",
+    "Swatch",
     "arc",
     "bent",
     "board",
@@ -40,7 +43,9 @@ __all__ = [
     "cushion",
     "cutout",
     "cylinder",
+    "decal",
     "dial",
+    "disc",
     "ellipsoid",
     "faceted",
     "frame",
@@ -57,6 +62,7 @@ __all__ = [
     "rounded_rectangle",
     "shadowed",
     "sheet",
+    "slab",
     "spline",
     "support",
     "textured",

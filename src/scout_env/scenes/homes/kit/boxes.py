@@ -3,35 +3,37 @@
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.scenes.homes.kit.look import Look, shadowed
 from scout_env.scenes.homes.kit.part import Part, support, unit
 from scout_env.scenes.homes.kit.patches import grid, grid_triangles, pairs, patch
+from scout_env.scenes.homes.kit.swatch import Swatch, shadowed
 
 # Each face as the axes that run right and up on it, and the one that it looks along.
 X, Y, Z = np.eye(3)
 FACES = np.array([(X, Z, -Y), (-X, Z, Y), (Y, Z, X), (-Y, Z, -X), (X, Y, Z), (X, -Y, -Z)])
 
 
-def box(width: float, depth: float, height: float, look: Look, radius: float = 0) -> Part:
+def box(width: float, depth: float, height: float, swatch: Swatch, radius: float = 0) -> Part:
     """12 triangles, or 108 with edges rounded by `radius`. Grain runs along the longer sides."""
-    return _block(np.array([width, depth, height]) / 2, look, radius, 0).at(z=height / 2)
+    return _block(np.array([width, depth, height]) / 2, swatch, radius, 0).at(z=height / 2)
 
 
-def board(width: float, depth: float, height: float, look: Look, radius: float = 0) -> Part:
+def board(width: float, depth: float, height: float, swatch: Swatch, radius: float = 0) -> Part:
     """A `box` whose top is a support: a table top, a shelf."""
     margin = 2 * radius + 0.01
     top = support(width - margin, depth - margin).at(z=height)
-    return box(width, depth, height, look, radius) + top
+    return box(width, depth, height, swatch, radius) + top
 
 
-def cushion(width: float, depth: float, height: float, look: Look, radius: float = 0.05) -> Part:
+def cushion(
+    width: float, depth: float, height: float, swatch: Swatch, radius: float = 0.05
+) -> Part:
     """A stuffed box, whose faces swell by a fifth of `radius` to the given size. 192 triangles."""
     swell = radius / 5
     half = np.array([width, depth, height]) / 2 - swell
-    return _block(half, look, radius, swell).at(z=height / 2)
+    return _block(half, swatch, radius, swell).at(z=height / 2)
 
 
-def pillow(width: float, depth: float, height: float, look: Look) -> Part:
+def pillow(width: float, depth: float, height: float, swatch: Swatch) -> Part:
     """Two cloths sewn together at the edge and stuffed, lying flat. 256 triangles."""
     ticks = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))
     u, v = np.moveaxis(pairs(ticks, ticks), -1, 0)
@@ -39,26 +41,26 @@ def pillow(width: float, depth: float, height: float, look: Look) -> Part:
     x, y = u * (0.92 + 0.08 * v**2), v * (0.92 + 0.08 * u**2)
     z = ((1 - u**2) * (1 - v**2)).clip(0).round(12) ** 0.45
     points = np.stack([x * width, y * depth, z * height], axis=-1) / 2
-    top = grid(points, look, uvs_m=points[..., :2])
+    top = grid(points, swatch, uvs_m=points[..., :2])
     return (top + top.turned(y=180)).at(z=height / 2)
 
 
-def carcass(width: float, depth: float, height: float, look: Look, wall: float = 0.02) -> Part:
+def carcass(width: float, depth: float, height: float, swatch: Swatch, wall: float = 0.02) -> Part:
     """A case of five boards, open to the front and `shadowed` at the back: a bookcase."""
     inner = width - 2 * wall
-    sides = box(wall, depth, height, look).at(x=(width - wall) / 2).mirrored()
-    ends = box(inner, depth, wall, look).row(2, z=height - wall)
-    back = box(inner, wall, height - 2 * wall, shadowed(look)).at(y=(depth - wall) / 2, z=wall)
+    sides = box(wall, depth, height, swatch).at(x=(width - wall) / 2).mirrored()
+    ends = box(inner, depth, wall, swatch).row(2, z=height - wall)
+    back = box(inner, wall, height - 2 * wall, shadowed(swatch)).at(y=(depth - wall) / 2, z=wall)
     return sides + ends + back
 
 
-def frame(width: float, depth: float, height: float, look: Look, bar: float) -> Part:
+def frame(width: float, depth: float, height: float, swatch: Swatch, bar: float) -> Part:
     """Four bars around an upright opening: a picture frame, a window, a door's panelling."""
-    stiles = box(bar, depth, height, look).at(x=(width - bar) / 2).mirrored()
-    return stiles + box(width - 2 * bar, depth, bar, look).row(2, z=height - bar)
+    stiles = box(bar, depth, height, swatch).at(x=(width - bar) / 2).mirrored()
+    return stiles + box(width - 2 * bar, depth, bar, swatch).row(2, z=height - bar)
 
 
-def _block(half: Floats, look: Look, radius: float, swell: float) -> Part:
+def _block(half: Floats, swatch: Swatch, radius: float, swell: float) -> Part:
     """Six grids about the origin, pulled onto a smaller box grown by `radius`."""
     radius = min(radius, 0.98 * half.min())
     reach = np.abs(FACES) @ half
@@ -77,7 +79,7 @@ def _block(half: Floats, look: Look, radius: float, swell: float) -> Part:
         points += swell * normals * (1 - (uvs / reach[:, None, :2]) ** 2).prod(-1, keepdims=True)
         # With no shadows, only shading can show softness, so it is exaggerated.
         normals = unit(normals + 0.45 * points / half)
-    if look.repeat_m is not None:
+    if swatch.repeat_m is not None:
         tall = reach[:, 1] > reach[:, 0]
         uvs[tall] = uvs[tall, :, ::-1]
-    return patch(points, normals, uvs, grid_triangles(len(sides), len(sides), 6), look)
+    return patch(points, normals, uvs, grid_triangles(len(sides), len(sides), 6), swatch)

@@ -1,7 +1,7 @@
-"""Named looks, and families of them for `Finish.pick`. No family has more than eight."""
+"""Named swatches, and families of them for `Finish.pick`. No family has more than eight."""
 
 from scout_env.scenes.homes.kit import textures as t
-from scout_env.scenes.homes.kit.look import plain
+from scout_env.scenes.homes.kit.swatch import plain
 
 BIRCH, OAK, TEAK = t.wood("#d6bd96"), t.wood("#b88f5f"), t.wood("#96623a")
 WALNUT, EBONY = t.wood("#684630"), t.wood("#3b312c")
@@ -15,14 +15,24 @@ STEEL, CHROME = t.brushed("#bfc2c6"), plain("#d5d9de", 0.25, 0.35)
 BRASS, COPPER = plain("#c9a45a", 0.35, 0.35), plain("#c07a52", 0.35, 0.35)
 IRON = plain("#2e2f32", 0.45, 0.1)
 METALS = (IRON, BRASS, CHROME)
+DARK_STEEL = t.brushed("#686b70")
+# Darker than chrome, which would vanish against white porcelain.
+NICKEL = plain("#9aa0a8", 0.25, 0.35)
+TAPS = (NICKEL, IRON, BRASS)
 
 BLACK_PLASTIC, WHITE_PLASTIC = plain("#222326", 0.4), plain("#ecedee", 0.4)
 GREY_PLASTIC, RUBBER = plain("#74787d", 0.45), plain("#1d1d1e", 0.9)
 PLASTICS = (BLACK_PLASTIC, WHITE_PLASTIC, GREY_PLASTIC)
 BRIGHTS = tuple(plain(c, 0.35) for c in ("#c23b32", "#2f6db3", "#e3b53b", "#4b9460", "#e07b39"))
+PASTELS = tuple(plain(c, 0.35) for c in ("#5f9fb8", "#d98a94", "#7fae8e", "#8d7bb5"))
+
+CREAM, RED, MINT = (plain(c, 0.3) for c in ("#e8dfc6", "#a92f2a", "#9cc4b8"))
+ENAMELS = (RED, CREAM, MINT, plain("#2f5586", 0.3))
+WHITE_GOODS = (STEEL, WHITE_PLASTIC, DARK_STEEL)
 
 PORCELAIN, TERRACOTTA = plain("#f2f1ed", 0.2), t.plaster("#b5673f")
 CERAMICS = (PORCELAIN, *(plain(c, 0.25) for c in ("#3c5f86", "#7fa39a", "#d2b48a", "#a4483c")))
+BATH_GLAZES = (PORCELAIN, plain("#ece4d3", 0.2), plain("#e6edf0", 0.2))
 
 WHITE_MARBLE, BLACK_MARBLE = t.marble("#ebe9e4", "#85868b"), t.marble("#2e3033", "#b4b0a6")
 GRANITE, CONCRETE = t.speckled("#a7a39c", "#56534f"), t.plaster("#a5a39e")
@@ -48,6 +58,7 @@ LEAVES = (t.foliage("#3b6b34"), t.foliage("#2d5a38"), t.foliage("#56803a"))
 
 # Opaque on purpose: a mark on a clear pane would triangulate to what lies behind it.
 GLASS, MIRROR = plain("#b9d0d3", 0.15), plain("#c7d3da", 0.12, 0.2)
+BLACK_GLASS, COFFEE = plain("#17181b", 0.2), plain("#3a2115", 0.15)
 RECESS = plain("#17130f", 1.0)
 """For gaps and hollows, which no shadow darkens."""
 BULB = plain("#fff4d8", glow=1.0)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
-from scout_env.scenes.homes.kit.look import Look
+from scout_env.scenes.homes.kit.swatch import Swatch
 from scout_env.scenes.mesh import Mesh
 
 # Vertices snap to about a micrometre, which hides the last bits in which machines' sines differ.
@@ -17,13 +17,13 @@ GRID_M = 2.0**-20
 
 
 class Patch(NamedTuple):
-    """Triangles of one look, in float64, with uvs in repeats of its texture."""
+    """Triangles of one swatch, in float64, with uvs in repeats of its texture."""
 
     vertices: Floats
     normals: Floats
     uvs: Floats
     triangles: Ints
-    look: Look
+    swatch: Swatch
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Part:
 
     patches: tuple[Patch, ...] = ()
     supports: tuple[Floats, ...] = ()
-    """The corners (4, 3) of each rectangle that `support` marked."""
+    """The corners (4, 3) of each rectangle that `support` made."""
 
     def __add__(self, other: "Part") -> "Part":
         return Part(self.patches + other.patches, self.supports + other.supports)
@@ -85,19 +85,19 @@ class Part:
         return self.at(-(low[0] + high[0]) / 2, -(low[1] + high[1]) / 2, -low[2])
 
     def meshes(self) -> tuple[Mesh, ...]:
-        """One mesh for each look."""
-        by_look: dict[Look, list[Patch]] = {}
+        """One mesh for each swatch."""
+        by_swatch: dict[Swatch, list[Patch]] = {}
         for patch in self.patches:
-            by_look.setdefault(patch.look, []).append(patch)
-        return tuple(_merge(patches) for patches in by_look.values())
+            by_swatch.setdefault(patch.swatch, []).append(patch)
+        return tuple(_merge(patches) for patches in by_swatch.values())
 
     def _mapped(self, linear: Floats) -> "Part":
         for_normals = np.linalg.inv(linear)
         winding = -1 if np.linalg.det(linear) < 0 else 1
         return Part(
             tuple(
-                Patch(vertices @ linear.T, normals @ for_normals, uvs, faces[:, ::winding], look)
-                for vertices, normals, uvs, faces, look in self.patches
+                Patch(vertices @ linear.T, normals @ for_normals, uvs, faces[:, ::winding], swatch)
+                for vertices, normals, uvs, faces, swatch in self.patches
             ),
             tuple(corners @ linear.T for corners in self.supports),
         )
@@ -146,5 +146,5 @@ def _merge(patches: list[Patch]) -> Mesh:
         normals=unit(np.concatenate([patch.normals for patch in patches])[used]).astype(np.float32),
         uvs=np.concatenate([patch.uvs for patch in patches])[used].astype(np.float32),
         triangles=renumbered.reshape(-1, 3).astype(np.int32),
-        material=patches[0].look.material,
+        material=patches[0].swatch.material,
     )

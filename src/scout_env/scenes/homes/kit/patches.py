@@ -5,28 +5,30 @@ from functools import cache
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
-from scout_env.scenes.homes.kit.look import Look
 from scout_env.scenes.homes.kit.part import Part, Patch
+from scout_env.scenes.homes.kit.swatch import Swatch
 
 
-def patch(vertices: Floats, normals: Floats, uvs_m: Floats, triangles: Ints, look: Look) -> Part:
+def patch(
+    vertices: Floats, normals: Floats, uvs_m: Floats, triangles: Ints, swatch: Swatch
+) -> Part:
     """Any triangles, over arrays (vertices, n), or (faces, vertices, n) for several faces.
 
     `uvs_m` run right and up, in metres. A print is fitted to their range on each face.
     """
     uvs = uvs_m * [1, -1]
-    if look.repeat_m is None:
+    if swatch.repeat_m is None:
         uvs = uvs - uvs.min(axis=-2, keepdims=True)
         # Textures repeat, so the very edge of a print would blend with its far side.
         uvs = 0.004 + 0.992 * uvs / np.maximum(uvs.max(axis=-2, keepdims=True), 1e-9)
     else:
-        uvs = uvs / look.repeat_m
+        uvs = uvs / swatch.repeat_m
     flat = vertices.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2)
-    return Part((Patch(*flat, triangles, look),))
+    return Part((Patch(*flat, triangles, swatch),))
 
 
 def grid(
-    points: Floats, look: Look, normals: Floats | None = None, uvs_m: Floats | None = None
+    points: Floats, swatch: Swatch, normals: Floats | None = None, uvs_m: Floats | None = None
 ) -> Part:
     """Quads over `points` (rows, columns, 3). From the front, columns run right and rows up."""
     if normals is None:
@@ -34,17 +36,17 @@ def grid(
     if uvs_m is None:
         u, v = distances_along(points[len(points) // 2]), distances_along(points.mean(axis=1))
         uvs_m = pairs(u, v)
-    return patch(points, normals, uvs_m.reshape(-1, 2), grid_triangles(*points.shape[:2]), look)
+    return patch(points, normals, uvs_m.reshape(-1, 2), grid_triangles(*points.shape[:2]), swatch)
 
 
 def faceted(part: Part) -> Part:
     """`part` with every triangle shaded flat."""
     patches = []
-    for vertices, _, uvs, triangles, look in part.patches:
+    for vertices, _, uvs, triangles, swatch in part.patches:
         order = triangles.ravel()
         normals = _face_normals(vertices, triangles).repeat(3, axis=0)
         apart = np.arange(len(order)).reshape(-1, 3)
-        patches.append(Patch(vertices[order], normals, uvs[order], apart, look))
+        patches.append(Patch(vertices[order], normals, uvs[order], apart, swatch))
     return Part(tuple(patches), part.supports)
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from scout_env.arrays import Floats
 from scout_env.scenes.homes.kit.canvas import Canvas
 from scout_env.scenes.homes.kit.curves import vary
-from scout_env.scenes.homes.kit.look import rgb, textured
+from scout_env.scenes.homes.kit.swatch import rgb, textured
 from scout_env.scenes.homes.kit.textures import U, V, blend, noise, shaded
 
 PAPER, INK = "#f1ebdd", "#25262b"
+WHITE, BLACK, BLUE, RED, GREEN = "#f5f6f7", "#26282d", "#2451a8", "#c4302b", "#268049"
 JACKETS = ("#8c2f2b", "#27476b", "#2f5d4b", "#c8963a", "#33333a", "#b5603a", "#5d4468", "#3f7f86")
 TITLES = ("THE\nLONG\nSHORE", "WILD\nBIRDS", "A YEAR\nOF\nBREAD", "NIGHT\nTRAIN", "OLD\nMAPS")
 # The top of the sky, the horizon, and the nearest land.
@@ -149,6 +150,31 @@ def readout(words: str, color: str = "#6ff0a8") -> Floats:
     """A few lit digits, such as 12:30."""
     canvas = Canvas("#0c0f10", 128, 48)
     canvas.text(0.5, 0.5, words, min(0.85, 4.2 / len(words)), color)
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.3, glow=0.6)
+def timer(digits: str, width_px: int = 64) -> Floats:
+    """The small display of a kitchen machine."""
+    canvas = Canvas("#0d1012", width_px, 24)
+    canvas.text(0.5, 0.5, digits, 0.85, "#7fe6e0")
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.4)
+def grille() -> Floats:
+    canvas = Canvas("#a9acb0", 64, 64)
+    for i in range(6):
+        canvas.rectangle(0.05, 0.07 + 0.15 * i, 0.95, 0.15 + 0.15 * i, "#2c2d30")
+    return canvas.image()
+
+
+@textured(repeat_m=None, roughness=0.9)
+def printed_page() -> Floats:
+    canvas = Canvas(WHITE, 48, 64)
+    for i in range(8):
+        y = 0.12 + 0.105 * i
+        canvas.line([(0.14, y), (vary(i, 0.6, 0.88), y)], 0.022, "#7b8088")
     return canvas.image()
 
 

@@ -7,16 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
-from scout_env.scenes.homes.kit.curves import Points, arc
-from scout_env.scenes.homes.kit.look import Look, shadowed
+from scout_env.scenes.homes.kit.curves import Points, arc, rounded_rectangle
 from scout_env.scenes.homes.kit.part import Part, join, unit
 from scout_env.scenes.homes.kit.patches import distances_along, faceted, grid, pairs, patch
+from scout_env.scenes.homes.kit.swatch import Swatch, shadowed
 
 CREASE_DEG = 50
 """A profile or an outline that turns by more than this has a sharp edge there."""
 
 
-def lathe(profile: Points, look: Look, sides: int = 16, sweep_deg: float = 360) -> Part:
+def lathe(profile: Points, swatch: Swatch, sides: int = 16, sweep_deg: float = 360) -> Part:
     """A `profile` of (radius, z), spun about z.
 
     Go out along the bottom, up the outside, and then in over the top or down the inside; begin
@@ -38,39 +38,39 @@ def lathe(profile: Points, look: Look, sides: int = 16, sweep_deg: float = 360) 
         else:
             girth = math.radians(sweep_deg) * run[:, 0].max()
             uvs = pairs(np.linspace(0, girth, sides + 1), distances_along(run))
-        bands.append(grid(points, look, _spin(run_normals, around), uvs))
+        bands.append(grid(points, swatch, _spin(run_normals, around), uvs))
     return faceted(join(bands)) if sides == 4 else join(bands)
 
 
 def cylinder(
-    radius: float, height: float, look: Look, top: float | None = None, sides: int = 16
+    radius: float, height: float, swatch: Swatch, top: float | None = None, sides: int = 16
 ) -> Part:
     """Upright on z = 0, and closed. It tapers if the `top` has a radius of its own."""
     top = radius if top is None else top
-    return lathe([(0, 0), (radius, 0), (top, height), (0, height)], look, sides)
+    return lathe([(0, 0), (radius, 0), (top, height), (0, height)], swatch, sides)
 
 
-def vessel(outside: Points, wall: float, look: Look, sides: int = 16) -> Part:
+def vessel(outside: Points, wall: float, swatch: Swatch, sides: int = 16) -> Part:
     """A hollow `lathe`, from its outer wall alone, foot to rim: a mug, a bowl, a vase."""
     outer = np.asarray(outside, float)
     floor = outer[0, 1] + wall
     inner = np.maximum(outer[::-1] - [wall, 0], [0, floor])
-    shell = lathe([(0, outer[0, 1]), *outer, inner[0]], look, sides)
-    return shell + lathe([*inner, (0, floor)], shadowed(look, 0.75), sides)
+    shell = lathe([(0, outer[0, 1]), *outer, inner[0]], swatch, sides)
+    return shell + lathe([*inner, (0, floor)], shadowed(swatch, 0.75), sides)
 
 
-def ellipsoid(width: float, depth: float, height: float, look: Look, sides: int = 12) -> Part:
+def ellipsoid(width: float, depth: float, height: float, swatch: Swatch, sides: int = 12) -> Part:
     """Resting on z = 0."""
-    ball = lathe(arc(0.5, -90, 90, (0, 0.5), max(sides // 2, 4)), look, sides)
+    ball = lathe(arc(0.5, -90, 90, (0, 0.5), max(sides // 2, 4)), swatch, sides)
     return ball.scaled(width, depth, height)
 
 
-def torus(radius: float, thickness: float, look: Look, sides: int = 16) -> Part:
+def torus(radius: float, thickness: float, swatch: Swatch, sides: int = 16) -> Part:
     """A level ring about the origin, `radius` to the middle of its wire."""
-    return lathe(arc(thickness / 2, -180, 180, (radius, 0), 8), look, sides)
+    return lathe(arc(thickness / 2, -180, 180, (radius, 0), 8), swatch, sides)
 
 
-def tube(path: Points, radius: float | Sequence[float], look: Look, sides: int = 8) -> Part:
+def tube(path: Points, radius: float | Sequence[float], swatch: Swatch, sides: int = 8) -> Part:
     """A closed pipe along a 3D `path`. Several radii are spread evenly over its points.
 
     It pinches at a sharp corner, so round the path with `bent` or `spline`. Four sides make a
@@ -85,16 +85,16 @@ def tube(path: Points, radius: float | Sequence[float], look: Look, sides: int =
     normals = around @ _cross_sections(tangents)
     rings = centres[:, None] + radii[:, None, None] * normals
     uvs = pairs(np.linspace(0, math.tau * radii.max(), sides + 1), distances_along(centres))
-    pipe = grid(rings, look, normals, uvs[..., ::-1])
+    pipe = grid(rings, swatch, normals, uvs[..., ::-1])
 
     fan = np.array([(0, i, i + 1) for i in range(1, sides - 1)])
     for end, way in ((0, -1), (-1, 1)):
         facing = np.tile(way * tangents[end], (sides + 1, 1))
-        pipe += patch(rings[end], facing, around * radii[end], fan[:, ::way], look)
+        pipe += patch(rings[end], facing, around * radii[end], fan[:, ::way], swatch)
     return faceted(pipe) if sides == 4 else pipe
 
 
-def prism(outline: Points, height: float, look: Look) -> Part:
+def prism(outline: Points, height: float, swatch: Swatch) -> Part:
     """An `outline` of (x, y) raised from z = 0. It may be concave, and run either way round."""
     corners = np.asarray(outline, float)
     following = np.roll(corners, -1, axis=0)
@@ -105,15 +105,22 @@ def prism(outline: Points, height: float, look: Look) -> Part:
     walls = []
     for run, normals in _smooth_runs(np.concatenate([corners, corners[:1]]), closed=True):
         points = np.stack([_lift(run, 0), _lift(run, height)])
-        walls.append(grid(points, look, np.stack([_lift(normals, 0)] * 2)))
+        walls.append(grid(points, swatch, np.stack([_lift(normals, 0)] * 2)))
     triangles, up = _clip_ears(corners), _lift(np.zeros_like(corners), 1)
-    top = patch(_lift(corners, height), up, corners, triangles, look)
-    return join(walls) + top + patch(_lift(corners, 0), -up, corners, triangles[:, ::-1], look)
+    top = patch(_lift(corners, height), up, corners, triangles, swatch)
+    return join(walls) + top + patch(_lift(corners, 0), -up, corners, triangles[:, ::-1], swatch)
 
 
-def cutout(outline: Points, depth: float, look: Look) -> Part:
+def slab(
+    width: float, depth: float, height: float, swatch: Swatch, radius: float, steps: int = 4
+) -> Part:
+    """A box with rounded upright edges, each made of `steps` faces."""
+    return prism(rounded_rectangle(width, depth, radius, steps), height, swatch)
+
+
+def cutout(outline: Points, depth: float, swatch: Swatch) -> Part:
     """An `outline` of (x, z), as seen from the front, `depth` thick and centred in y."""
-    return prism(outline, depth, look).turned(x=90).at(y=depth / 2)
+    return prism(outline, depth, swatch).turned(x=90).at(y=depth / 2)
 
 
 def _smooth_runs(curve: Floats, closed: bool = False) -> Iterator[tuple[Floats, Floats]]:

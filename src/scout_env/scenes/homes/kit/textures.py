@@ -6,10 +6,11 @@ from random import Random
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.scenes.homes.kit.look import rgb, textured
+from scout_env.scenes.homes.kit.swatch import rgb, textured
 
 SIZE = 256
 U, V = np.meshgrid(*[(np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE] * 2)
+COARSE_U, COARSE_V = U[::2, ::2], V[::2, ::2]
 
 
 @cache
