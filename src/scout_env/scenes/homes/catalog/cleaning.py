@@ -1,22 +1,8 @@
 """Plungers and spray bottles."""
 
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    box,
-    cutout,
-    cylinder,
-    ellipsoid,
-    lathe,
-    palette,
-    panel,
-    plain,
-    prints,
-    spline,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, prints
 from scout_env.scenes.homes.kit.lofts import ring, solid
 
 CUPS = (plain("#a8382a", 0.6), palette.RUBBER, plain("#b5502f", 0.6))
@@ -28,13 +14,12 @@ def cup_plunger(finish: Finish) -> Parts:
         (0, 0),
         (0.075, 0),
         (0.075, 0.01),
-        *arc(0.068, 0, 72, (0, 0.01), 4),
+        *kit.arc(0.068, 0, 72, (0, 0.01), 4),
         (0.019, 0.1),
         (0, 0.1),
     ]
-    yield lathe(cup, finish.pick(CUPS)) + cylinder(
-        0.011, 0.4, finish.pick((palette.BIRCH, palette.OAK)), sides=8
-    ).at(z=0.1)
+    yield kit.lathe(cup, finish.pick(CUPS))
+    yield kit.cylinder(0.011, 0.4, finish.pick((palette.BIRCH, palette.OAK)), sides=8).at(z=0.1)
 
 
 @shape_of("plunger")
@@ -44,14 +29,13 @@ def flanged_plunger(finish: Finish) -> Parts:
         (0.04, 0),
         (0.045, 0.035),
         (0.075, 0.04),
-        *arc(0.072, 0, 72, (0, 0.06), 4),
+        *kit.arc(0.072, 0, 72, (0, 0.06), 4),
         (0.018, 0.16),
         (0, 0.16),
     ]
     shaft = [(0.011, 0.16), (0.011, 0.45), (0.017, 0.47), (0.016, 0.56), (0, 0.57)]
-    yield lathe(bell, finish.pick(CUPS)) + lathe(
-        shaft, finish.pick((palette.BRIGHTS[2], palette.OAK)), 8
-    )
+    yield kit.lathe(bell, finish.pick(CUPS))
+    yield kit.lathe(shaft, finish.pick((palette.BRIGHTS[2], palette.OAK)), 8)
 
 
 @shape_of("plunger")
@@ -67,10 +51,9 @@ def stepped_plunger(finish: Finish) -> Parts:
         (0.016, 0.095),
         (0.015, 0.12),
     ]
-    yield lathe([(0, 0), *steps, (0, 0.12)], rubber) + cylinder(
-        0.01, 0.3, palette.BIRCH, sides=8
-    ).at(z=0.12)
-    yield ellipsoid(0.04, 0.04, 0.045, rubber, 8).at(z=0.4)
+    yield kit.lathe([(0, 0), *steps, (0, 0.12)], rubber)
+    yield kit.cylinder(0.01, 0.3, palette.BIRCH, sides=8).at(z=0.12)
+    yield kit.ellipsoid(0.04, 0.04, 0.045, rubber, 8).at(z=0.4)
 
 
 def _sprayer(head: Swatch, trigger: Swatch) -> Part:
@@ -93,13 +76,9 @@ def _sprayer(head: Swatch, trigger: Swatch) -> Part:
         (-0.032, 0.012),
         (-0.026, 0.04),
     ]
-    nozzle = box(0.015, 0.018, 0.018, trigger).at(x=-0.055, z=0.041)
-    return (
-        cylinder(0.017, 0.016, trigger, sides=10)
-        + cutout(hood, 0.024, head)
-        + cutout(lever, 0.012, trigger)
-        + nozzle
-    )
+    nozzle = kit.box(0.015, 0.018, 0.018, trigger).at(x=-0.055, z=0.041)
+    collar = kit.cylinder(0.017, 0.016, trigger, sides=10)
+    return collar + kit.cutout(hood, 0.024, head) + kit.cutout(lever, 0.012, trigger) + nozzle
 
 
 @shape_of("spray_bottle")
@@ -111,23 +90,21 @@ def glass_cleaner(finish: Finish) -> Parts:
         (0.03, 0.03, 0.205, 0.014),
     )
     yield solid(finish.pick(palette.BRIGHTS[1:]), *(ring(*size) for size in bottle))
-    yield panel(0.07, 0.08, prints.label("CLEAN", "#f4f2ec", "#27476b")).at(y=-0.028, z=0.018)
+    yield kit.panel(0.07, 0.08, prints.label("CLEAN", "#f4f2ec", "#27476b")).at(y=-0.028, z=0.018)
     yield _sprayer(palette.WHITE_PLASTIC, palette.BRIGHTS[0]).at(z=0.205)
 
 
 @shape_of("spray_bottle")
 def round_sprayer(finish: Finish) -> Parts:
     accent = finish.pick(palette.BRIGHTS)
-    yield lathe(
-        [(0, 0), (0.04, 0), (0.04, 0.12), (0.018, 0.16), (0.014, 0.19)], palette.WHITE_PLASTIC
-    )
-    yield lathe([(0.0408, 0.03), (0.0408, 0.1)], accent) + _sprayer(
-        accent, palette.GREY_PLASTIC
-    ).at(z=0.19)
+    profile = [(0, 0), (0.04, 0), (0.04, 0.12), (0.018, 0.16), (0.014, 0.19)]
+    yield kit.lathe(profile, palette.WHITE_PLASTIC)
+    yield kit.lathe([(0.0408, 0.03), (0.0408, 0.1)], accent)
+    yield _sprayer(accent, palette.GREY_PLASTIC).at(z=0.19)
 
 
 @shape_of("spray_bottle")
 def plant_mister(finish: Finish) -> Parts:
-    flask = spline([(0.042, 0), (0.052, 0.035), (0.03, 0.095), (0.014, 0.135)], 2)
-    yield lathe([(0, 0), *flask], finish.pick((plain("#8a4f1c", 0.2), plain("#4f9a8a", 0.2))))
+    flask = kit.spline([(0.042, 0), (0.052, 0.035), (0.03, 0.095), (0.014, 0.135)], 2)
+    yield kit.lathe([(0, 0), *flask], finish.pick((plain("#8a4f1c", 0.2), plain("#4f9a8a", 0.2))))
     yield _sprayer(palette.BLACK_PLASTIC, palette.BLACK_PLASTIC).turned(z=180).at(z=0.135)

@@ -3,32 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    box,
-    cutout,
-    cylinder,
-    decal,
-    join,
-    lathe,
-    palette,
-    panel,
-    plain,
-    prints,
-    shadowed,
-    sheet,
-    spline,
-    textured,
-    textures,
-    tube,
-    vary,
-    vessel,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, prints, textures
 from scout_env.scenes.homes.kit.fittings import bar_handle
 from scout_env.scenes.homes.kit.lofts import hollow, loft, ring
 from scout_env.scenes.homes.kit.textures import COARSE_U, COARSE_V
@@ -41,34 +18,35 @@ TAPE = plain("#d6bd8c", 0.3)
 @shape_of("trash_can")
 def pedal_bin(finish: Finish) -> Parts:
     shell, trim = finish.pick((palette.STEEL, *palette.ENAMELS[:2])), palette.BLACK_PLASTIC
-    yield cylinder(0.154, 0.04, trim, sides=20) + cylinder(0.15, 0.52, shell, sides=20).at(z=0.04)
-    yield cylinder(0.155, 0.025, trim, sides=20).at(z=0.55)
-    dome = lathe([(0, 0), (0.156, 0), (0.152, 0.02), (0.11, 0.045), (0, 0.06)], shell, 20)
+    yield kit.cylinder(0.154, 0.04, trim, sides=20)
+    yield kit.cylinder(0.15, 0.52, shell, sides=20).at(z=0.04)
+    yield kit.cylinder(0.155, 0.025, trim, sides=20).at(z=0.55)
+    dome = kit.lathe([(0, 0), (0.156, 0), (0.152, 0.02), (0.11, 0.045), (0, 0.06)], shell, 20)
     yield dome.at(z=0.575)
-    yield box(0.1, 0.08, 0.016, trim, 0.006).turned(x=-10).at(y=-0.18, z=0.025)
+    yield kit.box(0.1, 0.08, 0.016, trim, 0.006).turned(x=-10).at(y=-0.18, z=0.025)
 
 
 @shape_of("trash_can")
 def swing_top_bin(finish: Finish) -> Parts:
     shell = finish.pick((palette.GREY_PLASTIC, palette.WHITE_PLASTIC, plain("#3f6b4c", 0.4)))
-    yield cylinder(0.125, 0.5, shell, 0.16, 4)
-    yield cylinder(0.166, 0.04, palette.BLACK_PLASTIC, 0.163, 4).at(z=0.46)
-    yield box(0.345, 0.345, 0.035, shell).at(z=0.5)
-    gable = cutout([(-0.172, 0), (0.172, 0), (0.035, 0.14), (-0.035, 0.14)], 0.344, shell)
+    yield kit.cylinder(0.125, 0.5, shell, 0.16, 4)
+    yield kit.cylinder(0.166, 0.04, palette.BLACK_PLASTIC, 0.163, 4).at(z=0.46)
+    yield kit.box(0.345, 0.345, 0.035, shell).at(z=0.5)
+    gable = kit.cutout([(-0.172, 0), (0.172, 0), (0.035, 0.14), (-0.035, 0.14)], 0.344, shell)
     yield gable.turned(z=90).at(z=0.535)
-    flap = panel(0.28, 0.165, palette.RECESS)
-    flap += panel(0.26, 0.125, shadowed(shell, 0.7)).at(y=-0.001, z=0.035)
+    flap = kit.panel(0.28, 0.165, palette.RECESS)
+    flap += kit.panel(0.26, 0.125, kit.shadowed(shell, 0.7)).at(y=-0.001, z=0.035)
     yield flap.at(y=-0.001, z=0.015).turned(x=-44.4).at(y=-0.172, z=0.535).mirrored("y")
 
 
 @shape_of("trash_can")
 def ribbed_dustbin(finish: Finish) -> Parts:
     shell = finish.pick((palette.STEEL, palette.DARK_STEEL))
-    yield lathe([(0, 0), (0.14, 0), (0.14, 0.025), (0.135, 0.025), (0.165, 0.44)], shell, 18)
-    rib = panel(0.014, 0.3, shadowed(shell, 0.55)).turned(x=4.1)
+    yield kit.lathe([(0, 0), (0.14, 0), (0.14, 0.025), (0.135, 0.025), (0.165, 0.44)], shell, 18)
+    rib = kit.panel(0.014, 0.3, kit.shadowed(shell, 0.55)).turned(x=4.1)
     yield rib.at(y=-0.14, z=0.06).around(18)
     lid = [(0, 0), (0.175, 0), (0.175, 0.025), (0.12, 0.045), (0.11, 0.055), (0, 0.065)]
-    yield lathe(lid, shell, 18).at(z=0.44)
+    yield kit.lathe(lid, shell, 18).at(z=0.44)
     handle = bar_handle(0.09, palette.IRON, 0.006)
     yield handle.turned(x=-90).at(z=0.498)
     yield handle.turned(x=30, z=90).at(x=0.159, z=0.39).mirrored()
@@ -76,31 +54,27 @@ def ribbed_dustbin(finish: Finish) -> Parts:
 
 def _bail(radius: float, tilt_deg: float, swatch: Swatch, wire: float) -> Part:
     """A handle that swings about the x axis."""
-    hoop = tube([(x, 0, z) for x, z in arc(radius, 0, 180, steps=10)], wire, swatch, 5)
-    grip = tube(
-        [(-0.04, 0, radius - 0.003), (0.04, 0, radius - 0.003)], 0.01, palette.BLACK_PLASTIC, 6
-    )
+    hoop = kit.tube(kit.upright(kit.arc(radius, 0, 180, steps=10)), wire, swatch, 5)
+    path = [(-0.04, 0, radius - 0.003), (0.04, 0, radius - 0.003)]
+    grip = kit.tube(path, 0.01, palette.BLACK_PLASTIC, 6)
     return (hoop + grip).turned(x=tilt_deg)
 
 
 @shape_of("bucket")
 def plastic_bucket(finish: Finish) -> Parts:
     plastic = finish.pick(palette.BRIGHTS)
-    yield vessel([(0.105, 0), (0.14, 0.26)], 0.005, plastic, 20)
-    yield lathe([(0.138, 0.24), (0.15, 0.24), (0.15, 0.26), (0.139, 0.261)], plastic, 20)
+    yield kit.vessel([(0.105, 0), (0.14, 0.26)], 0.005, plastic, 20)
+    yield kit.lathe([(0.138, 0.24), (0.15, 0.24), (0.15, 0.26), (0.139, 0.261)], plastic, 20)
     yield _bail(0.155, 115, palette.WHITE_PLASTIC, 0.005).at(z=0.24)
 
 
 @shape_of("bucket")
 def metal_pail(finish: Finish) -> Parts:
     metal = finish.pick((palette.STEEL, palette.NICKEL, palette.COPPER))
-    yield vessel([(0.095, 0), (0.145, 0.27)], 0.004, metal, 20)
+    yield kit.vessel([(0.095, 0), (0.145, 0.27)], 0.004, metal, 20)
     for radius, z in ((0.098, 0.008), (0.128, 0.18), (0.144, 0.264)):
-        yield lathe(
-            [(radius, z - 0.008), (radius + 0.007, z), (radius, z + 0.008)],
-            shadowed(metal, 0.7),
-            20,
-        )
+        profile = [(radius, z - 0.008), (radius + 0.007, z), (radius, z + 0.008)]
+        yield kit.lathe(profile, kit.shadowed(metal, 0.7), 20)
     yield _bail(0.15, -12, palette.GREY_PLASTIC, 0.004).at(z=0.25)
 
 
@@ -113,7 +87,7 @@ def oblong_bucket(finish: Finish) -> Parts:
     yield _bail(0.183, 20, palette.GREY_PLASTIC, 0.006).at(z=0.23)
 
 
-@textured(repeat_m=None, roughness=0.4)
+@kit.textured(repeat_m=None, roughness=0.4)
 def _pierced(color: str, across: int, down: int) -> Floats:
     """Plastic with rows of slots."""
     slots = (np.abs(COARSE_U * across % 1 - 0.5) < 0.22) & (
@@ -126,40 +100,31 @@ def _washing(width: float, depth: float, finish: Finish) -> Parts:
     """A crumpled heap about z = 0, with a sleeve that hangs over the front of its basket."""
     cloths = [finish.pick(palette.PATTERNS), finish.pick(palette.FABRICS[2:]), palette.LINEN]
     for i, cloth in enumerate(cloths):
-        lump = tube(
-            spline(
-                [
-                    (-0.33 * width, 0, -0.06),
-                    (-0.1 * width, 0.03, 0.01),
-                    (0.12 * width, -0.03, 0.02),
-                    (0.33 * width, 0, -0.06),
-                ],
-                2,
-            ),
-            (0.04, 0.2 * depth, 0.15 * depth, 0.04),
-            cloth,
-            6,
-        )
-        yield lump.turned(z=vary(i, -18, 18)).at(y=0.22 * depth * (i - 1))
+        knots = [
+            (-0.33 * width, 0, -0.06),
+            (-0.1 * width, 0.03, 0.01),
+            (0.12 * width, -0.03, 0.02),
+            (0.33 * width, 0, -0.06),
+        ]
+        lump = kit.tube(kit.spline(knots, 2), (0.04, 0.2 * depth, 0.15 * depth, 0.04), cloth, 6)
+        yield lump.turned(z=kit.vary(i, -18, 18)).at(y=0.22 * depth * (i - 1))
     edge = -depth / 2 - 0.022
     fall = [(edge, -0.2), (edge - 0.004, -0.02), (edge + 0.015, 0.025), (edge + 0.12, 0.05)]
-    yield sheet(
-        [
-            [(x, y - 0.008 * (x == 0), z + 0.2 * x * (z < -0.1)) for x in (-0.06, 0, 0.06)]
-            for y, z in fall
-        ],
-        cloths[1],
-    )
+    rows = [
+        [(x, y - 0.008 * (x == 0), z + 0.2 * x * (z < -0.1)) for x in (-0.06, 0, 0.06)]
+        for y, z in fall
+    ]
+    yield kit.sheet(rows, cloths[1])
 
 
 @shape_of("laundry_basket")
 def wicker_hamper(finish: Finish) -> Parts:
     wicker = finish.pick((palette.WICKER, textures.wicker("#8a6844")))
-    yield vessel([(0.17, 0), (0.205, 0.3), (0.215, 0.55)], 0.012, wicker)
-    yield cylinder(0.219, 0.07, palette.LINEN).at(z=0.475)
-    grip = [(0.215, y, z) for y, z in arc(0.06, 0, 180, (0, 0.54), 5)]
-    yield tube(grip, 0.01, wicker, 6).mirrored()
-    yield join(_washing(0.42, 0.42, finish)).at(z=0.56)
+    yield kit.vessel([(0.17, 0), (0.205, 0.3), (0.215, 0.55)], 0.012, wicker)
+    yield kit.cylinder(0.219, 0.07, palette.LINEN).at(z=0.475)
+    grip = [(0.215, y, z) for y, z in kit.arc(0.06, 0, 180, (0, 0.54), 5)]
+    yield kit.tube(grip, 0.01, wicker, 6).mirrored()
+    yield kit.join(_washing(0.42, 0.42, finish)).at(z=0.56)
 
 
 def _plastic_basket(width: float, depth: float, height: float, rows: int, finish: Finish) -> Parts:
@@ -175,7 +140,7 @@ def _plastic_basket(width: float, depth: float, height: float, rows: int, finish
         ring(0.8 * width, 0.8 * depth, height - 0.12, 0.06),
     )
     yield hollow(plain(color, 0.4), rim, *inside)
-    yield join(_washing(width, depth, finish)).at(z=height)
+    yield kit.join(_washing(width, depth, finish)).at(z=height)
 
 
 @shape_of("laundry_basket")
@@ -188,9 +153,9 @@ def tall_hamper(finish: Finish) -> Parts:
     return _plastic_basket(0.44, 0.36, 0.6, 8, finish)
 
 
-@textured(repeat_m=None, roughness=0.95)
+@kit.textured(repeat_m=None, roughness=0.95)
 def _carton_side(color: str, words: str) -> Floats:
-    canvas = Canvas(color)
+    canvas = kit.Canvas(color)
     canvas.text(0.5, 0.45, words, 0.17, "#9c2a22")
     for x in (0.14, 0.26):
         canvas.polygon([(x - 0.05, 0.74), (x, 0.65), (x + 0.05, 0.74)], prints.BLACK)
@@ -199,13 +164,14 @@ def _carton_side(color: str, words: str) -> Floats:
     canvas.rectangle(0.56, 0.66, 0.92, 0.9, prints.WHITE)
     for i in range(9):
         x = 0.6 + 0.035 * i
-        canvas.line([(x, 0.7), (x, 0.86)], vary(i, 0.006, 0.026), prints.BLACK)
+        canvas.line([(x, 0.7), (x, 0.86)], kit.vary(i, 0.006, 0.026), prints.BLACK)
     return canvas.image()
 
 
 def _carton_walls(width: float, depth: float, height: float, color: str, words: str) -> Part:
-    printed = panel(width, height, _carton_side(color, words)).at(y=-depth / 2)
-    end = panel(depth, height, shadowed(plain(color, 0.95), 0.9)).at(y=-width / 2).turned(z=90)
+    printed = kit.panel(width, height, _carton_side(color, words)).at(y=-depth / 2)
+    end = kit.panel(depth, height, kit.shadowed(plain(color, 0.95), 0.9)).at(y=-width / 2)
+    end = end.turned(z=90)
     return (printed + end).around(2)
 
 
@@ -213,9 +179,9 @@ def _carton_walls(width: float, depth: float, height: float, color: str, words: 
 def taped_box(finish: Finish) -> Parts:
     color = finish.pick(CARTONS)
     yield _carton_walls(0.46, 0.34, 0.34, color, "FRAGILE")
-    yield decal(0.46, 0.34, plain(color, 0.95)).at(z=0.34)
-    yield box(0.463, 0.06, 0.09, TAPE).at(z=0.2515)
-    yield decal(0.46, 0.004, shadowed(TAPE, 0.4)).at(z=0.3425)
+    yield kit.decal(0.46, 0.34, plain(color, 0.95)).at(z=0.34)
+    yield kit.box(0.463, 0.06, 0.09, TAPE).at(z=0.2515)
+    yield kit.decal(0.46, 0.004, kit.shadowed(TAPE, 0.4)).at(z=0.3425)
 
 
 @shape_of("cardboard_box")
@@ -223,10 +189,10 @@ def open_box(finish: Finish) -> Parts:
     color = finish.pick(CARTONS)
     card = plain(color, 0.95)
     yield _carton_walls(0.4, 0.32, 0.28, color, "FRAGILE")
-    yield decal(0.4, 0.32, shadowed(card, 0.3)).at(z=0.004)
+    yield kit.decal(0.4, 0.32, kit.shadowed(card, 0.3)).at(z=0.004)
     for width, reach, turn, lean in ((0.4, 0.16, 0, 58), (0.32, 0.2, 90, 35)):
-        lining = panel(width, 0.28, shadowed(card, 0.5)).at(y=reach - 0.003)
-        flap = box(width - 0.008, 0.004, 0.14, card).turned(x=lean).at(y=-reach, z=0.279)
+        lining = kit.panel(width, 0.28, kit.shadowed(card, 0.5)).at(y=reach - 0.003)
+        flap = kit.box(width - 0.008, 0.004, 0.14, card).turned(x=lean).at(y=-reach, z=0.279)
         yield (lining + flap).turned(z=turn).around(2)
 
 
@@ -235,8 +201,8 @@ def parcel(finish: Finish) -> Parts:
     """Its flaps have been cut free, and have sprung up a little."""
     color = finish.pick(CARTONS)
     yield _carton_walls(0.32, 0.24, 0.2, color, "KEEP DRY")
-    yield decal(0.32, 0.24, shadowed(plain(color, 0.95), 0.3)).at(z=0.199)
-    flap = box(0.32, 0.118, 0.004, plain(color, 0.95))
-    flap += decal(0.32, 0.025, TAPE).at(y=0.046, z=0.005)
+    yield kit.decal(0.32, 0.24, kit.shadowed(plain(color, 0.95), 0.3)).at(z=0.199)
+    flap = kit.box(0.32, 0.118, 0.004, plain(color, 0.95))
+    flap += kit.decal(0.32, 0.025, TAPE).at(y=0.046, z=0.005)
     yield flap.at(y=0.059).turned(x=17).at(y=-0.12, z=0.198).around(2)
-    yield box(0.323, 0.05, 0.06, TAPE).at(z=0.138)
+    yield kit.box(0.323, 0.05, 0.06, TAPE).at(z=0.138)

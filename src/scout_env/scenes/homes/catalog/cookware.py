@@ -1,33 +1,9 @@
 """Pots, pans, kettles, teapots, cutting boards and knife blocks. Spouts pour to the left."""
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    bent,
-    box,
-    cutout,
-    cylinder,
-    dial,
-    lathe,
-    oval,
-    palette,
-    panel,
-    plain,
-    prints,
-    prism,
-    shadowed,
-    slab,
-    spline,
-    textured,
-    torus,
-    tube,
-    vessel,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, prints
 from scout_env.scenes.homes.kit.fittings import bar_handle, ear, knob, pipe
 
 NON_STICK = plain("#3a3b3e", 0.4)
@@ -43,35 +19,35 @@ def _side_handles(radius: float, z: float, swatch: Swatch) -> Part:
 
 def _long_handle(radius: float, z: float, length: float, swatch: Swatch) -> Part:
     """A steel shank and a grip, rising to the right from a wall at `radius`."""
-    shank = tube([(-0.004, 0, 0), (0.05, 0, 0)], 0.009, palette.CHROME, 6)
-    grip = tube(
-        [(0.04, 0, 0), (length - 0.02, 0, 0), (length, 0, 0)], (0.011, 0.015, 0.009), swatch
-    )
+    shank = kit.tube([(-0.004, 0, 0), (0.05, 0, 0)], 0.009, palette.CHROME, 6)
+    path = [(0.04, 0, 0), (length - 0.02, 0, 0), (length, 0, 0)]
+    grip = kit.tube(path, (0.011, 0.015, 0.009), swatch)
     return (shank + grip).scaled(z=0.7).turned(y=-12).at(x=radius, z=z)
 
 
 @shape_of("pot")
 def stockpot(finish: Finish) -> Parts:
     metal = finish.pick((palette.STEEL, palette.COPPER, palette.STEEL, palette.DARK_STEEL))
-    yield vessel([(0.112, 0), (0.118, 0.01), (0.118, 0.175), (0.125, 0.18)], 0.004, metal, 20)
+    yield kit.vessel([(0.112, 0), (0.118, 0.01), (0.118, 0.175), (0.125, 0.18)], 0.004, metal, 20)
     yield _side_handles(0.118, 0.15, palette.BLACK_PLASTIC)
 
 
 @shape_of("pot")
 def casserole(finish: Finish) -> Parts:
     enamel = finish.pick((plain("#d8662c", 0.25), *palette.ENAMELS))
-    yield lathe([(0, 0), (0.105, 0), (0.122, 0.02), (0.128, 0.11)], enamel, 20)
-    yield lathe([(0.128, 0.11), (0.128, 0.114)], palette.IRON, 20)
+    yield kit.lathe([(0, 0), (0.105, 0), (0.122, 0.02), (0.128, 0.11)], enamel, 20)
+    yield kit.lathe([(0.128, 0.11), (0.128, 0.114)], palette.IRON, 20)
     lid = [(0, 0), (0.133, 0), (0.133, 0.008), (0.1, 0.022), (0, 0.032)]
-    yield lathe(lid, enamel, 20).at(z=0.114) + _side_handles(0.126, 0.095, enamel)
+    yield kit.lathe(lid, enamel, 20).at(z=0.114) + _side_handles(0.126, 0.095, enamel)
     yield knob(palette.IRON, 0.02).turned(x=-90).at(z=0.14)
 
 
 @shape_of("pot")
 def lidded_saucepan(finish: Finish) -> Parts:
     metal = finish.pick((palette.STEEL, palette.COPPER))
-    yield lathe([(0, 0), (0.083, 0), (0.09, 0.01), (0.09, 0.105)], metal, 20)
-    yield lathe([(0, 0), (0.095, 0), (0.094, 0.005), (0, 0.022)], palette.CHROME, 20).at(z=0.105)
+    yield kit.lathe([(0, 0), (0.083, 0), (0.09, 0.01), (0.09, 0.105)], metal, 20)
+    profile = [(0, 0), (0.095, 0), (0.094, 0.005), (0, 0.022)]
+    yield kit.lathe(profile, palette.CHROME, 20).at(z=0.105)
     yield knob(palette.BLACK_PLASTIC, 0.017).turned(x=-90).at(z=0.122)
     yield _long_handle(0.09, 0.085, 0.16, palette.BLACK_PLASTIC)
 
@@ -79,9 +55,9 @@ def lidded_saucepan(finish: Finish) -> Parts:
 def _pan(foot: float, rim: float, height: float, outside: Swatch, inside: Swatch) -> Part:
     wall = [(foot, 0), (0.3 * foot + 0.7 * rim, 0.4 * height), (rim, height)]
     lining = [(radius - 0.005, max(z, 0.005)) for radius, z in wall[::-1]]
-    shell = lathe([(0, 0), *wall, lining[0]], outside, 24)
-    floor = lathe([lining[-1], (0, 0.005)], shadowed(inside, 0.6), 24)
-    return shell + lathe(lining, inside, 24) + floor
+    shell = kit.lathe([(0, 0), *wall, lining[0]], outside, 24)
+    floor = kit.lathe([lining[-1], (0, 0.005)], kit.shadowed(inside, 0.6), 24)
+    return shell + kit.lathe(lining, inside, 24) + floor
 
 
 @shape_of("frying_pan")
@@ -94,8 +70,8 @@ def non_stick_pan(finish: Finish) -> Parts:
 def iron_skillet(finish: Finish) -> Parts:
     iron = finish.pick((palette.IRON, palette.ENAMELS[3], palette.RED))
     yield _pan(0.105, 0.12, 0.048, iron, NON_STICK)
-    handle = box(0.105, 0.026, 0.01, iron).at(x=0.05, z=-0.005)
-    handle += torus(0.013, 0.011, iron, 8).at(x=0.112)
+    handle = kit.box(0.105, 0.026, 0.01, iron).at(x=0.05, z=-0.005)
+    handle += kit.torus(0.013, 0.011, iron, 8).at(x=0.112)
     yield handle.turned(y=-8).at(x=0.118, z=0.04)
     yield bar_handle(0.06, iron, 0.005).turned(z=-90).at(x=-0.114, z=0.041)
 
@@ -111,26 +87,27 @@ def wooden_handled_pan(finish: Finish) -> Parts:
 def _lid(radius: float, swatch: Swatch, knob: Swatch) -> Part:
     dome = [(0, 0), (radius, 0), (0.7 * radius, 0.01), (0, 0.015)]
     finial = [(0.004, 0.013), (0.012, 0.024), (0.009, 0.032), (0, 0.035)]
-    return lathe(dome, swatch, 12) + lathe(finial, knob, 8)
+    return kit.lathe(dome, swatch, 12) + kit.lathe(finial, knob, 8)
 
 
 @shape_of("kettle")
 def jug_kettle(finish: Finish) -> Parts:
     shell = finish.pick((palette.STEEL, palette.WHITE_PLASTIC, *palette.ENAMELS[:2]))
-    yield cylinder(0.086, 0.024, BLACK)
-    yield lathe([(0.08, 0.024), (0.077, 0.1), (0.06, 0.21), (0, 0.21)], shell)
+    yield kit.cylinder(0.086, 0.024, BLACK)
+    yield kit.lathe([(0.08, 0.024), (0.077, 0.1), (0.06, 0.21), (0, 0.21)], shell)
     yield _lid(0.055, BLACK, BLACK).at(z=0.21)
-    yield cutout([(-0.06, 0.15), (-0.045, 0.209), (-0.1, 0.212)], 0.03, shell)
+    yield kit.cutout([(-0.06, 0.15), (-0.045, 0.209), (-0.1, 0.212)], 0.03, shell)
     handle = [(0.05, 0.2), (0.11, 0.205), (0.135, 0.15), (0.12, 0.07), (0.07, 0.05)]
     yield pipe(handle, 0.012, BLACK)
-    yield box(0.03, 0.018, 0.008, plain("#4aa3f0", glow=0.6)).at(x=0.093, z=0.026)
-    yield panel(0.016, 0.085, plain("#5b87a8", 0.2)).turned(x=-8.8).at(y=-0.0785, z=0.098)
+    yield kit.box(0.03, 0.018, 0.008, plain("#4aa3f0", glow=0.6)).at(x=0.093, z=0.026)
+    yield kit.panel(0.016, 0.085, plain("#5b87a8", 0.2)).turned(x=-8.8).at(y=-0.0785, z=0.098)
 
 
 @shape_of("kettle")
 def whistling_kettle(finish: Finish) -> Parts:
     shell = finish.pick((palette.CHROME, palette.RED, palette.COPPER, palette.MINT))
-    yield lathe([(0, 0), (0.095, 0), (0.105, 0.015), *arc(0.105, 12, 66, (0, 0.025), 4)], shell)
+    profile = [(0, 0), (0.095, 0), (0.105, 0.015), *kit.arc(0.105, 12, 66, (0, 0.025), 4)]
+    yield kit.lathe(profile, shell)
     yield _lid(0.046, palette.CHROME, BLACK).at(z=0.12)
     yield pipe([(-0.08, 0.06), (-0.13, 0.12)], (0.024, 0.013), shell)
     yield pipe([(-0.127, 0.116), (-0.14, 0.132)], 0.016, BLACK)
@@ -141,21 +118,21 @@ def whistling_kettle(finish: Finish) -> Parts:
 @shape_of("kettle")
 def gooseneck_kettle(finish: Finish) -> Parts:
     shell = finish.pick((palette.IRON, palette.STEEL, palette.COPPER))
-    yield box(0.18, 0.18, 0.026, BLACK, 0.008)
-    yield panel(0.04, 0.012, prints.timer("95°C")).at(y=-0.091, z=0.007)
-    yield cylinder(0.075, 0.13, shell, 0.05).at(z=0.026) + _lid(0.048, shell, BLACK).at(z=0.156)
+    yield kit.box(0.18, 0.18, 0.026, BLACK, 0.008)
+    yield kit.panel(0.04, 0.012, prints.timer("95°C")).at(y=-0.091, z=0.007)
+    yield kit.cylinder(0.075, 0.13, shell, 0.05).at(z=0.026) + _lid(0.048, shell, BLACK).at(z=0.156)
     neck = [(-0.065, 0.045), (-0.105, 0.055), (-0.115, 0.13), (-0.135, 0.158), (-0.16, 0.15)]
     yield pipe(neck, (0.008, 0.005), shell)
     yield pipe([(0.05, 0.145), (0.1, 0.152), (0.135, 0.06)], (0.007, 0.012, 0.013), BLACK)
 
 
-@textured(repeat_m=None, roughness=0.2)
+@kit.textured(repeat_m=None, roughness=0.2)
 def _flowered(ink: str) -> Floats:
-    canvas = Canvas("#f2f1ed", 192, 64)
+    canvas = kit.Canvas("#f2f1ed", 192, 64)
     for y in (0.12, 0.8):
         canvas.line([(0, y), (1, y)], 0.04, ink)
     for i in range(7):
-        for x, y in arc(0.11, 0, 288, steps=4):
+        for x, y in kit.arc(0.11, 0, 288, steps=4):
             canvas.circle((i + 0.5) / 7 + x / 3, 0.45 + y, 0.06, ink)
     return canvas.image()
 
@@ -168,7 +145,7 @@ def _spout(x: float, height: float, swatch: Swatch) -> Part:
 @shape_of("teapot")
 def round_teapot(finish: Finish) -> Parts:
     glaze = finish.pick((plain("#5b3320", 0.2), *palette.CERAMICS[1:4]))
-    yield lathe([(0, 0), (0.045, 0), *arc(0.075, -52, 58, (0, 0.064), 6)], glaze)
+    yield kit.lathe([(0, 0), (0.045, 0), *kit.arc(0.075, -52, 58, (0, 0.064), 6)], glaze)
     yield _lid(0.043, glaze, glaze).at(z=0.127) + _spout(0.07, 0.125, glaze)
     yield ear(0.06, 0.03, 0.11, 0.06, 0.007, glaze)
 
@@ -176,8 +153,8 @@ def round_teapot(finish: Finish) -> Parts:
 @shape_of("teapot")
 def china_teapot(finish: Finish) -> Parts:
     pattern = _flowered(finish.pick(("#35569a", "#b0506a", "#4d7d5a")))
-    belly = spline([(0.04, 0.008), (0.07, 0.05), (0.055, 0.11), (0.036, 0.15)], 2)
-    yield cylinder(0.045, 0.009, palette.PORCELAIN, sides=12) + lathe(belly, pattern)
+    belly = kit.spline([(0.04, 0.008), (0.07, 0.05), (0.055, 0.11), (0.036, 0.15)], 2)
+    yield kit.cylinder(0.045, 0.009, palette.PORCELAIN, sides=12) + kit.lathe(belly, pattern)
     yield _lid(0.04, palette.PORCELAIN, palette.BRASS).at(z=0.15)
     yield _spout(0.065, 0.14, palette.PORCELAIN)
     yield ear(0.046, 0.03, 0.132, 0.068, 0.006, palette.PORCELAIN)
@@ -186,8 +163,8 @@ def china_teapot(finish: Finish) -> Parts:
 @shape_of("teapot")
 def squat_teapot(finish: Finish) -> Parts:
     glaze = finish.pick((palette.TERRACOTTA, *palette.CERAMICS[:3]))
-    belly = spline([(0.05, 0), (0.082, 0.035), (0.07, 0.07), (0.04, 0.085)], 2)
-    yield lathe([(0, 0), *belly], glaze) + _lid(0.042, glaze, glaze).at(z=0.085)
+    belly = kit.spline([(0.05, 0), (0.082, 0.035), (0.07, 0.07), (0.04, 0.085)], 2)
+    yield kit.lathe([(0, 0), *belly], glaze) + _lid(0.042, glaze, glaze).at(z=0.085)
     yield _spout(0.072, 0.085, glaze)
     handle = [(-0.055, 0.075), (-0.06, 0.14), (0, 0.175), (0.06, 0.14), (0.055, 0.075)]
     yield pipe(handle, 0.005, palette.WICKER)
@@ -195,17 +172,17 @@ def squat_teapot(finish: Finish) -> Parts:
 
 def _groove(width: float, depth: float, swatch: Swatch) -> Part:
     """A channel for juices, painted on a board whose top is z = 0."""
-    channel = slab(width, depth, 0.0005, shadowed(swatch, 0.5), 0.02)
-    return channel + slab(width - 0.016, depth - 0.016, 0.001, swatch, 0.013)
+    channel = kit.slab(width, depth, 0.0005, kit.shadowed(swatch, 0.5), 0.02)
+    return channel + kit.slab(width - 0.016, depth - 0.016, 0.001, swatch, 0.013)
 
 
 @shape_of("cutting_board")
 def paddle_board(finish: Finish) -> Parts:
     wood = finish.pick(BOARD_WOODS)
     half = [(-0.17, 0), (-0.17, 0.1), (0.12, 0.1), (0.12, 0.02), (0.215, 0.018)]
-    side = bent(half, 0.03)[1:]
-    yield prism([*side, *(side * (1, -1))[::-1]], 0.018, wood)
-    yield torus(0.018, 0.018, wood, 10).at(x=0.228, z=0.009)
+    side = kit.bent(half, 0.03)[1:]
+    yield kit.prism([*side, *(side * (1, -1))[::-1]], 0.018, wood)
+    yield kit.torus(0.018, 0.018, wood, 10).at(x=0.228, z=0.009)
     yield _groove(0.26, 0.17, wood).at(x=-0.025, z=0.018)
 
 
@@ -213,33 +190,35 @@ def paddle_board(finish: Finish) -> Parts:
 def slotted_board(finish: Finish) -> Parts:
     swatch = finish.pick((palette.WHITE_PLASTIC, palette.BIRCH, plain("#6da36a", 0.5), palette.OAK))
     # Two halves, each notched, close around the hand hole.
-    outside = bent([(0.19, 0), (0.19, 0.125), (-0.19, 0.125), (-0.19, 0)], 0.03)
-    notch = bent([(0.14, 0), (0.14, 0.055), (0.168, 0.055), (0.168, 0)], 0.013)
-    yield prism([*outside, *notch], 0.014, swatch).mirrored("y")
+    outside = kit.bent([(0.19, 0), (0.19, 0.125), (-0.19, 0.125), (-0.19, 0)], 0.03)
+    notch = kit.bent([(0.14, 0), (0.14, 0.055), (0.168, 0.055), (0.168, 0)], 0.013)
+    yield kit.prism([*outside, *notch], 0.014, swatch).mirrored("y")
     yield _groove(0.29, 0.215, swatch).at(x=-0.027, z=0.014)
 
 
 @shape_of("cutting_board")
 def round_board(finish: Finish) -> Parts:
     wood = finish.pick(BOARD_WOODS)
-    yield prism(oval(0.28, 0.28), 0.02, wood) + box(0.09, 0.04, 0.019, wood).at(x=0.175)
-    yield torus(0.019, 0.019, wood, 10).at(x=0.233, z=0.0095)
-    yield prism(oval(0.25, 0.25), 0.0205, shadowed(wood)) + prism(oval(0.235, 0.235), 0.021, wood)
+    yield kit.prism(kit.oval(0.28, 0.28), 0.02, wood) + kit.box(0.09, 0.04, 0.019, wood).at(x=0.175)
+    yield kit.torus(0.019, 0.019, wood, 10).at(x=0.233, z=0.0095)
+    yield kit.prism(kit.oval(0.25, 0.25), 0.0205, kit.shadowed(wood))
+    yield kit.prism(kit.oval(0.235, 0.235), 0.021, wood)
 
 
 def _hilt(length: float, swatch: Swatch, bare: float = 0.018) -> Part:
     """A knife sunk to within `bare` of its handle, upright, with its flat to the front."""
-    blade = box(0.03, 0.002, bare, palette.CHROME).at(x=0.005)
+    blade = kit.box(0.03, 0.002, bare, palette.CHROME).at(x=0.005)
     grip = [(-0.01, 0), (0.01, 0), (0.008, 0.7), (0.015, 0.93), (0.004, 1), (-0.01, 0.96)]
-    handle = cutout([(x, z * length) for x, z in grip], 0.014, swatch)
-    rivets = dial(0.003, palette.CHROME, 5).at(y=-0.0075, z=0.2 * length).row(3, z=0.27 * length)
+    handle = kit.cutout([(x, z * length) for x, z in grip], 0.014, swatch)
+    rivets = kit.dial(0.003, palette.CHROME, 5).at(y=-0.0075, z=0.2 * length)
+    rivets = rivets.row(3, z=0.27 * length)
     return blade + (handle + rivets.mirrored("y")).at(z=bare)
 
 
 @shape_of("knife_block")
 def slanted_block(finish: Finish) -> Parts:
     side = [(-0.1, 0), (0.06, 0), (0.06, 0.07), (0.115, 0.149), (0.025, 0.212), (-0.1, 0.033)]
-    yield cutout(side, 0.1, finish.pick(BOARD_WOODS))
+    yield kit.cutout(side, 0.1, finish.pick(BOARD_WOODS))
     long, short = (_hilt(length, palette.BLACK_PLASTIC) for length in (0.11, 0.085))
     knives = long.row(3, y=0.03).at(x=-0.028) + short.row(3, y=0.03).at(x=0.022)
     yield knives.turned(y=35).at(x=0.07, z=0.18)
@@ -247,9 +226,8 @@ def slanted_block(finish: Finish) -> Parts:
 
 @shape_of("knife_block")
 def upright_block(finish: Finish) -> Parts:
-    yield box(0.17, 0.09, 0.2, finish.pick(BOARD_WOODS), 0.006) + box(
-        0.18, 0.1, 0.012, palette.STEEL
-    )
+    yield kit.box(0.17, 0.09, 0.2, finish.pick(BOARD_WOODS), 0.006)
+    yield kit.box(0.18, 0.1, 0.012, palette.STEEL)
     for i in range(4):
         knife = _hilt(0.115 - 0.01 * i, palette.BLACK_PLASTIC, 0.05 - 0.008 * i)
         yield knife.at(0.039 * i - 0.063, z=0.2)
@@ -258,10 +236,10 @@ def upright_block(finish: Finish) -> Parts:
 @shape_of("knife_block")
 def magnetic_block(finish: Finish) -> Parts:
     wood = finish.pick((palette.WALNUT, palette.TEAK, palette.OAK))
-    yield box(0.23, 0.11, 0.018, wood) + box(0.22, 0.03, 0.22, wood).at(z=0.018)
+    yield kit.box(0.23, 0.11, 0.018, wood) + kit.box(0.22, 0.03, 0.22, wood).at(z=0.018)
     for i in range(4):
         length, width = 0.19 - 0.03 * i, 0.04 - 0.006 * i
         blade = [(x * width, -z * length) for x, z in BLADE]
-        knife = cutout(blade, 0.002, palette.CHROME).at(x=-0.01)
+        knife = kit.cutout(blade, 0.002, palette.CHROME).at(x=-0.01)
         knife += _hilt(0.11 - 0.008 * i, palette.BLACK_PLASTIC, 0.002)
         yield knife.at(0.053 * i - 0.085, -0.0165, 0.238)

@@ -3,28 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    box,
-    cutout,
-    cylinder,
-    join,
-    lathe,
-    leaf,
-    palette,
-    panel,
-    plain,
-    spline,
-    textured,
-    textures,
-    tube,
-    vary,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, textures
 from scout_env.scenes.homes.kit.curves import Points
 from scout_env.scenes.homes.kit.textures import U, V, blend, noise
 
@@ -44,7 +25,7 @@ FOILS = (plain("#7d1b2a", 0.3, 0.2), palette.BRASS, palette.IRON)
 LABEL_COLORS = (("#f1ebdd", "#4a1c24"), ("#e2cf9f", "#25262b"))
 
 
-@textured(repeat_m=None, roughness=0.3)
+@kit.textured(repeat_m=None, roughness=0.3)
 def _apple_skin(color: str, blush: str) -> Floats:
     streaks = 0.1 * noise(2, 25) + 0.25 * np.sin(2 * np.pi * U) + 1.5 * (V - 0.55) ** 2
     return blend(color, blush, 0.1 + streaks)[::2, ::2]
@@ -60,10 +41,10 @@ def _apple(width: float, height: float, taper: float, finish: Finish) -> Part:
         (0.55, 0.98),
         (0, 0.87),
     ]
-    profile = spline(half, 3) * (width / 2, height)
+    profile = kit.spline(half, 3) * (width / 2, height)
     stalk = [(0, 0, 0.85 * height), (0.001, 0, height + 0.005), (0.006, 0, height + 0.016)]
     skin = _apple_skin(*finish.pick(APPLE_COLORS))
-    return lathe(profile, skin, 14) + tube(stalk, 0.002, STALK, 5)
+    return kit.lathe(profile, skin, 14) + kit.tube(stalk, 0.002, STALK, 5)
 
 
 @shape_of("apple")
@@ -79,16 +60,19 @@ def tall_apple(finish: Finish) -> Parts:
 @shape_of("apple")
 def picked_apple(finish: Finish) -> Parts:
     yield _apple(0.09, 0.074, 1, finish)
-    yield leaf(0.045, 0.024, palette.LEAVES[0]).turned(x=-35, y=-35, z=170).at(z=0.078)
+    yield kit.leaf(0.045, 0.024, palette.LEAVES[0]).turned(x=-35, y=-35, z=170).at(z=0.078)
 
 
 def _banana(radius: float, sweep_deg: float, peel: Swatch) -> Part:
     """Lying flat, with its stalk on the origin."""
-    path = np.insert(arc(radius, -90 - sweep_deg / 2, -90 + sweep_deg / 2, steps=10), 2, 0, axis=1)
+    path = np.insert(
+        kit.arc(radius, -90 - sweep_deg / 2, -90 + sweep_deg / 2, steps=10), 2, 0, axis=1
+    )
     path -= path[0]
     girth = (0.005, 0.006, 0.015, 0.018, 0.019, 0.019, 0.019, 0.018, 0.016, 0.012, 0.005)
     tips = [(end, 1.3 * end - 0.3 * near) for end, near in (path[:2], path[:-3:-1])]
-    return tube(path, girth, peel, 6) + join(tube(tip, 0.0052, STALK, 5) for tip in tips)
+    ends = kit.join(kit.tube(tip, 0.0052, STALK, 5) for tip in tips)
+    return kit.tube(path, girth, peel, 6) + ends
 
 
 @shape_of("banana")
@@ -106,18 +90,18 @@ def pair_of_bananas(finish: Finish) -> Parts:
 def hand_of_bananas(finish: Finish) -> Parts:
     """On its back, with both ends curving up."""
     finger = _banana(0.12, 100, finish.pick(PEELS)).turned(x=65)
-    yield join(finger.turned(z=turn) for turn in (-27, -9, 9, 27))
+    yield kit.join(finger.turned(z=turn) for turn in (-27, -9, 9, 27))
 
 
-@textured(repeat_m=0.25, roughness=0.9)
+@kit.textured(repeat_m=0.25, roughness=0.9)
 def _crumb() -> Floats:
     return blend("#f0e2bd", "#c9b07c", 0.6 * noise(1.6, 1.6) - 0.2)[::2, ::2]
 
 
-@textured(repeat_m=None, roughness=0.85)
+@kit.textured(repeat_m=None, roughness=0.85)
 def _crust(color: str, slashes: int) -> Floats:
     """For a loaf lathed along its length, whose top is the middle of the picture."""
-    canvas = Canvas(color)
+    canvas = kit.Canvas(color)
     for i in range(slashes):
         y, reach = 0.18 + 0.64 * (i + 0.5) / slashes, 0.3 / max(slashes, 4)
         for half, tone in ((0.04, "#6f3e1a"), (0.026, "#ecd6a4")):
@@ -129,22 +113,23 @@ def _crust(color: str, slashes: int) -> Floats:
 
 def _loaf(length: float, width: float, height: float, blunt: float, swatch: Swatch) -> Part:
     """Along x. Its ends are round if `blunt` is 1, and squarer as it falls towards 0."""
-    profile = arc(1, -90, 90, steps=10)
+    profile = kit.arc(1, -90, 90, steps=10)
     profile[:, 0] = profile[:, 0].round(9) ** blunt
-    return lathe(profile, swatch, 12).turned(x=-90, z=90).scaled(length / 2, width / 2, height / 2)
+    loaf = kit.lathe(profile, swatch, 12)
+    return loaf.turned(x=-90, z=90).scaled(length / 2, width / 2, height / 2)
 
 
 @shape_of("bread")
 def sliced_tin_loaf(finish: Finish) -> Parts:
     crust = textures.plaster(finish.pick(CRUST_COLORS))
-    crown = spline([(0.052, 0.075), (0.06, 0.095), (0.04, 0.118), (0, 0.125)], 2)
+    crown = kit.spline([(0.052, 0.075), (0.06, 0.095), (0.04, 0.118), (0, 0.125)], 2)
     outline = np.array([(-0.05, 0), (0.05, 0), *crown, *(crown * (-1, 1))[-2::-1]])
     face = outline * 0.92 + (0, 0.005)
 
     def piece(length: float) -> Part:
-        return cutout(outline, length, crust) + cutout(face, length + 0.001, _crumb())
+        return kit.cutout(outline, length, crust) + kit.cutout(face, length + 0.001, _crumb())
 
-    yield piece(0.17).at(y=0.085) + cutout(outline, 0.004, crust).at(y=0.172)
+    yield piece(0.17).at(y=0.085) + kit.cutout(outline, 0.004, crust).at(y=0.172)
     yield piece(0.013).turned(x=-14).at(y=-0.038, z=0.002)
     yield piece(0.013).turned(x=-32).at(y=-0.09, z=0.004)
 
@@ -159,29 +144,29 @@ def country_loaf(finish: Finish) -> Parts:
     yield _loaf(0.27, 0.15, 0.095, 0.75, _crust(finish.pick(CRUST_COLORS), 3))
 
 
-@textured(repeat_m=None, roughness=0.5)
+@kit.textured(repeat_m=None, roughness=0.5)
 def _cereal_front(color: str, ink: str, grain: str, name: str) -> Floats:
-    canvas = Canvas(color, 128, 176)
+    canvas = kit.Canvas(color, 128, 176)
     canvas.text(0.5, 0.19, name, 0.155, ink)
     canvas.rectangle(0, 0.88, 1, 1, ink)
     canvas.text(0.5, 0.94, "CEREAL", 0.1, color)
     canvas.line([(0.6, 0.6), (0.92, 0.42)], 0.025, "#d5d9de")
     for i in range(60):
-        x = vary(i, -0.33, 0.33)
-        y = 0.63 - vary(i, 0, 0.17, 1) * (1 - 7 * x * x)
+        x = kit.vary(i, -0.33, 0.33)
+        y = 0.63 - kit.vary(i, 0, 0.17, 1) * (1 - 7 * x * x)
         canvas.circle(0.5 + x, y, 0.03, "#7d4a1c")
         canvas.circle(0.5 + x, y, 0.024, "#c22a3a" if i % 14 == 13 else grain)
-    canvas.polygon([(0.5 + x, 0.63 + 0.56 * y) for x, y in arc(0.4, 0, 180)], "#f7f7f4")
+    canvas.polygon([(0.5 + x, 0.63 + 0.56 * y) for x, y in kit.arc(0.4, 0, 180)], "#f7f7f4")
     return canvas.image()
 
 
-@textured(repeat_m=None, roughness=0.5)
+@kit.textured(repeat_m=None, roughness=0.5)
 def _nutrition_facts(color: str) -> Floats:
-    canvas = Canvas(color, 32, 128)
+    canvas = kit.Canvas(color, 32, 128)
     canvas.rectangle(0.12, 0.1, 0.88, 0.75, "#f7f7f4")
     for i in range(11):
         y = 0.15 + 0.055 * i
-        canvas.line([(0.2, y), (vary(i, 0.55, 0.8), y)], 0.012, "#44464a")
+        canvas.line([(0.2, y), (kit.vary(i, 0.55, 0.8), y)], 0.012, "#44464a")
     return canvas.image()
 
 
@@ -189,9 +174,9 @@ def _cereal_box(
     width: float, depth: float, height: float, cereal: tuple[str, str, str, str]
 ) -> Part:
     color = cereal[0]
-    face = panel(width, height, _cereal_front(*cereal)).at(y=-depth / 2 - 0.0005)
-    side = panel(depth, height, _nutrition_facts(color)).turned(z=90).at(x=width / 2 + 0.0005)
-    return box(width, depth, height, plain(color, 0.5)) + (face + side).around(2)
+    face = kit.panel(width, height, _cereal_front(*cereal)).at(y=-depth / 2 - 0.0005)
+    side = kit.panel(depth, height, _nutrition_facts(color)).turned(z=90).at(x=width / 2 + 0.0005)
+    return kit.box(width, depth, height, plain(color, 0.5)) + (face + side).around(2)
 
 
 @shape_of("cereal_box")
@@ -202,8 +187,8 @@ def family_carton(finish: Finish) -> Parts:
 @shape_of("cereal_box")
 def opened_carton(finish: Finish) -> Parts:
     yield _cereal_box(0.19, 0.06, 0.27, finish.pick(CEREALS))
-    yield box(0.184, 0.054, 0.001, palette.RECESS).at(z=0.27)
-    flap = box(0.19, 0.002, 0.04, palette.CARDBOARD).turned(x=35)
+    yield kit.box(0.184, 0.054, 0.001, palette.RECESS).at(z=0.27)
+    flap = kit.box(0.19, 0.002, 0.04, palette.CARDBOARD).turned(x=35)
     yield flap.at(y=-0.029, z=0.27).mirrored("y")
 
 
@@ -212,9 +197,9 @@ def small_carton(finish: Finish) -> Parts:
     yield _cereal_box(0.15, 0.085, 0.21, finish.pick(CEREALS))
 
 
-@textured(repeat_m=None, roughness=0.7)
+@kit.textured(repeat_m=None, roughness=0.7)
 def _wine_label(paper: str, ink: str, grape: str) -> Floats:
-    canvas = Canvas(paper, 128, 96)
+    canvas = kit.Canvas(paper, 128, 96)
     canvas.text(0.5, 0.18, grape, 0.2, ink)
     for row in range(4):
         for i in range(4 - row):
@@ -225,13 +210,13 @@ def _wine_label(paper: str, ink: str, grape: str) -> Floats:
 
 def _bottle(radius: float, shoulder: Points, height: float, grape: str, finish: Finish) -> Parts:
     heel = [(0, 0), (radius - 0.004, 0), (radius, 0.006)]
-    body = [*heel, *spline(shoulder, 2), (0.014, height - 0.05)]
-    yield lathe(body, finish.pick(BOTTLE_GLASS), 14)
+    body = [*heel, *kit.spline(shoulder, 2), (0.014, height - 0.05)]
+    yield kit.lathe(body, finish.pick(BOTTLE_GLASS), 14)
     foil = finish.pick(FOILS)
-    yield cylinder(0.015, 0.055, foil, sides=10).at(z=height - 0.055)
-    yield cylinder(0.0165, 0.01, foil, sides=10).at(z=height - 0.016)
+    yield kit.cylinder(0.015, 0.055, foil, sides=10).at(z=height - 0.055)
+    yield kit.cylinder(0.0165, 0.01, foil, sides=10).at(z=height - 0.016)
     band = [(radius + 0.0012, 0.03), (radius + 0.0012, shoulder[0][1] - 0.01)]
-    label = lathe(band, _wine_label(*finish.pick(LABEL_COLORS), grape), 7, 160)
+    label = kit.lathe(band, _wine_label(*finish.pick(LABEL_COLORS), grape), 7, 160)
     yield label + label.turned(z=180)
 
 

@@ -2,22 +2,9 @@
 
 from functools import cache
 
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Part,
-    Parts,
-    Swatch,
-    bent,
-    box,
-    cutout,
-    dial,
-    palette,
-    panel,
-    plain,
-    spline,
-    textures,
-    tube,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, textures
 
 STRING = plain("#d9d4c4", 0.4, 0.2)
 LACQUERS = tuple(plain(c, 0.2) for c in ("#a8261f", "#1f4f8f", "#1e1f22", "#d9a53a"))
@@ -38,22 +25,24 @@ ARROW = ((0, 0.17), (0.17, 0), (0.21, 0.03), (0.05, 0.5), (-0.05, 0.5), (-0.21, 
 def _neck(bridge: float, heel: float, nut: float, wood: Swatch) -> Part:
     """The neck, head and strings, for a body whose face is at y = 0. Arguments are heights."""
     length = nut - heel
-    neck = box(0.052, 0.026, length, wood).at(y=0.008, z=heel)
-    neck += panel(0.052, length, palette.EBONY).at(y=-0.006, z=heel)
-    wire = panel(0.052, 0.003, STRING)
+    neck = kit.box(0.052, 0.026, length, wood).at(y=0.008, z=heel)
+    neck += kit.panel(0.052, length, palette.EBONY).at(y=-0.006, z=heel)
+    wire = kit.panel(0.052, 0.003, STRING)
     for fret in range(1, 13):
         z = bridge + (nut - bridge) * 2 ** (-fret / 12)
         neck += wire.at(y=-0.007, z=z)
-    head = cutout([(-0.026, 0), (0.026, 0), (0.04, 0.17), (0, 0.18), (-0.04, 0.17)], 0.016, wood)
-    head += box(0.112, 0.008, 0.016, palette.CHROME).row(3, z=0.042).at(z=0.045)
-    strings = panel(0.0016, nut - bridge, STRING).row(6, x=0.008).at(y=-0.009, z=bridge)
+    outline = [(-0.026, 0), (0.026, 0), (0.04, 0.17), (0, 0.18), (-0.04, 0.17)]
+    head = kit.cutout(outline, 0.016, wood)
+    head += kit.box(0.112, 0.008, 0.016, palette.CHROME).row(3, z=0.042).at(z=0.045)
+    strings = kit.panel(0.0016, nut - bridge, STRING).row(6, x=0.008).at(y=-0.009, z=bridge)
     return neck + head.at(y=0.005, z=nut) + strings
 
 
 def _electrics(bridge: float) -> Part:
-    pickups = box(0.075, 0.008, 0.026, palette.IRON).row(2, z=0.085).at(y=-0.003, z=bridge + 0.04)
-    saddle = box(0.08, 0.014, 0.028, palette.CHROME).at(y=-0.003, z=bridge - 0.02)
-    knobs = dial(0.012, palette.CHROME, 8).at(x=0.078, y=-0.005, z=bridge - 0.07).row(2, z=0.04)
+    pickups = kit.box(0.075, 0.008, 0.026, palette.IRON).row(2, z=0.085)
+    pickups = pickups.at(y=-0.003, z=bridge + 0.04)
+    saddle = kit.box(0.08, 0.014, 0.028, palette.CHROME).at(y=-0.003, z=bridge - 0.02)
+    knobs = kit.dial(0.012, palette.CHROME, 8).at(x=0.078, y=-0.005, z=bridge - 0.07).row(2, z=0.04)
     return pickups + saddle + knobs
 
 
@@ -66,33 +55,29 @@ def _on_stand(guitar: Part, thickness: float, rest: float = 0) -> Parts:
         (0.09, -0.02, 0.11 + rest),
         (0.13, back - 0.04, 0.1 + rest),
     ]
-    legs = tube(
-        [(0.18, -0.06, 0.008), (0.13, back - 0.04, 0.1 + rest), (0, back, 0.42)],
-        0.008,
-        palette.IRON,
-        4,
-    )
-    yield (legs + tube(bent(cradle, 0.02, 2), 0.008, palette.RUBBER, 4)).mirrored()
-    yield tube([(0, back, 0.42), (0, back + 0.17, 0.005)], 0.008, palette.IRON, 4)
+    path = [(0.18, -0.06, 0.008), (0.13, back - 0.04, 0.1 + rest), (0, back, 0.42)]
+    legs = kit.tube(path, 0.008, palette.IRON, 4)
+    yield (legs + kit.tube(kit.bent(cradle, 0.02, 2), 0.008, palette.RUBBER, 4)).mirrored()
+    yield kit.tube([(0, back, 0.42), (0, back + 0.17, 0.005)], 0.008, palette.IRON, 4)
 
 
 @shape_of("guitar")
 def acoustic_guitar(finish: Finish) -> Parts:
-    side = spline(DREADNOUGHT, 2)
+    side = kit.spline(DREADNOUGHT, 2)
     outline = [*side, *side[-2:0:-1] * (-1, 1)]
-    body = cutout(outline, 0.1, finish.pick((palette.WALNUT, palette.TEAK))).at(y=0.052)
+    body = kit.cutout(outline, 0.1, finish.pick((palette.WALNUT, palette.TEAK))).at(y=0.052)
     top = textures.wood(finish.pick(("#dcb56f", "#c98a45")))
-    body += cutout(outline, 0.004, top).at(y=0.002)
-    body += (dial(0.057, palette.WALNUT, 14) + dial(0.047, palette.RECESS, 14).at(y=-0.001)).at(
-        0, -0.001, 0.335
-    )
-    body += box(0.15, 0.012, 0.028, palette.EBONY).at(y=-0.002, z=0.15)
+    body += kit.cutout(outline, 0.004, top).at(y=0.002)
+    sound_hole = kit.dial(0.057, palette.WALNUT, 14)
+    sound_hole += kit.dial(0.047, palette.RECESS, 14).at(y=-0.001)
+    body += sound_hole.at(0, -0.001, 0.335)
+    body += kit.box(0.15, 0.012, 0.028, palette.EBONY).at(y=-0.002, z=0.15)
     return _on_stand(body + _neck(0.165, 0.39, 0.83, palette.TEAK), 0.1)
 
 
 @shape_of("guitar")
 def electric_guitar(finish: Finish) -> Parts:
-    body = cutout(spline(DOUBLE_CUTAWAY, 2), 0.045, finish.pick(LACQUERS)).at(y=0.0225)
+    body = kit.cutout(kit.spline(DOUBLE_CUTAWAY, 2), 0.045, finish.pick(LACQUERS)).at(y=0.0225)
     guard = [
         (-0.055, 0.15),
         (0.05, 0.14),
@@ -102,11 +87,11 @@ def electric_guitar(finish: Finish) -> Parts:
         (0.1, 0.35),
         (-0.05, 0.35),
     ]
-    body += cutout(guard, 0.004, palette.WHITE_PLASTIC)
+    body += kit.cutout(guard, 0.004, palette.WHITE_PLASTIC)
     return _on_stand(body + _electrics(0.14) + _neck(0.14, 0.33, 0.8, palette.BIRCH), 0.045)
 
 
 @shape_of("guitar")
 def arrow_guitar(finish: Finish) -> Parts:
-    body = cutout(ARROW, 0.04, finish.pick(LACQUERS)).at(y=0.02)
+    body = kit.cutout(ARROW, 0.04, finish.pick(LACQUERS)).at(y=0.02)
     return _on_stand(body + _electrics(0.25) + _neck(0.25, 0.43, 0.9, palette.WALNUT), 0.04, 0.07)

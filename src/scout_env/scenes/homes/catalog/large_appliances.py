@@ -3,27 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Part,
-    Parts,
-    Swatch,
-    box,
-    cylinder,
-    dial,
-    join,
-    lathe,
-    palette,
-    panel,
-    plain,
-    prints,
-    shadowed,
-    slab,
-    support,
-    textured,
-    textures,
-    torus,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, prints, textures
 from scout_env.scenes.homes.kit.fittings import bar_handle, drawer, front
 from scout_env.scenes.homes.kit.joinery import STYLES, base, hung, worktop
 from scout_env.scenes.homes.kit.textures import COARSE_U, COARSE_V
@@ -33,13 +15,13 @@ WASHER_CASES = (palette.WHITE_PLASTIC, palette.STEEL, plain("#e9e6df", 0.3), pla
 
 def _fridge_case(width: float, height: float, swatch: Swatch, radius: float = 0) -> Part:
     """A fridge without doors, from its dark seal at y = 0 backwards."""
-    seal = box(width - 0.03 - radius, 0.02, height - 0.08 - radius, palette.RUBBER).at(z=0.06)
-    vent = panel(width - 0.08, 0.055, prints.grille()).at(y=0.009, z=0.003)
-    return box(width, 0.56, height, swatch, radius).at(y=0.29) + seal + vent
+    seal = kit.box(width - 0.03 - radius, 0.02, height - 0.08 - radius, palette.RUBBER).at(z=0.06)
+    vent = kit.panel(width - 0.08, 0.055, prints.grille()).at(y=0.009, z=0.003)
+    return kit.box(width, 0.56, height, swatch, radius).at(y=0.29) + seal + vent
 
 
 def _door(width: float, height: float, swatch: Swatch, radius: float = 0.015) -> Part:
-    return box(width, 0.07, height, swatch, radius).at(y=-0.045)
+    return kit.box(width, 0.07, height, swatch, radius).at(y=-0.045)
 
 
 def _grip(length: float, swatch: Swatch) -> Part:
@@ -53,7 +35,7 @@ def fridge_freezer(finish: Finish) -> Parts:
     yield _door(0.66, 1.16, shell).at(z=0.07) + _door(0.66, 0.515, shell).at(z=1.245)
     for length, z in ((0.48, 0.94), (0.28, 1.43)):
         yield _grip(length, palette.IRON).turned(y=90).at(x=-0.26, z=z)
-    yield panel(0.1, 0.04, prints.timer("4°C")).at(0.05, -0.081, 1.56)
+    yield kit.panel(0.1, 0.04, prints.timer("4°C")).at(0.05, -0.081, 1.56)
 
 
 @shape_of("fridge")
@@ -63,10 +45,10 @@ def french_door_fridge(finish: Finish) -> Parts:
     yield _door(0.9, 0.58, shell).at(z=0.07) + _grip(0.7, palette.IRON).at(z=0.57)
     yield _door(0.444, 1.135, shell).at(0.228, z=0.665).mirrored()
     yield _grip(0.72, palette.IRON).turned(y=90).at(x=0.05, z=1.18).mirrored()
-    dispenser = panel(0.2, 0.35, palette.BLACK_GLASS)
-    dispenser += panel(0.16, 0.2, palette.GREY_PLASTIC).at(y=-0.001, z=0.03)
-    dispenser += box(0.04, 0.02, 0.11, palette.BLACK_PLASTIC).row(2, x=0.07).at(z=0.12)
-    dispenser += panel(0.11, 0.045, prints.timer("4°C")).at(y=-0.001, z=0.27)
+    dispenser = kit.panel(0.2, 0.35, palette.BLACK_GLASS)
+    dispenser += kit.panel(0.16, 0.2, palette.GREY_PLASTIC).at(y=-0.001, z=0.03)
+    dispenser += kit.box(0.04, 0.02, 0.11, palette.BLACK_PLASTIC).row(2, x=0.07).at(z=0.12)
+    dispenser += kit.panel(0.11, 0.045, prints.timer("4°C")).at(y=-0.001, z=0.27)
     yield dispenser.at(-0.26, -0.081, 1.02)
 
 
@@ -76,14 +58,14 @@ def retro_fridge(finish: Finish) -> Parts:
     yield _fridge_case(0.6, 1.55, shell, 0.05)
     yield _door(0.6, 1.03, shell, 0.034).at(z=0.07) + _door(0.6, 0.43, shell, 0.034).at(z=1.115)
     yield _grip(0.2, palette.CHROME).at(x=-0.14, z=1.01).row(2, z=0.19)
-    yield box(0.16, 0.006, 0.022, palette.CHROME).at(y=-0.081, z=1.42)
+    yield kit.box(0.16, 0.006, 0.022, palette.CHROME).at(y=-0.081, z=1.42)
 
 
 def _programme_panel(width: float, swatch: Swatch) -> Part:
     """The strip over a dishwasher's door: a timer, buttons, and the lamp of the running cycle."""
-    timer = panel(0.09, 0.036, prints.timer("1:25")).at(width / 2 - 0.08, z=0.03)
-    buttons = dial(0.01, palette.CHROME, 8).row(5, x=0.036).at(x=0.13 - width / 2, z=0.047)
-    lamp = dial(0.006, plain("#58e06c", glow=1.0), 8).at(width / 2 - 0.145, z=0.047)
+    timer = kit.panel(0.09, 0.036, prints.timer("1:25")).at(width / 2 - 0.08, z=0.03)
+    buttons = kit.dial(0.01, palette.CHROME, 8).row(5, x=0.036).at(x=0.13 - width / 2, z=0.047)
+    lamp = kit.dial(0.006, plain("#58e06c", glow=1.0), 8).at(width / 2 - 0.145, z=0.047)
     return front(width, 0.13, swatch) + (timer + buttons + lamp).at(y=-0.017)
 
 
@@ -91,7 +73,7 @@ def _dishwasher(width: float, shell: Swatch, finish: Finish) -> Parts:
     style = finish.match(STYLES)
     yield base(width, style.fronts) + worktop(width, style)
     yield hung(front(width - 0.02, 0.63, shell))
-    yield panel(width - 0.06, 0.07, prints.grille()).at(y=-0.211, z=0.015)
+    yield kit.panel(width - 0.06, 0.07, prints.grille()).at(y=-0.211, z=0.015)
 
 
 @shape_of("dishwasher")
@@ -106,8 +88,8 @@ def slimline_dishwasher(finish: Finish) -> Parts:
     shell = finish.pick((palette.WHITE_PLASTIC, palette.STEEL))
     yield from _dishwasher(0.47, shell, finish)
     yield hung(_programme_panel(0.45, palette.GREY_PLASTIC), 0.73)
-    yield hung(panel(0.22, 0.045, shadowed(shell, 0.15)).at(y=-0.017), 0.66)
-    yield hung(box(0.24, 0.03, 0.016, shell).at(y=-0.02), 0.7)
+    yield hung(kit.panel(0.22, 0.045, kit.shadowed(shell, 0.15)).at(y=-0.017), 0.66)
+    yield hung(kit.box(0.24, 0.03, 0.016, shell).at(y=-0.02), 0.7)
 
 
 @shape_of("dishwasher")
@@ -115,12 +97,12 @@ def white_dishwasher(finish: Finish) -> Parts:
     shell = palette.WHITE_PLASTIC
     yield from _dishwasher(0.64, shell, finish)
     yield hung(_programme_panel(0.62, palette.STEEL), 0.73)
-    yield hung(cylinder(0.028, 0.04, shell, 0.024, 12).turned(x=90).at(x=0.04), 0.78)
-    yield hung(panel(0.4, 0.04, shadowed(shell, 0.15)).at(y=-0.017), 0.67)
-    yield hung(box(0.42, 0.03, 0.016, palette.CHROME).at(y=-0.02), 0.705)
+    yield hung(kit.cylinder(0.028, 0.04, shell, 0.024, 12).turned(x=90).at(x=0.04), 0.78)
+    yield hung(kit.panel(0.4, 0.04, kit.shadowed(shell, 0.15)).at(y=-0.017), 0.67)
+    yield hung(kit.box(0.42, 0.03, 0.016, palette.CHROME).at(y=-0.02), 0.705)
 
 
-@textured(repeat_m=None, roughness=0.2)
+@kit.textured(repeat_m=None, roughness=0.2)
 def _washer_drum() -> Floats:
     """The pierced steel drum, as seen through a porthole."""
     radius, angle = (
@@ -137,33 +119,29 @@ def _washer_drum() -> Floats:
 def _washer_controls(width: float, enamel: Swatch) -> Part:
     """A soap drawer, a programme knob and a display, on a face at y = 0."""
     soap = front(0.28 * width, 0.09, enamel).at(x=-0.32 * width)
-    selector = dial(0.046, palette.BLACK_PLASTIC, 16).at(y=-0.001) + cylinder(
-        0.034, 0.025, palette.CHROME
-    ).turned(x=90)
-    display = panel(0.24 * width, 0.05, prints.readout("1:25", "#7fd0ff")).at(
-        0.3 * width, -0.001, 0.035
-    )
-    buttons = dial(0.009, palette.GREY_PLASTIC, 8).row(4, x=0.034).at(0.3 * width, -0.001, 0.016)
+    selector = kit.dial(0.046, palette.BLACK_PLASTIC, 16).at(y=-0.001)
+    selector += kit.cylinder(0.034, 0.025, palette.CHROME).turned(x=90)
+    display = kit.panel(0.24 * width, 0.05, prints.readout("1:25", "#7fd0ff"))
+    display = display.at(0.3 * width, -0.001, 0.035)
+    buttons = kit.dial(0.009, palette.GREY_PLASTIC, 8).row(4, x=0.034)
+    buttons = buttons.at(0.3 * width, -0.001, 0.016)
     return soap + selector.at(z=0.045) + display + buttons
 
 
 def _front_loader(width: float, depth: float, height: float, enamel: Swatch, door: Swatch) -> Parts:
     face, radius = -depth / 2, 0.37 * width
-    yield (
-        cylinder(0.025, 0.02, palette.RUBBER, sides=6)
-        .at(width / 2 - 0.06, face + 0.06)
-        .mirrored("xy")
-    )
-    yield box(width, depth, height - 0.02, enamel, 0.015).at(z=0.02)
-    yield support(width - 0.05, depth - 0.05).at(z=height)
+    foot = kit.cylinder(0.025, 0.02, palette.RUBBER, sides=6)
+    yield (foot.at(width / 2 - 0.06, face + 0.06).mirrored("xy"))
+    yield kit.box(width, depth, height - 0.02, enamel, 0.015).at(z=0.02)
+    yield kit.support(width - 0.05, depth - 0.05).at(z=height)
     yield _washer_controls(width, enamel).at(y=face, z=height - 0.12)
     for z in (0.11, height - 0.14):
-        yield panel(width - 0.02, 0.005, palette.GREY_PLASTIC).at(y=face - 0.001, z=z)
+        yield kit.panel(width - 0.02, 0.005, palette.GREY_PLASTIC).at(y=face - 0.001, z=z)
     yield front(0.1, 0.07, enamel).at(width / 2 - 0.09, face, 0.035)
     bezel = [(radius, 0), (radius - 0.008, 0.03), (radius - 0.035, 0.042), (radius - 0.06, 0.02)]
-    glass = dial(radius - 0.058, _washer_drum()).at(y=-0.02)
-    latch = box(0.025, 0.02, 0.1, palette.GREY_PLASTIC).at(radius - 0.025, -0.04, -0.05)
-    yield (lathe(bezel, door, 24).turned(x=90) + glass + latch).at(y=face, z=height / 2)
+    glass = kit.dial(radius - 0.058, _washer_drum()).at(y=-0.02)
+    latch = kit.box(0.025, 0.02, 0.1, palette.GREY_PLASTIC).at(radius - 0.025, -0.04, -0.05)
+    yield (kit.lathe(bezel, door, 24).turned(x=90) + glass + latch).at(y=face, z=height / 2)
 
 
 @shape_of("washing_machine")
@@ -180,22 +158,22 @@ def front_loader(finish: Finish) -> Parts:
 @shape_of("washing_machine")
 def washer_on_plinth(finish: Finish) -> Parts:
     enamel = finish.pick(WASHER_CASES)
-    yield box(0.68, 0.66, 0.26, enamel) + drawer(0.64, 0.21, enamel, palette.NICKEL).at(
-        y=-0.33, z=0.03
-    )
-    yield join(_front_loader(0.68, 0.66, 0.92, enamel, palette.BLACK_PLASTIC)).at(z=0.25)
+    yield kit.box(0.68, 0.66, 0.26, enamel)
+    yield drawer(0.64, 0.21, enamel, palette.NICKEL).at(y=-0.33, z=0.03)
+    yield kit.join(_front_loader(0.68, 0.66, 0.92, enamel, palette.BLACK_PLASTIC)).at(z=0.25)
 
 
 @shape_of("washing_machine")
 def top_loader(finish: Finish) -> Parts:
     enamel = finish.pick(WASHER_CASES)
-    yield box(0.6, 0.6, 0.05, palette.GREY_PLASTIC) + box(0.64, 0.64, 0.8, enamel, 0.025).at(z=0.04)
-    yield panel(0.6, 0.006, palette.GREY_PLASTIC).at(y=-0.321, z=0.74)
-    yield panel(0.12, 0.16, prints.label("7 kg", "#3f7fb8")).at(0.2, -0.321, 0.54)
-    console = box(0.63, 0.08, 0.17, enamel, 0.015) + _washer_controls(0.6, enamel).at(
-        y=-0.04, z=0.055
-    )
+    yield kit.box(0.6, 0.6, 0.05, palette.GREY_PLASTIC)
+    yield kit.box(0.64, 0.64, 0.8, enamel, 0.025).at(z=0.04)
+    yield kit.panel(0.6, 0.006, palette.GREY_PLASTIC).at(y=-0.321, z=0.74)
+    yield kit.panel(0.12, 0.16, prints.label("7 kg", "#3f7fb8")).at(0.2, -0.321, 0.54)
+    console = kit.box(0.63, 0.08, 0.17, enamel, 0.015)
+    console += _washer_controls(0.6, enamel).at(y=-0.04, z=0.055)
     yield console.turned(x=-15).at(y=0.23, z=0.83)
-    lid = slab(0.54, 0.46, 0.014, palette.GREY_PLASTIC, 0.05)
-    window = torus(0.19, 0.03, palette.CHROME, 20) + dial(0.19, _washer_drum()).turned(x=-90)
+    lid = kit.slab(0.54, 0.46, 0.014, palette.GREY_PLASTIC, 0.05)
+    window = kit.torus(0.19, 0.03, palette.CHROME, 20)
+    window += kit.dial(0.19, _washer_drum()).turned(x=-90)
     yield (lid + window.at(z=0.016)).at(y=-0.06, z=0.84)

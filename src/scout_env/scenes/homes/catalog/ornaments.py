@@ -3,24 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    lathe,
-    leaf,
-    palette,
-    plain,
-    shadowed,
-    spline,
-    textured,
-    torus,
-    tube,
-    vary,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain
 
 WAXES = tuple(plain(c, 0.6, glow=0.15) for c in ("#f1e8d2", "#b33a32", "#f4f1ea", "#d9b35c"))
 FLAME = plain("#ffb53d", glow=1.0)
@@ -45,67 +30,68 @@ COASTS = (
 )
 
 
-@textured(repeat_m=None, roughness=0.2)
+@kit.textured(repeat_m=None, roughness=0.2)
 def _painted_china(ink: str) -> Floats:
-    canvas = Canvas("#f1f0ea")
+    canvas = kit.Canvas("#f1f0ea")
     for y in (0.02, 0.2, 0.27, 0.86, 0.93):
         canvas.rectangle(0, y, 1, y + 0.03, ink)
     canvas.line([(i / 48, 0.58 + 0.17 * np.sin(i * np.pi / 6)) for i in range(49)], 0.012, ink)
     for i in range(8):
         x, y = (i + 0.5) / 8, (0.47, 0.69)[i % 2]
-        for dx, dy in arc(0.028, 0, 300, steps=5):
+        for dx, dy in kit.arc(0.028, 0, 300, steps=5):
             canvas.circle(x + dx, y + 1.4 * dy, 0.015, ink)
     return canvas.image()
 
 
 @shape_of("vase")
 def baluster_vase(finish: Finish) -> Parts:
-    wall = spline([(0.05, 0), (0.07, 0.08), (0.095, 0.19), (0.04, 0.27), (0.055, 0.33)])
-    yield lathe([(0, 0), *wall], _painted_china(finish.pick(("#28488f", "#9c3a2e", "#2f6651"))))
-    yield lathe([(0.055, 0.33), (0.049, 0.33)], palette.PORCELAIN)
-    yield lathe([(0.049, 0.33), (0.03, 0.28), (0, 0.28)], shadowed(palette.PORCELAIN, 0.3))
+    wall = kit.spline([(0.05, 0), (0.07, 0.08), (0.095, 0.19), (0.04, 0.27), (0.055, 0.33)])
+    yield kit.lathe([(0, 0), *wall], _painted_china(finish.pick(("#28488f", "#9c3a2e", "#2f6651"))))
+    yield kit.lathe([(0.055, 0.33), (0.049, 0.33)], palette.PORCELAIN)
+    yield kit.lathe([(0.049, 0.33), (0.03, 0.28), (0, 0.28)], kit.shadowed(palette.PORCELAIN, 0.3))
 
 
 @shape_of("vase")
 def tulip_vase(finish: Finish) -> Parts:
     """The flowers belong to their vase."""
-    wall = spline([(0.035, 0), (0.06, 0.06), (0.028, 0.15), (0.038, 0.2)], 2)
+    wall = kit.spline([(0.035, 0), (0.06, 0.06), (0.028, 0.15), (0.038, 0.2)], 2)
     glaze = finish.pick(palette.CERAMICS)
-    yield lathe([(0, 0), *wall, (0.033, 0.2), (0, 0.16)], glaze, 14)
+    yield kit.lathe([(0, 0), *wall, (0.033, 0.2), (0, 0.16)], glaze, 14)
     petals = plain(finish.pick(("#cf3a45", "#efc23c", "#e58fb0")), 0.6)
-    bloom = lathe([(0, 0), (0.017, 0.01), (0.019, 0.03), (0.011, 0.052), (0, 0.04)], petals, 6)
+    bloom = kit.lathe([(0, 0), (0.017, 0.01), (0.019, 0.03), (0.011, 0.052), (0, 0.04)], petals, 6)
     for i in range(4):
-        length = vary(i, 0.16, 0.23)
-        stem = lathe([(0.003, 0), (0.003, length + 0.003)], plain("#4b7a38"), 5)
-        yield (stem + bloom.at(z=length)).turned(y=vary(i, 9, 22, 1), z=90 * i + 20).at(z=0.15)
-    yield leaf(0.15, 0.03, palette.LEAVES[2], 50).turned(y=-75).at(z=0.18).around(2)
+        length = kit.vary(i, 0.16, 0.23)
+        stem = kit.lathe([(0.003, 0), (0.003, length + 0.003)], plain("#4b7a38"), 5)
+        yield (stem + bloom.at(z=length)).turned(y=kit.vary(i, 9, 22, 1), z=90 * i + 20).at(z=0.15)
+    yield kit.leaf(0.15, 0.03, palette.LEAVES[2], 50).turned(y=-75).at(z=0.18).around(2)
 
 
 @shape_of("vase")
 def amphora(finish: Finish) -> Parts:
     clay = finish.pick((palette.TERRACOTTA, *palette.CERAMICS[1:]))
-    wall = spline([(0.04, 0.015), (0.085, 0.09), (0.08, 0.16), (0.033, 0.21), (0.048, 0.27)], 2)
-    yield lathe([(0, 0), (0.05, 0), *wall, (0.042, 0.27)], clay)
-    yield lathe([(0.042, 0.27), (0, 0.22)], shadowed(clay, 0.3))
-    yield lathe([(0.0862, 0.1), (0.0885, 0.125)], palette.PAPER)
-    handle = spline([(0.034, 0, 0.24), (0.08, 0, 0.24), (0.097, 0, 0.2), (0.076, 0, 0.155)], 2)
-    yield tube(handle, 0.007, clay, 6).mirrored()
+    wall = kit.spline([(0.04, 0.015), (0.085, 0.09), (0.08, 0.16), (0.033, 0.21), (0.048, 0.27)], 2)
+    yield kit.lathe([(0, 0), (0.05, 0), *wall, (0.042, 0.27)], clay)
+    yield kit.lathe([(0.042, 0.27), (0, 0.22)], kit.shadowed(clay, 0.3))
+    yield kit.lathe([(0.0862, 0.1), (0.0885, 0.125)], palette.PAPER)
+    handle = kit.spline([(0.034, 0, 0.24), (0.08, 0, 0.24), (0.097, 0, 0.2), (0.076, 0, 0.155)], 2)
+    yield kit.tube(handle, 0.007, clay, 6).mirrored()
 
 
 def _lit_candle(radius: float, height: float, wax: Swatch, sides: int = 14) -> Part:
     body = [(0, 0), (radius, 0), (radius, height), (0.8 * radius, height), (0, height - 0.004)]
-    wick = lathe([(0.0012, -0.004), (0.0012, 0.008)], palette.RECESS, 5)
-    flame = lathe([(0, 0.005), (0.007, 0.013), (0.006, 0.023), (0, 0.044)], FLAME, 6)
-    return lathe(body, wax, sides) + (wick + flame).at(z=height)
+    wick = kit.lathe([(0.0012, -0.004), (0.0012, 0.008)], palette.RECESS, 5)
+    flame = kit.lathe([(0, 0.005), (0.007, 0.013), (0.006, 0.023), (0, 0.044)], FLAME, 6)
+    return kit.lathe(body, wax, sides) + (wick + flame).at(z=height)
 
 
 @shape_of("candle")
 def pillar_candle(finish: Finish) -> Parts:
     wax = finish.pick(WAXES)
-    yield lathe([(0, 0), (0.055, 0), (0.064, 0.012), (0, 0.008)], finish.pick(palette.METALS))
+    yield kit.lathe([(0, 0), (0.055, 0), (0.064, 0.012), (0, 0.008)], finish.pick(palette.METALS))
     yield _lit_candle(0.038, 0.13, wax).at(z=0.008)
     for i in range(4):
-        drip = tube([(0.037, 0, 0.137), (0.038, 0, vary(i, 0.08, 0.12))], (0.003, 0.005), wax, 5)
+        path = [(0.037, 0, 0.137), (0.038, 0, kit.vary(i, 0.08, 0.12))]
+        drip = kit.tube(path, (0.003, 0.005), wax, 5)
         yield drip.turned(z=85 * i)
 
 
@@ -113,7 +99,7 @@ def pillar_candle(finish: Finish) -> Parts:
 def taper_candle(finish: Finish) -> Parts:
     foot = [(0, 0), (0.048, 0), (0.044, 0.008), (0.01, 0.024), (0.007, 0.05), (0.016, 0.065)]
     socket = [(0.007, 0.08), (0.026, 0.1), (0.015, 0.104), (0.017, 0.125), (0, 0.125)]
-    yield lathe([*foot, *socket], finish.pick(palette.METALS), 12)
+    yield kit.lathe([*foot, *socket], finish.pick(palette.METALS), 12)
     yield _lit_candle(0.011, 0.16, finish.pick(WAXES), 8).at(z=0.122)
 
 
@@ -121,14 +107,14 @@ def taper_candle(finish: Finish) -> Parts:
 def chamberstick_candle(finish: Finish) -> Parts:
     metal = finish.pick((palette.BRASS, palette.COPPER, palette.IRON))
     dish = [(0, 0), (0.05, 0), (0.068, 0.016), (0.048, 0.006), (0.02, 0.008), (0.024, 0.04)]
-    yield lathe([*dish, (0, 0.04)], metal, 14)
-    yield torus(0.018, 0.006, metal, 10).turned(x=90).at(x=0.074, z=0.028)
+    yield kit.lathe([*dish, (0, 0.04)], metal, 14)
+    yield kit.torus(0.018, 0.006, metal, 10).turned(x=90).at(x=0.074, z=0.028)
     yield _lit_candle(0.018, 0.09, finish.pick(WAXES), 10).at(z=0.038)
 
 
-@textured(repeat_m=None, roughness=0.35)
+@kit.textured(repeat_m=None, roughness=0.35)
 def _world_map(sea: str, lands: tuple[str, ...]) -> Floats:
-    canvas = Canvas(sea, 256, 128)
+    canvas = kit.Canvas(sea, 256, 128)
     for i, coast in enumerate(COASTS):
         degrees = np.array(coast.split(), float).reshape(-1, 2)
         outline = [(0.5 + east / 360, 0.5 - north / 180) for east, north in degrees]
@@ -142,29 +128,28 @@ def _world_map(sea: str, lands: tuple[str, ...]) -> Floats:
 def _earth(radius: float, finish: Finish) -> Part:
     """Centred on the origin."""
     swatch = _world_map(*finish.pick(MAP_COLORS))
-    return lathe(arc(radius, -90, 90, steps=10), swatch, 18)
+    return kit.lathe(kit.arc(radius, -90, 90, steps=10), swatch, 18)
 
 
 def _meridian(radius: float, start_deg: float, end_deg: float, metal: Swatch) -> Part:
     steps = round((end_deg - start_deg) / 20)
-    return tube(
-        [(x, 0, z) for x, z in arc(radius, start_deg, end_deg, steps=steps)], 0.005, metal, 4
-    )
+    path = kit.upright(kit.arc(radius, start_deg, end_deg, steps=steps))
+    return kit.tube(path, 0.005, metal, 4)
 
 
 @shape_of("globe")
 def school_globe(finish: Finish) -> Parts:
     metal = finish.pick(palette.METALS)
-    yield lathe([(0, 0), (0.09, 0), (0.085, 0.012), (0.014, 0.03), (0.01, 0.06)], metal, 14)
-    axle = tube([(0, 0, -0.145), (0, 0, 0.15)], 0.004, metal, 4)
+    yield kit.lathe([(0, 0), (0.09, 0), (0.085, 0.012), (0.014, 0.03), (0.01, 0.06)], metal, 14)
+    axle = kit.tube([(0, 0, -0.145), (0, 0, 0.15)], 0.004, metal, 4)
     yield (_earth(0.125, finish) + _meridian(0.14, -90, 90, metal) + axle).turned(y=23).at(z=0.198)
 
 
 @shape_of("globe")
 def library_globe(finish: Finish) -> Parts:
     foot = [(0, 0), (0.1, 0), (0.095, 0.02), (0.02, 0.04), (0.032, 0.08), (0.012, 0.125)]
-    yield lathe(foot, finish.pick(palette.WOODS), 10)
-    axle = tube([(0, 0, -0.165), (0, 0, 0.18)], 0.004, palette.BRASS, 4)
+    yield kit.lathe(foot, finish.pick(palette.WOODS), 10)
+    axle = kit.tube([(0, 0, -0.165), (0, 0, 0.18)], 0.004, palette.BRASS, 4)
     ring = _meridian(0.165, 0, 360, palette.BRASS)
     yield (_earth(0.15, finish) + ring + axle).turned(y=23).at(z=0.288)
 
@@ -174,6 +159,7 @@ def cradled_globe(finish: Finish) -> Parts:
     wood = finish.pick(palette.WOODS)
     yield _earth(0.1, finish).turned(y=23).at(z=0.14)
     horizon = [(0.098, 0), (0.13, 0), (0.13, 0.01), (0.098, 0.01)]
-    yield lathe(horizon, wood, 18).at(z=0.11)
-    yield tube([(0.13, 0, 0), (0.116, 0, 0.112)], (0.006, 0.009), wood, 6).around(3).turned(z=90)
-    yield tube([(0, 0, 0.036), (0.125, 0, 0.036)], 0.005, wood, 4).around(3).turned(z=90)
+    yield kit.lathe(horizon, wood, 18).at(z=0.11)
+    path = [(0.13, 0, 0), (0.116, 0, 0.112)]
+    yield (kit.tube(path, (0.006, 0.009), wood, 6).around(3).turned(z=90))
+    yield kit.tube([(0, 0, 0.036), (0.125, 0, 0.036)], 0.005, wood, 4).around(3).turned(z=90)

@@ -3,32 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    bent,
-    board,
-    box,
-    cutout,
-    cylinder,
-    join,
-    oval,
-    palette,
-    pillow,
-    prints,
-    prism,
-    shadowed,
-    sheet,
-    slab,
-    support,
-    textured,
-    textures,
-    tube,
-    vary,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, prints, textures
 from scout_env.scenes.homes.kit.textures import COARSE_V
 
 ORIENTAL_RUGS = (
@@ -48,55 +25,50 @@ TOWEL_COLORS = ("#4f86a8", "#c9786a", "#e6e0d2", "#6f9478", "#d1a548", "#6b6f78"
 
 @shape_of("rug")
 def fringed_rug(finish: Finish) -> Parts:
-    yield board(2.4, 1.7, 0.012, finish.pick(ORIENTAL_RUGS))
-    yield box(0.07, 0.018, 0.004, palette.LINEN).row(42, y=0.04).at(x=1.235).mirrored()
+    yield kit.board(2.4, 1.7, 0.012, finish.pick(ORIENTAL_RUGS))
+    yield kit.box(0.07, 0.018, 0.004, palette.LINEN).row(42, y=0.04).at(x=1.235).mirrored()
 
 
 @shape_of("rug")
 def round_rug(finish: Finish) -> Parts:
-    yield prism(oval(1.6, 1.6, 40), 0.014, prints.braided(*finish.pick(YARNS)))
-    yield support(1.1, 1.1).at(z=0.014)
+    yield kit.prism(kit.oval(1.6, 1.6, 40), 0.014, prints.braided(*finish.pick(YARNS)))
+    yield kit.support(1.1, 1.1).at(z=0.014)
 
 
 @shape_of("rug")
 def shag_rug(finish: Finish) -> Parts:
-    yield slab(2.0, 1.4, 0.022, prints.trellis(*finish.pick(YARNS)), 0.05)
-    yield support(1.9, 1.3).at(z=0.022)
+    yield kit.slab(2.0, 1.4, 0.022, prints.trellis(*finish.pick(YARNS)), 0.05)
+    yield kit.support(1.9, 1.3).at(z=0.022)
 
 
 @shape_of("rug")
 def runner(finish: Finish) -> Parts:
-    yield board(2.0, 0.7, 0.012, prints.trellis(*finish.pick(YARNS), 9, 3))
-    yield box(0.06, 0.018, 0.004, palette.LINEN).row(17, y=0.04).at(x=1.03).mirrored()
+    yield kit.board(2.0, 0.7, 0.012, prints.trellis(*finish.pick(YARNS), 9, 3))
+    yield kit.box(0.06, 0.018, 0.004, palette.LINEN).row(17, y=0.04).at(x=1.03).mirrored()
 
 
 @shape_of("cushion")
 def square_cushion(finish: Finish) -> Parts:
     """It leans back, as against a sofa."""
-    yield pillow(0.44, 0.44, 0.15, finish.pick(palette.PATTERNS + palette.FABRICS[2:6])).turned(
-        x=70
-    )
+    pillow = kit.pillow(0.44, 0.44, 0.15, finish.pick(palette.PATTERNS + palette.FABRICS[2:6]))
+    yield pillow.turned(x=70)
 
 
 @shape_of("cushion")
 def lumbar_cushion(finish: Finish) -> Parts:
-    yield pillow(0.5, 0.3, 0.13, prints.trellis(*finish.pick(YARNS), 5, 3)).turned(x=68)
+    yield kit.pillow(0.5, 0.3, 0.13, prints.trellis(*finish.pick(YARNS), 5, 3)).turned(x=68)
 
 
 @shape_of("cushion")
 def tasselled_cushion(finish: Finish) -> Parts:
     """It lies flat."""
-    yield pillow(0.46, 0.46, 0.16, finish.pick(palette.FABRICS[2:6] + palette.PATTERNS))
-    tassel = tube(
-        [(0.225, 0.225, 0.08), (0.245, 0.245, 0.065), (0.26, 0.26, 0.02)],
-        (0.005, 0.016),
-        palette.LINEN,
-        6,
-    )
+    yield kit.pillow(0.46, 0.46, 0.16, finish.pick(palette.FABRICS[2:6] + palette.PATTERNS))
+    path = [(0.225, 0.225, 0.08), (0.245, 0.245, 0.065), (0.26, 0.26, 0.02)]
+    tassel = kit.tube(path, (0.005, 0.016), palette.LINEN, 6)
     yield tassel.around(4)
 
 
-@textured(repeat_m=None, roughness=1.0)
+@kit.textured(repeat_m=None, roughness=1.0)
 def _terry(color: str) -> Floats:
     """A towel, with woven bands near both ends."""
     from_middle = np.abs(COARSE_V - 0.5)
@@ -114,15 +86,14 @@ def _folded(width: float, depth: float, layers: int, cloth: Swatch) -> Part:
     thickness = 0.028
     fold = [
         (depth / 2, 0),
-        *arc(thickness / 2, 270, 90, (thickness / 2 - depth / 2, thickness / 2), 4),
+        *kit.arc(thickness / 2, 270, 90, (thickness / 2 - depth / 2, thickness / 2), 4),
         (depth / 2, thickness),
     ]
-    skin = sheet([[(x, y, z) for y, z in fold] for x in (-width / 2, width / 2)], cloth)
-    filling = box(width - 0.004, depth - 0.014, thickness - 0.004, shadowed(cloth, 0.7)).at(
-        y=0.007, z=0.002
-    )
-    return join(
-        (skin + filling).at(vary(i, -0.006, 0.006), vary(i, 0, 0.008, 1), i * thickness)
+    skin = kit.sheet([[(x, y, z) for y, z in fold] for x in (-width / 2, width / 2)], cloth)
+    filling = kit.box(width - 0.004, depth - 0.014, thickness - 0.004, kit.shadowed(cloth, 0.7))
+    filling = filling.at(y=0.007, z=0.002)
+    return kit.join(
+        (skin + filling).at(kit.vary(i, -0.006, 0.006), kit.vary(i, 0, 0.008, 1), i * thickness)
         for i in range(layers)
     )
 
@@ -136,13 +107,13 @@ def folded_towel(finish: Finish) -> Parts:
 def rolled_towel(finish: Finish) -> Parts:
     cloth = finish.pick(TOWELS)
     turns = np.linspace(0, 3, 37)
-    coil = arc(1, -1130, -50, steps=36) * (0.012 + 0.02 * turns[:, None])
+    coil = kit.arc(1, -1130, -50, steps=36) * (0.012 + 0.02 * turns[:, None])
     # The spiral shows as a dark line on each end.
-    roll = sheet([np.insert(coil[-14:], 1, y, axis=1) for y in (-0.15, 0.15)], cloth)
-    roll += cutout(coil[-13:], 0.298, cloth)
-    yield roll + tube(
-        np.insert(coil[:-11], 1, -0.149, axis=1), 0.003, shadowed(cloth, 0.3), 3
-    ).mirrored("y")
+    roll = kit.sheet([np.insert(coil[-14:], 1, y, axis=1) for y in (-0.15, 0.15)], cloth)
+    roll += kit.cutout(coil[-13:], 0.298, cloth)
+    yield roll
+    spiral = kit.tube(np.insert(coil[:-11], 1, -0.149, axis=1), 0.003, kit.shadowed(cloth, 0.3), 3)
+    yield spiral.mirrored("y")
 
 
 @shape_of("towel")
@@ -167,31 +138,32 @@ def _hung_towel(width: float, drop: float, cloth: Swatch, gather: float = 1) -> 
         spread = width * (gather + (1 - gather) * hang**0.5)
         rows.append(
             [
-                (spread * (i / 8 - 0.5), y - 0.018 * hang * vary(i, 0.4, 1) * (i % 2), z)
+                (spread * (i / 8 - 0.5), y - 0.018 * hang * kit.vary(i, 0.4, 1) * (i % 2), z)
                 for i in range(9)
             ]
         )
-    return sheet(rows, cloth)
+    return kit.sheet(rows, cloth)
 
 
 def _wall_plate(metal: Swatch) -> Part:
-    return cylinder(0.026, 0.012, metal, sides=10).turned(x=90)
+    return kit.cylinder(0.026, 0.012, metal, sides=10).turned(x=90)
 
 
 @shape_of("towel_rack")
 def towel_bar(finish: Finish) -> Parts:
     metal = finish.pick(palette.TAPS)
-    bar = bent([(-0.33, -0.005, 0), (-0.33, -0.07, 0), (0.33, -0.07, 0), (0.33, -0.005, 0)], 0.025)
-    yield tube(bar, 0.011, metal) + _wall_plate(metal).at(x=0.33).mirrored()
+    corners = [(-0.33, -0.005, 0), (-0.33, -0.07, 0), (0.33, -0.07, 0), (0.33, -0.005, 0)]
+    bar = kit.bent(corners, 0.025)
+    yield kit.tube(bar, 0.011, metal) + _wall_plate(metal).at(x=0.33).mirrored()
     yield _hung_towel(0.42, 0.52, finish.pick(TOWELS)).at(y=-0.07)
 
 
 @shape_of("towel_rack")
 def heated_ladder(finish: Finish) -> Parts:
     metal = finish.pick(palette.TAPS)
-    yield cylinder(0.016, 0.9, metal, sides=8).at(0.25, -0.07).mirrored()
-    yield tube([(-0.25, -0.07, 0.06), (0.25, -0.07, 0.06)], 0.011, metal, 6).row(8, z=0.11)
-    bracket = _wall_plate(metal) + cylinder(0.01, 0.07, metal, sides=6).turned(x=90)
+    yield kit.cylinder(0.016, 0.9, metal, sides=8).at(0.25, -0.07).mirrored()
+    yield kit.tube([(-0.25, -0.07, 0.06), (0.25, -0.07, 0.06)], 0.011, metal, 6).row(8, z=0.11)
+    bracket = _wall_plate(metal) + kit.cylinder(0.01, 0.07, metal, sides=6).turned(x=90)
     yield bracket.at(0.25, 0, 0.12).row(2, z=0.66).mirrored()
     yield _hung_towel(0.34, 0.42, finish.pick(TOWELS)).at(y=-0.07, z=0.72)
 
@@ -199,7 +171,7 @@ def heated_ladder(finish: Finish) -> Parts:
 @shape_of("towel_rack")
 def double_rail(finish: Finish) -> Parts:
     wood, metal = finish.pick(palette.WOODS), finish.pick(palette.TAPS)
-    yield box(0.025, 0.16, 0.11, wood).at(0.38, -0.08, -0.08).mirrored()
+    yield kit.box(0.025, 0.16, 0.11, wood).at(0.38, -0.08, -0.08).mirrored()
     for x, y, z, drop in ((-0.17, -0.05, 0, 0.56), (0.17, -0.125, -0.05, 0.36)):
-        yield tube([(-0.38, y, z), (0.38, y, z)], 0.011, metal)
+        yield kit.tube([(-0.38, y, z), (0.38, y, z)], 0.011, metal)
         yield _hung_towel(0.3, drop, finish.pick(TOWELS), 0.88).at(x, y, z)

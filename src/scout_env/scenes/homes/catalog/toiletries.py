@@ -3,32 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    bent,
-    box,
-    cylinder,
-    lathe,
-    oval,
-    palette,
-    panel,
-    plain,
-    prints,
-    prism,
-    rounded_rectangle,
-    shadowed,
-    sheet,
-    slab,
-    spline,
-    textured,
-    tube,
-    vary,
-    vessel,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, prints
 from scout_env.scenes.homes.kit.lofts import ring, solid
 
 SHAMPOO_COLORS = ("#2f8f83", "#c9507c", "#3566b0", "#d98a2b")
@@ -47,25 +24,22 @@ def _pump(swatch: Swatch) -> Part:
         (0.013, 0.051),
         (0, 0.051),
     ]
-    spout = tube(
-        [(0, 0, 0.046), (-0.036, 0, 0.046), (-0.047, 0, 0.037)], (0.005, 0.0035), swatch, 6
-    )
-    return lathe(stem, swatch, 10) + spout
+    path = [(0, 0, 0.046), (-0.036, 0, 0.046), (-0.047, 0, 0.037)]
+    spout = kit.tube(path, (0.005, 0.0035), swatch, 6)
+    return kit.lathe(stem, swatch, 10) + spout
 
 
 @shape_of("soap_dispenser")
 def round_dispenser(finish: Finish) -> Parts:
-    jar = spline([(0.032, 0), (0.046, 0.04), (0.038, 0.085), (0.014, 0.11)], 2)
-    yield lathe([(0, 0), *jar], finish.pick(palette.CERAMICS)) + _pump(
-        finish.pick(palette.TAPS)
-    ).at(z=0.108)
+    jar = kit.spline([(0.032, 0), (0.046, 0.04), (0.038, 0.085), (0.014, 0.11)], 2)
+    yield kit.lathe([(0, 0), *jar], finish.pick(palette.CERAMICS))
+    yield _pump(finish.pick(palette.TAPS)).at(z=0.108)
 
 
 @shape_of("soap_dispenser")
 def stone_dispenser(finish: Finish) -> Parts:
-    yield box(0.07, 0.07, 0.125, finish.pick(palette.STONES), 0.006) + _pump(
-        finish.pick(palette.TAPS)
-    ).at(z=0.125)
+    yield kit.box(0.07, 0.07, 0.125, finish.pick(palette.STONES), 0.006)
+    yield _pump(finish.pick(palette.TAPS)).at(z=0.125)
 
 
 @shape_of("soap_dispenser")
@@ -77,12 +51,12 @@ def hand_wash(finish: Finish) -> Parts:
         (0.03, 0.03, 0.12, 0.014),
     )
     yield solid(finish.pick(palette.PASTELS), *(ring(*size) for size in bottle))
-    yield panel(0.054, 0.062, prints.label("SOAP", "#f4f2ec", "#27476b")).at(y=-0.0255, z=0.014)
+    yield kit.panel(0.054, 0.062, prints.label("SOAP", "#f4f2ec", "#27476b")).at(y=-0.0255, z=0.014)
     yield _pump(palette.WHITE_PLASTIC).at(z=0.12)
 
 
 def _shampoo_label(width: float, height: float, color: str) -> Part:
-    return panel(width, height, prints.label("Shampoo", color, "#ffffff"))
+    return kit.panel(width, height, prints.label("Shampoo", color, "#ffffff"))
 
 
 @shape_of("shampoo_bottle")
@@ -104,11 +78,11 @@ def flip_top_shampoo(finish: Finish) -> Parts:
 @shape_of("shampoo_bottle")
 def round_shampoo(finish: Finish) -> Parts:
     color = finish.pick(SHAMPOO_COLORS)
-    yield lathe(
-        [(0, 0), (0.033, 0), (0.033, 0.15), (0.027, 0.168), (0.012, 0.176)], plain(color, 0.3)
-    )
-    yield lathe([(0.0338, 0.04), (0.0338, 0.13)], prints.label("Shampoo", "#f4f2ec", color), 8, 130)
-    yield cylinder(0.017, 0.03, finish.pick(palette.PLASTICS[:2]), sides=12).at(z=0.173)
+    profile = [(0, 0), (0.033, 0), (0.033, 0.15), (0.027, 0.168), (0.012, 0.176)]
+    yield kit.lathe(profile, plain(color, 0.3))
+    outline = [(0.0338, 0.04), (0.0338, 0.13)]
+    yield kit.lathe(outline, prints.label("Shampoo", "#f4f2ec", color), 8, 130)
+    yield kit.cylinder(0.017, 0.03, finish.pick(palette.PLASTICS[:2]), sides=12).at(z=0.173)
 
 
 @shape_of("shampoo_bottle")
@@ -130,75 +104,68 @@ def _toothbrushes(count: int, spacing: float, fan_deg: float, finish: Finish) ->
     first = finish.pick(range(len(palette.BRIGHTS)))
     for i in range(count):
         plastic, offset = palette.BRIGHTS[(first + i) % len(palette.BRIGHTS)], i - (count - 1) / 2
-        handle = tube(
-            [(0, 0, 0.012), (0, 0, 0.11), (0.003, 0, 0.15), (0, 0, 0.2)],
-            (0.005, 0.007, 0.0035, 0.005),
-            plastic,
-            6,
-        )
-        bristles = box(0.014, 0.01, 0.028, palette.WHITE_PLASTIC).at(x=-0.01, z=0.17)
+        path = [(0, 0, 0.012), (0, 0, 0.11), (0.003, 0, 0.15), (0, 0, 0.2)]
+        handle = kit.tube(path, (0.005, 0.007, 0.0035, 0.005), plastic, 6)
+        bristles = kit.box(0.014, 0.01, 0.028, palette.WHITE_PLASTIC).at(x=-0.01, z=0.17)
         yield (handle + bristles).turned(z=20 * i).turned(y=fan_deg * offset).at(x=spacing * offset)
 
 
 @shape_of("toothbrush_holder")
 def tumbler_holder(finish: Finish) -> Parts:
-    yield vessel([(0.03, 0), (0.039, 0.1)], 0.004, finish.pick(palette.CERAMICS))
+    yield kit.vessel([(0.03, 0), (0.039, 0.1)], 0.004, finish.pick(palette.CERAMICS))
     yield from _toothbrushes(2, 0.008, 26, finish)
 
 
 @shape_of("toothbrush_holder")
 def caddy_holder(finish: Finish) -> Parts:
-    yield slab(0.125, 0.055, 0.085, finish.pick((*palette.PASTELS[:3], palette.BIRCH)), 0.024)
-    yield cylinder(0.012, 0.001, palette.RECESS, sides=8).row(3, x=0.038).at(z=0.085)
+    yield kit.slab(0.125, 0.055, 0.085, finish.pick((*palette.PASTELS[:3], palette.BIRCH)), 0.024)
+    yield kit.cylinder(0.012, 0.001, palette.RECESS, sides=8).row(3, x=0.038).at(z=0.085)
     yield from _toothbrushes(3, 0.034, 3, finish)
 
 
 @shape_of("toothbrush_holder")
 def square_holder(finish: Finish) -> Parts:
-    yield vessel([(0.036, 0), (0.036, 0.105)], 0.005, finish.pick(palette.STONES), 4)
+    yield kit.vessel([(0.036, 0), (0.036, 0.105)], 0.005, finish.pick(palette.STONES), 4)
     yield from _toothbrushes(3, 0.006, 11, finish)
 
 
 def _roll() -> Part:
-    paper = lathe([(0.022, 0), (0.058, 0), (0.058, 0.1), (0.022, 0.1)], TISSUE)
-    core = lathe([(0.022, 0), (0.022, 0.1), (0.019, 0.1)], palette.CARDBOARD, 10)
-    return (
-        paper
-        + core
-        + cylinder(0.02, 0.099, shadowed(palette.CARDBOARD, 0.2), sides=10).at(z=0.0005)
-    )
+    paper = kit.lathe([(0.022, 0), (0.058, 0), (0.058, 0.1), (0.022, 0.1)], TISSUE)
+    core = kit.lathe([(0.022, 0), (0.022, 0.1), (0.019, 0.1)], palette.CARDBOARD, 10)
+    hole = kit.cylinder(0.02, 0.099, kit.shadowed(palette.CARDBOARD, 0.2), sides=10).at(z=0.0005)
+    return paper + core + hole
 
 
 @shape_of("toilet_paper")
 def standing_roll(finish: Finish) -> Parts:
-    tail = spline([(0, -0.059), (0.045, -0.056), (0.085, -0.062), (0.11, -0.05)], 2)
+    tail = kit.spline([(0, -0.059), (0.045, -0.056), (0.085, -0.062), (0.11, -0.05)], 2)
     paper = finish.pick((TISSUE, plain("#efe9dc", 1.0)))
-    yield _roll() + sheet([np.insert(tail, 2, z, axis=1) for z in (0, 0.1)], paper)
+    yield _roll() + kit.sheet([np.insert(tail, 2, z, axis=1) for z in (0, 0.1)], paper)
 
 
 @shape_of("toilet_paper")
 def stacked_rolls(finish: Finish) -> Parts:
     lying = _roll().turned(x=90).at(y=0.05, z=0.066)
     yield lying.row(2, x=0.117) + lying.at(z=0.101)
-    yield box(0.26, 0.13, 0.008, finish.pick(palette.WOODS))
+    yield kit.box(0.26, 0.13, 0.008, finish.pick(palette.WOODS))
 
 
 @shape_of("toilet_paper")
 def roll_on_a_stand(finish: Finish) -> Parts:
     metal = finish.pick(palette.TAPS)
-    arm = bent([(-0.08, 0, 0.01), (-0.08, 0, 0.18), (0.07, 0, 0.18)], 0.02)
-    yield cylinder(0.075, 0.012, metal).scaled(x=1.35) + tube(arm, 0.006, metal, 6)
+    arm = kit.bent([(-0.08, 0, 0.01), (-0.08, 0, 0.18), (0.07, 0, 0.18)], 0.02)
+    yield kit.cylinder(0.075, 0.012, metal).scaled(x=1.35) + kit.tube(arm, 0.006, metal, 6)
     yield _roll().turned(y=90).at(x=-0.05, z=0.168)
     fall = [(-0.064, 0.05), (-0.06, 0.11), (-0.059, 0.17)]
-    yield sheet([[(x, y, z) for x in (-0.05, 0.05)] for y, z in fall], TISSUE)
+    yield kit.sheet([[(x, y, z) for x in (-0.05, 0.05)] for y, z in fall], TISSUE)
 
 
-@textured(repeat_m=None, roughness=0.6)
+@kit.textured(repeat_m=None, roughness=0.6)
 def _carton(color: str, words: str, height_px: int) -> Floats:
-    canvas = Canvas(color, 128, height_px)
+    canvas = kit.Canvas(color, 128, height_px)
     for i in range(14):
-        x, y = (i + 0.5) / 14, vary(i, 0.03, 0.2) + 0.77 * (i % 2)
-        canvas.circle(x, y, vary(i, 4, 8, 1) / height_px, "#e9eef0")
+        x, y = (i + 0.5) / 14, kit.vary(i, 0.03, 0.2) + 0.77 * (i % 2)
+        canvas.circle(x, y, kit.vary(i, 4, 8, 1) / height_px, "#e9eef0")
     canvas.text(0.5, 0.5, words, 24 / height_px, "#ffffff")
     return canvas.image()
 
@@ -212,13 +179,14 @@ def _tissue_in_slot(slot: float) -> Part:
         ]
         for z, spread, pleat in ((0, 0.6 * slot, 0.004), (0.04, 0.085, 0.008), (0.09, 0.12, 0.007))
     ]
-    return prism(oval(slot, 0.04, 12), 0.001, palette.GREY_PLASTIC) + sheet(rows, TISSUE)
+    opening = kit.prism(kit.oval(slot, 0.04, 12), 0.001, palette.GREY_PLASTIC)
+    return opening + kit.sheet(rows, TISSUE)
 
 
 def _printed_box(width: float, depth: float, height: float, finish: Finish) -> Parts:
     color, height_px = finish.pick(CARTON_COLORS), round(128 * height / width)
-    yield box(width, depth, height, _carton(color, "", height_px))
-    yield panel(width, height, _carton(color, "Tissues", height_px)).at(y=-depth / 2 - 0.0005)
+    yield kit.box(width, depth, height, _carton(color, "", height_px))
+    yield kit.panel(width, height, _carton(color, "Tissues", height_px)).at(y=-depth / 2 - 0.0005)
     yield _tissue_in_slot(0.6 * width).at(z=height)
 
 
@@ -234,8 +202,7 @@ def cube_carton(finish: Finish) -> Parts:
 
 @shape_of("tissue_box")
 def tissue_box_with_wooden_lid(finish: Finish) -> Parts:
-    outline = rounded_rectangle(0.24, 0.135, 0.025)
-    yield prism(outline, 0.08, finish.pick((*palette.CERAMICS[:3], palette.WICKER)))
-    yield prism(outline, 0.012, finish.pick(palette.WOODS)).at(z=0.08) + _tissue_in_slot(0.13).at(
-        z=0.092
-    )
+    outline = kit.rounded_rectangle(0.24, 0.135, 0.025)
+    yield kit.prism(outline, 0.08, finish.pick((*palette.CERAMICS[:3], palette.WICKER)))
+    yield kit.prism(outline, 0.012, finish.pick(palette.WOODS)).at(z=0.08)
+    yield _tissue_in_slot(0.13).at(z=0.092)

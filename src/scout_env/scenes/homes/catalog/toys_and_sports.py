@@ -5,27 +5,9 @@ from itertools import product
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    bent,
-    cutout,
-    cylinder,
-    dial,
-    ellipsoid,
-    faceted,
-    lathe,
-    palette,
-    plain,
-    textured,
-    textures,
-    torus,
-    tube,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, textures
 from scout_env.scenes.homes.kit.textures import U, V, blend, shaded
 
 FURS = tuple(map(textures.carpet, ("#a8743f", "#7a5234", "#cfa96e", "#8f6a4e")))
@@ -36,25 +18,25 @@ BILL = plain("#ea5f1c", 0.3)
 
 def _blob(width: float, depth: float, height: float, swatch: Swatch, sides: int = 6) -> Part:
     """An `ellipsoid` about the origin."""
-    return ellipsoid(width, depth, height, swatch, sides).at(z=-height / 2)
+    return kit.ellipsoid(width, depth, height, swatch, sides).at(z=-height / 2)
 
 
 def _bead(radius: float) -> Part:
     """An eye or a nose, bulging to the front."""
-    return lathe([(radius, 0), (0, 0.7 * radius)], palette.BLACK_PLASTIC, 8).turned(x=90)
+    return kit.lathe([(radius, 0), (0, 0.7 * radius)], palette.BLACK_PLASTIC, 8).turned(x=90)
 
 
 def _bear(fur: Swatch, ribbon: Swatch, arm_deg: float, leg_deg: float) -> Part:
     """About its hips. Its limbs hang at 0 degrees, and reach to the front at 90."""
-    ear = _blob(0.056, 0.026, 0.056, fur) + dial(0.015, PAW, 6).at(y=-0.0125)
+    ear = _blob(0.056, 0.026, 0.056, fur) + kit.dial(0.015, PAW, 6).at(y=-0.0125)
     head = _blob(0.15, 0.13, 0.13, fur, 12) + ear.at(0.057, 0, 0.055).mirrored()
     head += _blob(0.064, 0.06, 0.05, PAW).at(y=-0.055, z=-0.018) + _bead(0.011).at(0, -0.083, -0.01)
     head += _bead(0.008).turned(z=22).at(0.028, -0.057, 0.018).mirrored()
     arm = _blob(0.055, 0.055, 0.135, fur).at(z=-0.05).turned(x=-arm_deg, y=-42, z=-15)
-    leg = tube([(0, 0, 0), (0, 0, -0.08), (0, -0.006, -0.115)], (0.036, 0.032, 0.035), fur, 7)
-    leg += dial(0.023, PAW, 8).turned(x=80).at(y=-0.006, z=-0.1165)
+    leg = kit.tube([(0, 0, 0), (0, 0, -0.08), (0, -0.006, -0.115)], (0.036, 0.032, 0.035), fur, 7)
+    leg += kit.dial(0.023, PAW, 8).turned(x=80).at(y=-0.006, z=-0.1165)
     limbs = arm.at(0.052, -0.005, 0.125) + leg.turned(x=-leg_deg, z=0.3 * leg_deg).at(x=0.04)
-    bow = cutout([(0, 0), (0.036, -0.017), (0.036, 0.017)], 0.012, ribbon).mirrored()
+    bow = kit.cutout([(0, 0), (0.036, -0.017), (0.036, 0.017)], 0.012, ribbon).mirrored()
     body = _blob(0.15, 0.13, 0.2, fur, 10).at(z=0.065)
     return body + head.at(z=0.205) + limbs.mirrored() + bow.at(y=-0.052, z=0.135)
 
@@ -72,7 +54,7 @@ def standing_bear(finish: Finish) -> Parts:
 @shape_of("teddy_bear")
 def plump_bear_in_a_jumper(finish: Finish) -> Parts:
     wool = finish.pick(palette.FABRICS[2:6])
-    jumper = lathe([(0.076, 0.035), (0.079, 0.07), (0.067, 0.12), (0.04, 0.155)], wool, 10)
+    jumper = kit.lathe([(0.076, 0.035), (0.079, 0.07), (0.067, 0.12), (0.04, 0.155)], wool, 10)
     yield (_bear(finish.pick(FURS), wool, 70, 90) + jumper.scaled(y=0.88)).scaled(1.45, 1.35, 1.25)
 
 
@@ -86,21 +68,14 @@ def _duck(rubber: Swatch, length: float, head_size: float) -> Part:
         (0.42, 0.044),
         (0.52, 0.066),
     ]
-    body = tube(
-        [(x * length, 0, z) for x, z in spine],
-        (0.006, 0.021, 0.031, 0.029, 0.016, 0.003),
-        rubber,
-        10,
-    )
+    path = [(x * length, 0, z) for x, z in spine]
+    body = kit.tube(path, (0.006, 0.021, 0.031, 0.029, 0.016, 0.003), rubber, 10)
     wings = _blob(0.5 * length, 0.018, 0.028, rubber).turned(y=-15).at(0.004, 0.028, 0.034)
     bill = _blob(0.8, 0.6, 0.24, BILL, 8).at(x=-0.48, z=-0.12)
     eyes = _bead(0.08).turned(x=-15, z=-35).at(-0.26, -0.385, 0.13).mirrored("y")
     head = (_blob(1, 1, 1, rubber, 12) + bill + eyes).scaled(head_size, head_size, head_size)
-    return (
-        body.scaled(y=1.15)
-        + wings.mirrored("y")
-        + head.at(x=-0.22 * length, z=0.05 + 0.38 * head_size)
-    )
+    head = head.at(x=-0.22 * length, z=0.05 + 0.38 * head_size)
+    return body.scaled(y=1.15) + wings.mirrored("y") + head
 
 
 @shape_of("rubber_duck")
@@ -115,7 +90,7 @@ def duckling(finish: Finish) -> Parts:
 
 @shape_of("rubber_duck")
 def duck_in_a_swim_ring(finish: Finish) -> Parts:
-    ring = torus(0.044, 0.02, finish.pick(palette.BRIGHTS[:2]), 12).scaled(x=1.2).at(z=0.007)
+    ring = kit.torus(0.044, 0.02, finish.pick(palette.BRIGHTS[:2]), 12).scaled(x=1.2).at(z=0.007)
     yield (_duck(finish.pick(YELLOWS), 0.105, 0.048) + ring).scaled(1.2, 1.2, 1.2)
 
 
@@ -125,7 +100,7 @@ def _directions() -> Floats:
     return np.stack([np.sin(south) * np.cos(east), np.sin(south) * np.sin(east), np.cos(south)], -1)
 
 
-@textured(repeat_m=None, roughness=0.45)
+@kit.textured(repeat_m=None, roughness=0.45)
 def _football_panels(pentagons: str) -> Floats:
     """Each pixel belongs to the nearest face of a truncated icosahedron."""
 
@@ -142,16 +117,16 @@ def _football_panels(pentagons: str) -> Floats:
     return shaded(blend("#f1f1ee", pentagons, 1.0 * (nearness.argmax(-1) < 12)), -0.55 * seams)
 
 
-@textured(repeat_m=None, roughness=0.75)
+@kit.textured(repeat_m=None, roughness=0.75)
 def _basketball_seams(leather: str) -> Floats:
     _, y, z = np.abs(np.moveaxis(_directions(), -1, 0))
     off_seam = np.minimum.reduce([y, z, np.abs(z - 0.76 + 0.3 * y**2)])
     return blend(leather, "#1f1a18", 2.5 - off_seam / 0.012)
 
 
-@textured(repeat_m=None, roughness=0.3)
+@kit.textured(repeat_m=None, roughness=0.3)
 def _beach_ball_gores(first: int) -> Floats:
-    canvas = Canvas("#f4f4f0")
+    canvas = kit.Canvas("#f4f4f0")
     colours = ("#d43a31", "#2c6cc0", "#f0c22f", "#35a05a")
     for i in range(3):
         canvas.rectangle(i / 3, 0.07, i / 3 + 1 / 6, 0.93, colours[(first + i) % 4])
@@ -159,7 +134,7 @@ def _beach_ball_gores(first: int) -> Floats:
 
 
 def _ball(diameter: float, swatch: Swatch) -> Part:
-    return lathe(arc(diameter / 2, -90, 90, steps=14), swatch, 22).turned(x=-10, y=35)
+    return kit.lathe(kit.arc(diameter / 2, -90, 90, steps=14), swatch, 22).turned(x=-10, y=35)
 
 
 @shape_of("ball")
@@ -186,21 +161,21 @@ def _dumbbell(half: Part) -> Part:
 def hexagonal_dumbbell(finish: Finish) -> Parts:
     rubber = finish.pick((palette.IRON, palette.GREY_PLASTIC))
     head = [(0, 0.07), (0.048, 0.07), (0.062, 0.082), (0.062, 0.14), (0.048, 0.152), (0, 0.152)]
-    grip = lathe([(0.017, 0), (0.014, 0.07)], palette.CHROME, 10)
-    yield _dumbbell(faceted(lathe(head, rubber, 6)) + grip)
+    grip = kit.lathe([(0.017, 0), (0.014, 0.07)], palette.CHROME, 10)
+    yield _dumbbell(kit.faceted(kit.lathe(head, rubber, 6)) + grip)
 
 
 @shape_of("dumbbell")
 def plate_dumbbell(finish: Finish) -> Parts:
     iron = finish.pick((palette.IRON, *palette.BRIGHTS[:2]))
-    half = cylinder(0.013, 0.2, palette.CHROME, sides=8)
+    half = kit.cylinder(0.013, 0.2, palette.CHROME, sides=8)
     for radius, z in ((0.09, 0.07), (0.075, 0.1), (0.058, 0.13)):
-        half += cylinder(radius, 0.025, iron, sides=16).at(z=z)
-    yield _dumbbell(half + cylinder(0.025, 0.018, palette.CHROME, sides=6).at(z=0.155))
+        half += kit.cylinder(radius, 0.025, iron, sides=16).at(z=z)
+    yield _dumbbell(half + kit.cylinder(0.025, 0.018, palette.CHROME, sides=6).at(z=0.155))
 
 
 @shape_of("dumbbell")
 def neoprene_dumbbell(finish: Finish) -> Parts:
     coat = plain(finish.pick(("#7a4fa3", "#2f9aa3", "#d65a8a", "#3566b3")), 0.85)
-    bell = bent([(0.015, 0.048), (0.04, 0.055), (0.04, 0.105), (0, 0.108)], 0.012, 2)
-    yield _dumbbell(lathe([(0.017, 0), *bell], coat, 12))
+    bell = kit.bent([(0.015, 0.048), (0.04, 0.055), (0.04, 0.105), (0, 0.108)], 0.012, 2)
+    yield _dumbbell(kit.lathe([(0.017, 0), *bell], coat, 12))

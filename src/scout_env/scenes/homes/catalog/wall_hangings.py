@@ -3,25 +3,9 @@
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.homes import kit
 from scout_env.scenes.homes.catalog.registry import Finish, shape_of
-from scout_env.scenes.homes.kit import (
-    Canvas,
-    Part,
-    Parts,
-    Swatch,
-    arc,
-    box,
-    cutout,
-    dial,
-    frame,
-    lathe,
-    palette,
-    panel,
-    prints,
-    textured,
-    textures,
-    vary,
-)
+from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, prints, textures
 from scout_env.scenes.homes.kit.textures import COARSE_U, COARSE_V
 
 PICTURE_FRAMES = (palette.IRON, palette.OAK, palette.WALNUT, palette.WHITE_PAINT)
@@ -31,10 +15,10 @@ MIRROR_FRAMES = (palette.IRON, palette.OAK, palette.BRASS, palette.WALNUT)
 def _framed(
     width: float, height: float, bar: float, mount: float, wood: Swatch, art: Swatch
 ) -> Parts:
-    yield frame(width, 0.03, height, wood, bar)
-    yield box(width - 2 * bar, 0.01, height - 2 * bar, palette.PAPER).at(y=0.005, z=bar)
+    yield kit.frame(width, 0.03, height, wood, bar)
+    yield kit.box(width - 2 * bar, 0.01, height - 2 * bar, palette.PAPER).at(y=0.005, z=bar)
     inset = bar + mount
-    yield panel(width - 2 * inset, height - 2 * inset, art).at(y=-0.001, z=inset)
+    yield kit.panel(width - 2 * inset, height - 2 * inset, art).at(y=-0.001, z=inset)
 
 
 @shape_of("picture")
@@ -62,11 +46,11 @@ def gilded_painting(finish: Finish) -> Parts:
         (0, 0.01),
     ]
     gilt = finish.pick((palette.BRASS, palette.WALNUT))
-    yield lathe(moulding, gilt, 4).scaled(x=1.2).turned(x=90)
-    yield panel(0.59, 0.49, prints.art(finish.pick(range(0, 8, 2)))).at(y=-0.011, z=-0.245)
+    yield kit.lathe(moulding, gilt, 4).scaled(x=1.2).turned(x=90)
+    yield kit.panel(0.59, 0.49, prints.art(finish.pick(range(0, 8, 2)))).at(y=-0.011, z=-0.245)
 
 
-@textured(repeat_m=None, roughness=0.12, glow=0.3)
+@kit.textured(repeat_m=None, roughness=0.12, glow=0.3)
 def _silvering() -> Floats:
     """Nothing is reflected, so a mirror gets a painted, blurred room and two glints."""
     room = textures.blend(
@@ -82,98 +66,92 @@ def _silvering() -> Floats:
 
 @shape_of("mirror")
 def framed_mirror(finish: Finish) -> Parts:
-    yield frame(0.6, 0.035, 0.82, finish.pick(MIRROR_FRAMES), 0.045)
-    yield box(0.51, 0.015, 0.73, _silvering()).at(y=0.01, z=0.045)
+    yield kit.frame(0.6, 0.035, 0.82, finish.pick(MIRROR_FRAMES), 0.045)
+    yield kit.box(0.51, 0.015, 0.73, _silvering()).at(y=0.01, z=0.045)
 
 
 @shape_of("mirror")
 def round_mirror(finish: Finish) -> Parts:
     rim = [(0, 0), (0.32, 0), (0.32, 0.03), (0.3, 0.03), (0.3, 0.015)]
-    yield lathe(rim, finish.pick(MIRROR_FRAMES), 32).turned(x=90) + dial(0.3, _silvering(), 32).at(
-        y=-0.015
-    )
+    yield kit.lathe(rim, finish.pick(MIRROR_FRAMES), 32).turned(x=90)
+    yield kit.dial(0.3, _silvering(), 32).at(y=-0.015)
 
 
 @shape_of("mirror")
 def arched_mirror(finish: Finish) -> Parts:
     def arch(inset: float, depth: float, swatch: Swatch) -> Part:
         half = 0.26 - inset
-        outline = [(-half, inset), (half, inset), *arc(half, 0, 180, (0, 0.62), 14)]
-        return cutout(outline, depth, swatch).at(y=-depth / 2)
+        outline = [(-half, inset), (half, inset), *kit.arc(half, 0, 180, (0, 0.62), 14)]
+        return kit.cutout(outline, depth, swatch).at(y=-depth / 2)
 
     yield arch(0, 0.022, finish.pick(MIRROR_FRAMES)) + arch(0.022, 0.024, _silvering())
 
 
-def _handwriting(canvas: Canvas, left: float, right: float, y: float, color: str) -> None:
+def _handwriting(canvas: kit.Canvas, left: float, right: float, y: float, color: str) -> None:
     steps = round(70 * (right - left))
-    wobble = [vary(i, -0.017, 0.017, round(100 * y)) for i in range(steps)]
+    wobble = [kit.vary(i, -0.017, 0.017, round(100 * y)) for i in range(steps)]
     canvas.line([(left + i / 70, y + dy) for i, dy in enumerate(wobble)], 0.009, color)
 
 
-@textured(repeat_m=None, roughness=0.3, glow=0.12)
+@kit.textured(repeat_m=None, roughness=0.3, glow=0.12)
 def _flow_chart(seed: int) -> Floats:
-    canvas = Canvas(prints.WHITE, 192, 128)
+    canvas = kit.Canvas(prints.WHITE, 192, 128)
     canvas.text(0.28, 0.12, ("Project plan", "Ideas for May")[seed], 0.11, prints.BLUE)
     canvas.line([(0.07, 0.2), (0.5, 0.19)], 0.01, prints.BLUE)
     for x, y, word in ((0.72, 0.28, "Start"), (0.59, 0.66, "Build"), (0.85, 0.7, "Test")):
         corners = [(x - 0.09, y - 0.08), (x + 0.1, y - 0.07), (x + 0.09, y + 0.08)]
-        canvas.line(
-            [*corners, (x - 0.095, y + 0.07), corners[0]], 0.012, (prints.RED, prints.GREEN)[seed]
-        )
+        stroke = [*corners, (x - 0.095, y + 0.07), corners[0]]
+        canvas.line(stroke, 0.012, (prints.RED, prints.GREEN)[seed])
         canvas.text(x, y, word, 0.085, prints.BLACK)
     canvas.line([(0.6, 0.57), (0.72, 0.37), (0.84, 0.61)], 0.012, prints.BLACK)
     for i in range(5):
         _handwriting(
             canvas,
             0.08,
-            vary(i, 0.28, 0.46, seed),
+            kit.vary(i, 0.28, 0.46, seed),
             0.32 + 0.125 * i,
             (prints.BLACK, prints.BLUE)[i % 2],
         )
     return canvas.image()
 
 
-@textured(repeat_m=None, roughness=0.3, glow=0.12)
+@kit.textured(repeat_m=None, roughness=0.3, glow=0.12)
 def _sales_graph() -> Floats:
-    canvas = Canvas(prints.WHITE, 192, 128)
+    canvas = kit.Canvas(prints.WHITE, 192, 128)
     canvas.text(0.3, 0.13, "Sales Q3", 0.12, prints.BLACK)
     canvas.line([(0.09, 0.26), (0.08, 0.86), (0.56, 0.85)], 0.013, prints.BLACK)
     trend = [(0.12 + 0.08 * i, 0.76 - 0.08 * i + 0.07 * (i % 2)) for i in range(6)]
     canvas.line(trend, 0.016, prints.RED)
     canvas.text(0.78, 0.26, "y = 2x + 5", 0.1, prints.GREEN)
     for i in range(4):
-        _handwriting(canvas, 0.63, vary(i, 0.8, 0.95), 0.44 + 0.12 * i, prints.BLUE)
+        _handwriting(canvas, 0.63, kit.vary(i, 0.8, 0.95), 0.44 + 0.12 * i, prints.BLUE)
     return canvas.image()
 
 
-@textured(repeat_m=None, roughness=0.3, glow=0.12)
+@kit.textured(repeat_m=None, roughness=0.3, glow=0.12)
 def _to_do_list() -> Floats:
-    canvas = Canvas(prints.WHITE, 96, 128)
+    canvas = kit.Canvas(prints.WHITE, 96, 128)
     canvas.text(0.45, 0.11, "To do:", 0.13, prints.RED)
     for i in range(5):
         y = 0.28 + 0.13 * i
         canvas.line([(0.09, y), (0.13, y + 0.03), (0.19, y - 0.04)], 0.012, prints.GREEN)
-        _handwriting(canvas, 0.27, vary(i, 0.6, 0.92), y, (prints.BLUE, prints.BLACK)[i % 2])
+        _handwriting(canvas, 0.27, kit.vary(i, 0.6, 0.92), y, (prints.BLUE, prints.BLACK)[i % 2])
     return canvas.image()
 
 
 def _whiteboard(width: float, height: float, rim: Swatch, notes: Swatch) -> Parts:
-    yield frame(width, 0.024, height, rim, 0.022)
-    yield box(width - 0.04, 0.012, height - 0.04, palette.WHITE_PLASTIC).at(y=0.006, z=0.02)
-    yield panel(width - 0.044, height - 0.044, notes).at(y=-0.001, z=0.022)
-    yield box(0.6 * width, 0.06, 0.012, rim).at(y=-0.04)
-    yield box(0.6 * width, 0.008, 0.022, rim).at(y=-0.072)
+    yield kit.frame(width, 0.024, height, rim, 0.022)
+    yield kit.box(width - 0.04, 0.012, height - 0.04, palette.WHITE_PLASTIC).at(y=0.006, z=0.02)
+    yield kit.panel(width - 0.044, height - 0.044, notes).at(y=-0.001, z=0.022)
+    yield kit.box(0.6 * width, 0.06, 0.012, rim).at(y=-0.04)
+    yield kit.box(0.6 * width, 0.008, 0.022, rim).at(y=-0.072)
 
 
 @shape_of("whiteboard")
 def meeting_whiteboard(finish: Finish) -> Parts:
     yield from _whiteboard(1.5, 1.0, palette.STEEL, _flow_chart(finish.pick(range(2))))
-    yield (
-        box(0.05, 0.028, 0.05, palette.GREY_PLASTIC)
-        .at(x=0.728, y=-0.002)
-        .mirrored()
-        .row(2, z=0.953)
-    )
+    corner = kit.box(0.05, 0.028, 0.05, palette.GREY_PLASTIC)
+    yield (corner.at(x=0.728, y=-0.002).mirrored().row(2, z=0.953))
 
 
 @shape_of("whiteboard")

@@ -4,8 +4,8 @@ Sizes are in metres and angles in degrees. Seen from the front, x runs right, y 
 a model's front faces -y. Sizes come as (width, depth, height), and a solid is born resting on
 z = 0 and centred in x and y, unless its own points say where it is:
 
-    top = board(1.2, 0.6, 0.03, palette.OAK, radius=0.005).at(z=0.42)
-    legs = cylinder(0.012, 0.42, palette.IRON, top=0.02).at(0.54, 0.24).mirrored("xy")
+    top = kit.board(1.2, 0.6, 0.03, palette.OAK, radius=0.005).at(z=0.42)
+    legs = kit.cylinder(0.012, 0.42, palette.IRON, top=0.02).at(0.54, 0.24).mirrored("xy")
 
 The basic solids are exported here. `lofts`, `fittings` and `joinery` have more.
 """
@@ -13,7 +13,15 @@ The basic solids are exported here. `lofts`, `fittings` and `joinery` have more.
 from scout_env.scenes.homes.kit import palette, prints, textures
 from scout_env.scenes.homes.kit.boxes import board, box, carcass, cushion, frame, pillow
 from scout_env.scenes.homes.kit.canvas import Canvas
-from scout_env.scenes.homes.kit.curves import arc, bent, oval, rounded_rectangle, spline, vary
+from scout_env.scenes.homes.kit.curves import (
+    arc,
+    bent,
+    oval,
+    rounded_rectangle,
+    spline,
+    upright,
+    vary,
+)
 from scout_env.scenes.homes.kit.part import Part, Parts, join, support
 from scout_env.scenes.homes.kit.patches import faceted
 from scout_env.scenes.homes.kit.sheets import decal, dial, disc, leaf, panel, sheet
@@ -23,6 +31,7 @@ from scout_env.scenes.homes.kit.sweeps import (
     cylinder,
     ellipsoid,
     lathe,
+    plaque,
     prism,
     slab,
     torus,
@@ -57,6 +66,7 @@ __all__ = [
     "panel",
     "pillow",
     "plain",
+    "plaque",
     "prints",
     "prism",
     "rounded_rectangle",
@@ -69,6 +79,7 @@ __all__ = [
     "textures",
     "torus",
     "tube",
+    "upright",
     "vary",
     "vessel",
 ]

@@ -60,6 +60,11 @@ def bent(points: Points, radius: float, steps: int = 3) -> Floats:
     return np.concatenate([knots[:1], *bends, knots[-1:]])
 
 
+def upright(points: Points) -> Floats:
+    """`points` of (x, z), as seen from the front, made a 3D path on y = 0."""
+    return np.insert(np.asarray(points, float), 1, 0, axis=1)
+
+
 def vary(index: int, low: float, high: float, salt: int = 0) -> float:
     """A number that looks random, and is the same for ever. Geometry may use no other chance."""
     bits = (index * 0x9E3779B1 + salt * 0x7F4A7C15 + 0x165667B1) % 2**32

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scout_env.scenes.homes.kit import palette
 from scout_env.scenes.homes.kit.boxes import box
-from scout_env.scenes.homes.kit.curves import arc, bent, spline
+from scout_env.scenes.homes.kit.curves import arc, bent, spline, upright
 from scout_env.scenes.homes.kit.part import Part
 from scout_env.scenes.homes.kit.sheets import dial, panel
 from scout_env.scenes.homes.kit.swatch import Swatch
@@ -47,7 +47,7 @@ def pipe(
     points: Sequence[tuple[float, float]], radius: float | Sequence[float], swatch: Swatch
 ) -> Part:
     """A smooth tube through `points` of (x, z)."""
-    return tube([(x, 0, z) for x, z in spline(points, 3)], radius, swatch, 6)
+    return tube(upright(spline(points)), radius, swatch, 6)
 
 
 def ear(x: float, low: float, high: float, reach: float, radius: float, swatch: Swatch) -> Part:

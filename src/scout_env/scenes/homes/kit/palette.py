@@ -57,7 +57,7 @@ SOIL, BARK = t.speckled("#33261d", "#59463a"), t.wood("#6a5741")
 LEAVES = (t.foliage("#3b6b34"), t.foliage("#2d5a38"), t.foliage("#56803a"))
 
 # Opaque on purpose: a mark on a clear pane would triangulate to what lies behind it.
-GLASS, MIRROR = plain("#b9d0d3", 0.15), plain("#c7d3da", 0.12, 0.2)
+GLASS = plain("#b9d0d3", 0.15)
 BLACK_GLASS, COFFEE = plain("#17181b", 0.2), plain("#3a2115", 0.15)
 RECESS = plain("#17130f", 1.0)
 """For gaps and hollows, which no shadow darkens."""

@@ -123,6 +123,13 @@ def cutout(outline: Points, depth: float, swatch: Swatch) -> Part:
     return prism(outline, depth, swatch).turned(x=90).at(y=depth / 2)
 
 
+def plaque(
+    width: float, depth: float, height: float, swatch: Swatch, radius: float, steps: int = 4
+) -> Part:
+    """A `slab` that faces the front, centred on the origin."""
+    return cutout(rounded_rectangle(width, height, radius, steps), depth, swatch)
+
+
 def _smooth_runs(curve: Floats, closed: bool = False) -> Iterator[tuple[Floats, Floats]]:
     """A 2D curve cut at its creases. Each run comes with normals, to the right of its way."""
     curve = curve[np.concatenate([[True], np.abs(curve[1:] - curve[:-1]).max(axis=1) > 1e-9])]
