@@ -1,8 +1,12 @@
-"""Optional dependencies: a missing one gives one line with the command that installs it."""
+"""Code that may be absent: optional dependencies, and the user's own. Errors say what to do."""
 
+import sys
+from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
-from scout_env.errors import UnavailableError
+from scout_env.errors import InputError, UnavailableError
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -11,3 +15,18 @@ def require_extra(extra: str, *modules: str) -> None:
             raise UnavailableError(
                 f'This needs {module}. In a clone of scout-env, run: pip install ".[{extra}]"'
             )
+
+
+def imported(name: str) -> Any:
+    """The user's own `module:attribute`."""
+    module_name, _, attribute = name.partition(":")
+    if not all(part.isidentifier() for part in [*module_name.split("."), attribute]):
+        raise InputError(f"{name!r} is not module:name, such as my_code:blind for my_code.py.")
+    sys.path.insert(0, str(Path.cwd()))  # As `python -m` does, and an installed command does not.
+    try:
+        module = import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"{name} cannot be imported: {error}.") from None
+    if not hasattr(module, attribute):
+        raise InputError(f"The module {module_name} has no {attribute}.")
+    return getattr(module, attribute)

@@ -15,6 +15,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from scout_env import ScoutError, wrappers
 
 NAMES = ["FlatActions", "FlatObservations", "PrivilegedLabels", "TrainingReward", "ViewPlanning"]
+OTHERS = ["AddObservations", "Record", "TransformFrames"]
 STACK = [
     ("TrainingReward", {"dense": True, "measure": "distance"}),
     ("FlatActions", {"allow_finish": True}),
@@ -40,8 +41,8 @@ def plain(value):
 
 
 def test_the_exported_names():
-    assert wrappers.__all__ == sorted(["AddObservations", "Chat", "Record", *NAMES, "vector"])
-    assert wrappers.vector.__all__ == sorted(["AddObservations", "Record", *NAMES])
+    assert wrappers.__all__ == sorted([*OTHERS, "Chat", "StepListener", *NAMES, "vector"])
+    assert wrappers.vector.__all__ == sorted([*OTHERS, *NAMES])
     assert not hasattr(wrappers.vector, "Unknown")
 
 

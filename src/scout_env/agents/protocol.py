@@ -11,7 +11,7 @@ Action: TypeAlias = Sequence[Call] | Call
 
 
 class Agent(Protocol):
-    """Plays one episode in `calls` mode."""
+    """Plays one episode. Its action is a list of calls, unless the env takes another kind."""
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         """Gets what the env's `reset` returned."""

@@ -44,6 +44,7 @@ def spatial_scout(
 ) -> Task:
     """A sample for each scene. A turn is one reply of the model, as in the benchmark."""
     task_spec = TaskSpec.of(limit, env_arguments)
+    task_spec.require_calls()
     narrator = Narrator(task_spec.rules, ChatOptions.read(prompt_file, tools_file, marks))
     return Task(
         dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in task_spec.scenes],

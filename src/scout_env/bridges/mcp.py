@@ -36,6 +36,7 @@ def next_episode(
     """A server for the first episode in `folder` that has not ended."""
     arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
     task_spec = TaskSpec.of(limit, arguments)
+    task_spec.require_calls()
     narrator = Narrator(task_spec.rules, chat, call_is_a_turn=True)
     run = task_spec.describe(
         agent=name,

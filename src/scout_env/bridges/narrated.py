@@ -24,7 +24,7 @@ class NarratedEpisode:
     ) -> None:
         self._player, self._narrator, self._log = player, narrator, log
         self._failed: OSError | None = None
-        entries = player.start(0, scene, log.saved() if log else None)
+        entries = player.start(0, log.saved() if log else None, scene=scene)
         self.opening = narrator.opening(player.obs, player.info)
         self._record(entries + player.catch_up())
         if player.turn_count:

@@ -13,6 +13,7 @@ from PIL import Image
 from scout_env.arrays import Pixels
 from scout_env.chat import prompts
 from scout_env.chat.options import ChatOptions, digest
+from scout_env.envs.frames import require_same_frame
 from scout_env.task import messages
 from scout_env.task.faults import Fault
 from scout_env.task.parsing import CallError, parse_arguments
@@ -85,6 +86,8 @@ class Narrator:
     def feedback(self, obs: dict[str, Any], info: dict[str, Any]) -> Feedback:
         """From what `step` returned."""
         parts: list[Part] = []
+        if info["frames"]:
+            require_same_frame(obs["rgb"], info["frames"][-1]["image"])
         for frame in info["frames"]:
             parts += [self._caption(frame["name"]), Jpeg.of(frame["image"])]
         if "end_reason" not in info:

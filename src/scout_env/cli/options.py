@@ -23,6 +23,7 @@ Scenes = Annotated[
 TargetCount = Annotated[int | None, _flag("Keep only this many targets, nearest first.")]
 DataDir = Annotated[Path | None, _flag("Where the official data lies. Default: $SCOUT_DATA.")]
 Protocol = Annotated[str | None, _flag("standard (the default) or reference.")]
+ActionMode = Annotated[str | None, _flag("calls (the default), or arrays for a policy.")]
 Renderer = Annotated[str | None, _flag("raster (the default) or maniskill.")]
 Device = Annotated[str | None, _flag("cpu (the default), cuda or cuda:N.")]
 ImageSize = Annotated[int | None, _flag("The side of a frame in pixels. Default: 384.")]
@@ -30,6 +31,7 @@ RenderSize = Annotated[int | None, _flag("Drawn at this size, then scaled. Defau
 MaxTurns = Annotated[int | None, _flag("Default: 100.")]
 MaxImages = Annotated[int | None, _flag("The first frame included. Default: 100.")]
 MaxTargets = Annotated[int | None, _flag("Target slots in an observation. Default: 40 or more.")]
+MaxViews = Annotated[int | None, _flag("Marks for each target in an array action. Default: 4.")]
 Threads = Annotated[int | None, _flag("For rendering. Default: all cores.")]
 
 BaseUrl = Annotated[str | None, _flag("Another server, such as http://localhost:8000/v1.", "Model")]

@@ -11,6 +11,7 @@ import typer
 from scout_env.cli import options
 from scout_env.cli.tables import print_scores
 from scout_env.errors import InputError, ProviderError
+from scout_env.extras import imported
 
 
 def run(
@@ -23,6 +24,10 @@ def run(
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The run folder. Default: runs/AGENT-SCENES.")
+    ] = None,
+    wrapper: Annotated[
+        list[str] | None,
+        typer.Option(help="module:f, where f(env) wraps the env. Repeat for more."),
     ] = None,
     limit: options.Limit = None,
     repeats: Annotated[int, typer.Option(help="Play each scene so many times.")] = 1,
@@ -59,6 +64,7 @@ def run(
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,
     protocol: options.Protocol = None,
+    action_mode: options.ActionMode = None,
     renderer: options.Renderer = None,
     device: options.Device = None,
     image_size: options.ImageSize = None,
@@ -66,6 +72,7 @@ def run(
     max_turns: options.MaxTurns = None,
     max_images: options.MaxImages = None,
     max_targets: options.MaxTargets = None,
+    max_views: options.MaxViews = None,
     threads: options.Threads = None,
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
@@ -77,10 +84,12 @@ def run(
 
     player = _player(agent, model, options.model_arguments(context))
     env_arguments = options.env_arguments(context)
-    label = "-".join([agent or model or "", *(Path(name).stem for name in scenes or ["rooms"])])
+    wrappers = list(map(imported, wrapper or ()))
+    stems = (Path(name).stem for name in scenes or ["rooms"])
+    label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
-        spec = RunSpec.of(player, agent, limit, env_arguments)
+        spec = RunSpec.of(player, agent, limit, env_arguments, wrappers)
         check_pace(spec, repeats, concurrency, max_cost)
         for line in try_out(spec, out, repeats):
             typer.echo(line)
@@ -91,6 +100,7 @@ def run(
             player,
             out=out,
             name=agent,
+            wrappers=wrappers,
             limit=limit,
             ray=ray,
             end_refused=end_refused,

@@ -38,17 +38,32 @@ class BaseEnv:
         """Listeners are called in the order in which they were added."""
         self._batch.listeners.append(listener)
 
-    def add_frame_transform(self, transform: FrameTransform) -> None:
-        """It comes after those added before it."""
-        self._batch.frame_transforms.append((transform, tuple(self._batch.rgb.shape[1:])))
+    def add_frame_transform(
+        self, transform: FrameTransform, size: tuple[int, int] | None = None
+    ) -> None:
+        """It comes after those added before. `size` is (height, width), if it changes that."""
+        batch = self._batch
+        if size and size != batch.rgb.shape[1:3]:
+            batch.rgb = self.output.blank_frames(self.slot_count, *size)
+        batch.frame_transforms.append((transform, tuple(batch.rgb.shape[1:])))
 
-    def slot_array(self, name: str, initial: ArrayLike) -> NDArray[Any]:
-        """For a wrapper's own state: a row for each slot, which each reset sets to `initial`."""
+    def slot_array(self, name: str, initial: ArrayLike | None) -> NDArray[Any]:
+        """For a wrapper's own state: an array with a row for each slot, to change in place.
+
+        A reset puts `initial` in a slot's row, and `get_state` and `set_state` carry the row.
+        With None for `initial`, a row is any object: replace it, and never change it.
+        """
         return self._batch.slot_arrays.add(name, np.asarray(initial))
 
     def latest_frame(self, slot: int = 0) -> Any:
         """As in the env's own `obs["rgb"]`. The next capture overwrites it."""
         return self._batch.rgb[slot]
+
+    def frames_so_far(self, slot: int = 0) -> list[Any]:
+        """All of the episode's frames. Those before the latest are drawn again."""
+        earlier = np.arange(self.episodes.frame_count[slot] - 1)
+        redrawn = self._batch.draw(np.full_like(earlier, slot), earlier) if len(earlier) else []
+        return [*redrawn, self.latest_frame(slot)]
 
     def scene_name(self, slot: int = 0) -> str:
         return self._batch.scenes[slot].name

@@ -1,16 +1,17 @@
 """N episodes with their scenes and frames: all that the single env and the vector env share."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Bools, Floats, Ints, Pixels
 from scout_env.envs.config import EnvConfig, require_room_for
 from scout_env.envs.frames import FrameTransform, View, transformed
 from scout_env.envs.listeners import Step, StepListener
 from scout_env.envs.output import Output, to_numpy
-from scout_env.envs.state import SlotArrays
+from scout_env.envs.state import SlotArrays, State, checksum
 from scout_env.envs.vocabulary import category_index
 from scout_env.errors import InputError
 from scout_env.render.factory import make_renderer
@@ -20,6 +21,7 @@ from scout_env.task.array_turns import ArrayTurn, play_arrays
 from scout_env.task.briefing import Briefing, Entity
 from scout_env.task.call_turns import play_calls
 from scout_env.task.episodes import End, Episodes
+from scout_env.task.parsing import quote
 from scout_env.task.scoring import score
 from scout_env.task.tools import frame_name
 from scout_env.task.truth import Targets
@@ -30,6 +32,12 @@ class Frame(TypedDict):
     image: Pixels
 
 
+class Start(NamedTuple):
+    scene: Scene | None
+    """None to stay in the present one."""
+    state: State | None = None
+
+
 class Batch:
     def __init__(self, count: int, config: EnvConfig) -> None:
         self.config = config
@@ -38,7 +46,7 @@ class Batch:
         sizes = rules.image_size, rules.render_size
         self.renderer = make_renderer(config.renderer, config.device, count, *sizes, config.threads)
         self.output = Output(config.output, self.renderer.device)
-        self.rgb = self.output.blank_frames(count, rules.image_size)
+        self.rgb = self.output.blank_frames(count, rules.image_size, rules.image_size)
         self.episodes = Episodes(count, rules)
         self.scenes: dict[int, Scene] = {}
         self.scene_names = np.full(count, None, object)
@@ -52,44 +60,55 @@ class Batch:
         self._episodes_in_scene = np.zeros(count, np.int64)
         self._category = np.zeros((count, rules.max_targets), np.int64)
 
-    def next_scene(
-        self, row: int, rng: np.random.Generator, seeded: bool = False, asked_for: object = None
-    ) -> str | Scene | None:
-        """The scene that a reset should change to, or None if the present one has episodes left."""
-        if asked_for is not None:
-            # The runner sends loaded scenes, since its workers may lack the files.
-            return asked_for if isinstance(asked_for, Scene) else str(asked_for)
+    def next_start(
+        self,
+        row: int,
+        rng: np.random.Generator,
+        seeded: bool = False,
+        scene: object = None,
+        state: object = None,
+    ) -> Start:
+        """Where a reset takes the row. It changes nothing, so a refusal does no harm."""
+        if state is not None:
+            if not isinstance(state, State) or scene is not None:
+                raise InputError(f"Give what get_state returned, and no scene, not {quote(state)}.")
+            scene = state.scene
         limit = self.config.episodes_per_scene
         spent = limit is not None and self._episodes_in_scene[row] >= limit
-        return self.pool.draw(rng) if seeded or spent or row not in self.scenes else None
+        if scene is None and (seeded or spent or row not in self.scenes):
+            scene = self.pool.draw(rng)
+        if scene is None:
+            return Start(None)
+        loaded = scene if isinstance(scene, Scene) else self.pool.load(str(scene))
+        require_room_for(len(loaded.objects), self.rules)
+        if state:
+            state.require_fit(loaded, self.rules, self.slot_arrays)
+        return Start(loaded, state)
 
-    def load(self, new_scenes: dict[int, str | Scene | None]) -> dict[int, Scene | None]:
-        """A step of its own, so that a bad name changes nothing."""
-        loaded = {
-            row: self.pool.load(scene) if isinstance(scene, str) else scene
-            for row, scene in new_scenes.items()
-        }
-        for scene in filter(None, loaded.values()):
-            require_room_for(len(scene.objects), self.rules)
-        return loaded
-
-    def reset(self, new_scenes: dict[int, Scene | None]) -> None:
-        """Starts an episode in each of these rows: in the given scene, or with None in its own."""
-        if not new_scenes:
+    def reset(self, starts: dict[int, Start]) -> None:
+        if not starts:
             return
-        rows = np.array(list(new_scenes))
+        rows = np.array(list(starts))
         for listener in self.listeners if self.scenes else ():
             listener.before_reset(rows)
-        for row, scene in new_scenes.items():
+        self.slot_arrays.reset(rows)
+        for row, (scene, state) in starts.items():
             if scene:
                 self._enter(row, scene)
             self.episodes.begin(row, _briefing(self.scenes[row]))
+            # To finish, read the score and go back is to ask an oracle.
+            self.truth_read[row] = state is not None
+            if state:
+                self.episodes.set_row(row, state.episode)
+                self.slot_arrays.set_row(row, state.wrappers)
         self._episodes_in_scene[rows] += 1
-        self.truth_read[rows] = False
-        self.slot_arrays.reset(rows)
-        self.rgb[self.output.convert(rows)] = self.draw(rows, np.zeros_like(rows))
+        self.rgb[self.output.convert(rows)] = self.draw(rows, self.episodes.frame_count[rows] - 1)
         for listener in self.listeners:
             listener.after_reset(rows)
+
+    def state(self, row: int) -> State:
+        scene, arrays = self.scenes[row], self.episodes.get_row(row)
+        return State(scene.name, checksum(scene), self.rules, arrays, self.slot_arrays.get_row(row))
 
     def step_calls(self, turns: dict[int, Sequence[Any]]) -> dict[int, dict[str, Any]]:
         """Plays each row's calls. Returns the `results` and `frames` of each row's `info`."""
@@ -154,6 +173,8 @@ class Batch:
 
     def rows_in(self, slots: Any) -> Ints:
         """`slots` is what a user gave: indices, a mask, or None for all."""
+        if not self.scenes:
+            raise ResetNeeded("There is no episode yet. Call reset first.")
         try:
             return self.rows if slots is None else np.atleast_1d(self.rows[_as_index(slots)])
         except IndexError as error:

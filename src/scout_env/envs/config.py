@@ -25,6 +25,8 @@ from scout_env.task.rules import Preset, Rules
 DEFAULT_MAX_TARGETS = 40
 MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
+VARIANTS: dict[str, Any] = {}
+"""The arguments that make another task than the benchmark's, each with its default as JSON."""
 
 _Size = Annotated[int, Field(gt=0, le=MAX_RENDER_SIZE)]
 _Scene = Annotated[

@@ -1,11 +1,12 @@
 """Changes to each frame, made as it is drawn, before anything can show or save it."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from scout_env.arrays import Floats, Pixels
+from scout_env.envs.output import to_numpy
 from scout_env.errors import InputError
 
 
@@ -33,3 +34,12 @@ def transformed(image: Pixels, view: View, f: FrameTransform, shape: tuple[int, 
             f"with {changed.shape}. For another size, give TransformFrames size=(height, width)."
         )
     return changed
+
+
+def require_same_frame(shown: Any, captured: Any) -> None:
+    """A wrapper that changes only `obs["rgb"]` would spoil an experiment without a sign."""
+    if not np.array_equal(to_numpy(shown), to_numpy(captured)):
+        raise InputError(
+            'A wrapper has changed obs["rgb"], and not the frames that a model is shown and a run '
+            "folder keeps. Use scout_env.wrappers.TransformFrames, which changes them all."
+        )

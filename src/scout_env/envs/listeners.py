@@ -25,7 +25,7 @@ class StepListener:
         """The episodes in `slots`, ended or not, are about to be replaced."""
 
     def after_reset(self, slots: Ints) -> None:
-        """New ones have begun there, and have their first frames."""
+        """New ones have begun there, or states have been restored, and their frames are drawn."""
 
     def after_step(self, step: Step) -> None:
         """Episodes that this turn has ended are still in their slots."""

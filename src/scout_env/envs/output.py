@@ -46,19 +46,19 @@ class Output:
         """Gymnasium's are float64, which in torch would widen a trainer's returns and losses."""
         return rewards if self.kind == "numpy" else self.convert(rewards.astype(np.float32))
 
-    def blank_frames(self, count: int, size: int) -> Any:
+    def blank_frames(self, count: int, height: int, width: int) -> Any:
         """Refuses a batch with no room for its frames."""
         for place, copies, available in self._memories():
-            if (needed := copies * count * size * size * 3) > available:
+            if (needed := copies * count * height * width * 3) > available:
                 raise UnavailableError(
-                    f"{count:,} envs at {size} px need {needed / 1e9:,.1f} GB for their frames, "
+                    f"{count:,} envs at {width} px need {needed / 1e9:,.1f} GB for their frames, "
                     f"and {place} has {available / 1e9:,.1f} GB. Lower num_envs or image_size."
                 )
         if self.kind == "numpy":
-            return np.zeros((count, size, size, 3), np.uint8)
+            return np.zeros((count, height, width, 3), np.uint8)
         import torch
 
-        return torch.zeros((count, size, size, 3), dtype=torch.uint8, device=self.device)
+        return torch.zeros((count, height, width, 3), dtype=torch.uint8, device=self.device)
 
     def _memories(self) -> list[tuple[str, int, int]]:
         """Each one's name, how many frames an env takes there, and its bytes."""

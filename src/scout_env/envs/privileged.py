@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
-from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Bools, Ints
 from scout_env.envs.batch import Batch
@@ -63,7 +62,7 @@ class VectorPrivileged:
         scenes, episodes = self._batch.scenes, self._batch.episodes
         return [
             predictions_document(scenes[row], episodes.submitted[row], episodes.submitted_mask[row])
-            for row in self._rows(slots)
+            for row in self._batch.rows_in(slots)
         ]
 
     def metrics(self, *, slots: Any = None) -> dict[str, Any]:
@@ -91,13 +90,8 @@ class VectorPrivileged:
         return Labels(*map(batch.output.convert, labels))
 
     def _reveal(self, slots: Any) -> Ints:
-        self._batch.truth_read[rows := self._rows(slots)] = True
+        self._batch.truth_read[rows := self._batch.rows_in(slots)] = True
         return rows
-
-    def _rows(self, slots: Any) -> Ints:
-        if not self._batch.scenes:
-            raise ResetNeeded("There is no episode yet. Call reset first.")
-        return self._batch.rows_in(slots)
 
 
 class Privileged:

@@ -12,6 +12,7 @@ from scout_env.envs.config import check_options, check_render_mode
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import Privileged
 from scout_env.envs.spaces import observation_space
+from scout_env.envs.state import State
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.episodes import End
 
@@ -56,11 +57,14 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Starts an episode in `options["scene"]`, or else in a scene drawn from `scenes`."""
+        """Starts an episode in `options["scene"]`, or else in a scene drawn from `scenes`.
+
+        With `options["state"]` it is `set_state`, and wrappers make their observations of it.
+        """
         super().reset(seed=seed)
-        scene = check_options(options, "scene").get("scene")
-        new_scene = self._batch.next_scene(0, self.np_random, seed is not None, scene)
-        self._batch.reset(self._batch.load({0: new_scene}))
+        options = check_options(options, "scene", "state")
+        start = self._batch.next_start(0, self.np_random, seed is not None, **options)
+        self._batch.reset({0: start})
         return self._observe(), self._batch.first_info(0)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -82,6 +86,17 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
             flags = self.output.convert(np.array([ended, False]))
             return self._observe(), self.output.rewards(np.array(reward)), flags[0], flags[1], info
         return self._observe(), reward, ended, False, info
+
+    def get_state(self) -> State:
+        """The episode as it stands, with what our wrappers keep of it."""
+        return self._batch.state(self._batch.rows_in(None).item())
+
+    def set_state(self, state: State) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Goes on from `state`, which any env with the same arguments may have given.
+
+        It returns what `reset` does. The episode counts as privileged from now on.
+        """
+        return self.reset(options={"state": state})
 
     def render(self) -> Any:
         """The latest frame. It shows nothing that the agent has not paid an image for."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -15,11 +16,13 @@ from gymnasium.vector.utils import batch_space
 from scout_env.arrays import Bools, Ints
 from scout_env.envs.actions import action_space, as_array_turn, as_calls
 from scout_env.envs.base import BaseEnv
+from scout_env.envs.batch import Start
 from scout_env.envs.config import check_options, check_render_mode
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.spaces import observation_space
+from scout_env.envs.state import State
 from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
 from scout_env.task.episodes import End
@@ -64,19 +67,19 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
     ) -> tuple[dict[str, Any], Info]:
         """Slot i gets `seed + i`, or `seed[i]`.
 
-        `options["reset_mask"]` chooses the slots to reset. `options["scene"]` is a name for all of
-        them, or one for each slot, where None leaves the choice to the seed.
+        `options["reset_mask"]` chooses the slots to reset. `options["scene"]` is a scene for all of
+        them, or one for each slot, where None leaves the choice to the seed. `options["state"]` is
+        a state in the same way, as for `set_state`.
         """
-        options = check_options(options, "scene", "reset_mask")
-        seeds, scenes = self._seeds(seed), self._per_slot("scene", options.get("scene"))
-        new_scenes, rngs = {}, list(self._rngs)
+        options = check_options(options, "scene", "state", "reset_mask")
+        scenes, states = (self._per_slot(name, options.get(name)) for name in ("scene", "state"))
+        starts, seeds, rngs = {}, self._seeds(seed), list(self._rngs)
         for row in np.flatnonzero(self._slots_to_reset(options.get("reset_mask"))).tolist():
             if seeded := seeds[row] is not None:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
-            new_scenes[row] = self._batch.next_scene(row, rngs[row], seeded, scenes[row])
-        loaded = self._batch.load(new_scenes)
+            starts[row] = self._batch.next_start(row, rngs[row], seeded, scenes[row], states[row])
         self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
-        info = self._reset_slots(loaded, {})
+        info = self._reset_slots(starts, {})
         return self._batch.observe(), info
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
@@ -103,11 +106,31 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         info: Info = {"scene": batch.scene_names.copy(), "_scene": np.ones(self.num_envs, bool)}
         for row, row_info in row_infos.items():
             info = self._add_info(info, row_info, row)
-        restarting = np.flatnonzero(ended if mode == AutoresetMode.SAME_STEP else waiting).tolist()
-        loaded = batch.load({row: batch.next_scene(row, self._rngs[row]) for row in restarting})
-        info = self._reset_slots(loaded, info)
+        due = waiting | ended if mode == AutoresetMode.SAME_STEP else waiting
+        starts = {r: batch.next_start(r, self._rngs[r]) for r in np.flatnonzero(due).tolist()}
+        info = self._reset_slots(starts, info)
         ended, never = map(self.output.convert, (ended, np.zeros_like(ended)))
         return batch.observe(), self.output.rewards(rewards), ended, never, info
+
+    def get_state(self, slots: Any = None) -> Any:
+        """A list with a state for each of `slots` (indices, a mask, or all); or one index's."""
+        states = list(map(self._batch.state, self._batch.rows_in(slots).tolist()))
+        return states[0] if slots is not None and np.ndim(slots) == 0 else states
+
+    def set_state(
+        self, state: State | Sequence[State], slots: Any = None
+    ) -> tuple[dict[str, Any], Info]:
+        """Puts one state into all of `slots`, or one into each. It returns what `reset` does.
+
+        Those episodes count as privileged from now on.
+        """
+        rows = self._batch.rows if slots is None else self._batch.rows_in(slots)
+        given = list(state) if isinstance(state, Sequence) else [state]
+        if len(given) not in (1, len(rows)) or None in given:
+            raise InputError(f"Give one state, or one for each of the {len(rows)} slots.")
+        by_row = dict(zip(rows.tolist(), cycle(given)))
+        states = [by_row.get(row) for row in range(self.num_envs)]
+        return self.reset(options={"state": states, "reset_mask": np.isin(self._batch.rows, rows)})
 
     @contextmanager
     def paused(self, slots: Any) -> Iterator[None]:
@@ -147,9 +170,9 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
                 "final_info": {"scene": self._batch.scene_names[row]} | row_infos[row],
             }
 
-    def _reset_slots(self, new_scenes: dict[int, Scene | None], info: Info) -> Info:
-        self._batch.reset(new_scenes)
-        for row in new_scenes:
+    def _reset_slots(self, starts: dict[int, Start], info: Info) -> Info:
+        self._batch.reset(starts)
+        for row in starts:
             info = self._add_info(info, self._batch.first_info(row), row)
         return info
 
@@ -170,7 +193,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         return seeds
 
     def _per_slot(self, name: str, given: Any) -> list[Any]:
-        if given is None or isinstance(given, str | PathLike):
+        if given is None or isinstance(given, str | PathLike | Scene | State):
             return [given] * self.num_envs
         if not isinstance(given, Sequence | np.ndarray) or len(given) != self.num_envs:
             raise InputError(f"{name} must be one value, or a list of {self.num_envs}.")

@@ -61,6 +61,8 @@ class EpisodeLog:
         for name, image in entry.frames.items():
             Image.fromarray(image).save(png := BytesIO(), "PNG", compress_level=1)
             write_whole(self.folder / name, png.getvalue())
+        if entry.start:
+            write_json(self.folder / files.START, entry.start)
         if entry.turn:
             with (self.folder / files.TURNS).open("ab") as file:
                 file.write(_lines([_plain(entry.turn)]))
@@ -96,11 +98,10 @@ class EpisodeLog:
         write_json(self.folder / files.GROUND_TRUTH, ending.ground_truth)
         if any(turn.memo and turn.memo.usage for turn in self.turns):
             write_json(self.folder / files.USAGE, files.total_usage(self.turns).model_dump())
-        labels = {"format_version", "agent", "protocol", "turn_is", "versions"}
+        labels = {"format_version", "agent", "protocol", "wrappers", "turn_is", "versions"}
         summary = {
             **self._run.model_dump(include=labels),
             "turns": len(self.turns),
-            "images": 1 + sum("frame" in result for turn in self.turns for result in turn.results),
             **ending.summary,
         }
         write_json(self.folder / files.EPISODE_INFO, summary)

@@ -22,6 +22,7 @@ LOG = "run.log"
 # Ours: one at the top, and one for each episode.
 RUN = "run.json"
 TURNS = "turns.jsonl"
+START = "start.json"  # Only where an episode was restored from a state.
 REPEAT_PREFIX = "repeat_"
 
 Blame: TypeAlias = Literal["model", "provider", "agent", "user"] | None
@@ -48,6 +49,7 @@ BLAME: dict[str, Blame] = {
 _FolderName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 _Number = Annotated[FiniteFloat, Strict(), Field(ge=-1e9, le=1e9)]  # So that no volume overflows.
 _Vector = tuple[_Number, _Number, _Number]
+_Row = tuple[_Number, _Number, _Number, _Number]
 
 
 class Run(BaseModel):
@@ -66,6 +68,8 @@ class Run(BaseModel):
     """Of the built-in homes: their ground truth never changes, but their frames may."""
     env: dict[str, Any]
     """Those other arguments of the env that bear on results."""
+    wrappers: list[str] = []
+    """What each of `evaluate`'s added, from the innermost out."""
     agent_settings: dict[str, Any] = {}
     """All else that bears on results."""
     turn_is: Literal["reply", "call"] = "reply"
@@ -152,9 +156,18 @@ class EpisodeOrigin(BaseModel):
     agent: str
     privileged: bool
     protocol: Preset
+    wrappers: list[str] = []
     scene: str | None = None
     end_reason: str | None = None
     turns: int = 0
+
+
+class Start(BaseModel):
+    """`start.json`: the arrays of `Episodes`, where an episode did not begin as its scene does."""
+
+    model_config = ConfigDict(extra="allow")
+
+    frame_poses: list[tuple[_Row, _Row, _Row, _Row]] = Field(min_length=1)
 
 
 class Versioned(BaseModel):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from io import BytesIO
 from math import isclose
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium as gym
 import numpy as np
@@ -13,7 +13,7 @@ from PIL import Image
 from pydantic_core import to_jsonable_python
 
 from scout_env.arrays import Pixels
-from scout_env.envs.frames import View
+from scout_env.envs.frames import View, require_same_frame
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.records.format import RecordedTurn
@@ -39,22 +39,19 @@ class Player:
     info: dict[str, Any]
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
-        if not isinstance(base := env.unwrapped, ScoutEnv):
-            raise InputError(f"A wrapper must return the env that it was given, not {env!r}.")
+        base = cast("ScoutEnv", env.unwrapped)
         self.env, self.base = env, base
         self._saved, self._entries = Saved(), list[Entry]()
         self._recorder = Recorder(base, self._keep)
         base.add_frame_transform(self._saved_frame)
         self.turn_count, self.ended = 0, False
 
-    def start(self, seed: int, scene: str | None = None, saved: Saved | None = None) -> list[Entry]:
-        """If `saved` has turns, `catch_up` comes next."""
+    def start(self, seed: int, saved: Saved | None = None, **options: Any) -> list[Entry]:
+        """`options` are those of `reset`. If `saved` has turns, `catch_up` comes next."""
         self._recorder.end(0, "abandoned")
         self._saved, self._entries, self.turn_count, self.ended = saved or Saved(), [], 0, False
         with _ENV_LOCK:
-            self.obs, self.info = self.env.reset(
-                seed=seed, options={"scene": scene} if scene else None
-            )
+            self.obs, self.info = self.env.reset(seed=seed, options=options or None)
         return self._new_entries()
 
     def catch_up(self, recall: Callable[[dict[str, Any]], None] = lambda memo: None) -> list[Entry]:
@@ -114,13 +111,23 @@ class Player:
     def _new_entries(self) -> list[Entry]:
         """Less what is on record."""
         entries, self._entries, new = self._entries, [], []
-        for frames, turn, ending in entries:
+        self._require_honest_frames()
+        for frames, turn, ending, start in entries:
             if turn and turn.turn < len(self._saved.turns):
                 self._hold_to(self._saved.turns[turn.turn], turn)
                 turn = None
             unsaved = {name: frames[name] for name in frames if name not in self._saved.frames}
-            new.append(Entry(unsaved, turn, ending))
+            new.append(Entry(unsaved, turn, ending, start))
         return new
+
+    def _require_honest_frames(self) -> None:
+        """An array policy may have its image scaled or stacked. No other change goes unrecorded."""
+        if self.env is self.base or not isinstance(self.obs, Mapping) or "rgb" not in self.obs:
+            return
+        shown, drawn = self.obs["rgb"], self.base.latest_frame()
+        same_form = (shown.shape, shown.dtype) == (drawn.shape, drawn.dtype)
+        if same_form or self.base.config.action_mode == "calls":
+            require_same_frame(shown, drawn)
 
     def _hold_to(self, then: RecordedTurn, now: RecordedTurn) -> None:
         if not _alike(then.results, now.results):

@@ -42,6 +42,7 @@ class Episode:
     """What is wrong with its trace, if it can be scored all the same."""
     official: harness.HarnessEpisode | None = None
     """None if we played it."""
+    start: files.Start | None = None
 
     @cached_property
     def score(self) -> Score:
@@ -178,6 +179,7 @@ def read_episode(folder: Path, in_batch: bool = False) -> Episode:
         origin,
         flaw,
         None if origin else harness.HarnessEpisode.read(folder, trace),
+        read_start(folder) if origin else None,
     )
 
 
@@ -235,6 +237,10 @@ def read_turns(folder: Path) -> list[files.RecordedTurn]:
     if any(t.turn != number or len(t.calls) != len(t.results) for number, t in enumerate(turns)):
         raise InputError(f"{path}: a turn is missing, repeated or incomplete.")
     return turns
+
+
+def read_start(folder: Path) -> files.Start | None:
+    return read_json(path, files.Start) if (path := folder / files.START).exists() else None
 
 
 def read_usage(folder: Path) -> files.Usage:

@@ -26,11 +26,12 @@ class Ending(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """What an episode adds to its record at once. The first has frames alone."""
+    """What an episode adds to its record at once. The first has no turn and no ending."""
 
     frames: Mapping[str, Pixels] = {}
     turn: RecordedTurn | None = None
     ending: Ending | None = None
+    start: dict[str, Any] | None = None
 
 
 @dataclass
@@ -57,10 +58,7 @@ class Recorder(StepListener):
     def after_reset(self, slots: Ints) -> None:
         for slot in slots.tolist():
             if self._begun % self._every == 0:
-                twin = Episodes(1, self._env.rules)
-                twin.begin(0, self._env.episodes.briefings[slot])
-                self._recordings[slot] = _Recording(twin)
-                self._write(slot, Entry({frame_name(0): _copy(self._env.latest_frame(slot))}))
+                self._begin(slot)
             self._begun += 1
 
     def after_step(self, step: Step) -> None:
@@ -80,6 +78,16 @@ class Recorder(StepListener):
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves the episodes in play to the original, and records from its next reset."""
         return vars(self) | {"_recordings": {}}
+
+    def _begin(self, slot: int) -> None:
+        env, twin = self._env, Episodes(1, self._env.rules)
+        twin.begin(0, env.episodes.briefings[slot])
+        twin.set_row(0, arrays := env.episodes.get_row(slot))
+        self._recordings[slot] = _Recording(twin)
+        frames = {frame_name(n): _copy(image) for n, image in enumerate(env.frames_so_far(slot))}
+        restored = arrays["turns_left"] < env.rules.max_turns
+        start = {name: array.tolist() for name, array in arrays.items()} if restored else None
+        self._write(slot, Entry(frames, start=start))
 
     def _entry(self, slot: int, recording: _Recording, step: Step) -> Entry:
         env = self._env
@@ -107,6 +115,7 @@ class Recorder(StepListener):
         summary = {
             "scene": self._env.scene_name(slot),
             "privileged": bool(privileged.used[slot]),
+            "images": int(self._env.episodes.frame_count[slot]),
             "finished": reason == "finished",
             "end_reason": reason,
             "blame": BLAME[reason],

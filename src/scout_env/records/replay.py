@@ -1,19 +1,23 @@
 """Checks a run folder of ours, by playing its recorded calls again."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from scout_env.envs.single import ScoutEnv
+from scout_env.envs.state import State
 from scout_env.errors import InputError, ScoutError
+from scout_env.records.format import START
 from scout_env.records.player import Player, Saved
 from scout_env.records.reader import (
     episode_folders,
     has_ended,
     read_episode,
     read_settings,
+    read_start,
     read_turns,
     repeats_in,
 )
@@ -44,10 +48,26 @@ def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
         with ScoutEnv(scenes=episode.scene, **arguments) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
-            (player := Player(env)).start(seed=0, saved=Saved(turns))
+            (player := Player(env)).start(0, Saved(turns), state=_restored_state(env, folder))
             player.catch_up()
             now = env.privileged.metrics()
     except ScoutError as error:
         return str(error)
     same = np.allclose(list(episode.score.metrics.values()), list(now.values()), atol=1e-6)
     return None if same else "Its calls give another score than its files do."
+
+
+def _restored_state(env: ScoutEnv, folder: Path) -> State | None:
+    if not (start := read_start(folder)):
+        return None
+    env.reset(seed=0)
+    state = env.get_state()
+    likes = state.episode | {"frame_poses": np.zeros((len(start.frame_poses), 4, 4))}
+    try:
+        arrays = {
+            name: np.array(getattr(start, name), like.dtype).reshape(like.shape)
+            for name, like in likes.items()
+        }
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"{folder / START} is damaged: {error}") from None
+    return replace(state, episode=arrays)

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from scout_env.envs.config import EnvConfig
+from scout_env.envs.config import VARIANTS, EnvConfig
 from scout_env.errors import InputError
 from scout_env.files import write_json
 from scout_env.records import format as files
@@ -20,12 +20,14 @@ from scout_env.task.rules import Rules
 
 _LOCK = ".lock"
 _JOIN_WITHIN_S = 10
-_NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene", "max_views"}
+_NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene"}
 
 
 def describe_run(config: EnvConfig, rules: Rules, scenes: Sequence[str], **rest: Any) -> files.Run:
     """`rest` are the fields of `Run` that tell of the agent."""
     settings = config.model_dump(mode="json", exclude=_NO_EFFECT_ON_RESULTS)
+    if config.action_mode == "calls":
+        del settings["max_views"]
     suite, protocol = ", ".join(settings.pop("scenes")), settings.pop("protocol")
     return files.Run(
         suite=suite,
@@ -87,10 +89,11 @@ def join_run(folder: Path, run: files.Run) -> None:
 
 def write_run(repeat_folder: Path, run: files.Run) -> None:
     if earlier := read_settings(repeat_folder):
-        first, now = earlier.notes | earlier.versions, run.notes | run.versions
+        notes = run.notes | earlier.notes  # A wrapper outside `Record` adds its own later.
+        first, now = notes | earlier.versions, run.notes | run.versions
         changed = {key: now[key] for key in now if now[key] != first.get(key)}
         news = [changed] * (changed != [{}, *earlier.resumed_with][-1])
-        update = {"episodes": earlier.episodes | run.episodes}
+        update = {"episodes": earlier.episodes | run.episodes, "notes": notes}
         run = earlier.model_copy(update=update | {"resumed_with": earlier.resumed_with + news})
     write_json(repeat_folder / files.RUN, run.model_dump())
 
@@ -127,4 +130,4 @@ def _repeat_folders(folder: Path, repeats: int) -> list[Path]:
 
 def _deciding(run: files.Run) -> dict[str, Any]:
     apart = {"env", "agent_settings", "episodes", "notes", "versions", "resumed_with"}
-    return run.model_dump(exclude=apart) | run.env | run.agent_settings
+    return run.model_dump(exclude=apart) | VARIANTS | run.env | run.agent_settings

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from scout_env.arrays import Floats
-from scout_env.records.format import RecordedCall, RecordedTurn
+from scout_env.records.format import RecordedCall, RecordedTurn, Start
 from scout_env.task import tools
 from scout_env.task.parsing import CallError, parse_arguments, without_reason
 
@@ -83,8 +83,11 @@ class Play:
     """Those accepted, where the trace has their arguments."""
 
     @classmethod
-    def of(cls, turns: Sequence[RecordedTurn]) -> Self:
+    def of(cls, turns: Sequence[RecordedTurn], start: Start | None = None) -> Self:
         play = cls(turn_count=len(turns))
+        if start:
+            play.frames = [Camera(START, np.array(pose)) for pose in start.frame_poses]
+            play.cameras = list(play.frames)
         for turn in turns:
             for call, result in zip(turn.calls, turn.results, strict=True):
                 play._note(turn.turn, call, result)

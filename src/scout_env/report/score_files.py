@@ -59,7 +59,9 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
         "macro": finished and finished.macro,
         "micro": finished and finished.micro,
         **{key: getattr(scores, key) for key in ("agent", "privileged", "suite", "protocol")},
-        **{key: getattr(scores, key) for key in ("effort", "turn_budgets", "uncounted")},
+        **{
+            key: getattr(scores, key) for key in ("effort", "turn_budgets", "uncounted", "variants")
+        },
         "all_episodes": everything and vars(everything),
         "usage": scores.usage.model_dump(),
         "end_reasons": scores.end_reasons,

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
+from scout_env.envs.config import VARIANTS
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, EpisodeOrigin, Usage
 from scout_env.records.reader import Episode, RunFolder, read_run
@@ -26,6 +27,7 @@ class Labels(NamedTuple):
     protocol: str
     effort: str | None
     turn_budgets: list[int]
+    variants: list[str]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class RunScores:
 
     As in its scorer, they are neither in `finished` nor in `excluded`.
     """
+    variants: list[str] = field(default_factory=list)
+    """How the task differed from the benchmark's: the env's arguments, and then wrappers."""
 
 
 def score_run(folder: str | PathLike[str]) -> RunScores:
@@ -89,7 +93,7 @@ def scores_of(read: RunFolder) -> RunScores:
     diagnoses, flaws = {}, dict(read.flaws)
     for each in episodes:
         turns, flaw = read_play(each.folder)
-        diagnoses[each.name] = diagnose(each, Play.of(turns), read.rules_of(each))
+        diagnoses[each.name] = diagnose(each, Play.of(turns, each.start), read.rules_of(each))
         flaws |= {each.name: flaw} if flaw else {}
     excluded = unfinished | broken_off | read.unreadable
     return RunScores(
@@ -128,6 +132,8 @@ def labels_of(read: RunFolder) -> Labels:
     budgets = {each.max_turns for each in played}
     if read.run:
         budgets.add(read.rules.max_turns)
+    env = VARIANTS | (read.run.env if read.run else {})
+    variants = [f"{name}={env[name]}" for name in VARIANTS if env[name] != VARIANTS[name]]
     counted = _counted(read) or read.episodes
     official = all(episode.scene in OFFICIAL_SCENES for episode in counted)
     return Labels(
@@ -137,6 +143,7 @@ def labels_of(read: RunFolder) -> Labels:
         presets.pop(),
         ", ".join(sorted(filter(None, efforts))) or None,
         sorted(filter(None, budgets)),
+        [*variants, *dict.fromkeys(each for origin in origins for each in origin.wrappers)],
     )
 
 

@@ -44,7 +44,8 @@ def agent(name: str, privileged: bool) -> str:
 
 def settings(run: "Labels | RunScores") -> dict[str, str]:
     """Those that are recorded, by label."""
-    said = {"Effort": run.effort, "Turn budget": " or ".join(map(str, run.turn_budgets))}
+    budgets, variants = " or ".join(map(str, run.turn_budgets)), "; ".join(run.variants)
+    said = {"Effort": run.effort, "Turn budget": budgets, "Variant": variants}
     return {label: value for label, value in said.items() if value}
 
 

@@ -1,6 +1,6 @@
 """`scout run` from Python, its dry run, and its progress on the terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
@@ -11,12 +11,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from scout_env.agents.protocol import Agent
 from scout_env.agents.vlm import VLM
+from scout_env.records.player import Player
 from scout_env.records.run_folder import check_folder
 from scout_env.report.score_files import write_scores
 from scout_env.report.scores import RunScores, score_run
 from scout_env.runner.run import play_run
 from scout_env.runner.scheduler import Tally
-from scout_env.runner.specs import RunSpec
+from scout_env.runner.specs import RunSpec, Wrap
 from scout_env.runner.worker import EventLoop
 
 
@@ -25,6 +26,7 @@ def evaluate(
     *,
     out: str | PathLike[str],
     name: str | None = None,
+    wrappers: Sequence[Wrap] = (),
     limit: int | None = None,
     repeats: int = 1,
     concurrency: int = 1,
@@ -36,11 +38,17 @@ def evaluate(
 ) -> RunScores:
     """Plays a new agent on each of `scenes`, records the run in `out`, and scores it.
 
+    Each episode gets a new env, wrapped by each `f(env)` of `wrappers` in turn. The agent's
+    observations and actions are the outermost one's, so with `action_mode="arrays"` it is a policy.
+
     Called again with the same folder, it goes on where it stopped. If `max_cost` in USD stops it,
     or a provider fails in some episodes, it returns as usual, with those in `open`.
     `docs/runs.md` explains each argument.
     """
-    spec, folder = RunSpec.of(agent_factory, name, limit, env_arguments), Path(out).expanduser()
+    spec, folder = (
+        RunSpec.of(agent_factory, name, limit, env_arguments, wrappers),
+        Path(out).expanduser(),
+    )
     with _showing_progress(progress) as show:
         play_run(
             spec,
@@ -61,12 +69,12 @@ def dry_run(spec: RunSpec, folder: Path, repeats: int) -> Iterator[str]:
     check_folder(folder, spec.run, repeats)
     task = spec.task
     for name in reversed(task.scenes):
-        with task.make_env(task.pool.load(name)) as env:
-            obs, _ = env.reset(seed=0)
+        with closing(Player(task.make_env(task.pool.load(name)))) as player:
+            player.start(seed=0)
     yield f"All {len(task.scenes)} scenes load and draw."
     if model := spec.agent.model:
         with closing(EventLoop()) as loop:
-            yield from loop.result_of(model.agent(task.rules).probe(obs["rgb"]))
+            yield from loop.result_of(model.agent(task.rules).probe(player.base.latest_frame()))
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """What a run will play, and who: worked out and checked before anything is written or paid for."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import accumulate
 from typing import Any, Self, TypeAlias
 
 import gymnasium as gym
@@ -13,6 +14,7 @@ from scout_env.agents.vlm import VLM
 from scout_env.envs.config import EnvConfig
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
+from scout_env.records.descriptions import describe, describe_wrapping
 from scout_env.records.format import Run
 from scout_env.records.run_folder import describe_run
 from scout_env.redaction import without_secrets
@@ -22,6 +24,7 @@ from scout_env.scenes.pool import ScenePool
 from scout_env.scenes.scene import Scene
 from scout_env.task.rules import Rules
 
+Wrap: TypeAlias = Callable[[Any], gym.Env[Any, Any]]
 MakeEnv: TypeAlias = Callable[[Scene | str], gym.Env[Any, Any]]
 
 
@@ -33,26 +36,40 @@ class TaskSpec:
     rules: Rules
     pool: ScenePool
     scenes: list[str]
+    wrappers: tuple[Wrap, ...]
 
     @classmethod
-    def of(cls, limit: int | None, env_arguments: dict[str, Any]) -> Self:
+    def of(
+        cls, limit: int | None, env_arguments: dict[str, Any], wrappers: Sequence[Wrap] = ()
+    ) -> Self:
         require_at_least_one(limit=limit)
         config = EnvConfig.from_arguments(env_arguments)
-        if (config.action_mode, config.output) != ("calls", "numpy"):
-            raise InputError('Agents play with action_mode="calls" and output="numpy".')
+        if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
+            raise InputError("wrappers is a list of functions or classes that each take an env.")
         pool = ScenePool(config.scenes, config.data_dir, config.target_count)
         scenes = _scenes_to_play(list(pool.names), limit)
         require_official_truth(scenes, config.data_dir)
-        return cls(config, config.rules(pool.most_targets), pool, scenes)
+        return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers))
 
     def describe(self, **labels: Any) -> Run:
+        """The wrappers are tried here, on an env that any machine can make."""
+        anywhere = self.config.model_copy(update={"renderer": "raster", "device": "cpu"})
+        bare = replace(self, config=anywhere, wrappers=()).make_env("rooms")
+        layers = list(accumulate(self.wrappers, _wrapped, initial=bare))
+        layers[-1].close()
+        labels["wrappers"] = list(map(describe_wrapping, self.wrappers, layers, layers[1:]))
+        labels["notes"] = bare.get_wrapper_attr("notes") | labels.get("notes", {})
         return describe_run(self.config, self.rules, self.scenes, **labels)
+
+    def require_calls(self) -> None:
+        if (self.config.action_mode, self.config.output) != ("calls", "numpy"):
+            raise InputError('A model plays with action_mode="calls" and output="numpy".')
 
     @property
     def make_env(self) -> MakeEnv:
         """Makes the env of one episode. Given a loaded scene, it needs no file, on any machine."""
         room = dict.fromkeys(("max_targets", "target_count"), self.rules.max_targets)
-        return partial(_make_env, self.config.model_dump(exclude={"scenes"}) | room)
+        return partial(_make_env, self.config.model_dump(exclude={"scenes"}) | room, self.wrappers)
 
 
 @dataclass(frozen=True)
@@ -94,10 +111,13 @@ class RunSpec:
         name: str | None,
         limit: int | None,
         env_arguments: dict[str, Any],
+        wrappers: Sequence[Wrap],
     ) -> Self:
         if isinstance(factory, VLM) and factory.harness is not None:
             env_arguments = {"protocol": "reference"} | env_arguments
-        task = TaskSpec.of(limit, env_arguments)
+        task = TaskSpec.of(limit, env_arguments, wrappers)
+        if isinstance(factory, VLM):
+            task.require_calls()
         agent = AgentSpec.of(factory, name, task.rules)
         return cls(task, agent, task.describe(**agent.labels))
 
@@ -116,5 +136,14 @@ def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
     return list(dict.fromkeys(names))[:limit]
 
 
-def _make_env(arguments: dict[str, Any], scene: Scene | str) -> gym.Env[Any, Any]:
-    return ScoutEnv(scenes=scene, **arguments)
+def _make_env(
+    arguments: dict[str, Any], wrappers: Sequence[Wrap], scene: Scene | str
+) -> gym.Env[Any, Any]:
+    env: gym.Env[Any, Any] = ScoutEnv(scenes=scene, **arguments)
+    return reduce(_wrapped, wrappers, env)
+
+
+def _wrapped(env: gym.Env[Any, Any], wrap: Wrap) -> gym.Env[Any, Any]:
+    if getattr(wrapped := wrap(env), "unwrapped", None) is not env.unwrapped:
+        raise InputError(f"{describe(wrap)} must return the env that it was given, wrapped.")
+    return wrapped

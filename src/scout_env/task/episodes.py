@@ -5,9 +5,12 @@ A tool acts on the episodes in `rows`, and takes one row of arguments for each. 
 own checks, for callers that want to ask first.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.briefing import Briefing
@@ -79,6 +82,22 @@ class Episodes:
         self.turns_left[row] = self.rules.max_turns
         self.tool_status[row], self.idle_turns[row] = 0, 0
         self.end[row] = End.NOT_YET
+
+    def get_row(self, row: int) -> dict[str, NDArray[Any]]:
+        """A copy of all that one episode has in the arrays, without the padding."""
+        per_target = "triangulated", "triangulated_mask", "submitted", "submitted_mask"
+        lengths = {"frame_poses": self.frame_count[row]}
+        lengths |= dict.fromkeys(per_target, self.target_count[row])
+        return {
+            name: np.array(array[row, : lengths[name]] if name in lengths else array[row])
+            for name, array in vars(self).items()
+            if isinstance(array, np.ndarray)
+        }
+
+    def set_row(self, row: int, arrays: Mapping[str, NDArray[Any]]) -> None:
+        """The inverse of `get_row`, for an episode that has just begun in the same scene."""
+        for name, value in arrays.items():
+            getattr(self, name)[(row, *map(slice, value.shape))] = value
 
     def pose(self, rows: Ints) -> Floats:
         """Camera to task (rows, 4, 4)."""

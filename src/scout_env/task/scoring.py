@@ -68,6 +68,19 @@ def best_matching_sum(gain: Floats) -> float:
     return float(gain[linear_sum_assignment(gain, maximize=True)].sum())
 
 
+def best_matching_sums(gains: Floats) -> Floats:
+    """Of each of many matrices. Where no two gains share a row or a column, all of them count."""
+    maps, rows, columns = np.unravel_index(np.flatnonzero(gains > 0), gains.shape)
+    sums = np.bincount(maps, gains[maps, rows, columns], len(gains)).astype(float)
+    size = max(gains.shape[1:])
+    shared = [
+        np.flatnonzero(np.bincount(maps * size + each) > 1) // size for each in (rows, columns)
+    ]
+    for index in np.union1d(*shared):
+        sums[index] = best_matching_sum(gains[index])
+    return sums
+
+
 def nearest_matching(distances: Floats) -> tuple[Ints, Floats]:
     """Each prediction's target and its distance, in the matching of least summed distance."""
     predictions, matched = linear_sum_assignment(distances)
@@ -126,4 +139,5 @@ def _one_map(truth: GroundTruth, targets: Ints, points: Floats) -> tuple[Targets
 
 
 def _pairs_within_groups(truth: Targets, submitted: Bools) -> tuple[Ints, ...]:
-    return np.nonzero(submitted[:, :, None] & (truth.groups[:, :, None] == truth.groups[:, None]))
+    pairs = submitted[:, :, None] & (truth.groups[:, :, None] == truth.groups[:, None])
+    return np.unravel_index(np.flatnonzero(pairs), pairs.shape)  # Faster than `nonzero`.

@@ -2,6 +2,7 @@
 and `docs/wrappers.md` explains each.
 """
 
+from scout_env.envs.listeners import StepListener
 from scout_env.wrappers import vector
 from scout_env.wrappers.add_observations import AddObservations
 from scout_env.wrappers.chat import Chat
@@ -10,6 +11,7 @@ from scout_env.wrappers.flat_observations import FlatObservations
 from scout_env.wrappers.privileged_labels import PrivilegedLabels
 from scout_env.wrappers.record import Record
 from scout_env.wrappers.training_reward import TrainingReward
+from scout_env.wrappers.transform_frames import TransformFrames
 from scout_env.wrappers.view_planning import ViewPlanning
 
 __all__ = [
@@ -19,7 +21,9 @@ __all__ = [
     "FlatObservations",
     "PrivilegedLabels",
     "Record",
+    "StepListener",
     "TrainingReward",
+    "TransformFrames",
     "ViewPlanning",
     "vector",
 ]

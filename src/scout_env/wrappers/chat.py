@@ -1,18 +1,23 @@
 """The env as messages in and out, in the format of Chat Completions, which most libraries read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
 import gymnasium as gym
+from gymnasium.error import ResetNeeded
 from gymnasium.utils import RecordConstructorArgs
 
-from scout_env.chat.narrator import Narrator, Part, last_images_only
+from scout_env.arrays import Ints
+from scout_env.chat.narrator import Jpeg, Narrator, Part, last_images_only
 from scout_env.chat.options import ChatOptions, FilePath, MarkScale
 from scout_env.chat.replies import Message, read_reply, text_of
+from scout_env.envs.listeners import StepListener
 from scout_env.errors import InputError
 from scout_env.wrappers.checks import observation_entries, single_base
 from scout_env.wrappers.infos import Info
+
+_IMAGE = None
 
 
 class Messages(gym.Space[list[Message]]):
@@ -23,7 +28,7 @@ class Messages(gym.Space[list[Message]]):
         return isinstance(other, Messages)
 
 
-class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener):
     """An observation is the whole conversation, ready to send along with `tools`.
 
     An action is the model's assistant message, as a dict or as its SDK's object, or only its tool
@@ -59,20 +64,28 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self._narrator = Narrator(base.rules, options)
         self.tools = [{"type": "function", "function": each} for each in self._narrator.tools]
         self.observation_space = Messages()
-        self._history: list[Message] = []  # Here, a user message's content is a list of `Part`.
-        self._turn = 0
+        base.notes |= self._narrator.notes() | {"marks": marks, "keep_images": keep_images}
+        # A tuple of messages, in which a user's content is a list of texts and `_IMAGE`s.
+        self._history = base.slot_array("Chat", None)
+        self._images: list[Jpeg] = []  # Apart, so that a state stays small.
+        base.add_listener(self)
+
+    def after_reset(self, slots: Ints) -> None:
+        restored = self._history[0] is not None
+        self._images = list(map(Jpeg.of, self._base.frames_so_far())) if restored else []
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[list[Message], Info]:
         obs, info = self.env.reset(seed=seed, options=options)
-        self._turn = 0
-        self._history = [
-            {"role": "system", "content": self._narrator.prompt},
-            {"role": "user", "content": self._narrator.opening(obs, info)},
-        ]
-        return self._conversation(), info | {"new_messages": _as_sent(self._history)}
+        if self._history[0] is None:
+            self._history[0] = ({"role": "system", "content": self._narrator.prompt},)
+            self._add([{"role": "user", "content": self._narrator.opening(obs, info)}])
+        return self.conversation(), info | {"new_messages": self.conversation()}
 
     def step(self, action: Any) -> tuple[list[Message], Any, bool, bool, Info]:
-        message, calls = read_reply(action, self._turn)
+        if self._history[0] is None:
+            raise ResetNeeded("Reset the env through Chat before step.")
+        turn = sum(message["role"] == "assistant" for message in self._history[0])
+        message, calls = read_reply(action, turn)
         if text := text_of(message):
             self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
         obs, reward, terminated, truncated, info = self.env.step(self._narrator.in_pixels(calls))
@@ -82,13 +95,33 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             for call, result in zip(message.get("tool_calls", ()), results, strict=True)
         ]
         new += [{"role": "user", "content": parts}] if parts else []
-        self._history += [deepcopy(message), *new]
-        self._turn += 1
+        self._add([deepcopy(message), *new])
         info = info | {"new_messages": _as_sent(new)}
-        return self._conversation(), reward, terminated, truncated, info
+        return self.conversation(), reward, terminated, truncated, info
 
-    def _conversation(self) -> list[Message]:
-        return _as_sent(self._history, self._narrator.options.keep_images)
+    def conversation(self) -> list[Message]:
+        """The latest observation, also after `set_state`."""
+        images = iter(self._images)
+        history = _map_parts(
+            self._history[0], lambda part: next(images) if part is _IMAGE else part
+        )
+        return _as_sent(history, self._narrator.options.keep_images)
+
+    def _add(self, messages: list[Message]) -> None:
+        def set_aside(part: Part) -> str | None:
+            if isinstance(part, str):
+                return part
+            self._images.append(part)
+            return _IMAGE
+
+        self._history[0] += tuple(_map_parts(messages, set_aside))
+
+
+def _map_parts(messages: Sequence[Message], f: Callable[[Any], Any]) -> list[Message]:
+    return [
+        each | {"content": list(map(f, each["content"]))} if each["role"] == "user" else each
+        for each in messages
+    ]
 
 
 def _as_sent(history: Sequence[Message], keep_images: int | None = None) -> list[Message]:

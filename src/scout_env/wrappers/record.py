@@ -1,6 +1,7 @@
 """Leaves a run folder behind any loop, for `scout score` and `scout report`."""
 
 from contextlib import suppress
+from copy import deepcopy
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
 from scout_env.records.episode_log import EpisodeLog
+from scout_env.records.format import Run
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.run_folder import describe_run, folder_names, join_run
 from scout_env.wrappers.checks import single_base, vector_base
@@ -94,9 +96,17 @@ class _SharedFolder:
         elif slot not in self._first_entries:
             self._logs[slot].add(entry)
         elif entry.turn:
-            self._logs[slot] = log = EpisodeLog(self._claim(slot), self._run)
+            run = self._with_notes()
+            self._logs[slot] = log = EpisodeLog(self._claim(slot), run)
             log.add(self._first_entries.pop(slot))
             log.add(entry)
+
+    def _with_notes(self) -> Run:
+        """Wrappers outside this one were made after it."""
+        if (notes := self._base.notes) != self._run.notes:
+            self._run = self._run.model_copy(update={"notes": deepcopy(notes)})
+            join_run(self._folder, self._run)
+        return self._run.model_copy(update={"wrappers": notes.get("frame_transforms", [])})
 
     def _claim(self, slot: int) -> Path:
         (stem,) = folder_names([self._base.scene_name(slot)])

@@ -12,7 +12,7 @@ from scout_env.envs.base import BaseEnv
 from scout_env.envs.listeners import Step, StepListener
 from scout_env.errors import InputError
 from scout_env.task.episodes import End
-from scout_env.task.scoring import best_matching_sum, nearest_matching, pair_distances, pair_ious
+from scout_env.task.scoring import best_matching_sums, nearest_matching, pair_distances, pair_ious
 from scout_env.wrappers.checks import single_base, vector_base
 from scout_env.wrappers.infos import Info
 
@@ -124,16 +124,11 @@ class _Ledger(StepListener):
         with privileged.unmarked():
             truth = privileged.targets(slots=slots)
         points, submitted = episodes.submitted[slots], episodes.submitted_mask[slots]
-        sums = np.zeros(len(slots))
         if self._measure == "iou":
-            ious = pair_ious(truth, points, submitted)
-            for row in np.flatnonzero(ious.any(axis=(1, 2))):
-                sums[row] = best_matching_sum(ious[row])
+            sums = best_matching_sums(pair_ious(truth, points, submitted))
         else:
-            distances, errors_m = (
-                pair_distances(truth, points, submitted),
-                np.full(submitted.shape, np.inf),
-            )
+            distances = pair_distances(truth, points, submitted)
+            errors_m = np.full(submitted.shape, np.inf)
             for row in np.flatnonzero(submitted.any(axis=1)):
                 errors_m[row, submitted[row]] = nearest_matching(distances[row, submitted[row]])[1]
             sums = np.exp2(-errors_m / self._half_value_m).sum(axis=1)

@@ -30,7 +30,7 @@ def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | No
     views = [f"{page.stem}-{which}.jpg" for which in ("true", "mapped")]
     for name, image in zip(views, true_and_mapped(scene, episode), strict=True):
         image.save(folder / name, quality=85)
-    play = Play.of(turns)
+    play = Play.of(turns, episode.start)
     steps = steps_of(episode, turns, play, rules, folder)
     lost = {frame.name for step in steps for frame in step.frames if not frame.url}
     if lost and episode.origin:  # An official folder often comes without its frames.

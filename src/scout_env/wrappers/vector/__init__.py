@@ -12,6 +12,7 @@ from scout_env.wrappers.flat_observations import VectorFlatObservations as FlatO
 from scout_env.wrappers.privileged_labels import VectorPrivilegedLabels as PrivilegedLabels
 from scout_env.wrappers.record import VectorRecord as Record
 from scout_env.wrappers.training_reward import VectorTrainingReward as TrainingReward
+from scout_env.wrappers.transform_frames import VectorTransformFrames as TransformFrames
 from scout_env.wrappers.view_planning import VectorViewPlanning as ViewPlanning
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ __all__ = [
     "PrivilegedLabels",
     "Record",
     "TrainingReward",
+    "TransformFrames",
     "ViewPlanning",
 ]
 
