@@ -21,15 +21,14 @@ def module_interface(name):
 
 
 def describe(thing):
-    """A function's parameters; a class's too, with those of the methods that are ours."""
+    """A function's parameters; a class's too, with those of its methods."""
     if not callable(thing):
         return {}
     if not inspect.isclass(thing):
         return {"()": parameters(thing)}
-    ours = [base for base in thing.__mro__ if base.__module__.startswith("scout_env")]
     methods = {
         name: parameters(member)
-        for base in reversed(ours)
+        for base in reversed(thing.__mro__)
         for name, member in vars(base).items()
         if inspect.isfunction(member) and not name.startswith("_")
     }
