@@ -24,7 +24,7 @@ killed, once = [], threading.Lock()
 def play_and_kill(request):
     if request.turn == 3 and once.acquire(blocking=False):
         family = psutil.Process().children(recursive=True)
-        killed.extend(each for each in family if "_Worker.play_turn" in " ".join(each.cmdline()))
+        killed.extend(each for each in family if "_Actor.step" in " ".join(each.cmdline()))
         for worker in killed:
             worker.kill()
     return play(request)
@@ -35,6 +35,7 @@ with Provider(play_and_kill) as provider:
     pace = ["--ray", cluster.address_info["gcs_address"], "--concurrency", 3]
     # The scene file's name is relative to a folder that no worker is in.
     scenes = ["--scenes", "rooms_000", "--scenes", "rooms_001", "--scenes", "scene.json"]
+    pace += ["--wrapper", "scout_env.wrappers:PrivilegedLabels"]
     done = scout("run", *model, *pace, *scenes, *SMALL_FLAGS, "--out", "run", cwd=sys.argv[1])
 ray.shutdown()
 print(done.stdout, done.stderr, file=sys.stderr)

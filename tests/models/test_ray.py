@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.extras import require
 from support.namespaces import unshared
 from support.script import SCENES, TURNS, true_metrics
 
@@ -18,7 +19,7 @@ QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0
 
 
 def test_a_run_on_a_cluster_outlives_a_killed_worker(tmp_path):
-    pytest.importorskip("ray")
+    require("ray")
     if not shutil.which("ip"):
         pytest.skip("needs iproute2")
     shutil.copytree(TESTS / "scenes/version_1", tmp_path, dirs_exist_ok=True)
@@ -31,4 +32,5 @@ def test_a_run_on_a_cluster_outlives_a_killed_worker(tmp_path):
     assert 0 < seen["requests"] - 3 * TURNS <= seen["killed"]
     assert [scores.episodes[scene] for scene in SCENES[:2]] == list(map(true_metrics, SCENES[:2]))
     assert (scores.finished.episode_count, scores.usage.input_tokens) == (3, 3000 * TURNS)
+    assert (scores.variants, scores.privileged) == (["PrivilegedLabels()"], True)
     assert len(list((tmp_path / "run/scene").glob("frame_*.png"))) == 4

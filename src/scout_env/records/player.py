@@ -1,5 +1,6 @@
 """Plays one episode, resumed or new, and records it. The runner and the bridges all use this."""
 
+import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -66,12 +67,18 @@ class Player:
 
     def step(self, action: Any, memo: dict[str, Any] | None = None) -> list[Entry]:
         """`memo` is what a resumable agent keeps of this step."""
+        kept = None
         if memo is not None:
             self.base.memos[0] = memo
+            # The calls that reach the env need not be the agent's action, which a resume needs.
+            if self.env is not self.base or self.base.config.action_mode != "calls":
+                kept = json.loads(json.dumps(action, default=_as_json))
         with _ENV_LOCK:
             self.obs, _, terminated, truncated, self.info = self.env.step(action)
-        if memo is not None:
-            self._make_resumable(action)
+        if kept is not None:
+            if not self._entries or not (turn := self._entries[0].turn):
+                raise InputError("A wrapper has not stepped the env, so a turn cannot be recorded.")
+            turn.action = kept
         if terminated or truncated:  # By a wrapper, if the record has not ended.
             self._recorder.end(0, "abandoned")
         return self._new_entries()
@@ -100,13 +107,6 @@ class Player:
         ):
             return np.asarray(png).reshape(drawn.shape)
         return drawn
-
-    def _make_resumable(self, action: Any) -> None:
-        """The calls that reach the env need not be the agent's action, so that is kept too."""
-        if not self._entries or not (turn := self._entries[0].turn):
-            raise InputError("A wrapper has not stepped the env, so this turn cannot be recorded.")
-        if self.env is not self.base or self.base.config.action_mode != "calls":
-            turn.action = to_jsonable_python(action, fallback=lambda array: array.tolist())
 
     def _new_entries(self) -> list[Entry]:
         """Less what is on record."""
@@ -139,6 +139,11 @@ class Player:
             )
         if self.info.get("results") == now.results:  # The agent hears the words that it heard then.
             self.info["results"] = then.results
+
+
+def _as_json(value: Any) -> Any:
+    """An array, a tensor, or a message in an SDK's class."""
+    return value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
 
 
 def _alike(then: Any, now: Any) -> bool:
