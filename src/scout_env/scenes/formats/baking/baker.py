@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.scenes.formats.baking.finish import Finish
 from scout_env.scenes.formats.baking.levels import drawn_alpha, scaled, tinted
+from scout_env.scenes.formats.baking.style import Style
 from scout_env.scenes.formats.baking.vertex_colors import by_tint, painted
 from scout_env.scenes.formats.baking.wrapping import textures_of, with_mirror_image, wrapped
 from scout_env.scenes.mesh import Material, Mesh
@@ -23,38 +23,38 @@ class Baker:
         self._tinted, self._scaled = cache(tinted), cache(scaled)
         self._mirrored = cache(with_mirror_image)
 
-    def bake(self, mesh: Mesh, finish: Finish, colors: Floats | None = None) -> list[Mesh]:
+    def bake(self, mesh: Mesh, style: Style, colors: Floats | None = None) -> list[Mesh]:
         """In `mesh`, factors multiply textures. So do `colors` (vertices, 4), which are linear."""
         if colors is None or (colors == colors[0]).all():
-            parts = [self._finished(mesh, WHITE if colors is None else colors[0], finish)]
+            parts = [self._styled(mesh, WHITE if colors is None else colors[0], style)]
         elif textures_of(mesh.material):
-            parts = [self._finished(part, tint, finish) for part, tint in by_tint(mesh, colors)]
+            parts = [self._styled(part, tint, style) for part, tint in by_tint(mesh, colors)]
         else:
-            parts = [painted(mesh, colors * mesh.material.color, finish)]
-        if finish.unlit:
+            parts = [painted(mesh, colors * mesh.material.color, style)]
+        if style.unlit:
             return [replace(part, material=self._unlit(part.material)) for part in parts]
         return parts
 
-    def _finished(self, mesh: Mesh, tint: Floats, finish: Finish) -> Mesh:
-        mesh = replace(mesh, material=self._multiplied(mesh.material, tint, finish))
-        for axis, wrap in enumerate(finish.wrap):
+    def _styled(self, mesh: Mesh, tint: Floats, style: Style) -> Mesh:
+        mesh = replace(mesh, material=self._multiplied(mesh.material, tint, style))
+        for axis, wrap in enumerate(style.wrap):
             mesh = wrapped(mesh, axis, wrap, self._mirrored)
         return mesh
 
-    def _multiplied(self, material: Material, tint: Floats, finish: Finish) -> Material:
+    def _multiplied(self, material: Material, tint: Floats, style: Style) -> Material:
         red, green, blue, alpha = color = tuple((tint * material.color).tolist())
-        alpha = float(drawn_alpha(np.array(alpha), finish))
+        alpha = float(drawn_alpha(np.array(alpha), style))
         baked = replace(material, color=(red, green, blue, alpha))
         if texture := material.color_texture:
-            baked = replace(baked, color_texture=self._tinted(texture, color, finish))
+            baked = replace(baked, color_texture=self._tinted(texture, color, style))
         if texture := material.emission_texture:
-            glow = self._tinted(texture, (*material.emission, 1), Finish())
+            glow = self._tinted(texture, (*material.emission, 1), Style())
             baked = replace(baked, emission_texture=glow)
         if texture := material.metallic_roughness_texture:
             factors = 1, material.roughness, material.metallic, 1
             baked = replace(baked, metallic_roughness_texture=self._scaled(texture, factors))
         if texture := material.normal_texture:
-            slopes = finish.normal_scale, finish.normal_scale, 1, 1
+            slopes = style.normal_scale, style.normal_scale, 1, 1
             baked = replace(baked, normal_texture=self._scaled(texture, slopes, zero=0.5))
         return baked
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scout_env.arrays import Floats, Pixels
-from scout_env.scenes.formats.baking.finish import Finish
+from scout_env.scenes.formats.baking.style import Style
 from scout_env.scenes.texture import Mipmap, Texture
 
 LEVELS = np.linspace(0, 1, 256)[:, None]
@@ -25,23 +25,23 @@ def to_levels(values: Floats) -> Pixels:
     return levels
 
 
-def drawn_alpha(alpha: Floats, finish: Finish) -> Floats:
-    if finish.alpha_mode == "BLEND":
+def drawn_alpha(alpha: Floats, style: Style) -> Floats:
+    if style.alpha_mode == "BLEND":
         return alpha.clip(0, 1)
-    if finish.alpha_mode == "MASK":
-        return (alpha >= finish.alpha_cutoff).astype(alpha.dtype)
+    if style.alpha_mode == "MASK":
+        return (alpha >= style.alpha_cutoff).astype(alpha.dtype)
     return np.ones_like(alpha)
 
 
-def color_levels(linear_rgba: Floats, finish: Finish) -> Pixels:
+def color_levels(linear_rgba: Floats, style: Style) -> Pixels:
     """(..., 4), as a colour texture holds them."""
     rgb, alpha = linear_rgba[..., :3], linear_rgba[..., 3:]
-    return to_levels(np.concatenate([linear_to_srgb(rgb), drawn_alpha(alpha, finish)], axis=-1))
+    return to_levels(np.concatenate([linear_to_srgb(rgb), drawn_alpha(alpha, style)], axis=-1))
 
 
-def tinted(texture: Texture, rgba: Sequence[float], finish: Finish) -> Texture:
+def tinted(texture: Texture, rgba: Sequence[float], style: Style) -> Texture:
     linear = np.hstack([srgb_to_linear(LEVELS).repeat(3, axis=1), LEVELS])
-    return _looked_up(texture, color_levels(linear * rgba, finish))
+    return _looked_up(texture, color_levels(linear * rgba, style))
 
 
 def scaled(texture: Texture, factors: Sequence[float], zero: float = 0.0) -> Texture:

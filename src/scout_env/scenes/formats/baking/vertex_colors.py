@@ -8,8 +8,8 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.scenes.formats.baking.corners import UV, corners_of, mesh_of
-from scout_env.scenes.formats.baking.finish import Finish
 from scout_env.scenes.formats.baking.levels import color_levels, linear_to_srgb, srgb_to_linear
+from scout_env.scenes.formats.baking.style import Style
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.texture import Texture
 
@@ -21,7 +21,7 @@ TINTED_TEXELS = 2**23
 MOST_TINTS = 64
 
 
-def painted(mesh: Mesh, colors: Floats, finish: Finish) -> Mesh:
+def painted(mesh: Mesh, colors: Floats, style: Style) -> Mesh:
     """`mesh`, with a texture in which each triangle has a square cell that holds its gradient."""
     count = len(mesh.triangles)
     cell = min(max(math.isqrt(ATLAS_TEXELS // count), LEAST_CELL), GREATEST_CELL)
@@ -31,9 +31,7 @@ def painted(mesh: Mesh, colors: Floats, finish: Finish) -> Mesh:
     steps = np.linspace(0, 1, cell, dtype=np.float32)[:, None]
     for row, down in enumerate(steps):
         start = first + down * (third - first)
-        cells[:count, row] = color_levels(
-            start[:, None] + steps * (second - first)[:, None], finish
-        )
+        cells[:count, row] = color_levels(start[:, None] + steps * (second - first)[:, None], style)
     atlas = cells.reshape(side, side, cell, cell, 4).swapaxes(1, 2).reshape(side * cell, -1, 4)
 
     rows, columns = np.divmod(np.arange(count), side)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from scout_env.arrays import Pixels
 from scout_env.scenes.formats.baking.corners import UV, corners_of, cut, mesh_of
-from scout_env.scenes.formats.baking.finish import Wrap
+from scout_env.scenes.formats.baking.style import Wrap
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.texture import Mipmap, Texture, level_shapes
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.errors import InputError
-from scout_env.scenes.formats.baking import AlphaMode, Baker, Finish, Wrap
+from scout_env.scenes.formats.baking import AlphaMode, Baker, Style, Wrap
 from scout_env.scenes.formats.gltf import schema
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.features import require, unsupported
@@ -45,7 +45,7 @@ class AuthoredLook:
         material, mapping = self._materials[index]
         uvs = mapping.uvs(geometry)
         mesh = Mesh(geometry.vertices, geometry.normals, uvs, geometry.triangles, material)
-        parts = self._baker.bake(mesh, self._finish(source), self._colors(geometry))
+        parts = self._baker.bake(mesh, self._style(source), self._colors(geometry))
         return [_placed(part, placement.node_to_scene) for part in parts]
 
     def _convert(self, source: schema.Material) -> tuple[Material, UvMapping]:
@@ -74,11 +74,11 @@ class AuthoredLook:
         )
         return material, mapping
 
-    def _finish(self, source: schema.Material) -> Finish:
+    def _style(self, source: schema.Material) -> Style:
         if source.alpha_mode not in get_args(AlphaMode):
             raise InputError(f"alphaMode must be OPAQUE, MASK or BLEND, not {source.alpha_mode!r}")
         sampler = self._sampler(leading_texture(source))
-        return Finish(
+        return Style(
             alpha_mode=cast(AlphaMode, source.alpha_mode),
             alpha_cutoff=source.alpha_cutoff,
             wrap=(WRAPS.get(sampler.wrap_s, "repeat"), WRAPS.get(sampler.wrap_t, "repeat")),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from scout_env.scenes.formats.baking import Finish
+from scout_env.scenes.formats.baking import Style
 from scout_env.scenes.formats.obj.maps import Maps, Placing
 from scout_env.scenes.formats.obj.statements import Statement, statements
 from scout_env.scenes.mesh import Material
@@ -22,7 +22,7 @@ Definition = dict[str, Statement]
 
 class Paint(NamedTuple):
     material: Material
-    finish: Finish = Finish()
+    style: Style = Style()
     placing: Placing = Placing()
 
 
@@ -74,8 +74,8 @@ def paint_of(definition: Definition, maps: Maps) -> Paint:
     if "map_d" in textures:
         material = replace(material, color_texture=_cut_out(material, textures["map_d"]))
     blends = alpha < 1 or "map_d" in textures
-    finish = Finish("BLEND" if blends else "OPAQUE", wrap=(placing.wrap, placing.wrap))
-    return Paint(material, finish, placing)
+    style = Style("BLEND" if blends else "OPAQUE", wrap=(placing.wrap, placing.wrap))
+    return Paint(material, style, placing)
 
 
 def _cut_out(material: Material, opacity: Texture) -> Texture:

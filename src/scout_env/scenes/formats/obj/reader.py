@@ -42,7 +42,7 @@ class ObjFile:
             for name, corners in triangles.items():
                 paint = paints.get(name, unpainted)
                 mesh, kept = _mesh(faces, positions, corners, paint)
-                meshes += baker.bake(mesh, paint.finish, None if colors is None else colors[kept])
+                meshes += baker.bake(mesh, paint.style, None if colors is None else colors[kept])
             return tuple(meshes)
 
     def _paints(self, libraries: list[str], used: set[str | None]) -> dict[str | None, Paint]:

@@ -8,7 +8,7 @@ Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 
 @dataclass(frozen=True)
-class Finish:
+class Style:
     """The terms are glTF's."""
 
     alpha_mode: AlphaMode = "OPAQUE"
