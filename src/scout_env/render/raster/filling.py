@@ -3,7 +3,7 @@
 import numpy as np
 
 from scout_env.render.raster.blocks import block_index, block_pixels
-from scout_env.render.raster.jit import inline
+from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, load, pointer, store
 from scout_env.render.raster.lanes import LANES, Lanes, fence, where
 from scout_env.render.raster.layout import (
@@ -17,8 +17,8 @@ from scout_env.render.raster.layout import (
     UV,
     UV_AREA,
     Band,
-    Record,
 )
+from scout_env.render.raster.projection import Bounds
 from scout_env.render.raster.shading import shade_blocks, shaded_owner
 from scout_env.render.raster.surfaces import interpolate, opacity, spot_of
 from scout_env.render.raster.triangles import (
@@ -37,10 +37,25 @@ _WIDE_PX = 24
 
 
 @inline
-def fill_triangle(
-    band: Band, owner: int, triangle: int, corners: Corners, bounds: tuple[int, int, int, int]
-) -> None:
+def fill_triangle(band: Band, owner: int, triangle: int, corners: Corners, bounds: Bounds) -> None:
     """`bounds` are the first column, the one after the last, and the same for rows."""
+    # A call, even one that is never made, costs the loop its registers. So plain meshes, which
+    # need none, get a copy of their own.
+    if band.placements[owner].plain:
+        _fill(band, owner, triangle, corners, bounds, True)
+    else:
+        _fill_any(band, owner, triangle, corners, bounds)
+
+
+@stage
+def _fill_any(band: Band, owner: int, triangle: int, corners: Corners, bounds: Bounds) -> None:
+    _fill(band, owner, triangle, corners, bounds, False)
+
+
+@inline
+def _fill(
+    band: Band, owner: int, triangle: int, corners: Corners, bounds: Bounds, plain: bool
+) -> None:
     equations = set_up(corners, band.lens)
     if not equations.visible:
         return
@@ -51,7 +66,7 @@ def fill_triangle(
     while row < bottom:
         column, stop = _columns(band, equations, row, left, right)
         while column < stop:
-            _fill_block(band, owner, vertices, equations, row, column)
+            _fill_block(band, owner, vertices, equations, row, column, plain)
             column += BLOCK
         row += BLOCK
 
@@ -68,7 +83,13 @@ def _columns(band: Band, equations: Equations, row: int, left: int, right: int) 
 
 @inline
 def _fill_block(
-    band: Band, owner: int, vertices: Vector, equations: Equations, row: int, column: int
+    band: Band,
+    owner: int,
+    vertices: Vector,
+    equations: Equations,
+    row: int,
+    column: int,
+    plain: bool,
 ) -> None:
     x, y = block_pixels(band, row, column)
     inside, inverse_depth, edges = cover(equations, x, y)
@@ -79,9 +100,8 @@ def _fill_block(
         return
 
     placement = band.placements[owner]
-    spot = spot_of(placement, vertices, edges, steps_of(equations))
-    if placement.see_through:
-        alpha = opacity(placement, spot)
+    if not plain and placement.see_through:
+        alpha = opacity(placement, spot_of(placement, vertices, edges, steps_of(equations)))
         owners = load(band.fragments, block + OWNER)
         own = (owners == owner) | (owners == shaded_owner(owner))
         new_layer = inverse_depth >= where(own, present * NEW_LAYER, present)
@@ -92,25 +112,27 @@ def _fill_block(
 
     store(band.fragments, block + INVERSE_DEPTH, where(won, inverse_depth, present))
     _overwrite(band, block + OWNER, won, np.float32(owner))
-    if band.shaded:
-        _overwrite(band, block + UV, won, spot.u)
-        _overwrite(band, block + UV + LANES, won, spot.v)
-        if placement.mip_aspect:
-            _overwrite(band, block + UV_AREA, won, spot.area)
-        _write_directions(band, placement, block, won, vertices, barycentric(edges))
+    if not band.shaded:
+        return
+    weights = barycentric(edges)
+    _write(band, block + NORMAL, won, placement.normals, 3, vertices, weights)
+    if placement.textured:
+        _write(band, block + UV, won, placement.uvs, 2, vertices, weights)
+    if not plain and placement.tangents:
+        _write(band, block + TANGENT, won, placement.tangents, 6, vertices, weights)
+    if not plain and placement.mip_aspect:
+        area = spot_of(placement, vertices, edges, steps_of(equations)).area
+        _overwrite(band, block + UV_AREA, won, area)
 
 
 @inline
-def _write_directions(
-    band: Band, placement: Record, block: int, won: Lanes, vertices: Vector, weights: Vector
+def _write(
+    band: Band, offset: int, won: Lanes, address: int, width: int, vertices: Vector, weights: Vector
 ) -> None:
-    for axis in range(3):
-        normal = interpolate(placement.normals, 3, axis, vertices, weights)
-        _overwrite(band, block + NORMAL + axis * LANES, won, normal)
-    if placement.tangents:
-        for axis in range(6):
-            tangent = interpolate(placement.tangents, 6, axis, vertices, weights)
-            _overwrite(band, block + TANGENT + axis * LANES, won, tangent)
+    """Every column of an array (vertices, width)."""
+    for axis in range(width):
+        value = interpolate(address, width, axis, vertices, weights)
+        _overwrite(band, offset + axis * LANES, won, value)
 
 
 @inline

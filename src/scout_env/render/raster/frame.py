@@ -19,6 +19,7 @@ from scout_env.render.raster.layout import (
     BLOCK_FLOATS,
     INVERSE_DEPTH,
     LIGHT,
+    MOST_BLOCKS,
     NO_OWNER,
     OWNER,
     PLACEMENT,
@@ -56,8 +57,9 @@ class Workspace(NamedTuple):
     def allocate(cls, image_size: int, render_size: int) -> Self:
         sizes = image_size, render_size
         blocks = max(blocks_in(band_rows(size)) * blocks_in(size) for size in sizes)
+        assert blocks <= MOST_BLOCKS
         return cls(
-            _aligned_zeros(4 * blocks * BLOCK_FLOATS).view(np.float32),
+            _aligned_zeros(4 * (MOST_BLOCKS + blocks) * BLOCK_FLOATS).view(np.float32),
             _aligned_zeros(4 * blocks * LANES).view(np.int32),
             _aligned_zeros((image_size + BLOCK) * LANES),
             _aligned_zeros((render_size + BLOCK) * row_bytes(image_size)),

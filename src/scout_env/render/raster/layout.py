@@ -43,6 +43,8 @@ PLACEMENT = np.dtype(
         ("mip_aspect", np.float32),  # Width / height of its textures with mip levels, or 0.
         ("double_sided", np.bool_),
         ("see_through", np.bool_),  # Somewhere, alpha is below 1.
+        ("textured", np.bool_),
+        ("plain", np.bool_),  # Opaque, with no mip levels and no normal texture.
         ("color_texture", TEXTURE),
         ("emission_texture", TEXTURE),
         ("normal_texture", TEXTURE),
@@ -77,9 +79,12 @@ BAND_PIXELS = 32 * 512
 
 # What the raster stage leaves for shading, as offsets in a block's floats. Normals and tangents are
 # in the model's axes.
-INVERSE_DEPTH, OWNER, UV, NORMAL, UV_AREA, TANGENT = (LANES * n for n in (0, 1, 2, 4, 7, 8))
-BLOCK_FLOATS = LANES * 15
+INVERSE_DEPTH, OWNER, UV, NORMAL = (LANES * n for n in (0, 1, 2, 4))
+BLOCK_FLOATS = LANES * 7
 """Odd, so that the blocks' depths spread over all of the cache's sets."""
+MOST_BLOCKS = 4096
+"""In a band. What only some meshes need lies after them all, out of the others' way."""
+UV_AREA, TANGENT = (MOST_BLOCKS * BLOCK_FLOATS + LANES * n for n in (0, 1))
 NO_OWNER = -1.0
 """An owner is the index of the placement that a pixel shows. Below this, it is already shaded."""
 NEW_LAYER = 1 + 1e-5

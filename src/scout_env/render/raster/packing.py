@@ -109,6 +109,8 @@ def pack_mesh(mesh: Mesh) -> PackedMesh:
         record["see_through"] = material.color_texture.has_alpha
     else:
         record["see_through"] = material.color[3] < 1
+    record["textured"] = any(kind in arrays for kind in TEXTURE_KINDS)
+    record["plain"] = not (record["see_through"] or record["mip_aspect"] or record["tangents"])
     return PackedMesh(record.tobytes(), arrays)
 
 

@@ -84,21 +84,36 @@ def _surfaces(band: Band, fragments: int, owners: Lanes) -> Surface:
     """One pass for each mesh that the block shows. Most show one, and need no merging."""
     waiting = bits(owners > NO_OWNER)
     owner = lane(owners, lowest_bit(waiting))
-    placement = band.placements[int(owner)]
-    surface = surface_of(placement, _fragment(band, fragments, placement, owners == owner))
-    waiting &= ~bits(owners == owner)
+    placement, own = band.placements[int(owner)], owners == owner
+    if _needs_no_call(placement):
+        surface = surface_of(placement, _fragment(band, fragments, placement, own))
+    else:
+        surface = _any_surface(band, fragments, placement, own)
+    waiting &= ~bits(own)
     while waiting:
         owner = lane(owners, lowest_bit(waiting))
         placement, own = band.placements[int(owner)], owners == owner
         waiting &= ~bits(own)
-        another = _another_surface(placement, _fragment(band, fragments, placement, own))
-        surface = merge(own, another, surface)
+        surface = merge(own, _any_surface(band, fragments, placement, own), surface)
     return surface
 
 
+@inline
+def _needs_no_call(placement: Record) -> bool:
+    """The tests that `surface_of` makes. LLVM then drops those branches, which frees registers."""
+    return not (
+        placement.mip_aspect
+        or placement.see_through
+        or placement.emission_texture.texels
+        or placement.normal_texture.texels
+        or placement.color_texture.level_count > 1
+        or placement.metallic_roughness_texture.level_count > 1
+    )
+
+
 @stage
-def _another_surface(placement: Record, fragment: Fragment) -> Surface:
-    return surface_of(placement, fragment)
+def _any_surface(band: Band, block: int, placement: Record, own: Lanes) -> Surface:
+    return surface_of(placement, _fragment(band, block, placement, own))
 
 
 @inline
