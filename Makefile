@@ -2,28 +2,44 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test everything lint docs
 
 demo: $(VENV)/.base
 	rm -rf runs/demo
 	$(BIN)/scout run --agent sweep --limit 4 --out runs/demo
 	$(BIN)/scout report runs/demo
 
-test: $(VENV)/.dev
+# A test that needs an extra skips, and names the command that adds it.
+test: $(VENV)/.test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-lint: $(VENV)/.dev
+# Several gigabytes, most of them torch's.
+everything: $(VENV)/.dev
+
+# mypy reads the extras' types.
+lint: everything
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+docs: $(VENV)/.docs
+	$(BIN)/mkdocs build --strict
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --editable .
 	touch $@
 
+$(VENV)/.test: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --editable ".[test]"
+	touch $@ $(VENV)/.base
+
+$(VENV)/.docs: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --editable ".[docs]"
+	touch $@ $(VENV)/.base
+
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[all,dev]"
-	touch $@
+	$(BIN)/pip install --editable ".[all,dev]"
+	touch $@ $(VENV)/.test $(VENV)/.docs $(VENV)/.base

@@ -16,7 +16,7 @@ import torch
 
 from scout_env import TOOLS
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--renderer", default="raster")
 parser.add_argument("--device", default="cpu")
 parser.add_argument("--envs", type=int, default=16, help="in each process")

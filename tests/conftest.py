@@ -13,7 +13,17 @@ SHARED = Path(__file__).parents[2] / "shared"
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+    return report if item.get_closest_marker("gpu") else _without_skip_in_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    """A whole file skips here."""
+    return _without_skip_in_ci((yield))
+
+
+def _without_skip_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"only gpu tests may skip in CI: {report.longrepr}"
     return report

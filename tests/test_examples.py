@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.extras import require
 from support.vulkan import require_maniskill
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +47,7 @@ def test_the_quick_start_finds_its_target():
     ],
 )
 def test_the_batched_rollout(renderer, device):
-    torch = pytest.importorskip("torch")
+    torch = require("torch")
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     if (renderer, device) == ("maniskill", "cpu"):
@@ -55,7 +56,7 @@ def test_the_batched_rollout(renderer, device):
 
 
 def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
-    pytest.importorskip("torch")
+    require("torch")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launcher = ["--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", port]
@@ -65,7 +66,7 @@ def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
 
 
 def test_view_planning(tmp_path):
-    pytest.importorskip("stable_baselines3")
+    require("stable_baselines3")
     folder = ROOT / "examples/view_planning"
     tuned = python(folder / "tune_circle.py", "--homes", 2, "--rounds", 1, "--circles", 3)
     assert "CIRCLE = (" in tuned

@@ -1,5 +1,6 @@
 """Reads and writes files, so that every failure names the file and the cause."""
 
+import errno
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,23 +8,46 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, TypeVar
 
+from PIL import Image
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from scout_env.errors import InputError, MissingDataError
+from scout_env.errors import InputError, MissingDataError, NoRoomError
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _PROBLEMS_SHOWN = 3
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_CLUTTER = {"__macosx", "desktop.ini", "ehthumbs.db", "lost+found", "thumbs.db"}
 
 
 @contextmanager
-def errors_naming(path: Path) -> Iterator[None]:
+def errors_naming(path: Path | str) -> Iterator[None]:
     """Puts `path` before the message of an error inside, so that a parser states only the cause."""
     try:
         yield
     except (InputError, MissingDataError) as error:
         raise type(error)(f"{path}: {error}") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Goes round each write, since the system's error for a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM or isinstance(error, NoRoomError):
+            raise
+        raise NoRoomError(error.errno, error.strerror, str(path)) from error
+
+
+def contents(folder: Path) -> list[Path]:
+    """Sorted, and without what file managers and notebooks leave: `.DS_Store` and its kin."""
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith(".") and path.name.casefold() not in _CLUTTER
+    )
 
 
 def read_bytes(path: Path) -> bytes:
@@ -62,11 +86,22 @@ def write_json(path: Path, content: Any) -> None:
     write_whole(path, (json.dumps(content, indent=1) + "\n").encode())
 
 
+def write_picture(path: Path, picture: Image.Image, **options: Any) -> None:
+    """In the format of its suffix. On a nearly full disk, Pillow's own JPEG ends short unsaid."""
+    picture.save(data := BytesIO(), Image.registered_extensions()[path.suffix.lower()], **options)
+    write_whole(path, data.getvalue())
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """A reader finds the old file or the new one, never a part of one."""
     partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    try:
+        with writing(path):
+            partial.write_bytes(data)
+            partial.replace(path)
+    except NoRoomError:
+        partial.unlink(missing_ok=True)
+        raise
 
 
 def _describe(problem: ErrorDetails) -> str:

@@ -6,14 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
+from support.extras import require
 from support.providers import KEY_ENV, Provider
 from support.script import SCENES, SMALL, TURNS, play, true_metrics
 
 
 def test_the_scripted_play_scores_the_same(tmp_path):
-    pytest.importorskip("inspect_ai")
-    pytest.importorskip("anthropic")
+    require("inspect_ai")
+    require("anthropic")
     arguments = [
         word for item in (SMALL | {"limit": 2}).items() for word in ("-T", "{}={}".format(*item))
     ]

@@ -5,12 +5,14 @@ import sys
 
 import pytest
 from support.command import scout
-from support.script import SCENES, SMALL_FLAGS, TURNS, scripted_turn, true_metrics
+from support.extras import require
+from support.full_disk import assert_says_how_to_resume, files_limited_to
+from support.script import SCENES, SMALL_FLAGS, TURNS, scripted_turn, true_metrics, warm_up
 
 import scout_env
 
-mcp = pytest.importorskip("mcp")
-anyio = pytest.importorskip("anyio")
+mcp = require("mcp")
+anyio = pytest.importorskip("anyio")  # It comes with mcp.
 
 
 def connect(out, turns, results):
@@ -52,3 +54,16 @@ def test_the_scripted_play_scores_the_same_across_a_lost_connection(tmp_path):
 
     again = scout("mcp", "--scenes", SCENES[0], *SMALL_FLAGS, "--out", tmp_path)
     assert (again.returncode, again.stdout, "has ended" in again.stderr) == (1, "", True)
+
+
+def test_a_full_disk_is_told_to_the_client_and_a_new_launch_resumes(tmp_path):
+    warm_up()
+    connect(tmp_path, [0], results := [])
+    room = (tmp_path / "run.json").stat().st_size + 100
+    with files_limited_to(room):
+        answers = connect(tmp_path, [1], refusals := [])
+    assert [answer.is_error for answer in answers] == [True, True]
+    for refusal in refusals:
+        assert_says_how_to_resume(refusal["error"], tmp_path / SCENES[0] / "frame_0001.png")
+    connect(tmp_path, range(1, TURNS), results)
+    assert scout_env.score_run(tmp_path).finished.macro == true_metrics()

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from huggingface_hub import constants
 from PIL import Image
+from support.extras import require
 
 import scout_env
 from scout_env.bridges.narrated import HAS_ENDED
@@ -20,8 +21,8 @@ from scout_env.bridges.trl import CHAT_TEMPLATE_KWARGS, ScoutEnvironment, make_d
 from scout_env.chat.narrator import Jpeg
 from scout_env.envs.single import ScoutEnv
 
-trl = pytest.importorskip("trl")
-torch = pytest.importorskip("torch")
+trl = require("trl")
+torch = require("torch")
 
 pytestmark = pytest.mark.filterwarnings("ignore:You are using 'environment_factory':UserWarning")
 

@@ -10,6 +10,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
+from support.extras import require
 
 import scout_env
 from scout_env import TOOLS, ScoutError
@@ -189,7 +190,7 @@ def test_batched_samples_seldom_finish():
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_torch_output_is_the_same_numbers_as_tensors(mode, device):
-    torch = pytest.importorskip("torch")
+    torch = require("torch")
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     arguments = {"autoreset_mode": mode, "device": device}
@@ -211,7 +212,7 @@ def test_torch_output_is_the_same_numbers_as_tensors(mode, device):
 
 
 def test_the_single_env_gives_tensors_too():
-    torch = pytest.importorskip("torch")
+    torch = require("torch")
     with gym.make(ID, **SMALL | {"action_mode": "calls"}, output="torch") as env:
         env.reset(seed=0)
         obs, *flags, info = env.step([{"name": "capture_image"}, {"name": "finish_mapping"}])

@@ -1,4 +1,5 @@
 import pytest
+from support.extras import require
 from support.providers import KEY_ENV, MODELS
 from support.script import SCENES, SMALL
 
@@ -7,7 +8,7 @@ import scout_env
 
 @pytest.fixture(autouse=True)
 def keys(monkeypatch):
-    pytest.importorskip("pydantic_ai")
+    require("pydantic_ai")
     for name, key in KEY_ENV.items():
         monkeypatch.setenv(name, key)
     monkeypatch.setattr("scout_env.agents.vlm.endpoint._FIRST_WAIT_S", 0.01)

@@ -11,6 +11,7 @@ import time
 
 import pytest
 from support.command import scout
+from support.full_disk import assert_says_how_to_resume
 from support.namespaces import unshared
 from support.providers import MODELS, Failure, Provider
 from support.script import SCENES, SMALL_FLAGS, TURNS, play, scene_of, true_metrics, warm_up
@@ -134,6 +135,7 @@ def test_a_full_disk(tmp_path):
         ]
         done = unshared("--mount", " && ".join(steps), cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+    assert_says_how_to_resume(done.stderr, "disk/run/")
     assert "No space left on device" in done.stderr
     assert "Traceback" not in done.stderr
     assert_as_unbroken(tmp_path / "run")

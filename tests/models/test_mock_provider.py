@@ -7,6 +7,10 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+from support.extras import require
+
+require("pydantic_ai")
+
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import (

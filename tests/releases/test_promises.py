@@ -7,7 +7,8 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 from support.command import scout
-from support.interface import BRIDGES, as_data, core_interface, module_interface
+from support.extras import require
+from support.interface import BRIDGES, OUT_OF_REACH, as_data, core_interface, module_interface
 from support.providers import KEY_ENV, MODELS, Provider
 from support.script import SCENES, SMALL, TURNS, play, true_metrics
 
@@ -53,13 +54,14 @@ def test_a_loss_is_noticed():
 
 @pytest.mark.parametrize("release", RELEASES, ids=label)
 def test_names_arguments_ids_and_flags(release):
-    assert list(losses(stored(release, "interface"), as_data(core_interface()))) == []
+    lost = losses(stored(release, "interface"), as_data(core_interface()))
+    assert [path for path in lost if path.rpartition("/")[2] not in OUT_OF_REACH] == []
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=label)
 @pytest.mark.parametrize("bridge", BRIDGES)
 def test_the_bridges(release, bridge):
-    pytest.importorskip(BRIDGES[bridge])
+    require(BRIDGES[bridge])
     assert list(losses(stored(release, "bridges")[bridge], module_interface(bridge))) == []
 
 
@@ -96,7 +98,7 @@ def test_the_same_command_plays_no_ended_episode_again(release, name, tmp_path):
 @pytest.mark.parametrize("release", RELEASES, ids=label)
 @pytest.mark.parametrize("api", MODELS)
 def test_a_models_run_resumes_in_mid_episode(release, api, tmp_path):
-    pytest.importorskip("pydantic_ai")
+    require("pydantic_ai")
     name = f"broken_off_{api}"
     folder = shutil.copytree(release / "runs" / name, tmp_path / name)
     with Provider(play) as provider:  # It refuses a history whose thinking has changed.

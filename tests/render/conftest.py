@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from numba import config
 from render.on_gpu import on_cuda
+from support.extras import require
 from support.vulkan import require_maniskill
 
 from scout_env.render.maniskill import ManiSkillRenderer
@@ -34,7 +35,7 @@ def _factory(kind, monkeypatch):
         return partial(ManiSkillRenderer, "cpu", SLOT_COUNT)
     if kind == "maniskill_cuda":
         return partial(on_cuda, "maniskill", SLOT_COUNT)
-    pytest.importorskip("numba_cuda", reason="needs the cuda extra")
+    require("numba_cuda")
     if kind == "cuda_code_on_host":
         from render.without_gpu import run_kernels_on_the_host
 

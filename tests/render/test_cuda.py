@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from render import props, truth
 from render.props import AMBIENT, draw, labels, panel, scene_of
+from support.extras import require
 
 from scout_env.errors import UnavailableError
 from scout_env.render.factory import make_renderer
@@ -21,8 +22,8 @@ from scout_env.scenes.mesh import Material
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import camera_pose
 
-pytest.importorskip("numba_cuda", reason="needs the cuda extra")
-torch = pytest.importorskip("torch")
+require("numba_cuda")
+torch = require("torch")
 without_gpu = import_module("render.without_gpu")
 layout, memory, cuda_renderer = (
     import_module(f"scout_env.render.cuda.{name}") for name in ("layout", "memory", "renderer")

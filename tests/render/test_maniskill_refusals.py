@@ -6,11 +6,11 @@ import sys
 
 import pytest
 from render import props
+from support.extras import require, skip_without
 
 from scout_env.errors import InputError, UnavailableError
 from scout_env.render import devices
 from scout_env.render.factory import make_renderer
-from scout_env.render.maniskill import runtime
 
 
 def make(device="cpu", size=64):
@@ -19,9 +19,8 @@ def make(device="cpu", size=64):
 
 @pytest.fixture
 def torch():
-    if runtime.find_spec("mani_skill") is None:
-        pytest.skip("needs ManiSkill: install scout-env[maniskill]")
-    return pytest.importorskip("torch")
+    skip_without("mani_skill")
+    return require("torch")
 
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:", "cuda:-1", "cpu:0", "mps"])

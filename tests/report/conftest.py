@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from support.extras import require
 
 # Chromium would otherwise look for updates and the like.
 QUIET = [
@@ -11,7 +12,7 @@ QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
+    playwright = require("playwright.sync_api")
     if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium on the path")
     with playwright.sync_playwright() as driver:

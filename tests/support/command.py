@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 
-def scout(*arguments, cwd=None, env=None):
+def scout(*arguments, cwd=None, env=None, encoding=None):
     command = [sys.executable, "-m", "scout_env", *map(str, arguments)]
     environment = os.environ | {"COLUMNS": "120"} | (env or {})
-    return subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment)
+    return subprocess.run(
+        command, capture_output=True, text=True, encoding=encoding, cwd=cwd, env=environment
+    )

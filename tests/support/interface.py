@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from importlib import import_module
+from importlib.util import find_spec
 
 import gymnasium as gym
 import typer
@@ -13,11 +14,14 @@ from scout_env.cli import app
 CORE = ("scout_env", "scout_env.wrappers", "scout_env.wrappers.vector")
 BRIDGES = {"scout_env.bridges.inspect": "inspect_ai", "scout_env.bridges.trl": "trl"}
 """Each with the library that it needs."""
+OUT_OF_REACH = [] if find_spec("stable_baselines3") else ["SB3VecEnv"]
+"""The names that need an extra which is not installed."""
 
 
 def module_interface(name):
     module = import_module(name)
-    return {each: describe(getattr(module, each)) for each in module.__all__}
+    names = [each for each in module.__all__ if each not in OUT_OF_REACH]
+    return {each: describe(getattr(module, each)) for each in names}
 
 
 def describe(thing):

@@ -8,9 +8,9 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pytest
-import torch
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from support.extras import OUTPUTS, require
 
 from scout_env import ScoutError, wrappers
 
@@ -37,7 +37,11 @@ def plain(value):
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, tuple | list) or getattr(value, "dtype", None) == np.dtype(object):
         return [plain(each) for each in value]
-    return value.numpy() if isinstance(value, torch.Tensor) else value
+    return value.numpy() if is_tensor(value) else value
+
+
+def is_tensor(value):
+    return type(value).__module__ == "torch"
 
 
 def test_the_exported_names():
@@ -52,7 +56,7 @@ def test_importing_them_loads_no_torch():
 
 
 @pytest.mark.parametrize("stack", [STACK, STACK[::-1]], ids=["labels outside", "labels inside"])
-@pytest.mark.parametrize("output", ["numpy", "torch"])
+@pytest.mark.parametrize("output", OUTPUTS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_the_vector_wrappers_equal_a_sync_vector_env_of_the_single_ones(make, mode, output, stack):
     ours = wrap(make(num_envs=3, autoreset_mode=mode, output=output), stack)
@@ -66,8 +70,8 @@ def test_the_vector_wrappers_equal_a_sync_vector_env_of_the_single_ones(make, mo
         actions = theirs.action_space.sample()
         actions[:, 3:5] *= 0.1  # So that targets stay in view.
         actions[:, -1] += 0.3
-        got = ours.step(torch.as_tensor(actions) if output == "torch" else actions)
-        assert all(torch.is_tensor(x) == (output == "torch") for x in (*got[0].values(), got[1]))
+        got = ours.step(require("torch").as_tensor(actions) if output == "torch" else actions)
+        assert all(is_tensor(x) == (output == "torch") for x in (*got[0].values(), got[1]))
         _, rewards, ended, _, _ = expected = theirs.step(actions)
         if output == "torch":
             expected = (expected[0], rewards.astype(np.float32), *expected[2:])
@@ -91,10 +95,11 @@ def test_labels_leave_gymnasiums_statistics_as_they_are_in_same_step_mode(make):
 
 
 def test_a_single_env_gives_tensors_with_torch_output(make):
+    torch = require("torch")
     env = wrap(make(output="torch"))
     env.reset(seed=0)
     obs, reward, *_ = env.step(torch.ones(env.action_space.shape))
-    assert all(map(torch.is_tensor, [*obs.values(), reward]))
+    assert all(map(is_tensor, [*obs.values(), reward]))
     assert plain(obs) in env.observation_space
 
 

@@ -4,6 +4,7 @@ import json
 
 import gymnasium as gym
 import pytest
+from support.extras import require
 from support.providers import KEY, Provider, Reply
 from support.script import SCENES, SMALL, TURNS, play, scripted_turn, true_metrics
 from support.toys import call
@@ -21,7 +22,7 @@ def text_of(message):
 
 
 def converse(script):
-    openai = pytest.importorskip("openai")
+    openai = require("openai")
     with (
         Provider(script) as provider,
         openai.OpenAI(api_key=KEY, base_url=provider.base_url("openai-chat")) as client,

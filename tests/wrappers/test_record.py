@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode
 from PIL import Image
+from support.extras import OUTPUTS
 from support.toys import call
 
 import scout_env
@@ -56,7 +57,7 @@ def test_a_loop_leaves_what_the_runner_would(tmp_path):
     assert (written.problems, "scene by scene" in written.path.read_text()) == ([], True)
 
 
-@pytest.mark.parametrize("output", ["numpy", "torch"])
+@pytest.mark.parametrize("output", OUTPUTS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_a_vector_loop_of_arrays_replays_as_calls(make, tmp_path, mode, output):
     envs = make(num_envs=3, autoreset_mode=mode, output=output, target_count=9, max_targets=9)

@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
+from support.extras import require
+
+require("stable_baselines3")
+
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.evaluation import evaluate_policy

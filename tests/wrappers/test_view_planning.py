@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
-from stable_baselines3.common.env_checker import check_env
+from support.extras import OUTPUTS, require
 from support.toys import START, to_task, to_world, toy_scene
 
 from scout_env import ScoutError, wrappers
@@ -80,7 +80,7 @@ def test_every_action_is_a_legal_flight(make):
         assert env.unwrapped._batch.episodes.frame_count[0] == number + 1
 
 
-@pytest.mark.parametrize("output", ["numpy", "torch"])
+@pytest.mark.parametrize("output", OUTPUTS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_the_vector_wrapper_equals_a_sync_vector_env_of_single_ones(make, mode, output):
     def wrap(env):
@@ -128,6 +128,7 @@ def test_wrapping_in_mid_episode_asks_for_a_reset(make):
 
 
 def test_stable_baselines_accepts_it(make):
+    check_env = require("stable_baselines3.common.env_checker").check_env
     check_env(wrappers.ViewPlanning(make(**SHORT), keep=["rgb"]))
 
 

@@ -11,7 +11,10 @@ Action: TypeAlias = Sequence[Call] | Call
 
 
 class Agent(Protocol):
-    """Plays one episode. Its action is a list of calls, unless the env takes another kind."""
+    """Plays one episode. Its action is a list of calls, unless the env takes another kind.
+
+    If it has `needed_tools`, a list of names, a run that lacks one of them is refused at once.
+    """
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         """Gets what the env's `reset` returned."""

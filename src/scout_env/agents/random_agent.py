@@ -14,6 +14,14 @@ _LOOKS = 10
 class RandomAgent:
     """Wanders and looks for a few turns, then guesses a point within the radius for each target."""
 
+    needed_tools = (
+        "move_camera",
+        "rotate_camera",
+        "capture_image",
+        "submit_positions",
+        "finish_mapping",
+    )
+
     def __init__(self, seed: int = 0) -> None:
         self._seed = seed
 

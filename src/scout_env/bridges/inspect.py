@@ -1,5 +1,6 @@
 """SpatialScout as an Inspect AI task: `inspect eval scout_env/spatial_scout --model ...`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from scout_env.extras import require_extra
@@ -25,7 +26,7 @@ from inspect_ai.tool import ToolCall, ToolInfo
 from scout_env.bridges.narrated import NarratedEpisode
 from scout_env.chat.narrator import Narrator, Part
 from scout_env.chat.options import ChatOptions, MarkScale
-from scout_env.envs.single import ScoutEnv
+from scout_env.envs.config import variants_in
 from scout_env.records.player import Player
 from scout_env.runner.specs import TaskSpec
 from scout_env.task.scoring import METRICS
@@ -48,18 +49,22 @@ def spatial_scout(
     narrator = Narrator(task_spec.rules, ChatOptions.read(prompt_file, tools_file, marks))
     return Task(
         dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in task_spec.scenes],
-        solver=_play(narrator, env_arguments),
+        solver=_play(narrator, lambda name: task_spec.make_env(task_spec.pool.load(name))),
         scorer=_eight_metrics(),
-        metadata={"protocol": task_spec.rules.preset, **narrator.deciding()},
+        metadata={
+            "protocol": task_spec.rules.preset,
+            "variants": variants_in(task_spec.config.model_dump(mode="json")),
+            **narrator.deciding(),
+        },
     )
 
 
 @solver(name="play")
-def _play(narrator: Narrator, env_arguments: dict[str, Any]) -> Solver:
+def _play(narrator: Narrator, make_env: Callable[[str], Any]) -> Solver:
     tools = [ToolInfo.model_validate(tool) for tool in narrator.tools]
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        with ScoutEnv(**env_arguments) as env:
+        with make_env(str(state.sample_id)) as env:
             episode = NarratedEpisode(player := Player(env), narrator, str(state.sample_id))
             state.messages = [ChatMessageSystem(content=narrator.prompt), _user(episode.opening)]
             try:

@@ -1,5 +1,6 @@
 """Serves an episode to an MCP client, and records it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
 from scout_env.chat.narrator import Narrator, Part
 from scout_env.chat.options import ChatOptions
 from scout_env.envs.single import ScoutEnv
-from scout_env.errors import InputError
+from scout_env.errors import InputError, NoRoomError
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.player import Player
 from scout_env.records.run_folder import open_run
@@ -37,6 +38,7 @@ def next_episode(
     arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
     task_spec = TaskSpec.of(limit, arguments)
     task_spec.require_calls()
+    task_spec.rules.require_tools("To end its episode, an MCP client", ["finish_mapping"])
     narrator = Narrator(task_spec.rules, chat, call_is_a_turn=True)
     run = task_spec.describe(
         agent=name,
@@ -78,9 +80,12 @@ def _server(episode: NarratedEpisode, narrator: Narrator, is_new: bool) -> Serve
         if untold and is_new and call.name in _CLOSING_TOOLS:
             result, parts = _NEW_EPISODE, list[Part]()
         else:
-            (result,), parts = episode.play(
-                [{"name": call.name, "arguments": call.arguments or {}}]
-            )
+            try:
+                (result,), parts = episode.play(
+                    [{"name": call.name, "arguments": call.arguments or {}}]
+                )
+            except NoRoomError as error:  # Only what the client shows will reach the user.
+                result, parts = json.dumps({"error": str(error)}), []
         shown, untold[:] = [result, *untold, *parts], []
         # No structured content: some clients drop the images beside it.
         failed = result.startswith('{"error":')

@@ -1,5 +1,7 @@
 """An `environment_factory` for TRL's `GRPOTrainer`, and the rows of its data set."""
 
+from collections.abc import Callable
+from functools import wraps
 from io import BytesIO
 from typing import Any, TypeAlias
 
@@ -12,6 +14,9 @@ from scout_env.envs.single import ScoutEnv
 from scout_env.errors import UnavailableError
 from scout_env.records.player import Player
 from scout_env.runner.specs import TaskSpec
+from scout_env.task.rules import Rules
+from scout_env.task.tools import tools_without
+from scout_env.task.wording import without_asides
 
 __all__ = ["CHAT_TEMPLATE_KWARGS", "ScoutEnvironment", "make_dataset"]
 
@@ -49,11 +54,15 @@ class ScoutEnvironment:
         marks: MarkScale = "pixels",
         **env_arguments: Any,
     ) -> None:
+        if not ScoutEnvironment.capture_image.__doc__:
+            raise UnavailableError("TRL reads the tools from docstrings. Run Python without -OO.")
         defaults: dict[str, Any] = {"scenes": "train", "max_turns": CALLS_AS_TURNS}
         self._env = ScoutEnv(**defaults | env_arguments)
         self._player = Player(self._env)
         options = ChatOptions.read(prompt_file, marks=marks)
         self._narrator = Narrator(self._env.rules, options, call_is_a_turn=True)
+        if self._env.rules.absent_tools:
+            self.__class__ = _with_fewer_tools(type(self), self._env.rules)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
         self._episode = NarratedEpisode(self._player, self._narrator, scene)
@@ -132,6 +141,23 @@ class ScoutEnvironment:
     def _call(self, tool: str, /, **arguments: Any) -> Blocks:
         results, parts = self._episode.play([{"name": tool, "arguments": arguments}])
         return _blocks([*results, *parts])
+
+
+def _with_fewer_tools(full: type[Any], rules: Rules) -> type[Any]:
+    """TRL looks for its tools on the class, so it takes a subclass to hide some."""
+    members: dict[str, Any] = dict.fromkeys(rules.absent_tools, property())
+    for name in tools_without(rules.absent_tools):
+        members[name] = _reworded(getattr(full, name), rules)
+    return type(full.__name__, (full,), members)
+
+
+def _reworded(method: Callable[..., Blocks], rules: Rules) -> Callable[..., Blocks]:
+    @wraps(method)
+    def tool(*arguments: Any, **keywords: Any) -> Blocks:
+        return method(*arguments, **keywords)
+
+    tool.__doc__ = method.__doc__ and without_asides(method.__doc__, rules)
+    return tool
 
 
 def _blocks(parts: list[Part]) -> Blocks:

@@ -14,12 +14,14 @@ from scout_env.arrays import Pixels
 from scout_env.chat import prompts
 from scout_env.chat.options import ChatOptions, digest
 from scout_env.envs.frames import require_same_frame
+from scout_env.errors import InputError
 from scout_env.task import messages
 from scout_env.task.faults import Fault
 from scout_env.task.parsing import CallError, parse_arguments
 from scout_env.task.rules import Rules
 from scout_env.task.schemas import tool_schemas
-from scout_env.task.tools import Call, TriangulateObservations, frame_name
+from scout_env.task.tools import Call, ListEntities, TriangulateObservations, frame_name
+from scout_env.task.wording import without_asides, worded
 
 JPEG_QUALITY = 82
 _SCALE = 1000
@@ -61,7 +63,10 @@ class Narrator:
         own_prompt = options.prompt and options.prompt.text
         self.prompt = own_prompt or prompts.task_prompt(rules, call_is_a_turn)
         own_tools = options.users_tools()
-        self.tools = [schema | own_tools.get(schema["name"], {}) for schema in _our_tools(options)]
+        self.tools = [each | own_tools.get(each["name"], {}) for each in _our_tools(rules, options)]
+        for file, text in (options.prompt, self.prompt), (options.tools, _as_text(self.tools)):
+            if file and (named := sorted(name for name in rules.absent_tools if name in text)):
+                raise InputError(f"{file.name} tells of {named[0]}, which is not among the tools.")
 
     def deciding(self) -> dict[str, Any]:
         """For the run's record: what must stay the same when it is resumed."""
@@ -79,8 +84,13 @@ class Narrator:
 
     def opening(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Part]:
         """The first user message, from what `reset` returned."""
-        lines = [self._briefing(obs, info)] if self.rules.preset == "standard" else []
-        lines += [prompts.THOUSANDTHS] if self.options.marks == "0-1000" else []
+        lines, absent = [], self.rules.absent_tools
+        if self.rules.preset == "standard":
+            lines.append(f"{_objects_to_map(obs, info)}\n{self._camera()}")
+        elif ListEntities.name in absent:  # There is no other way to learn the ids.
+            lines.append(_objects_to_map(obs, info))
+        if self.options.marks == "0-1000" and TriangulateObservations.name not in absent:
+            lines.append(prompts.THOUSANDTHS)
         return [*lines, self._caption(frame_name(0)), Jpeg.of(obs["rgb"])]
 
     def feedback(self, obs: dict[str, Any], info: dict[str, Any]) -> Feedback:
@@ -98,6 +108,13 @@ class Narrator:
         """A model's calls as the env takes them."""
         return list(calls if self.options.marks == "pixels" else map(self._in_pixels, calls))
 
+    def last_images_only(self, history: Sequence[Sequence[Part]]) -> list[list[Part]]:
+        """The user messages of `history`, with a note for each but the last `keep_images`."""
+        count, note = self.options.keep_images, worded(prompts.DROPPED_IMAGE, self.rules)
+        images = [part for parts in history for part in parts if isinstance(part, Jpeg)]
+        dropped = set(map(id, images[:-count] if count else ()))
+        return [[note if id(part) in dropped else part for part in parts] for parts in history]
+
     def _caption(self, frame: str) -> str:
         return f"{frame}:"
 
@@ -106,13 +123,12 @@ class Narrator:
 
     def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
         reminder = prompts.reminder(self.rules, *obs["budget"].tolist())
-        return [*([] if called else [prompts.URGE]), *([reminder] if reminder else [])]
+        urge = [] if called else [worded(prompts.URGE, self.rules)]
+        return [*urge, *([reminder] if reminder else [])]
 
-    def _briefing(self, obs: dict[str, Any], info: dict[str, Any]) -> str:
+    def _camera(self) -> str:
         (fx, _, cx), (_, fy, cy), _ = self.rules.intrinsics.round(4).tolist()
         return (
-            f"Objects to map: {_as_text(info['inventory'])}\n"
-            f"Their centres lie within {obs['radius'][0]:.3f} m of the origin.\n"
             "Camera pose: xyz_m [0, 0, 0], and camera_to_task_rotation is the identity.\n"
             f"Intrinsics, in pixels from the top left corner: fx={fx}, fy={fy}, cx={cx}, cy={cy}."
         )
@@ -139,21 +155,25 @@ class Narrator:
         return {"error": prompts.OFF_THE_SCALE} if scaled and result == outside else result
 
 
-def last_images_only(history: Sequence[Sequence[Part]], count: int | None) -> list[list[Part]]:
-    """The user messages of `history`, with a note in place of each but the last `count` images."""
-    images = [part for parts in history for part in parts if isinstance(part, Jpeg)]
-    dropped = set(map(id, images[:-count] if count else ()))
-    return [[prompts.DROPPED_IMAGE if id(p) in dropped else p for p in parts] for parts in history]
+def _objects_to_map(obs: dict[str, Any], info: dict[str, Any]) -> str:
+    return (
+        f"Objects to map: {_as_text(info['inventory'])}\n"
+        f"Their centres lie within {obs['radius'][0]:.3f} m of the origin."
+    )
 
 
-def _our_tools(options: ChatOptions) -> list[dict[str, Any]]:
+def _our_tools(rules: Rules, options: ChatOptions) -> list[dict[str, Any]]:
     schemas = {schema["name"]: schema for schema in tool_schemas()}
     if options.marks == "0-1000":
         arguments = schemas[TriangulateObservations.name]["parameters"]["properties"]
         arguments["observations"]["items"]["properties"]["pixel_xy"]["description"] = (
             prompts.THOUSANDTHS
         )
-    return list(schemas.values())
+    return [
+        schema | {"description": without_asides(schema["description"], rules)}
+        for name, schema in schemas.items()
+        if name not in rules.absent_tools
+    ]
 
 
 def _as_text(value: Any) -> str:

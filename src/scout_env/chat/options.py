@@ -11,6 +11,7 @@ from pydantic import BaseModel, RootModel, model_validator
 
 from scout_env.errors import InputError
 from scout_env.files import errors_naming, parse_json, read_text
+from scout_env.task.parsing import quote
 from scout_env.task.tools import TOOLS
 
 MarkScale: TypeAlias = Literal["pixels", "0-1000"]
@@ -66,9 +67,11 @@ class ChatOptions:
         keep_images: int | None = None,
     ) -> Self:
         if marks not in get_args(MarkScale):
-            raise InputError(f'marks is "pixels" or "0-1000", not {marks!r}.')
+            raise InputError(f'marks is "pixels" or "0-1000", not {quote(marks)}.')
         if keep_images is not None and (not isinstance(keep_images, int) or keep_images < 1):
-            raise InputError(f"keep_images must be a whole number from 1 up, not {keep_images!r}.")
+            raise InputError(
+                f"keep_images must be a whole number from 1 up, not {quote(keep_images)}."
+            )
         options = cls(UsersText.read(prompt_file), UsersText.read(tools_file), marks, keep_images)
         options.users_tools()
         return options

@@ -1,32 +1,40 @@
 """Our wording of the task, for each preset."""
 
 from scout_env.task.rules import Rules
+from scout_env.task.wording import worded
 
 _TASK = """\
-You control a camera in an indoor scene. Map the listed objects: for each one, submit the centre \
-of its 3D bounding box. Your score is the 3D IoU between each true box and the same box moved to \
-your point, so a small object needs a precise point. An object that you leave out scores nothing.
+You control a camera in an indoor scene. Map the listed objects: for each one, \
+{submit_positions:submit|find} the centre of its 3D bounding box.{submit_positions: Your score is \
+the 3D IoU between each true box and the same box moved to your point, so a small object needs a \
+precise point. An object that you leave out scores nothing.}
 
 All positions are in metres, in the task frame. That is the frame of the first camera: +x where \
 it looks, +y to its left, +z to the top of its image. If that camera is pitched, task z is not \
 vertical.
 
-One image gives a direction, and no depth. Depth needs views from several positions: turning on \
-the spot adds none. For each object, mark its visual centre in two or more frames that were taken \
-well apart, and call triangulate_observations before you submit it. The camera passes through \
-walls and furniture.
+One image gives a direction, and no depth.{new_views: Depth needs views from several positions\
+{rotate_camera:: turning on the spot adds none}.{marking}}{moves: The camera passes through \
+walls and furniture.}
 
-- Submit only objects that you have seen.
-- Ids of one group are interchangeable. Use one id for each instance, in any order.
-- Begin to submit once you have two views. Submit in batches, and submit an id again to revise it.
-- Walls, floors and the rest of the building are not targets, nor is everything else in view.
-- When the map is as good as you can make it, call finish_mapping."""
+{submit_positions:- Submit only objects that you have seen.
+}- Ids of one group are interchangeable. Use one id for each instance, in any order.
+{submit_positions:- {new_views:Begin to submit once you have two views. }Submit in batches, and \
+submit an id again to revise it.
+}- Walls, floors and the rest of the building are not targets, nor is everything else in view.
+- When the map is as good as you can make it, \
+{finish_mapping:call finish_mapping|reply with no tool call}."""
 
-_REFERENCE_START = "Call list_entities first, to learn what to map and how far to search."
+_REFERENCE_START = """\
+{list_entities:Call list_entities first, to learn|The next message says} what to map and how far \
+to search.{finish_mapping:| {idle_turns} replies in a row with no tool call end the episode.}"""
+_MARKING = """\
+{triangulate_observations: For each object, mark its visual centre in two or more frames that were \
+taken well apart, and call triangulate_observations{submit_positions: before you submit it}.}"""
 
 _STANDARD_BUDGET = """\
-You have {max_turns} turns and {max_images} images, the first frame included. {what_a_turn_is} \
-Images are {size} by {size} pixels."""
+You have {max_turns} turns and {capture_image:{max_images} images, the first frame included|only \
+the first frame}. {what_a_turn_is} Images are {size} by {size} pixels."""
 _REPLY_IS_A_TURN = """\
 A turn is one reply, with any number of tool calls, which run in order. A reply with no tool call \
 ends the episode."""
@@ -36,27 +44,38 @@ THOUSANDTHS = """\
 Give pixel_xy on a scale of 0 to 1000, whatever size the tools report: [0, 0] is the image's top \
 left corner, and [1000, 1000] its bottom right."""
 OFF_THE_SCALE = "A mark is outside the image. Both numbers of pixel_xy must be from 0 to 1000."
-URGE = "You called no tool. Go on mapping, and call finish_mapping when you are done."
-DROPPED_IMAGE = "(This image is no longer shown. Its frame can still be used to triangulate.)"
+URGE = """\
+You called no tool. Go on mapping, {finish_mapping:and call finish_mapping when|unless} you are \
+done."""
+DROPPED_IMAGE = """\
+(This image is no longer shown.{triangulate_observations: Its frame can still be used to \
+triangulate.})"""
 
+_REMINDER = "Turns left: {turns}.{capture_image: Images left: {images}.}"
+_LAST_TURNS = """\
+Only {turns} turns are left. {submit_positions:Submit what you have|Stop soon}{finish_mapping:, \
+and call finish_mapping}."""
 _REFERENCE_REMINDERS = (10, 3)
 
 
 def task_prompt(rules: Rules, call_is_a_turn: bool) -> str:
+    task = worded(_TASK, rules, marking=worded(_MARKING, rules))
     if rules.preset == "reference":
-        return f"{_TASK}\n\n{_REFERENCE_START}"
-    budget = _STANDARD_BUDGET.format(
+        return f"{task}\n\n{worded(_REFERENCE_START, rules, idle_turns=rules.idle_turns_to_end)}"
+    budget = worded(
+        _STANDARD_BUDGET,
+        rules,
         max_turns=rules.max_turns,
         max_images=rules.max_images,
         what_a_turn_is=_CALL_IS_A_TURN if call_is_a_turn else _REPLY_IS_A_TURN,
         size=rules.image_size,
     )
-    return f"{_TASK}\n\n{budget}"
+    return f"{task}\n\n{budget}"
 
 
 def reminder(rules: Rules, turns_left: int, images_left: int) -> str | None:
     if rules.preset == "standard":
-        return f"Turns left: {turns_left}. Images left: {images_left}."
+        return worded(_REMINDER, rules, turns=turns_left, images=images_left)
     if turns_left in _REFERENCE_REMINDERS:
-        return f"Only {turns_left} turns are left. Submit what you have, and call finish_mapping."
+        return worded(_LAST_TURNS, rules, turns=turns_left)
     return None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from scout_env.errors import InputError
-from scout_env.task.parsing import CallError, arguments_as_text, quote
+from scout_env.task.parsing import CallError, arguments_as_text, as_text, quote
 from scout_env.task.tools import Call
 
 Message: TypeAlias = dict[str, Any]
@@ -37,9 +37,9 @@ def read_reply(given: Any, turn: int) -> Reply:
         function = entry.get("function", entry) if isinstance(entry, Mapping) else None
         if not isinstance(function, Mapping):
             raise InputError(f'A tool call has a "name" and "arguments", unlike {quote(entry)}.')
-        name, arguments = str(function.get("name")), function.get("arguments") or {}
+        name, arguments = as_text(function.get("name")), function.get("arguments") or {}
         calls.append({"name": name, "arguments": arguments})
-        call_id = entry.get("id")
+        call_id = as_text(entry.get("id") or "")
         call_id = call_id if call_id and call_id not in replayable else f"call_{turn}_{index}"
         # Other keys stay: some providers keep their thinking's signature in them.
         others = {key: entry[key] for key in entry if key not in ("name", "arguments")}
@@ -54,7 +54,7 @@ def text_of(message: Message) -> str:
     content = message["content"]
     parts = map(_plain, content) if isinstance(content, list) else [{"text": content}]
     return "\n\n".join(
-        str(part["text"]) for part in parts if isinstance(part, Mapping) and "text" in part
+        as_text(part["text"]) for part in parts if isinstance(part, Mapping) and "text" in part
     )
 
 

@@ -14,6 +14,7 @@ from rich.table import Table
 
 from scout_env.cli import options
 from scout_env.errors import InputError, MissingDataError, ScoutError
+from scout_env.files import write_picture
 
 if TYPE_CHECKING:
     from scout_env.scenes.official.pull import Pull
@@ -140,7 +141,7 @@ def _verify_frames(names: list[str], data_dir: Path | None, out: Path) -> Summar
         matching += not under
         if worst is None or least.psnr_db < worst.psnr_db:
             worst = least
-            worst.picture().save(out)  # Now, since all 80 scenes take long and may be interrupted.
+            write_picture(out, worst.picture())  # Now: all 80 scenes may be interrupted.
     if worst:
         typer.echo(f"Wrote the worst pair to {out}: {worst.scene_name}, {worst.view}")
     failing = len(names) - matching

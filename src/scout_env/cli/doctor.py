@@ -1,5 +1,6 @@
 """`scout doctor`. Each trial has a process of its own, since a bad driver can crash or hang one."""
 
+import os
 import platform
 import re
 import subprocess
@@ -120,9 +121,15 @@ def _cuda_devices(time_limit: float) -> list[str]:
 def _run_python(code: str, time_limit: float) -> subprocess.CompletedProcess[str] | None:
     """None if it runs out of time."""
     command = [sys.executable, "-P", "-c", code]
+    utf_8 = os.environ | {"PYTHONIOENCODING": "utf-8"}
     try:
         return subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=time_limit
+            command,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=time_limit,
+            env=utf_8,
         )
     except subprocess.TimeoutExpired:
         return None
@@ -146,7 +153,7 @@ def _extras() -> dict[str, list[str]]:
             re.match(r"[\w.-]+", requirement),
             re.search(r"extra == .(\w+)", requirement),
         )
-        if package and extra and extra[1] not in ("all", "dev"):
+        if package and extra and extra[1] not in ("all", "dev", "docs", "test"):
             extras.setdefault(extra[1], []).append(package[0])
     return extras
 

@@ -29,6 +29,8 @@ def mcp(
     max_images: options.MaxImages = None,
     max_targets: options.MaxTargets = None,
     threads: options.Threads = None,
+    tools: options.Tools = None,
+    fov_deg: options.FovDeg = None,
 ) -> None:
     """Serve the run's next episode to an MCP client on stdio, and record it."""
     require_extra("mcp", "mcp")

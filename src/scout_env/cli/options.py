@@ -33,6 +33,10 @@ MaxImages = Annotated[int | None, _flag("The first frame included. Default: 100.
 MaxTargets = Annotated[int | None, _flag("Target slots in an observation. Default: 40 or more.")]
 MaxViews = Annotated[int | None, _flag("Marks for each target in an array action. Default: 4.")]
 Threads = Annotated[int | None, _flag("For rendering. Default: all cores.")]
+Tools = Annotated[
+    list[str] | None, _flag("Offer only these tools; repeat it, or use commas. Default: all ten.")
+]
+FovDeg = Annotated[float | None, _flag("The field of view, from 10 to 150. Default: 1 radian.")]
 
 BaseUrl = Annotated[str | None, _flag("Another server, such as http://localhost:8000/v1.", "Model")]
 ApiKeyEnv = Annotated[str | None, _flag("The environment variable that holds the key.", "Model")]

@@ -74,6 +74,8 @@ def run(
     max_targets: options.MaxTargets = None,
     max_views: options.MaxViews = None,
     threads: options.Threads = None,
+    tools: options.Tools = None,
+    fov_deg: options.FovDeg = None,
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
     from scout_env.records.episode_log import count_refused_again

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from scout_env.cli import data, options
 from scout_env.errors import InputError, MissingDataError
+from scout_env.files import write_picture
 from scout_env.scenes.names import FIXED_SUITES, SUITES, TRAIN
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official
 
@@ -54,7 +55,7 @@ def show(
     if target_count is not None and target_count < 1:
         raise InputError(f"--target-count must be at least 1, not {target_count}.")
     scene = find_scene(name, data_dir).load()
-    scene_picture(scene.nearest(target_count) if target_count else scene).save(out)
+    write_picture(out, scene_picture(scene.nearest(target_count) if target_count else scene))
     typer.echo(f"Wrote {out}")
 
 

@@ -28,7 +28,9 @@ class _PlainConsole(Console):
     """Names come from users' files, so none of its text is read as markup or as a command."""
 
     def render_str(self, text: str, **options: Any) -> Text:
-        return Text(wording.printable(text), style=options.get("style", ""))
+        # Letters that the stream lacks are escaped here, so that a column is as wide as its text.
+        shown = wording.printable(text).encode(self.encoding, "backslashreplace")
+        return Text(shown.decode(self.encoding), style=options.get("style", ""))
 
 
 def print_scores(scores: "RunScores") -> None:
@@ -91,6 +93,10 @@ def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels"
         console.print("The presets differ, and that is part of the difference.", style="yellow")
     if first.turn_budgets and second.turn_budgets and first.turn_budgets != second.turn_budgets:
         console.print("The turn budgets differ, and that is part of it.", style="yellow")
+    for which, run, other in (("first", first, second), ("second", second, first)):
+        if own := "; ".join(each for each in run.variants if each not in other.variants):
+            said = f"The variants differ, and that is part of it. Only the {which} has: {own}."
+            console.print(said, style="yellow", soft_wrap=True)
     for scene, why in comparison.unpaired.items():
         console.print(f"{scene} is left out: {why}.", style="yellow", soft_wrap=True)
 
@@ -124,7 +130,11 @@ def _add_interval(table: Table, intervals: "dict[str, Interval] | None") -> None
 
 def _exclusions(scores: "RunScores") -> Iterator[str]:
     not_started = [name for name, why in scores.open.items() if why == "not_started"]
+    if wording.CANNOT_FINISH in scores.excluded.values():
+        yield wording.CANNOT_FINISH
     for name, reason in scores.excluded.items():
+        if reason == wording.CANNOT_FINISH:
+            continue
         if name in scores.episodes:
             yield f"{name} is not in the official aggregate ({scores.end_reasons[name]}). {reason}"
         elif name not in scores.open:

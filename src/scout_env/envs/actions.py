@@ -20,7 +20,7 @@ from scout_env.task.rules import Rules
 
 def action_space(config: EnvConfig, rules: Rules) -> spaces.Space[Any]:
     if config.action_mode == "calls":
-        return CallSpace(rules.pixel_grid)
+        return CallSpace(rules.pixel_grid, names=config.tools)
     return array_action_space(rules, config.max_views)
 
 
@@ -38,7 +38,7 @@ def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
     """`action` with the shapes of `space`, in the dtypes that the rules compute with."""
     if not isinstance(action, Mapping):
         raise InputError(f"In arrays mode an action is a dict of arrays, not {quote(action)}.")
-    if wrong_keys := sorted(map(repr, action.keys() ^ space.spaces.keys())):
+    if wrong_keys := sorted(map(quote, action.keys() ^ space.spaces.keys())):
         raise InputError(
             f"The action lacks, or should not have, {', '.join(wrong_keys)}. "
             f"Its keys are: {', '.join(ArrayTurn._fields)}."

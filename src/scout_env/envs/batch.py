@@ -15,13 +15,13 @@ from scout_env.envs.state import SlotArrays, State, checksum
 from scout_env.envs.vocabulary import category_index
 from scout_env.errors import InputError
 from scout_env.render.factory import make_renderer
-from scout_env.scenes.pool import ScenePool
+from scout_env.scenes.pool import ScenePool, as_entry
 from scout_env.scenes.scene import Scene
 from scout_env.task.array_turns import ArrayTurn, play_arrays
 from scout_env.task.briefing import Briefing, Entity
 from scout_env.task.call_turns import play_calls
 from scout_env.task.episodes import End, Episodes
-from scout_env.task.parsing import quote
+from scout_env.task.parsing import as_text, quote
 from scout_env.task.scoring import score
 from scout_env.task.tools import frame_name
 from scout_env.task.truth import Targets
@@ -44,7 +44,10 @@ class Batch:
         self.pool = ScenePool(config.scenes, config.data_dir, config.target_count)
         self.rules = rules = config.rules(self.pool.most_targets)
         sizes = rules.image_size, rules.render_size
-        self.renderer = make_renderer(config.renderer, config.device, count, *sizes, config.threads)
+        self.renderer = make_renderer(
+            config.renderer, config.device, count, *sizes, config.threads, rules.fov_deg
+        )
+        config.warn_if_short_of_targets(self.pool.most_targets)
         self.output = Output(config.output, self.renderer.device)
         self.rgb = self.output.blank_frames(count, rules.image_size, rules.image_size)
         self.episodes = Episodes(count, rules)
@@ -72,14 +75,18 @@ class Batch:
         if state is not None:
             if not isinstance(state, State) or scene is not None:
                 raise InputError(f"Give what get_state returned, and no scene, not {quote(state)}.")
-            scene = state.scene
+            if not self.pool.knows(scene := state.scene):
+                raise InputError(
+                    f"The state is in {scene}, which was made in Python, and this env does not "
+                    "have it. Give that Scene in scenes=, or to a reset first."
+                )
         limit = self.config.episodes_per_scene
         spent = limit is not None and self._episodes_in_scene[row] >= limit
         if scene is None and (seeded or spent or row not in self.scenes):
             scene = self.pool.draw(rng)
         if scene is None:
             return Start(None)
-        loaded = scene if isinstance(scene, Scene) else self.pool.load(str(scene))
+        loaded = scene if isinstance(scene, Scene) else self.pool.load(as_text(scene))
         require_room_for(len(loaded.objects), self.rules)
         if state:
             state.require_fit(loaded, self.rules, self.slot_arrays)

@@ -1,6 +1,6 @@
 """The action space of `calls` mode."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,18 @@ from scout_env.task.parsing import CallError, parse_arguments, tool_named_in
 from scout_env.task.rules import MAX_CALLS, MAX_MOVE_M, MAX_ROTATION_DEG
 from scout_env.task.tools import TOOLS, Call, frame_name
 
-_GOING_ON = [name for name in TOOLS if name != tools.FinishMapping.name]
-
 
 class CallSpace(spaces.Space[list[Call]]):
-    """Turns: lists of calls that fit the ten tools' schemas.
+    """Turns: lists of calls that fit the schemas of the tools in `names`.
 
     The space knows no scene, so the ids in its samples are placeholders.
     """
 
-    def __init__(self, pixel_grid: int, seed: int | None = None) -> None:
+    def __init__(
+        self, pixel_grid: int, seed: int | None = None, names: Sequence[str] = TOOLS
+    ) -> None:
         super().__init__(seed=seed)
-        self.pixel_grid = pixel_grid
+        self.pixel_grid, self.names = pixel_grid, tuple(names)
 
     @property
     def is_np_flattenable(self) -> bool:
@@ -33,9 +33,11 @@ class CallSpace(spaces.Space[list[Call]]):
         """One to four calls. `finish_mapping` comes seldom, and then last."""
         if mask is not None or probability is not None:
             raise ValueError("CallSpace.sample takes no mask and no probability.")
-        names = self.np_random.choice(_GOING_ON, self.np_random.integers(1, 5)).tolist()
-        if self.np_random.random() < FINISH_CHANCE:
-            names[-1] = tools.FinishMapping.name
+        finish = tools.FinishMapping.name
+        going_on = [name for name in self.names if name != finish] or [finish]
+        names = self.np_random.choice(going_on, self.np_random.integers(1, 5)).tolist()
+        if self.np_random.random() < FINISH_CHANCE and finish in self.names:
+            names[-1] = finish
         return [{"name": name, "arguments": self._sample_arguments(name)} for name in names]
 
     def contains(self, x: Any) -> bool:
@@ -47,7 +49,7 @@ class CallSpace(spaces.Space[list[Call]]):
                 parse_arguments(tool_named_in(call), call.get("arguments"))
         except CallError:
             return False
-        return True
+        return all(call["name"] in self.names for call in calls)
 
     def _sample_arguments(self, name: str) -> dict[str, Any]:
         def within(limit: float, count: int) -> list[float]:
@@ -73,7 +75,8 @@ class CallSpace(spaces.Space[list[Call]]):
         return {}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CallSpace) and other.pixel_grid == self.pixel_grid
+        return isinstance(other, CallSpace) and repr(other) == repr(self)
 
     def __repr__(self) -> str:
-        return f"CallSpace({self.pixel_grid})"
+        names = f", names={self.names}" if self.names != TOOLS else ""
+        return f"CallSpace({self.pixel_grid}{names})"

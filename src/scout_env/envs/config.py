@@ -1,10 +1,12 @@
 """The arguments of `gym.make("SpatialScout-v0", ...)`, checked once."""
 
-import os
+import warnings
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -16,16 +18,20 @@ from pydantic import (
     field_validator,
 )
 
-from scout_env.errors import InputError
+from scout_env.errors import InputError, ScoutWarning
 from scout_env.render.factory import RendererName
 from scout_env.render.protocol import MAX_RENDER_SIZE
+from scout_env.scenes.pool import as_entry
 from scout_env.scenes.scene import MAX_TARGETS, Scene
+from scout_env.task.camera import FIELD_OF_VIEW_DEG, MAX_FOV_DEG, MIN_FOV_DEG
+from scout_env.task.parsing import is_huge, quote
 from scout_env.task.rules import Preset, Rules
+from scout_env.task.tools import TOOLS
 
 DEFAULT_MAX_TARGETS = 40
 MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
-VARIANTS: dict[str, Any] = {}
+VARIANTS: dict[str, Any] = {"tools": list(TOOLS), "fov_deg": FIELD_OF_VIEW_DEG}
 """The arguments that make another task than the benchmark's, each with its default as JSON."""
 
 _Size = Annotated[int, Field(gt=0, le=MAX_RENDER_SIZE)]
@@ -38,7 +44,23 @@ _TargetCount = Annotated[int, Field(gt=0, le=MAX_TARGETS)]
 
 def _as_entries(scenes: Any) -> Any:
     entries = scenes if isinstance(scenes, list | tuple) else [scenes]
-    return [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in entries]
+    return list(map(as_entry, entries))
+
+
+def _as_tools(given: Any) -> tuple[str, ...]:
+    """In the order of `TOOLS`. Any entry may be several names with commas between them."""
+    entries = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    names = {name.strip() for entry in entries for name in str(entry).split(",")} - {""}
+    if (unknown := names - set(TOOLS)) or not names:
+        problem = f"there is no tool {min(unknown)!r}" if unknown else "name at least one tool"
+        raise ValueError(f"{problem}. They are: {', '.join(TOOLS)}")
+    return tuple(name for name in TOOLS if name in names)
+
+
+def _in_fov_range(fov_deg: float) -> float:
+    if not MIN_FOV_DEG <= fov_deg <= MAX_FOV_DEG:
+        raise ValueError(f"it must be from {MIN_FOV_DEG} to {MAX_FOV_DEG} degrees")
+    return fov_deg
 
 
 class EnvConfig(BaseModel):
@@ -64,12 +86,16 @@ class EnvConfig(BaseModel):
     max_targets: _TargetCount | None = None
     max_views: Annotated[int, Field(ge=2, le=100)] = 4
     threads: Annotated[int, Field(gt=0, le=1024)] | None = None
+    tools: Annotated[tuple[str, ...], BeforeValidator(_as_tools)] = TOOLS
+    fov_deg: Annotated[float, AfterValidator(_in_fov_range)] = FIELD_OF_VIEW_DEG
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_booleans(cls, value: Any) -> Any:
+    def _refuse_odd_integers(cls, value: Any) -> Any:
         if isinstance(value, bool):
             raise ValueError("it is not a switch")
+        if is_huge(value):
+            raise ValueError("it is too large")
         return value
 
     @classmethod
@@ -78,11 +104,23 @@ class EnvConfig(BaseModel):
             return cls(**arguments)
         except ValidationError as error:
             problem = error.errors()[0]
+            if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+                raise cause from None
             name = str(problem["loc"][0])
             if name not in cls.model_fields:
                 known = ", ".join(cls.model_fields)
                 raise InputError(f"There is no argument {name}. They are: {known}.") from None
-            raise InputError(f"{name}={arguments[name]!r}: {problem['msg']}.") from None
+            raise InputError(f"{name}={quote(arguments[name])}: {problem['msg']}.") from None
+
+    def warn_if_short_of_targets(self, most_targets: int) -> None:
+        """`target_count` is a cap, so it is worth a word only if no scene reaches it."""
+        if self.target_count and self.target_count > most_targets:
+            message = (
+                f"target_count={quote(self.target_count)} has no effect: it only removes targets, "
+                f"and no scene here has more than {most_targets}."
+            )
+            # From this line, whoever calls, so that Python shows it once for many envs.
+            warnings.warn(message, ScoutWarning, stacklevel=1)
 
     def rules(self, most_targets: int) -> Rules:
         """The rules for scenes of up to `most_targets` targets."""
@@ -99,9 +137,26 @@ class EnvConfig(BaseModel):
             self.max_turns,
             self.max_images,
             self.max_targets or max(DEFAULT_MAX_TARGETS, most_targets),
+            self.fov_deg,
+            frozenset(TOOLS).difference(self.tools),
         )
         require_room_for(most_targets, rules)
         return rules
+
+
+def variants_in(arguments: Mapping[str, Any]) -> list[str]:
+    """In words, those of an env's `arguments`, as JSON, that depart from the benchmark."""
+    given = VARIANTS | dict(arguments)
+    changed = (name for name, default in VARIANTS.items() if given[name] != default)
+    return [f"{name}={variant_text(given[name])}" for name in changed]
+
+
+def variant_text(value: Any) -> str:
+    if not isinstance(value, list):
+        return str(value).removesuffix(".0")
+    if len(absent := [name for name in TOOLS if name not in value]) < len(value):
+        return f"all but {', '.join(absent)}" if absent else "all"
+    return ", ".join(map(str, value))
 
 
 def require_room_for(target_count: int, rules: Rules) -> None:
@@ -114,12 +169,12 @@ def require_room_for(target_count: int, rules: Rules) -> None:
 
 def check_render_mode(render_mode: str | None) -> str | None:
     if render_mode not in (None, "rgb_array"):
-        raise InputError(f'render_mode is "rgb_array" or None, not {render_mode!r}.')
+        raise InputError(f'render_mode is "rgb_array" or None, not {quote(render_mode)}.')
     return render_mode
 
 
 def check_options(options: dict[str, Any] | None, *known: str) -> dict[str, Any]:
     """The `options` of a reset."""
     if unknown := (options or {}).keys() - set(known):
-        raise InputError(f"There is no option {unknown.pop()!r}, only: {', '.join(known)}.")
+        raise InputError(f"There is no option {quote(unknown.pop())}, only: {', '.join(known)}.")
     return options or {}

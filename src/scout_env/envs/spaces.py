@@ -29,7 +29,7 @@ def observation_space(rules: Rules) -> spaces.Dict:
         frame_index=_ints(0, rules.max_images, 1),
         frame_pose=_floats(-_ANY_DISTANCE_M, _ANY_DISTANCE_M, 4, 4),
         pose=_floats(-_ANY_DISTANCE_M, _ANY_DISTANCE_M, 4, 4),
-        intrinsics=_floats(0, rules.pixel_grid, 3, 3),
+        intrinsics=_floats(0, max(rules.pixel_grid, np.ceil(rules.intrinsics.max())), 3, 3),
         radius=_floats(0, _ANY_DISTANCE_M, 1),
         budget=spaces.Box(0, np.array([rules.max_turns, rules.max_images]), (2,), np.int64),
         category=_ints(0, vocabulary.CAPACITY - 1, targets),
@@ -46,7 +46,7 @@ def array_action_space(rules: Rules, max_views: int) -> spaces.Dict:
     """Its bounds only guide sampling: the tools judge each value, as they do in `calls` mode."""
     targets = rules.max_targets
     return spaces.Dict(
-        tools=ToolSwitches(len(TOOLS)),
+        tools=ToolSwitches(len(TOOLS), absent=rules.absent_tools),
         position=_floats(-_SAMPLED_POSITION_M, _SAMPLED_POSITION_M, 3),
         move=_floats(-MAX_MOVE_M, MAX_MOVE_M, 3),
         rotate=_floats(-MAX_ROTATION_DEG, MAX_ROTATION_DEG, 2),
@@ -58,19 +58,24 @@ def array_action_space(rules: Rules, max_views: int) -> spaces.Dict:
 
 
 class ToolSwitches(spaces.MultiBinary):
-    """One switch a tool on the last axis. Samples seldom switch on `finish_mapping`."""
+    """One switch a tool on the last axis. Samples seldom finish, and call no `absent` tool."""
+
+    def __init__(self, n: Any, seed: Any = None, absent: frozenset[str] = frozenset()) -> None:
+        super().__init__(n, seed)
+        self.absent = absent
 
     def sample(self, mask: Any = None, probability: Any = None) -> NDArray[np.int8]:
         if mask is None and probability is None:
             probability = np.full(self.shape, 0.5)
             probability[..., TOOLS.index(FinishMapping.name)] = FINISH_CHANCE
+            probability[..., [name in self.absent for name in TOOLS]] = 0
         return super().sample(mask, probability)
 
 
 @batch_space.register(ToolSwitches)
 def _batch_tool_switches(space: ToolSwitches, n: int = 1) -> ToolSwitches:
     # Gymnasium would make a plain Box of it, whose samples finish every other turn.
-    return ToolSwitches((n, *space.shape), seed=deepcopy(space.np_random))
+    return ToolSwitches((n, *space.shape), deepcopy(space.np_random), space.absent)
 
 
 def _floats(low: float, high: float, *shape: int) -> spaces.Box:

@@ -48,7 +48,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         **arguments: Any,
     ) -> None:
         if not isinstance(num_envs, int | np.integer) or num_envs < 1:
-            raise InputError(f"num_envs must be a whole number from 1 up, not {num_envs!r}.")
+            raise InputError(f"num_envs must be a whole number from 1 up, not {quote(num_envs)}.")
         self.num_envs, self.render_mode = int(num_envs), check_render_mode(render_mode)
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = ScoutEnv.metadata | {"autoreset_mode": self.autoreset_mode}
@@ -205,4 +205,4 @@ def _as_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
         if given in (mode, mode.value, mode.name.lower()):
             return mode
     choices = ", ".join(repr(mode.value) for mode in AutoresetMode)
-    raise InputError(f"autoreset_mode is an AutoresetMode or one of {choices}, not {given!r}.")
+    raise InputError(f"autoreset_mode is an AutoresetMode or one of {choices}, not {quote(given)}.")

@@ -8,13 +8,12 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from scout_env.files import read_json, write_json, write_whole
+from scout_env.files import read_json, write_json, write_picture, write_whole, writing
 from scout_env.records import format as files
 from scout_env.records.player import Saved
 from scout_env.records.reader import read_turns
@@ -34,7 +33,8 @@ class EpisodeLog:
 
     def __init__(self, folder: Path, run: files.Run) -> None:
         self.folder, self._run = folder, run
-        folder.mkdir(exist_ok=True)
+        with writing(folder):
+            folder.mkdir(exist_ok=True)
         self.turns = read_turns(folder)
         broke_off = (folder / files.BREAK).exists()
         error = read_json(folder / files.BREAK, _Break).error if broke_off else ""
@@ -42,7 +42,7 @@ class EpisodeLog:
         for name in (files.GROUND_TRUTH, files.PREDICTIONS, files.BREAK):
             (folder / name).unlink(missing_ok=True)
         for path in folder.glob("*.partial"):
-            path.unlink()
+            path.unlink(missing_ok=True)  # On macOS, a file's `._` twin goes with it.
         self._rewrite()
 
     def saved(self) -> Saved:
@@ -59,19 +59,14 @@ class EpisodeLog:
 
     def add(self, entry: Entry) -> None:
         for name, image in entry.frames.items():
-            Image.fromarray(image).save(png := BytesIO(), "PNG", compress_level=1)
-            write_whole(self.folder / name, png.getvalue())
+            write_picture(self.folder / name, Image.fromarray(image), compress_level=1)
         if entry.start:
             write_json(self.folder / files.START, entry.start)
         if entry.turn:
-            with (self.folder / files.TURNS).open("ab") as file:
-                file.write(_lines([_plain(entry.turn)]))
-                if entry.turn.memo:  # A paid turn must outlast a power cut too.
-                    file.flush()
-                    os.fsync(file.fileno())
+            # A paid turn must outlast a power cut too.
+            self._append(files.TURNS, [_plain(entry.turn)], sync=bool(entry.turn.memo))
             self.turns.append(entry.turn)
-            with (self.folder / files.TRACE).open("ab") as file:
-                file.write(_lines(_trace(entry.turn)))
+            self._append(files.TRACE, _trace(entry.turn))
         if entry.ending:
             self._end(entry.ending)
 
@@ -83,6 +78,13 @@ class EpisodeLog:
     def broke_off_alike(self, error: str) -> bool:
         """Whether the last try broke off at this same turn, and in these words."""
         return self._last_break == (len(self.turns), _VARYING.sub("", error))
+
+    def _append(self, name: str, values: Iterable[Any], sync: bool = False) -> None:
+        with writing(path := self.folder / name), path.open("ab") as file:
+            file.write(_lines(values))
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
 
     def _rewrite(self) -> None:
         write_whole(self.folder / files.TURNS, _lines(map(_plain, self.turns)))
@@ -101,6 +103,7 @@ class EpisodeLog:
         labels = {"format_version", "agent", "protocol", "wrappers", "turn_is", "versions"}
         summary = {
             **self._run.model_dump(include=labels),
+            "variants": self._run.variants,
             "turns": len(self.turns),
             **ending.summary,
         }

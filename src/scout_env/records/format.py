@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Strict
 
+from scout_env.envs.config import variants_in
 from scout_env.task.rules import Preset
 
 FORMAT_VERSION = 1
@@ -79,6 +80,10 @@ class Run(BaseModel):
     versions: dict[str, str]
     resumed_with: list[dict[str, Any]] = []
     """The `notes` and `versions` that each resume changed."""
+
+    @property
+    def variants(self) -> list[str]:
+        return variants_in(self.env)
 
 
 class Usage(BaseModel):
@@ -156,6 +161,7 @@ class EpisodeOrigin(BaseModel):
     agent: str
     privileged: bool
     protocol: Preset
+    variants: list[str] = []
     wrappers: list[str] = []
     scene: str | None = None
     end_reason: str | None = None

@@ -19,6 +19,7 @@ from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.records.format import RecordedTurn
 from scout_env.records.recorder import Entry, Recorder
+from scout_env.task.parsing import without_huge_integers
 
 _ENV_LOCK = threading.Lock()  # One env draws at a time, with all of the cores.
 _TOLERANCE = 2e-3  # Results are rounded, and another machine may round the other way.
@@ -72,7 +73,7 @@ class Player:
             self.base.memos[0] = memo
             # The calls that reach the env need not be the agent's action, which a resume needs.
             if self.env is not self.base or self.base.config.action_mode != "calls":
-                kept = json.loads(json.dumps(action, default=_as_json))
+                kept = json.loads(json.dumps(without_huge_integers(action), default=_as_json))
         with _ENV_LOCK:
             self.obs, _, terminated, truncated, self.info = self.env.step(action)
         if kept is not None:

@@ -13,13 +13,13 @@ from pydantic import ValidationError
 
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, MissingDataError, ScoutError, UnavailableError
-from scout_env.files import Model, read_json
+from scout_env.files import Model, contents, read_json
 from scout_env.records import format as files
 from scout_env.records import harness
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.rules import Rules
 from scout_env.task.scoring import Score, score
-from scout_env.task.tools import FinishMapping
+from scout_env.task.tools import TOOLS, FinishMapping
 from scout_env.task.truth import GroundTruth
 
 _EPISODE_FILES = (files.GROUND_TRUTH, files.PREDICTIONS, files.TRACE, files.BREAK)
@@ -90,7 +90,9 @@ class RunFolder:
             origins = [each.origin for each in self.episodes if each.origin]
             return Rules(origins[0].protocol if origins else "reference")
         given = {each.name: self.run.env.get(each.name) for each in fields(Rules)}
-        numbers = {name: value for name, value in given.items() if isinstance(value, int)}
+        numbers: dict[str, Any] = {k: v for k, v in given.items() if isinstance(v, int | float)}
+        if isinstance(tools := self.run.env.get("tools"), list):
+            numbers["absent_tools"] = frozenset(name for name in TOOLS if name not in tools)
         return Rules(self.run.protocol, **numbers)
 
 
@@ -255,7 +257,7 @@ def has_ended(episode_folder: Path) -> bool:
 
 
 def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
-    found = sorted(each.name for each in folder.iterdir() if _is_episode(each))
+    found = sorted(each.name for each in contents(folder) if _is_episode(each))
     names = dict.fromkeys([*(run.episodes if run else ()), *found])
     if not names and not run:
         hint = "It is one episode: give its parent." if _is_episode(folder) else "Is it a run?"
@@ -265,7 +267,7 @@ def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
 
 def _batch_folders(folder: Path) -> list[Path]:
     """The benchmark's scenes, played or not, and then any others."""
-    begun = (each for each in folder.iterdir() if _is_episode(each) or (each / files.LOG).exists())
+    begun = (each for each in contents(folder) if _is_episode(each) or (each / files.LOG).exists())
     found = sorted(each.name for each in begun)
     return [folder / name for name in dict.fromkeys([*OFFICIAL_SCENES, *found])]
 

@@ -21,6 +21,7 @@ from scout_env.records.reader import (
     read_turns,
     repeats_in,
 )
+from scout_env.scenes.names import is_made_in_python
 
 
 def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str | None]]:
@@ -45,6 +46,8 @@ def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str |
 def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
     try:
         episode = read_episode(folder)
+        if episode.origin and is_made_in_python(episode.scene):
+            return "It cannot be replayed: its scene was made in Python, and is not in the folder."
         with ScoutEnv(scenes=episode.scene, **arguments) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]

@@ -9,9 +9,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from scout_env.envs.config import VARIANTS, EnvConfig
+from scout_env.envs.config import VARIANTS, EnvConfig, variant_text
 from scout_env.errors import InputError
-from scout_env.files import write_json
+from scout_env.files import contents, write_json, writing
 from scout_env.records import format as files
 from scout_env.records.reader import read_settings, repeats_in
 from scout_env.scenes.homes import LOOKS_VERSION
@@ -59,16 +59,18 @@ def folder_names(scenes: Sequence[str]) -> dict[str, str]:
 def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Path]]:
     """Gives the folder of each repeat. They may already hold episodes of this same run."""
     check_folder(folder, run, repeats)  # Before the lock, so that a refusal leaves no file.
-    folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / _LOCK, thread_local=False)  # The system frees it if we are killed.
     try:
-        lock.acquire(blocking=False)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
     except Timeout:
         raise _in_use(folder) from None
     try:
         check_folder(folder, run, repeats)
         for repeat_folder in (repeat_folders := _repeat_folders(folder, repeats)):
-            repeat_folder.mkdir(exist_ok=True)
+            with writing(repeat_folder):
+                repeat_folder.mkdir(exist_ok=True)
             write_run(repeat_folder, run)
         yield repeat_folders
     finally:
@@ -78,11 +80,12 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
 def join_run(folder: Path, run: files.Run) -> None:
     """For writers that share a folder: each claims its episodes' folders as it goes."""
     check_folder(folder, run)
-    folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / _LOCK, timeout=_JOIN_WITHIN_S):
-            check_folder(folder, run)
-            write_run(folder, run)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / _LOCK, timeout=_JOIN_WITHIN_S):
+                check_folder(folder, run)
+                write_run(folder, run)
     except Timeout:
         raise _in_use(folder) from None
 
@@ -106,7 +109,7 @@ def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
             old["repeats"], new["repeats"] = len(earlier_repeats) or 1, repeats
         # A setting that only one of them knows came with a later release, and is at its default.
         changes = "; ".join(
-            f"{key} was {quote(old[key])} and is now {quote(new[key])}"
+            f"{key} was {_shown(key, old[key])} and is now {_shown(key, new[key])}"
             for key in old
             if new.get(key, old[key]) != old[key]
         )
@@ -114,9 +117,16 @@ def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
             raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
     elif folder.exists():
         # A run that is just beginning, or was killed as it began, has left these.
-        ours = {_LOCK, files.RUN, f"{files.RUN}.partial", _repeat_folders(folder, repeats)[0].name}
-        if any(path.name not in ours for path in folder.iterdir()):
-            raise InputError(f"{folder} has other files in it. Choose a new or empty folder.")
+        ours = {files.RUN, f"{files.RUN}.partial", _repeat_folders(folder, repeats)[0].name}
+        if others := [path.name for path in contents(folder) if path.name not in ours]:
+            raise InputError(
+                f"{folder} has other files in it, such as {quote(others[0])}. "
+                "Choose a new or empty folder."
+            )
+
+
+def _shown(setting: str, value: Any) -> str:
+    return variant_text(value) if setting in VARIANTS else quote(value)
 
 
 def _in_use(folder: Path) -> InputError:

@@ -3,13 +3,14 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import asdict, fields
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from scout_env.errors import ScoutError
-from scout_env.files import read_json, write_json
+from scout_env.files import read_json, write_json, write_whole
 from scout_env.records.format import FORMAT_VERSION
 from scout_env.records.reader import repeats_in
 from scout_env.report.objects import ObjectResult
@@ -76,8 +77,8 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
 
 
 def _write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows(map(_as_text_if_text, row) for row in rows)
+    csv.writer(text := StringIO()).writerows(map(_as_text_if_text, row) for row in rows)
+    write_whole(path, text.getvalue().encode(errors="replace"))
 
 
 def _as_text_if_text(cell: Any) -> Any:

@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from scout_env.envs.config import VARIANTS
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, EpisodeOrigin, Usage
 from scout_env.records.reader import Episode, RunFolder, read_run
@@ -15,7 +14,9 @@ from scout_env.report.aggregate import Aggregate, aggregate
 from scout_env.report.diagnosis import FAILURES, Diagnosis, ToolUse, diagnose, tool_use
 from scout_env.report.objects import Accuracy, ObjectResult, accuracy, breakdowns, object_results
 from scout_env.report.play import Play
+from scout_env.report.wording import CANNOT_FINISH
 from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.task.tools import FinishMapping
 
 _UNFINISHED = "The last tool call is not a successful finish_mapping."
 
@@ -85,6 +86,8 @@ def score_run(folder: str | PathLike[str]) -> RunScores:
 def scores_of(read: RunFolder) -> RunScores:
     episodes = read.episodes
     unfinished = {each.name: _why_unfinished(each) for each in episodes if not each.finished}
+    if FinishMapping.name in read.rules.absent_tools:
+        unfinished = dict.fromkeys(unfinished, CANNOT_FINISH)
     broken_off = {name: f"{why.reason}: {why.error}".strip(": ") for name, why in read.open.items()}
     end_reasons = {each.name: each.end_reason for each in episodes}
     still_open = {name: why.reason for name, why in read.open.items()}
@@ -132,8 +135,7 @@ def labels_of(read: RunFolder) -> Labels:
     budgets = {each.max_turns for each in played}
     if read.run:
         budgets.add(read.rules.max_turns)
-    env = VARIANTS | (read.run.env if read.run else {})
-    variants = [f"{name}={env[name]}" for name in VARIANTS if env[name] != VARIANTS[name]]
+    variants = (each for origin in origins for each in (*origin.variants, *origin.wrappers))
     counted = _counted(read) or read.episodes
     official = all(episode.scene in OFFICIAL_SCENES for episode in counted)
     return Labels(
@@ -143,7 +145,7 @@ def labels_of(read: RunFolder) -> Labels:
         presets.pop(),
         ", ".join(sorted(filter(None, efforts))) or None,
         sorted(filter(None, budgets)),
-        [*variants, *dict.fromkeys(each for origin in origins for each in origin.wrappers)],
+        list(dict.fromkeys(variants)),
     )
 
 

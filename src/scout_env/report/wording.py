@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from scout_env.report.scores import Labels, RunScores
 
 UNKNOWN = "n/a"
+CANNOT_FINISH = "With no finish_mapping there is no official aggregate. Read that of all episodes."
 ACCURACY = ("target count", "covered %", "mean IoU %", "median error cm", "mean error cm")
 
 

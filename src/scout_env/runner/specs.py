@@ -22,6 +22,7 @@ from scout_env.runner.preflight import require_official_truth
 from scout_env.scenes.names import TRAIN, train_name
 from scout_env.scenes.pool import ScenePool
 from scout_env.scenes.scene import Scene
+from scout_env.task.parsing import quote
 from scout_env.task.rules import Rules
 
 Wrap: TypeAlias = Callable[[Any], gym.Env[Any, Any]]
@@ -49,6 +50,7 @@ class TaskSpec:
         pool = ScenePool(config.scenes, config.data_dir, config.target_count)
         scenes = _scenes_to_play(list(pool.names), limit)
         require_official_truth(scenes, config.data_dir)
+        config.warn_if_short_of_targets(pool.most_targets)
         return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers))
 
     def describe(self, **labels: Any) -> Run:
@@ -68,8 +70,10 @@ class TaskSpec:
     @property
     def make_env(self) -> MakeEnv:
         """Makes the env of one episode. Given a loaded scene, it needs no file, on any machine."""
-        room = dict.fromkeys(("max_targets", "target_count"), self.rules.max_targets)
-        return partial(_make_env, self.config.model_dump(exclude={"scenes"}) | room, self.wrappers)
+        arguments = self.config.model_dump(exclude={"scenes", "target_count"})
+        return partial(
+            _make_env, arguments | {"max_targets": self.rules.max_targets}, self.wrappers
+        )
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,7 @@ class AgentSpec:
             raise InputError(
                 "Give a class, or a function, that makes an agent with the methods reset and act."
             )
+        rules.require_tools(name or type(agent).__name__, getattr(agent, "needed_tools", ()))
         settings = json.dumps(without_secrets(getattr(agent, "settings", {})), default=str)
         labels = {
             "agent": name or type(agent).__name__,
@@ -125,7 +130,7 @@ class RunSpec:
 def require_at_least_one(**counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and (not isinstance(count, int) or count < 1):
-            raise InputError(f"{name} must be a whole number, at least 1, not {count!r}.")
+            raise InputError(f"{name} must be a whole number, at least 1, not {quote(count)}.")
 
 
 def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
@@ -139,7 +144,9 @@ def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
 def _make_env(
     arguments: dict[str, Any], wrappers: Sequence[Wrap], scene: Scene | str
 ) -> gym.Env[Any, Any]:
-    env: gym.Env[Any, Any] = ScoutEnv(scenes=scene, **arguments)
+    # A loaded scene has only its targets. A name is for a trial, which must fit any `max_targets`.
+    target_count = None if isinstance(scene, Scene) else 1
+    env: gym.Env[Any, Any] = ScoutEnv(scenes=scene, target_count=target_count, **arguments)
     return reduce(_wrapped, wrappers, env)
 
 

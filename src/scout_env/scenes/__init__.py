@@ -1,1 +1,37 @@
-"""Scenes as plain data, and the loaders and generator that make them."""
+"""Scenes as plain data, and the loaders and generator that make them.
+
+The names in `__all__` are for building a scene of one's own, which `scenes=` then takes.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
+from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.texture import Texture
+from scout_env.task.camera import CameraStart
+
+if TYPE_CHECKING:
+    from scout_env.scenes.python.trimeshes import from_trimesh
+
+__all__ = [
+    "CameraStart",
+    "DirectionalLight",
+    "Lights",
+    "Material",
+    "Mesh",
+    "PointLight",
+    "Scene",
+    "SceneObject",
+    "Texture",
+    "from_trimesh",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """trimesh and SciPy load on first use."""
+    if name != "from_trimesh":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from scout_env.scenes.python.trimeshes import from_trimesh
+
+    return from_trimesh

@@ -47,17 +47,21 @@ class Material:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles of one material, anticlockwise from the front. Every vertex is in a triangle."""
+    """Triangles of one material, anticlockwise from the front. Every vertex is in a triangle.
+
+    In a `Scene` for `scenes=`, any lists or arrays of numbers will do, and unused vertices are
+    dropped. Without normals it is shaded flat, and it needs uvs only for a texture.
+    """
 
     vertices: Floats
     """(vertices, 3), float32, in metres."""
-    normals: Floats
+    normals: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """(vertices, 3), float32, of unit length. Where they are zero, only ambient light shows."""
-    uvs: Floats
+    uvs: Floats = field(default_factory=lambda: np.empty((0, 2)))
     """(vertices, 2), float32. (0, 0) is a texture's top left corner."""
-    triangles: Ints
+    triangles: Ints = field(default_factory=lambda: np.empty((0, 3), np.int32))
     """(triangles, 3), int32."""
-    material: Material
+    material: Material = field(default_factory=Material)
     tangents: Floats | None = None
     """(vertices, 2, 3), float32: a normal texture's x and y axes. With None they follow the uvs."""
 

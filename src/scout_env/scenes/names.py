@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from scout_env.errors import InputError
 from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.task.parsing import quote
 
 FIXED_SUITES: dict[str, tuple[str, ...]] = {
     "rooms": tuple(f"rooms_{index:03d}" for index in range(80)),
@@ -20,7 +21,7 @@ SUITES = (*FIXED_SUITES, TRAIN)
 def scene_names(suite: str) -> list[str]:
     """The scenes of a fixed suite: `rooms`, `official` or `replicacad`."""
     if suite not in FIXED_SUITES:
-        raise InputError(f"{suite!r} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}.")
+        raise InputError(f"{quote(suite)} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}.")
     return list(FIXED_SUITES[suite])
 
 
@@ -41,6 +42,11 @@ def source_of(name: str) -> str:
     if name in FIXED_SUITES["rooms"] or train_seed(name) is not None:
         return "rooms"
     return "file" if name.lower().endswith(".json") else "unknown"
+
+
+def is_made_in_python(name: str) -> bool:
+    """Of a scene that was played here. Those of every other source are known by their names."""
+    return name not in SUITES and source_of(name) == "unknown"
 
 
 def unknown_scene(name: str) -> InputError:

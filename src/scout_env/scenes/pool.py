@@ -1,21 +1,38 @@
 """The scenes that one env may play: it draws them by seed, loads them, and shares them."""
 
+import os
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
+from scout_env.errors import InputError
 from scout_env.scenes.formats.baking.wrapping import textures_of
-from scout_env.scenes.names import FIXED_SUITES, TRAIN, train_name
+from scout_env.scenes.names import FIXED_SUITES, TRAIN, is_made_in_python, train_name
+from scout_env.scenes.python.mesh_checks import kind_of
+from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.scenes.sources import Source, find_scene
+from scout_env.task.differences import differences
 
 _RECENT_SCENES_KEPT = 8
 _RECENT_TEXTURE_BYTES = 500e6
 """A THOR stage's textures may decode to over half of this."""
+
+
+def as_entry(given: object) -> str | Scene:
+    """What a user gave as a scene."""
+    if isinstance(given, str | os.PathLike):
+        return os.fsdecode(given)
+    if not isinstance(given, Scene):
+        raise InputError(
+            "A scene is a name, a scene file's path or a scout_env.scenes.Scene, and this one is "
+            f"{kind_of(given)}."
+        )
+    return given
 
 
 class ScenePool:
@@ -26,7 +43,10 @@ class ScenePool:
         target_count: int | None = None,
     ) -> None:
         """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now."""
-        self._given = {entry.name: entry for entry in entries if isinstance(entry, Scene)}
+        self._given: dict[str, Scene] = {}
+        for scene in (checked_scene(e) for e in dict.fromkeys(entries) if isinstance(e, Scene)):
+            if self._given.setdefault(scene.name, scene) is not scene:
+                raise InputError(f'Two scenes are named "{scene.name}". Give each its own name.')
         names = (entry.name if isinstance(entry, Scene) else entry for entry in entries)
         expanded = (each for name in names for each in FIXED_SUITES.get(name, [name]))
         self.names = tuple(dict.fromkeys(expanded))
@@ -47,12 +67,38 @@ class ScenePool:
         """Any scene, in this pool or not. While one is in use, all who ask get the same object."""
         scene = self._in_use.get(name)
         if scene is None:
-            whole = self._find(name).load()
-            scene = self._in_use[name] = whole.nearest(self._target_count)
-            while sum(map(_stage_texture_bytes, self._recent)) > _RECENT_TEXTURE_BYTES:
-                self._recent.popleft()
-            self._recent.append(scene)
+            self._keep(scene := self._cut(self._find(name).load()))
         return scene
+
+    def adopt(self, given: Scene) -> Scene:
+        """For a reset. `load` then knows its name while it is in use, or the user holds `given`."""
+        if scene := self._copies.get(given):
+            return scene
+        scene = self._cut(checked_scene(given))
+        name = scene.name
+        known = self.load(name) if name in self._given else self._in_use.get(name, scene)
+        if change := next(differences(scene.truth, known.truth), None):
+            raise InputError(
+                f'Two scenes are named "{name}", and in the new one {change}. States and records '
+                "know a scene by its name, so give each its own."
+            )
+        if name not in self._given:
+            self._keep(scene)
+        if scene is not given:  # An entry that holds its own key would stay for ever.
+            self._copies[given] = scene
+        return scene
+
+    def _keep(self, scene: Scene) -> None:
+        self._in_use[scene.name] = scene
+        while sum(map(_stage_texture_bytes, self._recent)) > _RECENT_TEXTURE_BYTES:
+            self._recent.popleft()
+        self._recent.append(scene)
+
+    def _cut(self, whole: Scene) -> Scene:
+        return whole.nearest(self._target_count).vouch()
+
+    def knows(self, name: str) -> bool:
+        return name in self._given or name in self._in_use or not is_made_in_python(name)
 
     def _find(self, name: str) -> Source:
         if given := self._given.get(name):
@@ -62,15 +108,20 @@ class ScenePool:
     def _forget_scenes(self) -> None:
         self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()
         self._recent: deque[Scene] = deque(maxlen=_RECENT_SCENES_KEPT)
+        self._copies: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in vars(self).items() if key not in ("_in_use", "_recent")
-        }
+    def __getstate__(self) -> tuple[dict[str, Any], list[Scene]]:
+        """Of the loaded scenes, only those that nothing could load again."""
+        loaded = ("_in_use", "_recent", "_copies")
+        others = (each for each in self._in_use.values() if each.name not in self._given)
+        adopted = [each for each in others if is_made_in_python(each.name)]
+        return {key: value for key, value in vars(self).items() if key not in loaded}, adopted
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+    def __setstate__(self, state: tuple[dict[str, Any], list[Scene]]) -> None:
+        vars(self).update(state[0])
         self._forget_scenes()
+        for scene in state[1]:
+            self._keep(scene)
 
 
 def _stage_texture_bytes(scene: Scene) -> int:

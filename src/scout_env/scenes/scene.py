@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,15 +15,28 @@ from scout_env.task.truth import GroundTruth, group_of
 MAX_TARGETS = 1_000
 MAX_TRIANGLES = 20_000_000
 OFFICIAL_CAMERA_BOUNDS: tuple[Vector, Vector] = ((-15, -15, -15), (15, 15, 15))
+DEFAULT_START = CameraStart((0, 0, 1.45), 0, -12)
+
+
+class GrowingBounds(NamedTuple):
+    """Camera bounds that nobody chose. For a scene made in Python, they grow to hold it."""
+
+    min: Vector
+    max: Vector
+
+
+DEFAULT_BOUNDS = GrowingBounds(*OFFICIAL_CAMERA_BOUNDS)
 
 
 @dataclass(frozen=True, eq=False)
 class SceneObject:
+    """Something to find. The agent sees its `id`, which is unique, and its `category`."""
+
     id: str
     category: str
     meshes: tuple[Mesh, ...]
     model_to_world: Floats = field(default_factory=lambda: np.eye(4))
-    """(4, 4) and rigid: a scale belongs in the meshes."""
+    """(4, 4) and rigid. In a `Scene` for `scenes=`, a scale in it is moved into the meshes."""
     category_known: bool = True
 
     @cached_property
@@ -44,18 +57,27 @@ class Scene:
     """Every one of `objects` is a target. A loader ends with `nearest` to choose them."""
 
     name: str
-    source: str
+    source: str = "python"
     """Where it comes from: `ReplicaCAD`, `iTHOR`, `rooms`, `file` and so on."""
-    start: CameraStart
-    objects: tuple[SceneObject, ...]
+    start: CameraStart = DEFAULT_START
+    objects: tuple[SceneObject, ...] = ()
     stage: tuple[Mesh, ...] = ()
     """The building, in world axes. It is drawn, and is no target."""
     lights: Lights = DEFAULT_LIGHTS
-    camera_bounds: tuple[Vector, Vector] = OFFICIAL_CAMERA_BOUNDS
+    camera_bounds: tuple[Vector, Vector] = DEFAULT_BOUNDS
     removed_count: int = 0
     """How many objects were loaded and are no targets."""
     config_file: str | None = None
     """The official data's own name for the scene, if it has one."""
+    is_vouched_for: bool = field(default=False, init=False)
+    """We loaded or checked it, so no env need check it. Pickling keeps this; `replace` does not."""
+
+    def __repr__(self) -> str:
+        return f"<Scene {self.name}>"
+
+    def vouch(self) -> Self:
+        object.__setattr__(self, "is_vouched_for", True)
+        return self
 
     def nearest(self, target_count: int) -> Self:
         """This scene with only its first targets by the benchmark's order, still in load order."""

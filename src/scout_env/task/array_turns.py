@@ -53,7 +53,13 @@ class ArrayTurn(NamedTuple):
 def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
     """Plays one turn of the episodes in `playing`."""
     called = turn.tools & playing[:, None]
+    # Each marked target is one call, so with no mark there is no call.
+    if (triangulating := called[:, TOOLS.index(tools.TriangulateObservations.name)]).any():
+        triangulating &= (turn.mark_frames != UNUSED_VIEW).any(axis=(1, 2))
     statuses = np.where(called, Status.DONE, Status.NOT_CALLED)
+    for absent in map(TOOLS.index, episodes.rules.absent_tools):
+        statuses[called[:, absent], absent] = Status.ERROR
+        called[:, absent] = False
 
     def rows_calling(tool: type[tools.Tool]) -> Ints:
         return np.flatnonzero(called[:, TOOLS.index(tool.name)])
@@ -73,10 +79,7 @@ def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
         report(tools.CaptureImage, rows[episodes.capture(rows) != Fault.NONE], Status.ERROR)
 
     if len(rows := rows_calling(tools.TriangulateObservations)):
-        marked, failed = _triangulate_marked(episodes, rows, turn)
-        # Each marked target is one call, so with no mark there is no call.
-        report(tools.TriangulateObservations, rows[~marked], Status.NOT_CALLED)
-        report(tools.TriangulateObservations, failed, Status.ERROR)
+        report(tools.TriangulateObservations, _triangulate(episodes, rows, turn), Status.ERROR)
 
     if len(rows := rows_calling(tools.SubmitPositions)):
         report(tools.SubmitPositions, rows[_submit(episodes, rows, turn)], Status.ERROR)
@@ -86,17 +89,14 @@ def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
     episodes.tool_status[playing] = statuses[playing]
 
 
-def _triangulate_marked(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> tuple[Bools, Ints]:
-    """Returns which of `rows` have a mark, and the rows in which a triangulation failed."""
+def _triangulate(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Ints:
+    """Each of `rows` has a mark. Returns those in which a triangulation failed."""
     used = turn.mark_frames[rows] != UNUSED_VIEW
-    marked = used.any(axis=-1)
-    among_rows, targets = np.nonzero(marked)
-    if not len(targets):
-        return marked.any(axis=-1), targets
+    among_rows, targets = np.nonzero(used.any(axis=-1))
     views = slice(np.flatnonzero(used.any(axis=(0, 1)))[-1] + 1)  # Skips the unused tail.
     where = rows[among_rows], targets, views
     met = episodes.triangulate(where[0], targets, turn.mark_frames[where], turn.mark_pixels[where])
-    return marked.any(axis=-1), where[0][met.faults != Fault.NONE]
+    return where[0][met.faults != Fault.NONE]
 
 
 def _submit(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Bools:

@@ -14,21 +14,24 @@ from scout_env.task.faults import Fault
 from scout_env.task.parsing import CallError, parse_arguments, tool_named_in
 from scout_env.task.rules import CAUTION_PARALLAX_DEG, CAUTION_RMS_M, MAX_CALLS
 from scout_env.task.tools import TOOLS, Status, frame_index, frame_name
+from scout_env.task.wording import worded
 
 Result: TypeAlias = dict[str, Any]
 
 
 def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Result]:
     """Plays one turn of one episode. Returns a result for each call."""
-    toolbox = _Toolbox(episodes, row)
+    toolbox, absent = _Toolbox(episodes, row), episodes.rules.absent_tools
     results, statuses = [], [Status.NOT_CALLED] * len(TOOLS)
     for call in calls:
         try:
-            tool = tool_named_in(call)
+            tool = tool_named_in(call, absent)
         except CallError as error:
             results.append({"error": str(error)})
             continue
         try:
+            if tool.name in absent:
+                raise CallError(messages.absent_tool(episodes.rules))
             if len(calls) > MAX_CALLS:
                 raise CallError(messages.TOO_MANY_CALLS)
             if episodes.end.item(row) == End.FINISHED:
@@ -91,18 +94,20 @@ class _Toolbox:
         frames = np.array([list(map(self._frame, names))])
         pixels = np.array([[seen.pixel_xy for seen in call.observations]])
         met = self.episodes.triangulate(self.rows, self._targets([call.id]), frames, pixels)
+        rules = self.episodes.rules
         match met.faults.item():
             case Fault.UNKNOWN_TARGET:
-                raise CallError(messages.unknown_id(call.id, self.briefing))
+                raise CallError(messages.unknown_id(call.id, self.briefing, rules))
             case Fault.UNKNOWN_FRAME:
                 name = names[self.episodes.has_frames(self.rows, frames).argmin()]
-                raise CallError(messages.unknown_frame(name, self.episodes.frame_count[self.row]))
+                frame_count = self.episodes.frame_count[self.row]
+                raise CallError(messages.unknown_frame(name, frame_count, rules))
         self._check(met.faults)
         caution = None
         if not self.episodes.in_reach(self.rows, met.points).item():
             caution = messages.CAUTION_TOO_FAR
         elif met.parallax_deg[0] < CAUTION_PARALLAX_DEG or met.rms_m[0] > CAUTION_RMS_M:
-            caution = messages.CAUTION_UNSURE
+            caution = worded(messages.CAUTION_UNSURE, rules)
         return {
             "id": call.id,
             "xyz_m": (met.points[0] + 0.0).tolist(),

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from scout_env.arrays import Floats
 
 FIELD_OF_VIEW_RAD = 1.0
+FIELD_OF_VIEW_DEG = float(np.degrees(FIELD_OF_VIEW_RAD))
+MIN_FOV_DEG, MAX_FOV_DEG = 10, 150
 NEAR_M = 0.01
 FAR_M = 100.0
 
@@ -25,10 +27,10 @@ class CameraStart:
         return camera_pose(self.position, self.yaw_deg, self.pitch_deg)
 
 
-def intrinsic_matrix(size: int) -> Floats:
+def intrinsic_matrix(size: int, fov_deg: float = FIELD_OF_VIEW_DEG) -> Floats:
     """K of a square image. Pixel (0, 0) is the image's corner, not the first pixel's centre."""
     centre = size / 2
-    focal = centre / np.tan(FIELD_OF_VIEW_RAD / 2)
+    focal = centre / np.tan(np.radians(fov_deg) / 2)
     return np.array([[focal, 0, centre], [0, focal, centre], [0, 0, 1]])
 
 

@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _compiled(function: Function) -> Function:
+    if numba.config.DISABLE_JIT:  # As in compiled code, a division by zero passes in silence.
+        return np.errstate(all="ignore")(function)
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # With no writable folder, each process compiles.
         compiled.enable_caching()
@@ -45,7 +47,7 @@ def meet_rays(origins: Floats, directions: Floats, used: Bools) -> tuple[Floats,
                 squares, ray_count = squares + square, ray_count + 1
                 least_depth = min(least_depth, depth)
         points[n, 0], points[n, 1], points[n, 2] = point
-        fit[0, n] = math.sqrt(squares / ray_count)
+        fit[0, n] = math.sqrt(np.divide(squares, ray_count))
         fit[1, n] = _least_cosine(directions, used, n)
         fit[2, n], fit[3, n] = condition_number, least_depth
     return points, distances, fit
@@ -83,7 +85,7 @@ def _nearest_point(
     first = d * f - e * e, c * e - b * f, b * e - c * d  # The rows of its adjugate.
     second = first[1], a * f - c * c, b * c - a * e
     third = first[2], second[2], a * d - b * b
-    scale = 1 / _dot((a, b, c), first)
+    scale = np.divide(1.0, _dot((a, b, c), first))
     x, y, z = _dot(first, right_side), _dot(second, right_side), _dot(third, right_side)
     # When k rays are almost parallel, two eigenvalues are k, so the condition number is k^3 over
     # the determinant. At the protocol's limit, that is right to a part in a million.

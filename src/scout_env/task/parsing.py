@@ -2,33 +2,54 @@
 
 import json
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from scout_env.task.rules import MAX_ARGUMENT_BYTES
-from scout_env.task.tools import TOOL_TYPES, TOOLS, Tool
+from scout_env.task.tools import TOOL_TYPES, Tool, tools_without
 
 _PROBLEMS_SHOWN = 4
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        return "<a huge integer>" if is_huge(x) else super().repr_int(x, level)
+
+
+def is_huge(value: object) -> bool:
+    """Python refuses to write an integer of thousands of digits: in `str`, `repr` and JSON."""
+    return isinstance(value, int) and value.bit_length() > 2_000
+
+
+_brief = _Brief()
 _brief.maxstring = 80
 quote = _brief.repr
 """A model's own text, cut short and escaped, for use in a message."""
+
+
+def as_text(value: object) -> str:
+    """`str`, which also takes a value with a huge integer in it."""
+    try:
+        return str(value)
+    except ValueError:
+        return quote(value)
 
 
 class CallError(Exception):
     """A failed call. The message goes to the model as `{"error": message}`."""
 
 
-def tool_named_in(call: object) -> type[Tool]:
+def tool_named_in(call: object, absent: Container[str] = ()) -> type[Tool]:
+    """It may be one of the `absent`, which an error does not list."""
     if not isinstance(call, Mapping) or "name" not in call:
         raise CallError(f'A call is an object with a "name" and "arguments", not {quote(call)}.')
     name = call["name"]
     if not isinstance(name, str) or name not in TOOL_TYPES:
-        raise CallError(f"There is no tool {quote(name)}. The tools are: {', '.join(TOOLS)}.")
+        offered = ", ".join(tools_without(absent))
+        raise CallError(f"There is no tool {quote(name)}. The tools are: {offered}.")
     return TOOL_TYPES[name]
 
 
@@ -53,7 +74,17 @@ def arguments_as_text(arguments: object) -> str:
     try:
         return json.dumps(arguments, default=_to_json, separators=(",", ":"))
     except (TypeError, ValueError, RecursionError) as error:
-        raise CallError(f"The arguments must be a JSON object: {error}.") from None
+        why = "a number has too many digits" if "int_max_str_digits" in str(error) else error
+        raise CallError(f"The arguments must be a JSON object: {why}.") from None
+
+
+def without_huge_integers(value: Any) -> Any:
+    """Plain data that JSON can hold. The text in their place is as wrong a call as they were."""
+    if isinstance(value, dict):
+        return dict(map(without_huge_integers, value.items()))
+    if isinstance(value, list | tuple):
+        return list(map(without_huge_integers, value))
+    return quote(value) if is_huge(value) else value
 
 
 def without_reason(value: Any) -> Any:

@@ -1,11 +1,13 @@
 """The numbers of the protocol, and the few of them that a user may choose."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from scout_env.arrays import Floats
-from scout_env.task.camera import intrinsic_matrix
+from scout_env.errors import InputError
+from scout_env.task.camera import FIELD_OF_VIEW_DEG, intrinsic_matrix
 
 Preset: TypeAlias = Literal["standard", "reference"]
 """`standard` follows the paper's text, and `reference` the released harness."""
@@ -33,6 +35,8 @@ class Rules:
     max_turns: int = 100
     max_images: int = 100
     max_targets: int = 40
+    fov_deg: float = FIELD_OF_VIEW_DEG
+    absent_tools: frozenset[str] = frozenset()
 
     @property
     def pixel_grid(self) -> int:
@@ -41,9 +45,13 @@ class Rules:
 
     @cached_property
     def intrinsics(self) -> Floats:
-        return intrinsic_matrix(self.pixel_grid)
+        return intrinsic_matrix(self.pixel_grid, self.fov_deg)
 
     @property
     def idle_turns_to_end(self) -> int:
         """This many turns in a row with no tool call end the episode."""
         return 3 if self.preset == "reference" else 1
+
+    def require_tools(self, user: str, names: Iterable[str]) -> None:
+        if lacking := [name for name in names if name in self.absent_tools]:
+            raise InputError(f"{user} needs more tools: {', '.join(lacking)}.")

@@ -10,9 +10,8 @@ def tool_schemas() -> list[dict[str, Any]]:
     schemas = []
     for name, tool in TOOL_TYPES.items():
         parameters = tool.model_json_schema()
-        description = " ".join(parameters.pop("description").split())
         parameters = _plain(parameters, parameters.pop("$defs", {}))
-        schemas.append({"name": name, "description": description, "parameters": parameters})
+        schemas.append({"name": name, "description": tool.description, "parameters": parameters})
     return schemas
 
 

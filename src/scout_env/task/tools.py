@@ -1,6 +1,7 @@
 """The ten tools as a model sees them: names, descriptions and arguments."""
 
 import re
+from collections.abc import Container
 from enum import IntEnum
 from typing import Annotated, Any, ClassVar, NotRequired, TypedDict
 
@@ -27,9 +28,11 @@ class Arguments(BaseModel):
 
 
 class Tool(Arguments):
-    """A call's checked arguments. A subclass's docstring is what the model reads."""
+    """A call's checked arguments."""
 
     name: ClassVar[str]
+    description: ClassVar[str]
+    """What the model reads. It is no docstring, since `python -OO` drops those."""
 
 
 def _limited_to(limit: float, description: str) -> Any:
@@ -38,53 +41,56 @@ def _limited_to(limit: float, description: str) -> Any:
 
 
 class GetCameraPose(Tool):
-    """Returns the camera's position, in metres, and its rotation, both in the task frame."""
-
     name = "get_camera_pose"
+    description = (
+        "Returns the camera's position, in metres, and its rotation, both in the task frame."
+    )
 
 
 class GetCameraIntrinsics(Tool):
-    """Returns the pinhole camera's matrix, and the width and height that pixels refer to."""
-
     name = "get_camera_intrinsics"
+    description = (
+        "Returns the pinhole camera's matrix, and the width and height that pixels refer to."
+    )
 
 
 class SetCameraPosition(Tool):
-    """Jumps to a position in the task frame, in metres. The orientation stays as it is."""
-
     name = "set_camera_position"
+    description = (
+        "Jumps to a position in the task frame, in metres. The orientation stays as it is."
+    )
     x: float
     y: float
     z: float
 
 
 class MoveCamera(Tool):
-    """Moves the camera by at most 1 m in all. It passes through walls and objects."""
-
     name = "move_camera"
+    description = "Moves the camera by at most 1 m in all. It passes through walls and objects."
     forward: float = _limited_to(MAX_MOVE_M, "Metres ahead, level with the floor.")
     right: float = _limited_to(MAX_MOVE_M, "Metres to the right, level with the floor.")
     up: float = _limited_to(MAX_MOVE_M, "Metres straight up.")
 
 
 class RotateCamera(Tool):
-    """Turns the camera from where it now looks. Its pitch stops at 85 degrees up or down."""
-
     name = "rotate_camera"
+    description = (
+        "Turns the camera from where it now looks. Its pitch stops at 85 degrees up or down."
+    )
     yaw_deg: float = _limited_to(MAX_ROTATION_DEG, "About the vertical; positive turns left.")
     pitch_deg: float = _limited_to(MAX_ROTATION_DEG, "Positive looks up.")
 
 
 class CaptureImage(Tool):
-    """Takes a picture. Its frame name can be used to triangulate from then on."""
-
     name = "capture_image"
+    description = "Takes a picture. Its frame name can be used to triangulate from then on."
 
 
 class ListEntities(Tool):
-    """Lists the objects to locate, and the radius around the origin that holds their centres."""
-
     name = "list_entities"
+    description = (
+        "Lists the objects to locate, and the radius around the origin that holds their centres."
+    )
 
 
 class Observation(Arguments):
@@ -95,12 +101,11 @@ class Observation(Arguments):
 
 
 class TriangulateObservations(Tool):
-    """Finds the task-frame point that you marked in frames from different positions.
-
-    It does not submit the point.
-    """
-
     name = "triangulate_observations"
+    description = (
+        "Finds the task-frame point that you marked in frames from different positions. "
+        "It does not submit the point."
+    )
     id: str = Field(description="The entity that the pixels show.")
     observations: list[Observation] = Field(min_length=2, max_length=MAX_OBSERVATIONS)
 
@@ -113,16 +118,14 @@ class Prediction(Arguments):
 
 
 class SubmitPositions(Tool):
-    """Adds object centres to your map. Submitting an id again replaces its position."""
-
     name = "submit_positions"
+    description = "Adds object centres to your map. Submitting an id again replaces its position."
     predictions: list[Prediction]
 
 
 class FinishMapping(Tool):
-    """Ends the episode, with the map as it stands."""
-
     name = "finish_mapping"
+    description = "Ends the episode, with the map as it stands."
 
 
 TOOL_TYPES: dict[str, type[Tool]] = {
@@ -141,6 +144,10 @@ TOOL_TYPES: dict[str, type[Tool]] = {
     )
 }
 TOOLS = tuple(TOOL_TYPES)
+
+
+def tools_without(absent: Container[str]) -> list[str]:
+    return [name for name in TOOLS if name not in absent]
 
 
 def frame_name(index: int) -> str:

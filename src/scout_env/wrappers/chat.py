@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from itertools import chain
 from typing import Any
 
 import gymnasium as gym
@@ -9,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import RecordConstructorArgs
 
 from scout_env.arrays import Ints
-from scout_env.chat.narrator import Jpeg, Narrator, Part, last_images_only
+from scout_env.chat.narrator import Jpeg, Narrator, Part
 from scout_env.chat.options import ChatOptions, FilePath, MarkScale
 from scout_env.chat.replies import Message, read_reply, text_of
 from scout_env.envs.listeners import StepListener
@@ -105,7 +106,9 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         history = _map_parts(
             self._history[0], lambda part: next(images) if part is _IMAGE else part
         )
-        return _as_sent(history, self._narrator.options.keep_images)
+        users = [message["content"] for message in history if message["role"] == "user"]
+        shown = chain.from_iterable(self._narrator.last_images_only(users))
+        return _as_sent(_map_parts(history, lambda _: next(shown)))
 
     def _add(self, messages: list[Message]) -> None:
         def set_aside(part: Part) -> str | None:
@@ -124,11 +127,9 @@ def _map_parts(messages: Sequence[Message], f: Callable[[Any], Any]) -> list[Mes
     ]
 
 
-def _as_sent(history: Sequence[Message], keep_images: int | None = None) -> list[Message]:
-    users = [message["content"] for message in history if message["role"] == "user"]
-    shown = iter(last_images_only(users, keep_images))
+def _as_sent(history: Sequence[Message]) -> list[Message]:
     return [
-        {"role": "user", "content": list(map(_as_content, next(shown)))}
+        {"role": "user", "content": list(map(_as_content, message["content"]))}
         if message["role"] == "user"
         else deepcopy(message)
         for message in history

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.envs.base import BaseEnv
+from scout_env.errors import InputError
 from scout_env.task import tools
 from scout_env.task.array_turns import ArrayTurn, Submit
 from scout_env.task.camera import level_step
@@ -29,6 +30,8 @@ TARGET_VALUES = 7  # Mark, u, v; submit, x, y, z.
 FINISH_ABOVE = 0.9  # High, so that an untrained policy's episodes are not all two turns long.
 
 _CLEARANCE_M = 1e-6
+# Even with nothing to do, since a turn with no call ends the episode.
+_ALWAYS_CALLED = tools.MoveCamera, tools.RotateCamera, tools.SubmitPositions
 
 
 class FlatActions(gym.ActionWrapper[Any, Any, Any], RecordConstructorArgs):
@@ -37,6 +40,7 @@ class FlatActions(gym.ActionWrapper[Any, Any, Any], RecordConstructorArgs):
     The values are forward, right, up, yaw, pitch and capture; then mark, u, v, submit, x, y and z
     for each target; then finish, with `allow_finish`. Without it, the last turn finishes. A mark
     is of the frame in the latest observation, and is triangulated with that target's earlier ones.
+    The values for a tool that the env does not have are ignored.
     """
 
     def __init__(self, env: gym.Env[Any, Any], *, allow_finish: bool = False) -> None:
@@ -70,6 +74,8 @@ class _Decoder:
 
     def __init__(self, base: BaseEnv, env: AnyEnv, allow_finish: bool) -> None:
         require_array_actions(base, env, "FlatActions")
+        if base.rules.absent_tools.issuperset(names := [tool.name for tool in _ALWAYS_CALLED]):
+            raise InputError(f"FlatActions needs one of these tools: {', '.join(names)}.")
         self._episodes, self._allow_finish = base.episodes, allow_finish
         self._slots = np.arange(base.slot_count)
         marks = base.rules.max_targets, base.config.max_views
@@ -92,13 +98,12 @@ class _Decoder:
 
         finish = actions[:, -1] > FINISH_ABOVE if self._allow_finish else episodes.turns_left == 1
         called: dict[type[tools.Tool], Bools | bool] = {
-            tools.MoveCamera: True,  # Even by nothing, since a turn with no call ends the episode.
-            tools.RotateCamera: True,
+            **dict.fromkeys(_ALWAYS_CALLED, True),
             tools.CaptureImage: (capture > 0) & episodes.has_images_left(self._slots),
             tools.TriangulateObservations: True,
-            tools.SubmitPositions: True,
             tools.FinishMapping: finish,
         }
+        called = {tool: called[tool] for tool in called if tool.name not in rules.absent_tools}
         return ArrayTurn.calling(called, self._frames.shape)._replace(
             move=self._within_bounds(_within_unit_ball(move) * MAX_MOVE_M),
             rotate=rotate * [MAX_ROTATION_DEG, MAX_PITCH_DEG],

@@ -13,10 +13,12 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 
 from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
+from scout_env.files import contents, writing
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import Run
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.run_folder import describe_run, folder_names, join_run
+from scout_env.task.parsing import quote
 from scout_env.wrappers.checks import single_base, vector_base
 
 
@@ -72,7 +74,7 @@ class VectorRecord(VectorWrapper[Any, Any, Any, Any, Any]):
 
 def _recorder(base: BaseEnv, out: str | PathLike[str], agent: str, every: int) -> Recorder:
     if not isinstance(every, int | np.integer) or every < 1:
-        raise InputError(f"every must be a whole number, at least 1, not {every!r}.")
+        raise InputError(f"every must be a whole number, at least 1, not {quote(every)}.")
     return Recorder(
         base, _SharedFolder(base, Path(out).expanduser().absolute(), agent).write, every
     )
@@ -85,7 +87,7 @@ class _SharedFolder:
         self._base, self._folder = base, folder
         self._run = describe_run(base.config, base.rules, [], agent=agent, privileged=False)
         join_run(folder, self._run)
-        self._number = sum(path.is_dir() for path in folder.iterdir())
+        self._number = sum(path.is_dir() for path in contents(folder))
         self._first_entries: dict[int, Entry] = {}
         self._logs: dict[int, EpisodeLog] = {}
 
@@ -112,6 +114,6 @@ class _SharedFolder:
         (stem,) = folder_names([self._base.scene_name(slot)])
         while True:
             folder, self._number = self._folder / f"{self._number:05d}-{stem}", self._number + 1
-            with suppress(FileExistsError):
+            with suppress(FileExistsError), writing(folder):
                 folder.mkdir()
                 return folder

@@ -12,6 +12,7 @@ from scout_env.envs.base import BaseEnv
 from scout_env.envs.listeners import Step, StepListener
 from scout_env.errors import InputError
 from scout_env.task.episodes import End
+from scout_env.task.parsing import quote
 from scout_env.task.scoring import best_matching_sums, nearest_matching, pair_distances, pair_ious
 from scout_env.wrappers.checks import single_base, vector_base
 from scout_env.wrappers.infos import Info
@@ -92,9 +93,9 @@ class _Ledger(StepListener):
         half_value_m: float,
     ) -> None:
         if measure not in get_args(Measure):
-            raise InputError(f'measure is "iou" or "distance", not {measure!r}.')
+            raise InputError(f'measure is "iou" or "distance", not {quote(measure)}.')
         if not isinstance(half_value_m, int | float | np.floating) or not 0 < half_value_m < np.inf:
-            raise InputError(f"half_value_m must be a length above 0, not {half_value_m!r}.")
+            raise InputError(f"half_value_m must be a length above 0, not {quote(half_value_m)}.")
         self._base, self._measure, self._half_value_m = base, measure, float(half_value_m)
         self._dense, self._require_finish = dense, require_finish
         self._values = base.slot_array("TrainingReward", 0.0)

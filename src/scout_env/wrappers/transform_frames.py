@@ -13,6 +13,7 @@ from scout_env.envs.frames import FrameTransform
 from scout_env.errors import InputError
 from scout_env.records.descriptions import describe
 from scout_env.render.protocol import MAX_RENDER_SIZE
+from scout_env.task.parsing import quote
 from scout_env.wrappers.checks import single_base, vector_base
 
 Size = tuple[int, int]
@@ -54,7 +55,7 @@ def _install(base: BaseEnv, f: FrameTransform, size: Size | None) -> None:
     if size is not None and (
         np.shape(size) != (2,) or any(n not in range(1, most + 1) for n in size)
     ):
-        raise InputError(f"size is (height, width), each from 1 to {most:,}, not {size!r}.")
+        raise InputError(f"size is (height, width), each from 1 to {most:,}, not {quote(size)}.")
     base.add_frame_transform(f, size and (int(size[0]), int(size[1])))
     base.notes.setdefault("frame_transforms", []).append(f"TransformFrames(f={describe(f)})")
 

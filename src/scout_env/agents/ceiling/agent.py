@@ -15,6 +15,7 @@ from scout_env.errors import InputError
 from scout_env.marking.masks import Detections
 from scout_env.marking.tangents import tangents_in
 from scout_env.task.camera import transform
+from scout_env.task.parsing import quote
 from scout_env.task.tools import Call
 
 
@@ -30,7 +31,7 @@ class CeilingAgent(SweepAgent):
         self, pixel_noise: float = 0.0, point: Literal["center", "surface"] = "center"
     ) -> None:
         if not isinstance(pixel_noise, int | float) or not 0 <= pixel_noise < np.inf:
-            raise InputError(f"pixel_noise must be 0 or more pixels, not {pixel_noise!r}.")
+            raise InputError(f"pixel_noise must be 0 or more pixels, not {quote(pixel_noise)}.")
         if point not in ("center", "surface"):
             raise InputError(f'point is "center" or "surface", not {point!r}.')
         self.settings = {"pixel_noise": float(pixel_noise), "point": point}
@@ -45,7 +46,7 @@ class CeilingAgent(SweepAgent):
         radians_per_pixel = self._grid_per_pixel / self._intrinsics[0, 0]
         self._extents = [Extent(radians_per_pixel, self._pixel_noise) for _ in self._ids]
         self._stale: set[int] = set()
-        self._closeups, self._views_taken = Closeups(), 0
+        self._closeups, self._views_taken = Closeups(self._zoom), 0
         self._image_budget = int(obs["budget"][1])
 
     def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Detections:

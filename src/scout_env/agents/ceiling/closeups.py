@@ -13,8 +13,10 @@ _HALF_WIDTH = np.tan(FIELD_OF_VIEW_RAD / 2)
 
 
 class Closeups:
-    def __init__(self) -> None:
-        self._rng = np.random.default_rng(0)
+    """`zoom` is the focal length over the benchmark's."""
+
+    def __init__(self, zoom: float) -> None:
+        self._zoom, self._rng = zoom, np.random.default_rng(0)
         self._cameras: list[Floats] = []
 
     def note_frame(self, camera_to_level: Floats) -> None:
@@ -32,13 +34,15 @@ class Closeups:
         yaw_deg = rng.uniform(-180, 180, _CANDIDATES)
         pitch_deg = rng.choice([0, 0, 0, -10, -30, -60, -84], _CANDIDATES).astype(float)
         poses = camera_pose(np.zeros(3), yaw_deg, pitch_deg)
-        distance_m = np.maximum(2.3 * radii_m[aims], 0.3) * rng.uniform(1, 2, _CANDIDATES) ** 2
+        framing_m = np.maximum(2.3 * max(self._zoom, 0.6) * radii_m[aims], 0.3)
+        distance_m = framing_m * rng.uniform(1, 2, _CANDIDATES) ** 2
         poses[:, :3, 3] = centres[aims] - poses[:, :3, 0] * distance_m[:, None]
 
         towards = centres - poses[:, None, :3, 3]  # (views, targets, 3)
         range_m = np.linalg.norm(towards, axis=-1)
         local = towards @ poses[:, :3, :3]
-        framed = abs(local[..., 1:]).max(-1) + 0.9 * radii_m < _HALF_WIDTH * local[..., 0]
+        half_width_m = _HALF_WIDTH / self._zoom * local[..., 0]
+        framed = abs(local[..., 1:]).max(-1) + 0.9 * radii_m < half_width_m
         # A plane fixes an axis if it is square to it. If it leans, the corner's shape adds doubt.
         lean = abs(towards.swapaxes(0, 1) @ axes.mT).swapaxes(0, 1) / range_m[..., None]
         pixel_m = extents[0].radians_per_pixel * range_m * np.hypot(0.3, extents[0].pixel_noise)

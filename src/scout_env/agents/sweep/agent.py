@@ -13,6 +13,7 @@ from scout_env.arrays import Floats, Ints
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
 from scout_env.marking.masks import Detections, detect
+from scout_env.task.camera import intrinsic_matrix
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
 from scout_env.task.triangulation import pixel_rays
@@ -26,6 +27,11 @@ class SweepAgent:
     It never reads a box or a depth, and does all else through the ten tools.
     """
 
+    needed_tools = (
+        *("set_camera_position", "rotate_camera", "capture_image"),
+        *("triangulate_observations", "submit_positions", "finish_mapping"),
+    )
+
     def use_privileged(self, privileged: Privileged) -> None:
         self._instance_ids = privileged.instance_ids
 
@@ -36,7 +42,9 @@ class SweepAgent:
         self._intrinsics, self._radius_m = obs["intrinsics"].astype(float), float(obs["radius"][0])
         self._pixel_grid = round(2 * self._intrinsics[0, 2])
         self._tracks = [Track() for _ in self._ids]
-        self._planner = Planner(self._tracks, self._radius_m)
+        usual_focal_px = intrinsic_matrix(self._pixel_grid).astype(obs["intrinsics"].dtype)[0, 0]
+        self._zoom = self._intrinsics[0, 0] / usual_focal_px
+        self._planner = Planner(self._tracks, self._radius_m, self._zoom)
         self._script = self._play()
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:

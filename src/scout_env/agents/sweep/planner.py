@@ -24,10 +24,11 @@ class Planner:
     """Two things are worth an image: a new angle on a known target, and a place not yet searched.
 
     With no depth it knows no walls. It learns of them when a target that should show does not.
+    `zoom` is the focal length over the benchmark's.
     """
 
-    def __init__(self, tracks: list[Track], radius_m: float) -> None:
-        self._tracks, self._radius_m = tracks, radius_m
+    def __init__(self, tracks: list[Track], radius_m: float, zoom: float) -> None:
+        self._tracks, self._radius_m, self._zoom = tracks, radius_m, zoom
         self._rng = np.random.default_rng(0)
         self._opening = self._opening_views()
         # A probe is a spot where a target may hide, with the side from which it would show.
@@ -53,7 +54,8 @@ class Planner:
         yaw_deg, pitch_deg = heading_deg(directions)
         pitch_deg = np.clip(pitch_deg, -_STEEPEST_DEG, _STEEPEST_DEG)
         poses = camera_pose(positions, yaw_deg, pitch_deg)
-        gains = sum((_improves(track, poses) for track in unsettled), np.zeros(len(poses)))
+        worths = (_improves(track, poses, self._zoom) for track in unsettled)
+        gains = sum(worths, np.zeros(len(poses)))
         if unseen_count:
             gains += _FINDING_WORTH * self._searches(poses) @ hiding
         best = np.argmax(gains)
@@ -65,7 +67,9 @@ class Planner:
         """Remembers what a frame has ruled out."""
         self._unsearched *= 1 - 0.8 * self._searches(camera_to_level[None])[0]
         points = np.array([track.point for track in self._tracks])
-        for target in np.flatnonzero(_in_view(camera_to_level[None], points)[0] & ~shown):
+        for target in np.flatnonzero(
+            _in_view(camera_to_level[None], points, self._zoom)[0] & ~shown
+        ):
             if self._tracks[target].sightings:
                 self._tracks[target].hidden_from.append(camera_to_level[:3, 3])
 
@@ -93,7 +97,8 @@ class Planner:
         distance_m = np.linalg.norm(to_camera, axis=-1)
         facing = np.einsum("pqi,qi->pq", to_camera, self._probe_sides) / distance_m
         unblocked = np.exp(-((distance_m / _SEARCH_RANGE_M) ** 2))
-        chances: Floats = _in_view(poses, self._probes) * np.clip(facing + 0.3, 0, 1) * unblocked
+        in_view = _in_view(poses, self._probes, self._zoom)
+        chances: Floats = in_view * np.clip(facing + 0.3, 0, 1) * unblocked
         return chances
 
     def _towards_probes(self, hiding: Floats) -> Floats:
@@ -116,13 +121,13 @@ class Planner:
         directions = np.array([sighting.direction for sighting in known]) + swerve
         directions[:, 2] = -np.abs(directions[:, 2])
         directions = _unit(directions)
-        distance_m = np.array([_framing_distance_m(track) for track in picked])
+        distance_m = np.array([_framing_distance_m(track, self._zoom) for track in picked])
         distance_m *= self._rng.uniform(1, 2, _CANDIDATES)
         points = np.array([track.point for track in picked])
         return np.stack([points - directions * distance_m[:, None], directions])
 
 
-def _improves(track: Track, poses: Floats) -> Floats:
+def _improves(track: Track, poses: Floats, zoom: float) -> Floats:
     """(poses,): the worth of each view to one target."""
     from_camera = track.point - poses[:, :3, 3]
     distance_m, directions = np.linalg.norm(from_camera, axis=-1), _unit(from_camera)
@@ -130,26 +135,26 @@ def _improves(track: Track, poses: Floats) -> Floats:
     swerve_deg = np.degrees(np.arccos(np.clip(directions @ shown.T, -1, 1))).min(axis=-1)
     # A new angle adds depth, but the wider it is, the likelier something is in the way.
     worth = np.minimum(swerve_deg / 30 + 0.15, 1) * np.exp(-((swerve_deg / 65) ** 2))
-    worth *= np.exp(-np.abs(np.log(distance_m / _framing_distance_m(track) / 1.3)))
+    worth *= np.exp(-np.abs(np.log(distance_m / _framing_distance_m(track, zoom) / 1.3)))
     for position in track.hidden_from:
         likeness = np.exp((directions @ _unit(track.point - position) - 1) / 0.06)
         farther = distance_m > 0.7 * np.linalg.norm(track.point - position)
         worth *= 1 - likeness * np.where(farther, 0.9, 0.3)
-    framed = _in_view(poses, track.point[None], margin_m=0.7 * track.width_m)[:, 0]
+    framed = _in_view(poses, track.point[None], zoom, margin_m=0.7 * track.width_m)[:, 0]
     gain: Floats = track.need * worth * framed
     return gain
 
 
-def _framing_distance_m(track: Track) -> float:
+def _framing_distance_m(track: Track, zoom: float) -> float:
     """Near enough to pass most things in the way, and far enough to hold the whole target."""
-    return max(1.8 * track.width_m, 0.9 if track.chosen else 1.8)
+    return max(1.8 * zoom * track.width_m, 0.9 if track.chosen else 1.8)
 
 
-def _in_view(poses: Floats, points: Floats, margin_m: float = 0.0) -> Bools:
+def _in_view(poses: Floats, points: Floats, zoom: float, margin_m: float = 0.0) -> Bools:
     """(poses, points)"""
     local = (points - poses[:, None, :3, 3]) @ poses[:, :3, :3]
     widest = np.maximum(np.abs(local[..., 1]), np.abs(local[..., 2]))
-    inside: Bools = widest + margin_m < 0.95 * _HALF_WIDTH * local[..., 0]
+    inside: Bools = widest + margin_m < 0.95 * _HALF_WIDTH / zoom * local[..., 0]
     return inside
 
 

@@ -20,14 +20,14 @@ from scout_env.agents.protocol import CannotGoOnError
 from scout_env.agents.vlm.endpoint import Endpoint
 from scout_env.agents.vlm.settings import ModelOptions
 from scout_env.arrays import Pixels
-from scout_env.chat.narrator import Feedback, Jpeg, Narrator, Part, last_images_only
+from scout_env.chat.narrator import Feedback, Jpeg, Narrator, Part
 from scout_env.chat.replies import valid_json
 from scout_env.errors import ProviderError
 from scout_env.records.format import Usage
 from scout_env.task.tools import Call
 
 _CUT_SHORT = {"content_filter": "refusal", "length": "output_limit"}
-_PROBE = "This is a test of the connection. Call get_camera_pose, and do nothing else."
+_PROBE = "This is a test of the connection. Call {tool}, and do nothing else."
 
 
 class VlmAgent:
@@ -47,9 +47,7 @@ class VlmAgent:
     async def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
         self._hear(obs, info)
         parts = [told.parts for told in self._told]
-        response, usage = await self._ask(
-            last_images_only(parts, self._narrator.options.keep_images)
-        )
+        response, usage = await self._ask(self._narrator.last_images_only(parts))
         sent = {} if self._memo else {"sent": self._endpoint.sent}
         memo = {
             "text": response.text or "",
@@ -79,8 +77,8 @@ class VlmAgent:
         """Makes one small request with the tools and two images, and says how it went."""
         try:
             # Some servers take only one image unless they are told otherwise.
-            frame = Jpeg.of(image)
-            response, usage = await self._ask([[_PROBE, frame, "The same again:", frame]])
+            frame, text = Jpeg.of(image), _PROBE.format(tool=self._narrator.tools[0]["name"])
+            response, usage = await self._ask([[text, frame, "The same again:", frame]])
         except CannotGoOnError as error:
             raise ProviderError(error.detail) from None
         finally:

@@ -22,6 +22,7 @@ from scout_env.render.raster.packing import pack_scene
 from scout_env.render.raster.renderer import lens_of
 from scout_env.render.raster.scaling import bicubic_filter
 from scout_env.scenes.scene import Scene
+from scout_env.task.camera import FIELD_OF_VIEW_DEG
 
 _BYTES_AT_ONCE = 2**29
 _MOST_VIEWS_AT_ONCE = 1024
@@ -40,14 +41,16 @@ class Visible(NamedTuple):
 class CudaRenderer:
     """A `Renderer` that returns torch tensors, in order on the current stream, without waiting."""
 
-    def __init__(self, device: str, image_size: int, render_size: int) -> None:
+    def __init__(
+        self, device: str, image_size: int, render_size: int, fov_deg: float = FIELD_OF_VIEW_DEG
+    ) -> None:
         check_sizes(image_size, render_size)
         if not SIMULATED:
             devices.refuse_fork()
             devices.require_gpu(device)
             require_compiler()
         self.device = "cpu" if SIMULATED else device
-        self.image_size, self.render_size = int(image_size), int(render_size)
+        self.image_size, self.render_size, self.fov_deg = int(image_size), int(render_size), fov_deg
         bicubic = bicubic_filter(self.render_size, self.image_size)
         self._bicubic = np.column_stack([bicubic.first, bicubic.weights]).astype(np.float32)
         self._scenes: dict[int, Scene] = {}
@@ -124,7 +127,7 @@ class CudaRenderer:
             )
             uploaded = upload({"views": views[some]}, self.device, wait=False)
             addresses = uploaded.addresses["views"], *(each.data_ptr() for each in buffers)
-            record = np.array((*addresses, count, layers, *lens_of(size)), JOB)
+            record = np.array((*addresses, count, layers, *lens_of(size, self.fov_deg)), JOB)
             job = upload({"job": record}, self.device, wait=False)
             triangles = LANES * max(scene.group_count for scene in scenes[some])
             for layer in range(layers):

@@ -14,6 +14,7 @@ from scout_env.render import devices
 from scout_env.render.maniskill import runtime
 from scout_env.render.protocol import DeviceArray, Labels, check_sizes, check_views
 from scout_env.scenes.scene import Scene
+from scout_env.task.camera import FIELD_OF_VIEW_DEG
 
 if TYPE_CHECKING:
     from scout_env.render.maniskill.task import ScoutTask
@@ -32,10 +33,17 @@ class ManiSkillRenderer:
     ManiSkill has no batches, each scene is a task of its own, shared by the slots that hold it.
     """
 
-    def __init__(self, device: str, slot_count: int, image_size: int, render_size: int) -> None:
+    def __init__(
+        self,
+        device: str,
+        slot_count: int,
+        image_size: int,
+        render_size: int,
+        fov_deg: float = FIELD_OF_VIEW_DEG,
+    ) -> None:
         check_sizes(image_size, render_size)
         runtime.check(device)
-        self.device, self.slot_count = device, slot_count
+        self.device, self.slot_count, self.fov_deg = device, slot_count, fov_deg
         self.image_size, self.render_size = int(image_size), int(render_size)
         self._batched = device != "cpu"
         self._scenes: dict[int, Scene] = {}
@@ -72,7 +80,7 @@ class ManiSkillRenderer:
             _inherited.append(vars(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = self.device, self.slot_count, self.image_size, self.render_size
+        arguments = self.device, self.slot_count, self.image_size, self.render_size, self.fov_deg
         return type(self), arguments, {"_scenes": dict(self._scenes)}
 
     def _render(
@@ -131,4 +139,4 @@ class ManiSkillRenderer:
         with warnings.catch_warnings(action="ignore"):
             from scout_env.render.maniskill.task import ScoutTask
 
-            return ScoutTask(world, self.device, self.image_size, self.render_size)
+            return ScoutTask(world, self.device, self.image_size, self.render_size, self.fov_deg)

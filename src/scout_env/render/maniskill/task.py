@@ -17,7 +17,7 @@ from scout_env.render.maniskill.scaling import scale_bicubic
 from scout_env.render.maniskill.shapes import making_shapes
 from scout_env.render.protocol import NO_TARGET
 from scout_env.scenes.scene import Scene
-from scout_env.task.camera import FAR_M, FIELD_OF_VIEW_RAD, NEAR_M
+from scout_env.task.camera import FAR_M, NEAR_M
 
 
 class ScoutTask(BaseEnv):  # type: ignore[misc]
@@ -29,9 +29,15 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
     SUPPORTED_REWARD_MODES = ("none",)
 
     def __init__(
-        self, scenes: Sequence[Scene], device: str, image_size: int, render_size: int
+        self,
+        scenes: Sequence[Scene],
+        device: str,
+        image_size: int,
+        render_size: int,
+        fov_deg: float,
     ) -> None:
         self._scenes, self._image_size, self._render_size = scenes, image_size, render_size
+        self._fov_rad = float(np.radians(fov_deg))
         super().__init__(
             num_envs=len(scenes),
             robot_uids="none",
@@ -87,7 +93,7 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         return self._camera("labels", self._image_size, "default")
 
     def _camera(self, name: str, size: int, shader: str) -> Any:
-        optics = {"fov": FIELD_OF_VIEW_RAD, "near": NEAR_M, "far": FAR_M}
+        optics = {"fov": self._fov_rad, "near": NEAR_M, "far": FAR_M}
         return CameraConfig(
             name, sapien.Pose(), size, size, mount=self._mount, shader_pack=shader, **optics
         )

@@ -9,6 +9,11 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
+from scout_env.errors import UnavailableError
+
+if numba.config.DISABLE_JIT:  # The rasteriser's SIMD lanes exist only as compiled code.
+    raise UnavailableError("The rasteriser must be compiled. Unset NUMBA_DISABLE_JIT to draw.")
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Python owns all memory, so compiled code counts no references. Sums keep their order and NaN its

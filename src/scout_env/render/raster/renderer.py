@@ -15,7 +15,7 @@ from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of, pack_scene
 from scout_env.render.raster.scaling import bicubic_filter
 from scout_env.render.raster.workers import Workers
 from scout_env.scenes.scene import Scene
-from scout_env.task.camera import FAR_M, NEAR_M, intrinsic_matrix
+from scout_env.task.camera import FAR_M, FIELD_OF_VIEW_DEG, NEAR_M, intrinsic_matrix
 
 _STRIPS_PER_THREAD = 2.5
 """Strips differ in cost, which argues for more. Scaling makes them overlap, which for fewer."""
@@ -27,12 +27,20 @@ class RasterRenderer:
 
     device = "cpu"
 
-    def __init__(self, image_size: int, render_size: int, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        image_size: int,
+        render_size: int,
+        threads: int | None = None,
+        fov_deg: float = FIELD_OF_VIEW_DEG,
+    ) -> None:
         check_sizes(image_size, render_size)
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, or None for all cores, not {threads}.")
         self.image_size, self.render_size, self.threads = int(image_size), int(render_size), threads
-        self._image_lens, self._render_lens = lens_of(self.image_size), lens_of(self.render_size)
+        self.fov_deg = fov_deg
+        self._image_lens = lens_of(self.image_size, fov_deg)
+        self._render_lens = lens_of(self.render_size, fov_deg)
         self._bicubic = bicubic_filter(self.render_size, self.image_size)
         self._scenes: dict[int, Scene] = {}
         self._workers = Workers(threads)
@@ -67,7 +75,7 @@ class RasterRenderer:
         self._per_thread = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = self.image_size, self.render_size, self.threads
+        arguments = self.image_size, self.render_size, self.threads, self.fov_deg
         return type(self), arguments, {"_scenes": self._scenes}
 
     def _decode_textures(self, scene: Scene) -> None:
@@ -100,5 +108,6 @@ class RasterRenderer:
         return workspace
 
 
-def lens_of(size: int) -> Lens:
-    return Lens(size, *np.array([intrinsic_matrix(size)[0, 0], NEAR_M, FAR_M], np.float32))
+def lens_of(size: int, fov_deg: float) -> Lens:
+    focal_px = intrinsic_matrix(size, fov_deg)[0, 0]
+    return Lens(size, *np.array([focal_px, NEAR_M, FAR_M], np.float32))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scout_env.errors import ScoutError
+from scout_env.files import write_picture
 from scout_env.records import format as files
 from scout_env.records.trace import read_play
 from scout_env.report.diagnosis import FAILURES
@@ -29,7 +30,7 @@ def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | No
 
     views = [f"{page.stem}-{which}.jpg" for which in ("true", "mapped")]
     for name, image in zip(views, true_and_mapped(scene, episode), strict=True):
-        image.save(folder / name, quality=85)
+        write_picture(folder / name, image, quality=85)
     play = Play.of(turns, episode.start)
     steps = steps_of(episode, turns, play, rules, folder)
     lost = {frame.name for step in steps for frame in step.frames if not frame.url}
@@ -52,7 +53,7 @@ def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | No
         },
         steps=steps,
         grid=rules.pixel_grid,
-        plan=plan_of(episode, play, scene),
+        plan=plan_of(episode, play, scene, rules.fov_deg),
         views=views,
         why_boxes=why_boxes,
         objects=sorted(object_results(episode), key=lambda each: each.iou),

@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from scout_env.files import write_whole
 from scout_env.report import wording
 
 _FOLDER = Path(__file__).with_name("templates")
@@ -31,4 +32,4 @@ _templates.globals.update(
 def write_page(path: Path, template: str, **values: Any) -> None:
     # JSON lets a model's text hold half of a surrogate pair, which UTF-8 does not.
     page = _templates.get_template(template).render(values)
-    path.write_text(page, "utf-8", errors="replace", newline="\n")
+    write_whole(path, page.encode(errors="replace"))

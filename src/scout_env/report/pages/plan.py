@@ -43,9 +43,11 @@ class PlanDrawing(NamedTuple):
     frames: list[Eye]
     cameras: list[Eye]
     """Where each turn that moved the camera left it."""
+    frame_wedge: str
+    camera_wedge: str
 
 
-def plan_of(episode: Episode, play: Play, scene: Scene) -> PlanDrawing:
+def plan_of(episode: Episode, play: Play, scene: Scene, fov_deg: float) -> PlanDrawing:
     truth, walls = episode.truth, floor_plan(scene).walls
     cameras, frames = _eyes(play.cameras, episode), _eyes(play.frames, episode)
     flight: dict[int, str] = {}
@@ -64,6 +66,8 @@ def plan_of(episode: Episode, play: Play, scene: Scene) -> PlanDrawing:
         [Shape(path, since=turn) for turn, path in flight.items()],
         frames,
         list({eye.since: eye for eye in cameras}.values()),
+        _wedge(2.06, fov_deg),
+        _wedge(12.5, fov_deg),
     )
 
 
@@ -93,6 +97,12 @@ def _eyes(cameras: list[Camera], episode: Episode) -> list[Eye]:
             x, y = (to_world[:2, 3] * _TO_PLAN).round(1).tolist()
             eyes.append(Eye(x, y, round(-float(heading_deg(to_world[:3, 0])[0]), 1), turn))
     return eyes
+
+
+def _wedge(side: float, fov_deg: float) -> str:
+    """What a camera at the origin sees along x."""
+    x, y = (round(side * f(np.radians(fov_deg) / 2), 1) for f in (np.cos, np.sin))
+    return f"M0 0L{x:g} {-y:g}V{y:g}Z"
 
 
 def _line(ends: Floats) -> str:

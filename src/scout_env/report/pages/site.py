@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import track
 
 from scout_env.errors import InputError
+from scout_env.files import writing
 from scout_env.report.pages.episode import write_episode_page
 from scout_env.report.pages.overview import write_overview
 from scout_env.report.pages.shown_run import OVERVIEW, PAGES, ShownRun, read_runs
@@ -27,7 +28,9 @@ def write_report(
         raise InputError(f"{out} is a file. Give a folder to write {OVERVIEW} into.")
     runs = read_runs(folders, most_pages)
     shutil.rmtree(out / PAGES, ignore_errors=True)
-    (out / PAGES).mkdir(parents=True)
+    with writing(out / PAGES):
+        # Finder may have put a `.DS_Store` back into it while it was being emptied.
+        (out / PAGES).mkdir(parents=True, exist_ok=True)
     console = Console(stderr=True)
     pages: list[tuple[ShownRun, int]] = [(run, at) for run in runs for at in range(len(run.pages))]
     quiet = not console.is_terminal

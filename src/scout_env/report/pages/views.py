@@ -14,6 +14,7 @@ from scout_env.records.reader import Episode
 from scout_env.render.raster import RasterRenderer
 from scout_env.report.scene_picture import group_color
 from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.names import is_made_in_python
 from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, CameraStart, camera_pose, heading_deg
@@ -27,6 +28,8 @@ _PITCH_DEG = -74
 
 def played_scene(episode: Episode, data_dir: Path | None) -> Scene:
     """Raises a `ScoutError` if it is not at hand, or is no longer what was played."""
+    if episode.origin and is_made_in_python(episode.scene):
+        raise InputError(f"{episode.scene} was made in Python, and a run folder holds no meshes.")
     scene = find_scene(episode.scene, data_dir).load().nearest(len(episode.truth.ids))
     if change := next(differences(scene.truth, episode.truth), None):
         raise InputError(f"{episode.scene} is not the scene that was played: {change}.")

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
+from scout_env.arrays import Pixels
 from scout_env.errors import InputError
 from scout_env.scenes.formats.ktx2 import BASIS_SIGNATURE, KTX2_SIGNATURE, GpuImage
 from scout_env.scenes.texture import Mipmap, Texture
@@ -43,11 +44,15 @@ def is_grey(data: bytes, name: str) -> bool:
         return image.mode in ("1", "L", "I;16")
 
 
+def rgba_pixels(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I;16"):  # Pillow would clip these levels, not scale them.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.asarray(image.convert("RGBA"))
+
+
 def _decode(data: bytes, name: str) -> Mipmap:
     with _opened(data, name) as image:
-        if image.mode.startswith("I;16"):  # Pillow would clip these levels, not scale them.
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        return Mipmap.of(np.asarray(image.convert("RGBA")))
+        return Mipmap.of(rgba_pixels(image))
 
 
 @contextmanager

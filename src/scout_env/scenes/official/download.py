@@ -18,7 +18,7 @@ from huggingface_hub.utils import build_hf_headers, http_stream_backoff, httpx  
 from pydantic import BaseModel, StringConstraints
 
 from scout_env.errors import InputError, MissingDataError, UnavailableError
-from scout_env.files import errors_naming, parse_json
+from scout_env.files import errors_naming, parse_json, writing
 from scout_env.scenes.official.confine import inside
 
 DATA_SET = "jessezhaoxizhang/SpatialScout"
@@ -57,7 +57,7 @@ class Downloader:
             return False
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.partial")
-        with _explaining(name):
+        with _explaining(name), writing(path):
             self._download(name, partial, self.checksums[path])
         partial.replace(path)
         return True

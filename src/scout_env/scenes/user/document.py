@@ -1,18 +1,16 @@
 """Reads a scene file's JSON, and checks all that can be checked without opening a mesh."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from scout_env.errors import InputError
 from scout_env.files import errors_naming, parse_json, read_bytes
 from scout_env.scenes.formats.models import check_model_path
 from scout_env.scenes.formats.paths import referred_path
 from scout_env.scenes.scene import MAX_TARGETS
-from scout_env.scenes.user.schema import Bounds, Placement, SceneFile
+from scout_env.scenes.user.limits import refuse_duplicate_ids, require_within
+from scout_env.scenes.user.schema import Placement, SceneFile
 
 
 def read_document(path: Path) -> SceneFile:
@@ -21,7 +19,7 @@ def read_document(path: Path) -> SceneFile:
         document = parse_json(data, SceneFile)
         # Pydantic keeps the last of two equal keys, and says nothing.
         json.loads(data, object_pairs_hook=_refuse_duplicate_keys)
-        _refuse_duplicate_ids(document)
+        refuse_duplicate_ids(obj.id for obj in document.objects)
         if document.target_count is None and len(document.objects) > MAX_TARGETS:
             raise InputError(
                 f"it has {len(document.objects):,} targets, and the limit is {MAX_TARGETS:,}; "
@@ -37,19 +35,6 @@ def placements(document: SceneFile) -> list[Placement]:
     return [*document.objects, *([document.stage] if document.stage else [])]
 
 
-def require_within(bounds: Bounds, point: Sequence[float], name: str) -> None:
-    if np.any(np.less(point, bounds.min) | np.greater(point, bounds.max)):
-        raise InputError(
-            f"{name} is at {_text(point)}, outside the camera's bounds, whose min is "
-            f"{_text(bounds.min)} and max {_text(bounds.max)}; set camera.bounds to hold it, "
-            "or check that the units are metres"
-        )
-
-
-def _text(point: Sequence[float]) -> str:
-    return "({:g}, {:g}, {:g})".format(*point)
-
-
 def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> None:
     values: dict[str, Any] = {}
     for key, value in pairs:
@@ -57,10 +42,3 @@ def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> None:
             owner = f' of "{values["id"]}"' if "id" in values else ""
             raise InputError(f'the key "{key}"{owner} is given twice')
         values[key] = value
-
-
-def _refuse_duplicate_ids(document: SceneFile) -> None:
-    first_with: dict[str, int] = {}
-    for index, obj in enumerate(document.objects):
-        if (first := first_with.setdefault(obj.id, index)) != index:
-            raise InputError(f'objects.{first} and objects.{index} have the same id, "{obj.id}"')

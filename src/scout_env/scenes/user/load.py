@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from scout_env.errors import InputError
 from scout_env.files import errors_naming
 from scout_env.scenes.formats.poses import rpy_pose
 from scout_env.scenes.lights import DEFAULT_LIGHTS, DirectionalLight, Lights, PointLight
 from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.scenes.user import schema
-from scout_env.scenes.user.document import placements, read_document, require_within
+from scout_env.scenes.user.document import placements, read_document
+from scout_env.scenes.user.limits import require_near_origin, require_within
 from scout_env.scenes.user.shapes import Shapes
 from scout_env.task.camera import CameraStart
 
@@ -39,7 +39,7 @@ def load_scene_file(path: Path) -> Scene:
             start=CameraStart(camera.position, camera.yaw_deg, camera.pitch_deg),
             objects=tuple(_place(shapes, obj, obj.id, obj.category) for obj in document.objects),
             stage=tuple(m.transformed(stage.model_to_world) for m in stage.meshes) if stage else (),
-            lights=_lights(document.lights) if document.lights else DEFAULT_LIGHTS,
+            lights=lights_of(document.lights) if document.lights else DEFAULT_LIGHTS,
             camera_bounds=(camera.bounds.min, camera.bounds.max),
         ).nearest(_target_count(document))
         for target in scene.objects:
@@ -54,15 +54,11 @@ def _target_count(document: schema.SceneFile) -> int:
 def _place(shapes: Shapes, placement: schema.Placement, name: str, category: str) -> SceneObject:
     pose = rpy_pose(placement.position, np.radians(placement.rotation_deg).tolist())
     placed = SceneObject(name, category, shapes[placement], pose)
-    if not (reach_m := np.abs(placed.box).max()) <= schema.MAX_COORDINATE_M:
-        raise InputError(
-            f'"{name}" reaches {reach_m:g} m from the origin, and the limit is '
-            f"{schema.MAX_COORDINATE_M:,} m; if {placement.mesh} is not in metres, set its scale"
-        )
+    require_near_origin(placed, f"if {placement.mesh} is not in metres, set its scale")
     return placed
 
 
-def _lights(given: schema.Lighting) -> Lights:
+def lights_of(given: schema.Lighting) -> Lights:
     return Lights(
         given.ambient,
         tuple(PointLight(light.position, light.color) for light in given.points),

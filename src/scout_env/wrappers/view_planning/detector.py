@@ -9,6 +9,7 @@ from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
 from scout_env.marking.masks import detect
 from scout_env.task.episodes import UNUSED_VIEW
+from scout_env.task.parsing import quote
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Flaws:
         for name, most in ("pixel_noise", np.inf), ("min_area", np.inf), ("miss_rate", 1):
             value = getattr(self, name)
             if not isinstance(value, int | float | np.number) or not 0 <= value < most:
-                raise InputError(f"{name} must be 0 or more, and below {most}, not {value!r}.")
+                raise InputError(f"{name} must be 0 or more, and below {most}, not {quote(value)}.")
 
 
 class Detector:

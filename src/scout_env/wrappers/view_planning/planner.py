@@ -17,10 +17,14 @@ from scout_env.wrappers.view_planning.detector import Detector, Flaws
 from scout_env.wrappers.view_planning.orbit import Orbit
 from scout_env.wrappers.view_planning.summary import summarise
 
+_FLYING = tools.SetCameraPosition, tools.RotateCamera, tools.CaptureImage
+_MAPPING = tools.TriangulateObservations, tools.SubmitPositions, tools.FinishMapping
+
 
 class Planner(StepListener):
     def __init__(self, base: BaseEnv, flaws: Flaws) -> None:
         rules = base.rules
+        rules.require_tools("ViewPlanning", (tool.name for tool in (*_FLYING, *_MAPPING)))
         if not 2 <= rules.max_images <= rules.max_turns // 2:
             raise InputError(
                 "ViewPlanning spends two turns on each image, so max_images must be from 2 to half "
@@ -40,9 +44,8 @@ class Planner(StepListener):
         if not self._frames_read.all():
             raise ResetNeeded("Reset every env after wrapping it in ViewPlanning.")
         position, rotate = self._orbit.fly(actions)
-        called = tools.SetCameraPosition, tools.RotateCamera, tools.CaptureImage
         turn = ArrayTurn.calling(
-            dict[Any, bool].fromkeys(called, True), self._detector.frames.shape
+            dict[Any, bool].fromkeys(_FLYING, True), self._detector.frames.shape
         )
         return turn._asdict() | {"position": position, "rotate": rotate}
 

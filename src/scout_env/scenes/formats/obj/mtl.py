@@ -60,11 +60,10 @@ def paint_of(definition: Definition, maps: Maps) -> Paint:
     textures = {keyword: texture for keyword, (texture, _) in used.items()}
     placing = next((placing for _, placing in used.values()), Placing())
     alpha = number("d", 1 - number("tr", 0))
-    gloss = math.sqrt(min(number("ns", 0) / GREATEST_SHININESS, 1))
     material = Material(
         color=(*color("kd", GREY), alpha),
         metallic=min(number("pm", 0), 1),
-        roughness=min(number("pr", 1 - gloss), 1),
+        roughness=min(number("pr", roughness_of(number("ns", 0))), 1),
         emission=color("ke", 0),
         double_sided=True,
         color_texture=textures.get("map_kd"),
@@ -76,6 +75,10 @@ def paint_of(definition: Definition, maps: Maps) -> Paint:
     blends = alpha < 1 or "map_d" in textures
     style = Style("BLEND" if blends else "OPAQUE", wrap=(placing.wrap, placing.wrap))
     return Paint(material, style, placing)
+
+
+def roughness_of(shininess: float) -> float:
+    return 1 - math.sqrt(min(max(shininess, 0) / GREATEST_SHININESS, 1))
 
 
 def _cut_out(material: Material, opacity: Texture) -> Texture:
