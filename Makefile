@@ -22,8 +22,9 @@ lint: everything
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+# The variable hides the theme's notice of its successor, which is not about these pages.
 docs: $(VENV)/.docs
-	$(BIN)/mkdocs build --strict
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -11,7 +11,8 @@ exclude_docs: |
 theme:
   name: material
   font: false
-  features: [content.code.copy, navigation.footer, navigation.sections]
+  # With no right-hand column, a line of 100 characters fits in a code block.
+  features: [content.code.copy, navigation.footer, navigation.sections, toc.integrate]
 
 validation:
   omitted_files: warn

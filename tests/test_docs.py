@@ -96,7 +96,9 @@ def run_shell(text):
 def provider(monkeypatch):
     """A scripted model, which is all that a snippet can connect to."""
     with Provider(script.play) as provider:
-        urls = {f"{api.upper()}_BASE_URL": provider.base_url(api) for api in ("openai", "anthropic")}
+        urls = {
+            f"{api.upper()}_BASE_URL": provider.base_url(api) for api in ("openai", "anthropic")
+        }
         for name, value in (KEY_ENV | urls).items():
             monkeypatch.setenv(name, value)
         monkeypatch.setitem(STAND_INS, r"http://localhost:8000/v1", urls["OPENAI_BASE_URL"])
@@ -119,12 +121,12 @@ def small_runs(monkeypatch):
     """Shrinks what `evaluate` and `scout run` play."""
     real = RunSpec.of
 
-    def shrunk(agent, name, limit, env_arguments, wrappers):
+    def shrunk(agent, name, limit, env_arguments, *rest):
         if isinstance(agent, scout_env.VLM):
             limit, env_arguments = 1, env_arguments | script.SMALL
         elif not limit or limit > MOST_SCENES:
             limit, env_arguments = 2, {"image_size": 96, "max_images": 10} | env_arguments
-        return real(agent, name, limit, env_arguments, wrappers)
+        return real(agent, name, limit, env_arguments, *rest)
 
     monkeypatch.setattr(RunSpec, "of", shrunk)
 
@@ -160,7 +162,7 @@ def follow(page, snippets, variables, capsys):
         elif language == "python":
             exec(compile("\n" * line + text, page, "exec"), variables)
         printed = capsys.readouterr().out
-        if not title and re.search(r"print\(.*(reward|score|iou)", text):
+        if not title and re.search(r"print\(.*(reward|iou|mean)", text):
             numbers = re.findall(r"\d*\.\d+|\d+(?=%)", printed)
             assert any(map(float, numbers)), f"{page}:{line} prints no score above 0: {printed}"
 

@@ -49,11 +49,12 @@ def draw_marks(frames, marks):
 def photograph_report(folder):
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 800}, offline=True)
+        page = browser.new_page(viewport={"width": 1100, "height": 660}, offline=True)
         page.goto((folder / "report.html").as_uri())
         page.locator("table").first.screenshot(path=FIGURES / "tutorial-runs.png")
-        page.get_by_role("link", name="rooms_001").first.click()
-        for _ in range(10):
+        page.locator("table.episodes").get_by_text("rooms_000").first.click()
+        page.wait_for_load_state()
+        for _ in range(24):  # To the turn that triangulates.
             page.keyboard.press("ArrowRight")
         page.wait_for_load_state("networkidle")
         page.screenshot(path=FIGURES / "tutorial-episode.jpg", quality=75)
