@@ -4,6 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from support.extras import OUTPUTS
 
 from scout_env import ScoutError, wrappers
 
@@ -27,11 +28,9 @@ def single():
     return wrap(gym.make("SpatialScout-v0", max_turns=4, **SMALL))
 
 
-@pytest.mark.parametrize("output", ["numpy", "torch"])
+@pytest.mark.parametrize("output", OUTPUTS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_labels_of_ones_own_in_every_autoreset_mode(mode, output):
-    if output == "torch":
-        pytest.importorskip("torch")
     arguments = {"autoreset_mode": mode, "output": output, "max_turns": 4, **SMALL}
     ours = wrap(gym.make_vec("SpatialScout-v0", 3, **arguments))
     theirs, checked = SyncVectorEnv([single] * 3, autoreset_mode=mode), []

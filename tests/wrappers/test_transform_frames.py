@@ -6,6 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from PIL import Image
+from support.extras import OUTPUTS
 from support.toys import call
 
 import scout_env
@@ -63,11 +64,8 @@ def test_a_view_tells_of_its_own_frame(make):
     np.testing.assert_allclose(views[0].intrinsics, obs["intrinsics"], rtol=1e-6)
 
 
-@pytest.mark.parametrize("output", ["numpy", "torch"])
+@pytest.mark.parametrize("output", OUTPUTS)
 def test_a_batch_of_another_size(make, output):
-    if output == "torch":
-        pytest.importorskip("torch")
-
     def beside(image, view):
         return np.hstack([image, np.full_like(image, view.slot)])
 
