@@ -86,7 +86,10 @@ def test_unknown_categories_are_the_last_to_be_targets(root, tmp_path):
     place(root, *["Cabinet_5e0161e9"] * 3, *["Mug_1"] * 39)
     scene = load_official(KITCHEN, tmp_path)
     assert scene.truth.categories == ("Cabinet", *["Mug"] * 39)
-    assert scene.removed_count == 2
+    assert (scene.removed_count, scene.scenery) == (2, ())
+    furnished = load_official(KITCHEN, tmp_path, scenery=True)
+    assert furnished.truth.ids == scene.truth.ids
+    assert [obj.category for obj in furnished.scenery] == ["Cabinet"] * 2
 
 
 def test_a_model_with_only_a_second_set_of_texture_coordinates(root, tmp_path):

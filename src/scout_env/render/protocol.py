@@ -18,7 +18,7 @@ class Labels(NamedTuple):
     """What lies at the centre of each pixel of `draw`'s image: (views, image_size, image_size)."""
 
     instance_ids: DeviceArray
-    """int16: the object's index in `Scene.objects`, or `NO_TARGET` for the stage and the void."""
+    """int16: an index in `Scene.objects`, or `NO_TARGET` for the stage, scenery and the void."""
     depth_m: DeviceArray
     """float32, along the camera's forward axis; 0 where nothing is drawn."""
 

@@ -3,8 +3,9 @@
 import os
 from collections import deque
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
@@ -14,7 +15,7 @@ from scout_env.scenes.formats.baking.wrapping import textures_of
 from scout_env.scenes.names import FIXED_SUITES, TRAIN, is_made_in_python, train_name
 from scout_env.scenes.python.mesh_checks import kind_of
 from scout_env.scenes.python.scene_checks import checked_scene
-from scout_env.scenes.scene import MAX_TARGETS, Scene
+from scout_env.scenes.scene import MAX_TARGETS, Scene, mark_checked
 from scout_env.scenes.sources import Source, find_scene
 from scout_env.task.differences import differences
 
@@ -26,7 +27,7 @@ _RECENT_TEXTURE_BYTES = 500e6
 def as_entry(given: object) -> str | Scene:
     """What a user gave as a scene."""
     if isinstance(given, str | os.PathLike):
-        return os.fsdecode(given)
+        return str(os.fsdecode(given))  # Not NumPy's str.
     if not isinstance(given, Scene):
         raise InputError(
             "A scene is a name, a scene file's path or a scout_env.scenes.Scene, and this one is "
@@ -41,6 +42,7 @@ class ScenePool:
         entries: Sequence[str | Scene],
         data_dir: Path | None = None,
         target_count: int | None = None,
+        scenery: bool = False,
     ) -> None:
         """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now."""
         self._given: dict[str, Scene] = {}
@@ -51,27 +53,39 @@ class ScenePool:
         expanded = (each for name in names for each in FIXED_SUITES.get(name, [name]))
         self.names = tuple(dict.fromkeys(expanded))
         """The scenes. `train` stays one entry, and is drawn as often as any one scene."""
-        self._target_count = target_count or MAX_TARGETS
+        self._target_count, self._scenery = target_count or MAX_TARGETS, scenery
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
         examples = (train_name(0) if name == TRAIN else name for name in self.names)
-        most_targets = max(self._find(name).most_targets for name in examples)
-        self.most_targets = min(most_targets, self._target_count)
+        self._most_uncut = max(self._find(name).most_targets for name in examples)
         self._forget_scenes()
+
+    @property
+    def most_targets(self) -> int:
+        return min(self._most_uncut, self._target_count)
+
+    def with_target_count(self, target_count: int) -> Self:
+        """The same scenes, cut to another count."""
+        other = copy(self)
+        other._target_count = target_count
+        other._forget_scenes()
+        return other
 
     def draw(self, rng: np.random.Generator) -> str:
         name = self.names[rng.integers(len(self.names))]
         return train_name(int(rng.integers(2**63))) if name == TRAIN else name
 
-    def load(self, name: str) -> Scene:
+    def load(self, entry: str | Scene) -> Scene:
         """Any scene, in this pool or not. While one is in use, all who ask get the same object."""
-        scene = self._in_use.get(name)
+        if isinstance(entry, Scene):
+            return self._adopt(entry)
+        scene = self._in_use.get(entry)
         if scene is None:
-            self._keep(scene := self._cut(self._find(name).load()))
+            self._keep(scene := self._cut(self._find(entry).load()))
         return scene
 
-    def adopt(self, given: Scene) -> Scene:
-        """For a reset. `load` then knows its name while it is in use, or the user holds `given`."""
+    def _adopt(self, given: Scene) -> Scene:
+        """Its name is then known while it is in use or recent, or the user holds `given`."""
         if scene := self._copies.get(given):
             return scene
         scene = self._cut(checked_scene(given))
@@ -95,7 +109,7 @@ class ScenePool:
         self._recent.append(scene)
 
     def _cut(self, whole: Scene) -> Scene:
-        return whole.nearest(self._target_count).vouch()
+        return mark_checked(whole.nearest(self._target_count, self._scenery))
 
     def knows(self, name: str) -> bool:
         return name in self._given or name in self._in_use or not is_made_in_python(name)
@@ -103,7 +117,7 @@ class ScenePool:
     def _find(self, name: str) -> Source:
         if given := self._given.get(name):
             return Source(len(given.objects), lambda: given)
-        return find_scene(name, *self._places)
+        return find_scene(name, *self._places, self._scenery)
 
     def _forget_scenes(self) -> None:
         self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()

@@ -54,9 +54,10 @@ class SceneObject:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Every one of `objects` is a target. A loader ends with `nearest` to choose them."""
+    """What `scenes=` takes. Metres, with z up. Every one of `objects` is a target."""
 
     name: str
+    """Records and states know the scene by it."""
     source: str = "python"
     """Where it comes from: `ReplicaCAD`, `iTHOR`, `rooms`, `file` and so on."""
     start: CameraStart = DEFAULT_START
@@ -69,28 +70,31 @@ class Scene:
     """How many objects were loaded and are no targets."""
     config_file: str | None = None
     """The official data's own name for the scene, if it has one."""
-    is_vouched_for: bool = field(default=False, init=False)
-    """We loaded or checked it, so no env need check it. Pickling keeps this; `replace` does not."""
+    scenery: tuple[SceneObject, ...] = ()
+    """Objects that are no targets, and no part of the building. `scenery=True` keeps them."""
+    is_checked: bool = field(default=False, init=False)
+    """An env has loaded or checked it. Pickling keeps this, and `replace` does not."""
 
     def __repr__(self) -> str:
         return f"<Scene {self.name}>"
 
-    def vouch(self) -> Self:
-        object.__setattr__(self, "is_vouched_for", True)
-        return self
+    def nearest(self, target_count: int, scenery: bool = False) -> Self:
+        """This scene with only its first targets by the benchmark's order, still in load order.
 
-    def nearest(self, target_count: int) -> Self:
-        """This scene with only its first targets by the benchmark's order, still in load order."""
-        if target_count >= len(self.objects):
+        With `scenery` the other objects join the scenery, and without it none is left.
+        """
+        if target_count >= len(self.objects) and (scenery or not self.scenery):
             return self
         ranked = sorted(
             self.objects, key=lambda obj: (not obj.category_known, self._distance_m(obj), obj.id)
         )
         removed = set(ranked[target_count:])
+        others = (*self.scenery, *(obj for obj in self.objects if obj in removed))
         return replace(
             self,
             objects=tuple(obj for obj in self.objects if obj not in removed),
             removed_count=self.removed_count + len(removed),
+            scenery=others if scenery else (),
         )
 
     @cached_property
@@ -108,3 +112,8 @@ class Scene:
 
     def _distance_m(self, obj: SceneObject) -> float:
         return float(np.linalg.norm(obj.box.mean(axis=0) - self.start.position))
+
+
+def mark_checked(scene: Scene) -> Scene:
+    object.__setattr__(scene, "is_checked", True)
+    return scene

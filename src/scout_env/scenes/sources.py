@@ -19,18 +19,22 @@ class Source(NamedTuple):
     load: Callable[[], Scene]
 
 
-def find_scene(name: str, data_dir: Path | None = None, relative_to: Path = Path()) -> Source:
+def find_scene(
+    name: str, data_dir: Path | None = None, relative_to: Path = Path(), scenery: bool = False
+) -> Source:
     """Checks quickly that the scene exists, and raises an error that says what to do if not."""
     if name in FIXED_SUITES["rooms"]:
         layout = fixed_layout(FIXED_SUITES["rooms"].index(name))
-        return Source(len(layout.placements), lambda: build_home(name, layout).vouch())
+        return Source(len(layout.placements), lambda: build_home(name, layout))
     if (seed := train_seed(name)) is not None:
-        return Source(MOST_TARGETS_IN_TRAIN, lambda: build_home(name, train_layout(seed)).vouch())
+        return Source(MOST_TARGETS_IN_TRAIN, lambda: build_home(name, train_layout(seed)))
     if name in OFFICIAL_SCENES:
         find_official(name, data_dir)
         count = OFFICIAL_SCENES[name].target_count
-        return Source(count, lambda: load_official(name, data_dir).vouch())
+        return Source(count, lambda: load_official(name, data_dir, scenery))
     if name.lower().endswith(".json"):
         path = relative_to / Path(name).expanduser()
-        return Source(count_targets(path), lambda: replace(load_scene_file(path), name=name).vouch())
+        return Source(
+            count_targets(path), lambda: replace(load_scene_file(path, scenery), name=name)
+        )
     raise unknown_scene(name)

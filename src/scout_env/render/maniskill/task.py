@@ -107,8 +107,8 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
         builder.initial_pose = sapien.Pose()
         self._mount = builder.build_kinematic("camera_mount")
 
-        # Ids count up from 1 in each sub-scene: the mount, the stage, then the objects.
-        id_count = 3 + max(len(scene.objects) for scene in self._scenes)
+        # Ids count up from 1 in each sub-scene: the mount, the stage, the targets, the scenery.
+        id_count = 3 + max(len(scene.objects) + len(scene.scenery) for scene in self._scenes)
         object_of_entity = np.full((self.num_envs, id_count), NO_TARGET, np.int16)
         with making_shapes() as shapes:
             for n, (scene, sub_scene) in enumerate(self._pairs()):
@@ -116,6 +116,8 @@ class ScoutTask(BaseEnv):  # type: ignore[misc]
                 for index, obj in enumerate(scene.objects):
                     entity_id = add_body(sub_scene, shapes.of(obj.meshes), obj.model_to_world)
                     object_of_entity[n, entity_id] = index
+                for obj in scene.scenery:
+                    add_body(sub_scene, shapes.of(obj.meshes), obj.model_to_world)
         self._object_of_entity = torch.from_numpy(object_of_entity).to(self.device)
 
     def _load_lighting(self, options: dict[str, Any]) -> None:

@@ -20,7 +20,7 @@ from scout_env.render.raster.layout import LIGHT, PLACEMENT, SCENE, TEXTURE, Rec
 from scout_env.render.tangents import tangents_of
 from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import Mesh, Tiling
-from scout_env.scenes.scene import Scene
+from scout_env.scenes.scene import Scene, SceneObject
 
 Source = TypeVar("Source")
 Packed = TypeVar("Packed")
@@ -55,17 +55,24 @@ def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
 
 def meshes_of(scene: Scene) -> list[Mesh]:
     """In load order."""
-    return [*scene.stage, *(mesh for obj in scene.objects for mesh in obj.meshes)]
+    return [*scene.stage, *(mesh for obj in _all_objects(scene) for mesh in obj.meshes)]
+
+
+def _all_objects(scene: Scene) -> list[SceneObject]:
+    """Glass hides what is behind it and loaded later, so scenery comes after the targets."""
+    return [*scene.objects, *scene.scenery]
 
 
 @_once
 def pack_scene(scene: Scene) -> PackedScene:
-    poses = np.array([np.eye(4), *(obj.model_to_world for obj in scene.objects)])
-    counts = [len(scene.stage), *(len(obj.meshes) for obj in scene.objects)]
+    objects = _all_objects(scene)
+    poses = np.array([np.eye(4), *(obj.model_to_world for obj in objects)])
+    counts = [len(scene.stage), *(len(obj.meshes) for obj in objects)]
+    ids = [NO_TARGET, *range(len(scene.objects)), *[NO_TARGET] * len(scene.scenery)]
     meshes = tuple(map(pack_mesh, meshes_of(scene)))
     placements = np.frombuffer(bytearray().join(mesh.placement for mesh in meshes), PLACEMENT)
     placements["model_to_world"] = np.repeat(poses[:, :3], counts, axis=0)
-    placements["instance_id"] = np.repeat([NO_TARGET, *range(len(scene.objects))], counts)
+    placements["instance_id"] = np.repeat(ids, counts)
     lights = _pack_lights(scene.lights)
     addresses = placements.ctypes.data, lights.ctypes.data
     record = np.array((*addresses, len(placements), len(lights), scene.lights.ambient), SCENE)

@@ -34,15 +34,15 @@ class Loader(Protocol):
     ) -> Scene: ...
 
 
-def load_official(name: str, data_dir: Path | None = None) -> Scene:
-    """The scene with its targets chosen, and all other objects removed.
+def load_official(name: str, data_dir: Path | None = None, scenery: bool = False) -> Scene:
+    """The scene with its targets chosen. All other objects are removed, or kept as `scenery`.
 
     `data_dir` is the official data set's root, its `assets` folder, or ManiSkill's data folder.
     With None it is `$SCOUT_DATA`, or else the first of our cache and ManiSkill's to have the scene.
     """
     scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
     with _advising_pull(name):
-        return loader_of(entry).load(entry, scene_datasets).nearest(entry.target_count)
+        return loader_of(entry).load(entry, scene_datasets).nearest(entry.target_count, scenery)
 
 
 def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:

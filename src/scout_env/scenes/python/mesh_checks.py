@@ -72,7 +72,7 @@ class MeshChecker:
                 with errors_naming(slot):
                     textures[slot] = self._checked_texture(texture)
         return Material(
-            color=(*color, 1.0)[:4],
+            color=color if len(color) == 4 else (color[0], color[1], color[2], 1.0),
             metallic=levels("metallic"),
             roughness=levels("roughness"),
             emission=levels("emission", 3, most=_GREATEST_EMISSION),
@@ -100,7 +100,7 @@ def checked_triangles(vertices: object, triangles: object) -> tuple[Floats, Ints
 
 def numbers(given: object, name: str, *shape: int | None) -> Floats:
     """A float64 copy. None in `shape` is any length."""
-    values = _array(given, name, shape).astype(np.float64)
+    values: Floats = _array(given, name, shape).astype(np.float64)
     if not (np.abs(values) <= _GREATEST_FLOAT).all():
         raise InputError(f"there is a NaN or an infinity in {name}")
     return values

@@ -16,7 +16,14 @@ from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.names import is_made_in_python
 from scout_env.scenes.python.mesh_checks import MeshChecker, kind_of, numbers, of_kind
-from scout_env.scenes.scene import MAX_TARGETS, MAX_TRIANGLES, GrowingBounds, Scene, SceneObject
+from scout_env.scenes.scene import (
+    MAX_TARGETS,
+    MAX_TRIANGLES,
+    GrowingBounds,
+    Scene,
+    SceneObject,
+    mark_checked,
+)
 from scout_env.scenes.user import schema
 from scout_env.scenes.user.limits import refuse_duplicate_ids, require_near_origin, require_within
 from scout_env.scenes.user.load import lights_of
@@ -31,27 +38,27 @@ _UNITS_HINT = "if its meshes are not in metres, scale them"
 
 
 def checked_scene(scene: Scene) -> Scene:
-    """It shares no array with `scene`, unless that is vouched for and so is returned as it is."""
-    if scene.is_vouched_for:
+    """It shares no array with `scene`, unless that is checked already, and is then returned."""
+    if scene.is_checked:
         return scene
     _check_name(scene.name)
     # A scale that overflows ends as infinity or NaN, and `require_near_origin` refuses it.
     with errors_naming(f'The scene "{scene.name}"'), np.errstate(over="ignore", invalid="ignore"):
         if not isinstance(scene.source, str):
             raise InputError("its source must be text; give objects as Scene(name, objects=[...])")
-        objects = _parts(scene.objects, SceneObject, "objects")
+        objects, scenery = _objects(scene.objects, "objects"), _objects(scene.scenery, "scenery")
         if not 0 < len(objects) <= MAX_TARGETS:
             raise InputError(
                 f"it has {len(objects):,} objects, and needs from 1 to {MAX_TARGETS:,}"
             )
-        objects = tuple(_named(obj, index) for index, obj in enumerate(objects))
         refuse_duplicate_ids(obj.id for obj in objects)
         stage = _parts(scene.stage, Mesh, "stage")
-        require_few_triangles(each.triangles for each in _all_meshes(objects, stage))
+        require_few_triangles(each.triangles for each in _all_meshes(objects + scenery, stage))
 
         checker = MeshChecker()
         objects = tuple(_placed(obj, checker) for obj in objects)
-        boxes = [obj.box for obj in objects]
+        scenery = tuple(_placed(obj, checker) for obj in scenery)
+        boxes = [obj.box for obj in objects + scenery]
         if stage:
             building = _placed(SceneObject("stage", "stage", stage), checker)
             stage, boxes = building.meshes, [*boxes, building.box]
@@ -63,14 +70,18 @@ def checked_scene(scene: Scene) -> Scene:
         lights = lights_of(
             _parsed(of_kind(scene.lights, Lights, "lights"), schema.Lighting, "lights")
         )
-    return replace(
-        scene,
+    checked = Scene(
+        scene.name,
+        scene.source,
         start=start,
         objects=objects,
         stage=stage,
         lights=lights,
         camera_bounds=(bounds.min, bounds.max),
-    ).vouch()
+        removed_count=len(scenery),
+        scenery=scenery,
+    )
+    return mark_checked(checked)
 
 
 def require_few_triangles(lists: Iterable[object]) -> None:
@@ -87,8 +98,8 @@ def _check_name(name: object) -> None:
         )
     if not is_made_in_python(name):
         raise InputError(
-            f'"{name}" is the name of a suite, a built-in scene or a scene file, and a run would be '
-            "taken for one of that. Give your scene a name of its own."
+            f'"{name}" is the name of a suite, a built-in scene or a scene file, and records would '
+            "mix the two up. Give your scene a name of its own."
         )
 
 
@@ -102,8 +113,13 @@ def _all_meshes(objects: Iterable[SceneObject], stage: Iterable[Mesh]) -> list[M
     return [*stage, *(mesh for obj in objects for mesh in obj.meshes)]
 
 
-def _named(obj: SceneObject, index: int) -> SceneObject:
-    with errors_naming(f"objects.{index}"):
+def _objects(given: object, name: str) -> tuple[SceneObject, ...]:
+    parts = enumerate(_parts(given, SceneObject, name))
+    return tuple(_named(obj, f"{name}.{index}") for index, obj in parts)
+
+
+def _named(obj: SceneObject, place: str) -> SceneObject:
+    with errors_naming(place):
         if not all(isinstance(text, str) and text for text in (obj.id, obj.category)):
             raise InputError("its id and its category must be text, and not empty")
         if not (meshes := _parts(obj.meshes, Mesh, "its meshes")):

@@ -20,8 +20,8 @@ def count_targets(path: Path) -> int:
     return _target_count(read_document(path))
 
 
-def load_scene_file(path: Path) -> Scene:
-    """The scene, with only its targets.
+def load_scene_file(path: Path, scenery: bool = False) -> Scene:
+    """The scene with its targets chosen. All other objects are removed, or kept as `scenery`.
 
     Raises:
         MissingDataError: The file is not there, or a mesh, MTL, buffer or texture that it needs.
@@ -41,7 +41,7 @@ def load_scene_file(path: Path) -> Scene:
             stage=tuple(m.transformed(stage.model_to_world) for m in stage.meshes) if stage else (),
             lights=lights_of(document.lights) if document.lights else DEFAULT_LIGHTS,
             camera_bounds=(camera.bounds.min, camera.bounds.max),
-        ).nearest(_target_count(document))
+        ).nearest(_target_count(document), scenery)
         for target in scene.objects:
             require_within(camera.bounds, target.box.mean(axis=0), f'the centre of "{target.id}"')
     return scene
