@@ -45,7 +45,7 @@ def _factory(kind, monkeypatch):
 
 def _closing_all(factory):
     with ExitStack() as stack:
-        yield lambda *sizes: stack.enter_context(closing(factory(*sizes)))
+        yield lambda *sizes, **lens: stack.enter_context(closing(factory(*sizes, **lens)))
 
 
 @pytest.hookimpl(trylast=True)

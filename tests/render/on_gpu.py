@@ -29,10 +29,11 @@ class Fetching:
         return tensor.cpu().numpy()
 
 
-def on_cuda(name, slot_count, image_size, render_size):
+def on_cuda(name, slot_count, image_size, render_size, **lens):
     if name == "maniskill" and runtime._started and runtime._started.device == "cpu":
         pytest.skip("a process draws on one device: run these alone, with -m gpu")
     try:
-        return Fetching(make_renderer(name, "cuda", slot_count, image_size, render_size, None))
+        sizes = slot_count, image_size, render_size
+        return Fetching(make_renderer(name, "cuda", *sizes, None, **lens))
     except UnavailableError as error:
         pytest.skip(str(error))

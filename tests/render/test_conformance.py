@@ -55,6 +55,18 @@ def test_a_marker_is_drawn_where_pose_and_intrinsics_put_it(make_renderer, pitch
 
 
 @pytest.mark.large
+def test_another_field_of_view_also_in_a_copy(make_renderer):
+    renderer = make_renderer(48, 64, fov_deg=90)
+    scene = scene_of(props.ball(0.2, GLOWING, 3), poses=[props.pose_at((2, -1, 0.5))], lights=DARK)
+    for each in renderer, copy.deepcopy(renderer):
+        ids, _ = labels(each, scene, np.eye(4))
+        for weights in draw(each, scene, np.eye(4))[..., 0], ids == 0:
+            centroid = [weights.sum(axis) @ (np.arange(48) + 0.5) for axis in (0, 1)]
+            np.testing.assert_allclose(centroid / weights.sum(), [36, 18], atol=0.4)
+    each.close()
+
+
+@pytest.mark.large
 @pytest.mark.parametrize("seed", range(3))
 def test_labels_equal_a_ray_cast(make_renderer, seed):
     renderer, scene, seen = make_renderer(45, 60), props.clutter(seed), set()
@@ -66,6 +78,17 @@ def test_labels_equal_a_ray_cast(make_renderer, seed):
         assert np.sum((ids != true_ids) | ~np.isclose(depth_m, true_depth_m, 1e-4, 1e-3)) <= 2
         seen.update(true_ids.flat)
     assert len(seen) >= 4
+
+
+def test_scenery_is_drawn_in_its_place_and_has_no_label(make_renderer):
+    renderer, whole, (camera,) = make_renderer(16, 16), props.clutter(0), props.random_cameras(0, 1)
+    scene = replace(whole, objects=whole.objects[:4], scenery=whole.objects[4:])
+    whole_ids, whole_depth_m = labels(renderer, whole, camera)
+    ids, depth_m = labels(renderer, scene, camera)
+    assert whole_ids.max() >= 4 > ids.max() >= 0
+    assert np.array_equal(ids, np.where(whole_ids < 4, whole_ids, NO_TARGET))
+    assert np.array_equal(depth_m, whole_depth_m)
+    assert np.array_equal(draw(renderer, scene, camera), draw(renderer, whole, camera))
 
 
 LARGE_SIZES = [

@@ -40,8 +40,9 @@ def test_a_kernel_compiles_to_ptx_with_no_calls_or_local_memory(name):
 
 
 def test_conformance_in_the_simulator():
-    suite = os.path.relpath(props.__file__.replace("props", "test_conformance"))
-    command = [sys.executable, "-m", "pytest", suite, "-qk", "simulator", "-m", "not large"]
+    names = "test_conformance", "test_mip_levels"
+    suites = [os.path.relpath(props.__file__.replace("props", name)) for name in names]
+    command = [sys.executable, "-m", "pytest", *suites, "-qk", "simulator", "-m", "not large"]
     result = subprocess.run(
         command, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}, capture_output=True, text=True
     )

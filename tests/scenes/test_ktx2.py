@@ -22,9 +22,9 @@ import psutil
 from scout_env.errors import InputError
 from scout_env.scenes.formats.gltf import read_gltf
 
-cap = psutil.Process().memory_info().vms + 200_000_000
+cap = psutil.Process().memory_info().vms + int(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-for path in sys.argv[1:]:
+for path in sys.argv[2:]:
     try:
         read_gltf(pathlib.Path(path))[0].material.color_texture.pixels
     except InputError as error:
@@ -140,7 +140,22 @@ def test_damage_that_only_decoding_finds_names_the_file(official):
         _ = official(painted(bytes(data)))[0].material.color_texture.pixels
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+def refusals_under_a_cap(spare_bytes, *paths):
+    if sys.platform != "linux":
+        pytest.skip("needs a limit on address space")
+    command = [sys.executable, "-c", CAPPED, str(spare_bytes), *paths]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.splitlines()
+
+
+def test_a_texture_that_is_too_large_to_convert_to_srgb_names_the_file(tmp_path):
+    linear = ktx2([np.full((4_096, 3_072, 4), 99, np.uint8)], "plain", srgb=False)
+    path = painted(linear).save_glb(tmp_path / "linear.glb")
+    said = refusals_under_a_cap(130_000_000, path)
+    assert said == [f"{path}: it is too large for the memory that is left"]
+
+
 def test_bad_files_are_refused_under_a_cap_on_memory(tmp_path):
     whole, causes = ktx2(LEVELS, "etc1s"), {}
     for side, cause in [(2**31, "the limit"), (16_384, "the limit"), (8_192, "too large for the")]:
@@ -148,10 +163,7 @@ def test_bad_files_are_refused_under_a_cap_on_memory(tmp_path):
         struct.pack_into("<II", data, 20, side, side)
         causes[painted(bytes(data)).save_glb(tmp_path / f"{side}.glb")] = cause
     causes[painted(whole[:-9]).save_glb(tmp_path / "cut.glb")] = "cut off"
-    result = subprocess.run(
-        [sys.executable, "-c", CAPPED, *causes], capture_output=True, text=True, timeout=60
-    )
-    assert result.returncode == 0, result.stderr
-    for line, (path, cause) in zip(result.stdout.splitlines(), causes.items(), strict=True):
+    said = refusals_under_a_cap(200_000_000, *causes)
+    for line, (path, cause) in zip(said, causes.items(), strict=True):
         assert line.startswith(f"{path}: image 0 is ")
         assert cause in line

@@ -179,6 +179,11 @@ def with_camera_and_light():
     return dome.edit("json", extensions={"KHR_lights_punctual": lights})
 
 
+def with_a_bare_mesh():
+    dome = Dome()
+    return dome.root(mesh=dome.add("meshes", {"name": "empty"}))
+
+
 def beside(mode):
     """The dome, and a primitive of points or lines."""
     dome = Dome()
@@ -439,5 +444,14 @@ FEATURES = {
     "sheen": lambda: Dome().extend("KHR_materials_sheen", sheenColorFactor=[0, 1, 0]),
     "volume": lambda: Dome().extend("KHR_materials_volume", thicknessFactor=1),
     "no roughness": lambda: Dome().edit("pbr", roughnessFactor=0),
+    # Faults that SAPIEN passes over
+    "null factor": lambda: Dome().map().edit("pbr", roughnessFactor=None),
+    "null settings": lambda: Dome().edit("surface", alphaMode=None, alphaCutoff=None),
+    "short colour": lambda: Dome().edit("pbr", baseColorFactor=[1, 0, 0]),
+    "long emission": lambda: Dome().edit("surface", emissiveFactor=[0.2, 0, 0, 1]),
+    "mesh with no primitives": with_a_bare_mesh,
+    "too few normals": lambda: Dome(NORMAL=NORMALS[:30]),
+    "too few uvs": lambda: Dome(TEXCOORD_0=UVS[:30]).map(),
+    "too few tangents": lambda: Dome(TANGENT=TANGENTS[:30]).map("normal"),
 }
 """By name, functions that return a `Gltf`."""

@@ -18,9 +18,9 @@ CHUNK_HEADER = struct.Struct("<I4s")
 class Asset:
     """A buffer is fetched at its first use, so a file can be refused from its JSON alone."""
 
-    def __init__(self, data: bytes, path: Path) -> None:
+    def __init__(self, data: bytes, path: Path, document_type: type[Document]) -> None:
         chunks = _glb_chunks(data) if data.startswith(b"glTF") else {b"JSON": memoryview(data)}
-        self.document = parse_json(bytes(chunks[b"JSON"]), Document)
+        self.document = parse_json(bytes(chunks[b"JSON"]), document_type)
         self.path = path
         self._glb_buffer = chunks.get(b"BIN\0")
         self._buffers: dict[int, memoryview] = {}

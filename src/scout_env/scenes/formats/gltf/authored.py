@@ -1,6 +1,6 @@
 """Meshes as the glTF specification defines them, and so as a user's other tools show them."""
 
-from typing import cast, get_args
+from typing import ClassVar, cast, get_args
 
 import numpy as np
 
@@ -23,6 +23,8 @@ INSTANCING = "EXT_mesh_gpu_instancing"
 
 class AuthoredLook:
     """Refuses what it would show wrongly."""
+
+    document_type: ClassVar[type[schema.Document]] = schema.Document
 
     def __init__(self, asset: Asset) -> None:
         self._asset, self._document = asset, asset.document

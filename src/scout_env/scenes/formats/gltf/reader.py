@@ -1,9 +1,9 @@
 """From a glTF file to the meshes that its default scene draws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.nodes import Placement
 from scout_env.scenes.formats.gltf.official import OfficialLook
 from scout_env.scenes.formats.gltf.primitives import triangle_count
+from scout_env.scenes.formats.gltf.schema import Document
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import MAX_TRIANGLES
 
@@ -20,13 +21,16 @@ from scout_env.scenes.scene import MAX_TRIANGLES
 class Look(Protocol):
     """One way to read an asset. Primitives of the same glTF material share their textures."""
 
+    document_type: ClassVar[type[Document]]
     placements: list[Placement]
     """In the order of drawing, from the JSON alone."""
+
+    def __init__(self, asset: Asset) -> None: ...
 
     def meshes(self, placement: Placement) -> list[Mesh]: ...
 
 
-def read_gltf(path: Path, look: Callable[[Asset], Look] = OfficialLook) -> tuple[Mesh, ...]:
+def read_gltf(path: Path, look: type[Look] = OfficialLook) -> tuple[Mesh, ...]:
     """The triangles of the default scene, in the file's own axes, where y is up.
 
     There is at least one. Points, lines, cameras, lights and animations are left out.
@@ -41,11 +45,11 @@ def read_gltf(path: Path, look: Callable[[Asset], Look] = OfficialLook) -> tuple
 class GltfFile:
     """`read_gltf` in two steps, of which the first parses only the JSON."""
 
-    def __init__(self, path: Path, look: Callable[[Asset], Look] = OfficialLook) -> None:
+    def __init__(self, path: Path, look: type[Look] = OfficialLook) -> None:
         self._path = path
         data = read_bytes(path)
         with self._reading():
-            asset = Asset(data, path)
+            asset = Asset(data, path, look.document_type)
             self._look = look(asset)
             self.triangle_count = sum(
                 triangle_count(asset.document, each.primitive) for each in self._look.placements

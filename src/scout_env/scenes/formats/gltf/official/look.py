@@ -1,14 +1,17 @@
 """Which triangles SAPIEN draws, where, and in what order."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.nodes import IDENTITY, Placement, node_to_parent, placements
 from scout_env.scenes.formats.gltf.official.axes import Axes, derived_axes, face_normals
+from scout_env.scenes.formats.gltf.official.document import OfficialDocument
 from scout_env.scenes.formats.gltf.official.materials import Materials
 from scout_env.scenes.formats.gltf.primitives import Stored, drop_unused
-from scout_env.scenes.formats.gltf.schema import Document, Node
+from scout_env.scenes.formats.gltf.schema import Document, Node, Primitive, item
 from scout_env.scenes.formats.poses import scaling
 from scout_env.scenes.mesh import Mesh, unit
 
@@ -21,12 +24,15 @@ _MOST_REPEATS = 10_000
 class OfficialLook:
     """Skins, morph targets, GPU instancing and unknown extensions change nothing."""
 
+    document_type: ClassVar[type[Document]] = OfficialDocument
+
     def __init__(self, asset: Asset) -> None:
         self._asset, self._materials = asset, Materials(asset)
         self.placements = _by_material(asset.document)
 
     def meshes(self, placement: Placement) -> list[Mesh]:
-        stored, names = Stored(self._asset, placement.primitive), placement.primitive.attributes
+        stored = Stored(self._asset, placement.primitive)
+        names = _whole_attributes(self._asset.document, placement.primitive)
         vertices = stored.values(names["POSITION"], 3)
         if moved := np.abs(placement.node_to_scene - IDENTITY).max() > _STILL_WITHIN:
             linear, shift = placement.node_to_scene[:3, :3], placement.node_to_scene[:3, 3]
@@ -74,6 +80,19 @@ class OfficialLook:
             _finite(unit(np.stack(axes[1:], axis=1)[kept])) if material.normal_texture else None,
         )
         return [mesh] if len(triangles) else []
+
+
+def _whole_attributes(document: Document, primitive: Primitive) -> dict[str, int]:
+    """Assimp passes over one that has not a value for each vertex."""
+    counts = {
+        name: item(document.accessors, index, "accessor").count
+        for name, index in primitive.attributes.items()
+    }
+    return {
+        name: index
+        for name, index in primitive.attributes.items()
+        if counts[name] == counts["POSITION"]
+    }
 
 
 def _by_material(document: Document) -> list[Placement]:
