@@ -88,7 +88,8 @@ def test_a_report_that_lacks_one_byte_of_room_says_so(run, tmp_path, kind):
 
 
 def test_a_preview_on_a_full_disk_is_not_left_cut_short(tmp_path):
-    assert scout("scenes", "show", SCENES[0], "--out", out := tmp_path / "a.jpg").returncode == 0
+    out = tmp_path / "a.jpg"
+    assert scout("scenes", "show", SCENES[0], "--out", out).returncode == 0
     whole = out.read_bytes()
     with files_limited_to(len(whole) - 1):
         done = scout("scenes", "show", SCENES[0], "--out", out)
