@@ -12,7 +12,7 @@ import scout_env
 SOURCE = Path(scout_env.__file__).parent
 LAYERS = [
     *("cli", "bridges", "runner", "report", "agents", "wrappers", "chat", "records", "marking"),
-    *("envs", "render", "scenes", "task"),
+    *("envs", "obstacles", "render", "scenes", "task"),
 ]
 
 

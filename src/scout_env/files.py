@@ -28,6 +28,8 @@ def errors_naming(path: Path | str) -> Iterator[None]:
         yield
     except (InputError, MissingDataError) as error:
         raise type(error)(f"{path}: {error}") from error
+    except MemoryError as error:
+        raise InputError(f"{path}: it is too large for the memory that is left") from error
 
 
 @contextmanager

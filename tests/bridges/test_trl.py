@@ -228,3 +228,18 @@ def test_the_example_trains_and_saves_a_model(model_folder, tmp_path, monkeypatc
     assert trainer.args.chat_template_kwargs == CHAT_TEMPLATE_KWARGS
     assert trainer.state.log_history[-1]["rewards/ScoutEnvironment/mean"] == 0
     assert (tmp_path / "model.safetensors").is_file()
+
+
+def test_the_trainer_offers_only_the_tools_that_the_env_has(model_folder, tmp_path):
+    tools = ["capture_image", "submit_positions"]
+    trainer = trl.GRPOTrainer(
+        model=model_folder,
+        args=trl.GRPOConfig(tmp_path, use_cpu=True, bf16=False, report_to="none"),
+        train_dataset=make_dataset(1),
+        environment_factory=partial(ScoutEnvironment, tools=tools, **SMALL),
+    )
+    assert sorted(tool.__name__ for tool in trainer.tools) == tools
+    assert "triangulate" not in " ".join(tool.__doc__ for tool in trainer.tools)
+    env = ScoutEnvironment(tools=tools, **SMALL)
+    env.reset("train_0")
+    assert "frame_0001.png" in env.capture_image()[0]["text"]

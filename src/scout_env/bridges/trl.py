@@ -16,7 +16,7 @@ from scout_env.records.player import Player
 from scout_env.runner.specs import TaskSpec
 from scout_env.task.rules import Rules
 from scout_env.task.tools import tools_without
-from scout_env.task.wording import without_asides
+from scout_env.task.wording import fitted
 
 __all__ = ["CHAT_TEMPLATE_KWARGS", "ScoutEnvironment", "make_dataset"]
 
@@ -156,7 +156,7 @@ def _reworded(method: Callable[..., Blocks], rules: Rules) -> Callable[..., Bloc
     def tool(*arguments: Any, **keywords: Any) -> Blocks:
         return method(*arguments, **keywords)
 
-    tool.__doc__ = method.__doc__ and without_asides(method.__doc__, rules)
+    tool.__doc__ = method.__doc__ and fitted(method.__doc__, rules)
     return tool
 
 

@@ -21,7 +21,7 @@ from scout_env.task.parsing import CallError, parse_arguments
 from scout_env.task.rules import Rules
 from scout_env.task.schemas import tool_schemas
 from scout_env.task.tools import Call, ListEntities, TriangulateObservations, frame_name
-from scout_env.task.wording import without_asides, worded
+from scout_env.task.wording import fitted, worded
 
 JPEG_QUALITY = 82
 _SCALE = 1000
@@ -170,7 +170,7 @@ def _our_tools(rules: Rules, options: ChatOptions) -> list[dict[str, Any]]:
             prompts.THOUSANDTHS
         )
     return [
-        schema | {"description": without_asides(schema["description"], rules)}
+        schema | {"description": fitted(schema["description"], rules)}
         for name, schema in schemas.items()
         if name not in rules.absent_tools
     ]

@@ -14,8 +14,7 @@ it looks, +y to its left, +z to the top of its image. If that camera is pitched,
 vertical.
 
 One image gives a direction, and no depth.{new_views: Depth needs views from several positions\
-{rotate_camera:: turning on the spot adds none}.{marking}}{moves: The camera passes through \
-walls and furniture.}
+{rotate_camera:: turning on the spot adds none}.{marking}}{camera}
 
 {submit_positions:- Submit only objects that you have seen.
 }- Ids of one group are interchangeable. Use one id for each instance, in any order.

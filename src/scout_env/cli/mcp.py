@@ -31,6 +31,9 @@ def mcp(
     threads: options.Threads = None,
     tools: options.Tools = None,
     fov_deg: options.FovDeg = None,
+    scenery: options.Scenery = None,
+    camera: options.Camera = None,
+    random_start: options.RandomStart = None,
 ) -> None:
     """Serve the run's next episode to an MCP client on stdio, and record it."""
     require_extra("mcp", "mcp")

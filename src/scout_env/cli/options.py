@@ -37,6 +37,9 @@ Tools = Annotated[
     list[str] | None, _flag("Offer only these tools; repeat it, or use commas. Default: all ten.")
 ]
 FovDeg = Annotated[float | None, _flag("The field of view, from 10 to 150. Default: 1 radian.")]
+Scenery = Annotated[bool | None, _flag("Objects that are not targets stay. Default: off.")]
+Camera = Annotated[str | None, _flag("free (the default), or solid, which walls stop.")]
+RandomStart = Annotated[bool | None, _flag("The seed draws each start. Default: off.")]
 
 BaseUrl = Annotated[str | None, _flag("Another server, such as http://localhost:8000/v1.", "Model")]
 ApiKeyEnv = Annotated[str | None, _flag("The environment variable that holds the key.", "Model")]

@@ -31,6 +31,7 @@ def run(
     ] = None,
     limit: options.Limit = None,
     repeats: Annotated[int, typer.Option(help="Play each scene so many times.")] = 1,
+    seed: Annotated[int, typer.Option(help="For --random-start. Repeat r takes this plus r.")] = 0,
     concurrency: Annotated[int, typer.Option(help="Play so many episodes at once.")] = 1,
     max_cost: Annotated[
         float | None, typer.Option(help="Stop when the folder's turns have cost so many USD.")
@@ -76,6 +77,9 @@ def run(
     threads: options.Threads = None,
     tools: options.Tools = None,
     fov_deg: options.FovDeg = None,
+    scenery: options.Scenery = None,
+    camera: options.Camera = None,
+    random_start: options.RandomStart = None,
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
     from scout_env.records.episode_log import count_refused_again
@@ -91,7 +95,7 @@ def run(
     label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
-        spec = RunSpec.of(player, agent, limit, env_arguments, wrappers)
+        spec = RunSpec.of(player, agent, limit, env_arguments, wrappers, seed)
         check_pace(spec, repeats, concurrency, max_cost)
         for line in try_out(spec, out, repeats):
             typer.echo(line)
@@ -104,6 +108,7 @@ def run(
             name=agent,
             wrappers=wrappers,
             limit=limit,
+            seed=seed,
             ray=ray,
             end_refused=end_refused,
             progress=True,

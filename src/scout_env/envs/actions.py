@@ -43,21 +43,23 @@ def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
             f"The action lacks, or should not have, {', '.join(wrong_keys)}. "
             f"Its keys are: {', '.join(ArrayTurn._fields)}."
         )
-    arrays = {key: _as_array(key, action[key], space[key]) for key in ArrayTurn._fields}
+    arrays = {
+        key: as_array(f"action[{key!r}]", action[key], space[key]) for key in ArrayTurn._fields
+    }
     if ((arrays["tools"] != 0) & (arrays["tools"] != 1)).any():
         raise InputError("action['tools'] may hold only 0 and 1.")
     return ArrayTurn(**arrays | {"tools": arrays["tools"].astype(bool)})
 
 
-def _as_array(key: str, value: Any, space: spaces.Space[Any]) -> Any:
+def as_array(name: str, value: Any, space: spaces.Space[Any]) -> Any:
     try:
         array = to_numpy(value)
     except (TypeError, ValueError) as error:
-        raise InputError(f"action[{key!r}] is not an array: {error}") from None
+        raise InputError(f"{name} is not an array: {error}") from None
     if array.shape != space.shape:
-        raise InputError(f"action[{key!r}] must have shape {space.shape}, not {array.shape}.")
+        raise InputError(f"{name} must have shape {space.shape}, not {array.shape}.")
     whole = np.dtype(space.dtype).kind == "i"
     if array.dtype.kind not in ("biu" if whole else "fiu"):
         wanted = "integers" if whole else "real numbers"
-        raise InputError(f"action[{key!r}] must hold {wanted}, not {array.dtype}.")
+        raise InputError(f"{name} must hold {wanted}, not {array.dtype}.")
     return array.astype(np.int64 if whole else np.float64, copy=False)

@@ -26,10 +26,11 @@ class BaseEnv:
     """
 
     privileged: Privileged | VectorPrivileged
+    _batch_type = Batch
 
     def __init__(self, slot_count: int, arguments: dict[str, Any]) -> None:
         self.config = EnvConfig.from_arguments(arguments)
-        self._batch = batch = Batch(slot_count, self.config)
+        self._batch = batch = self._batch_type(slot_count, self.config)
         self.slot_count, self.rules, self.output = slot_count, batch.rules, batch.output
         self.episodes, self.memos = batch.episodes, batch.memos
         self.notes: dict[str, Any] = {}
@@ -67,6 +68,10 @@ class BaseEnv:
 
     def scene_name(self, slot: int = 0) -> str:
         return self._batch.scenes[slot].name
+
+    def reset_options(self, slot: int = 0) -> dict[str, Any]:
+        """With its scene, these begin the slot's episode again. A `start` is in the world."""
+        return self._batch.starts[slot].options.copy()
 
     def rng(self, slot: int = 0) -> np.random.Generator:
         """The stream that the slot's seed began. It draws the scenes, so `spawn` your own."""

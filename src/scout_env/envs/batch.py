@@ -1,30 +1,36 @@
 """N episodes with their scenes and frames: all that the single env and the vector env share."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
+from gymnasium import spaces
 from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
 
 from scout_env.arrays import Bools, Floats, Ints, Pixels
+from scout_env.envs.actions import action_space, as_array_turn
 from scout_env.envs.config import EnvConfig, require_room_for
 from scout_env.envs.frames import FrameTransform, View, transformed
 from scout_env.envs.listeners import Step, StepListener
 from scout_env.envs.output import Output, to_numpy
+from scout_env.envs.spaces import observation_space
+from scout_env.envs.starts import Start, Starts
 from scout_env.envs.state import SlotArrays, State, checksum
 from scout_env.envs.vocabulary import category_index
 from scout_env.errors import InputError
 from scout_env.render.factory import make_renderer
-from scout_env.scenes.pool import ScenePool, as_entry
 from scout_env.scenes.scene import Scene
 from scout_env.task.array_turns import ArrayTurn, play_arrays
 from scout_env.task.briefing import Briefing, Entity
 from scout_env.task.call_turns import play_calls
 from scout_env.task.episodes import End, Episodes
-from scout_env.task.parsing import as_text, quote
 from scout_env.task.scoring import score
 from scout_env.task.tools import frame_name
 from scout_env.task.truth import Targets
+
+if TYPE_CHECKING:
+    from scout_env.obstacles.stages import Stages
 
 
 class Frame(TypedDict):
@@ -32,16 +38,18 @@ class Frame(TypedDict):
     image: Pixels
 
 
-class Start(NamedTuple):
-    scene: Scene | None
-    """None to stay in the present one."""
-    state: State | None = None
+class Outcome(NamedTuple):
+    rewards: Floats
+    terminated: Bools
+    truncated: Bools
+    last_infos: dict[int, dict[str, Any]]
 
 
 class Batch:
     def __init__(self, count: int, config: EnvConfig) -> None:
         self.config = config
-        self.pool = ScenePool(config.scenes, config.data_dir, config.target_count)
+        self._next_starts = Starts(config)
+        self.pool = self._next_starts.pool
         self.rules = rules = config.rules(self.pool.most_targets)
         sizes = rules.image_size, rules.render_size
         self.renderer = make_renderer(
@@ -50,7 +58,9 @@ class Batch:
         config.warn_if_short_of_targets(self.pool.most_targets)
         self.output = Output(config.output, self.renderer.device)
         self.rgb = self.output.blank_frames(count, rules.image_size, rules.image_size)
-        self.episodes = Episodes(count, rules)
+        self._stages = _stages(count) if rules.camera == "solid" else None
+        self.episodes = Episodes(count, rules, self._stages.free_shares if self._stages else None)
+        self.starts: dict[int, Start] = {}
         self.scenes: dict[int, Scene] = {}
         self.scene_names = np.full(count, None, object)
         self.rows = np.arange(count)
@@ -60,37 +70,21 @@ class Batch:
         self.frame_transforms: list[tuple[FrameTransform, tuple[int, ...]]] = []
         self.slot_arrays = SlotArrays(count)
         self.memos: dict[int, dict[str, Any]] = {}
-        self._episodes_in_scene = np.zeros(count, np.int64)
         self._category = np.zeros((count, rules.max_targets), np.int64)
 
+    def make_spaces(self) -> tuple[spaces.Dict, spaces.Space[Any]]:
+        """Of one episode's observations and actions."""
+        return observation_space(self.rules), action_space(self.config, self.rules)
+
     def next_start(
-        self,
-        row: int,
-        rng: np.random.Generator,
-        seeded: bool = False,
-        scene: object = None,
-        state: object = None,
+        self, row: int, rng: np.random.Generator, seeded: bool = False, **options: object
     ) -> Start:
-        """Where a reset takes the row. It changes nothing, so a refusal does no harm."""
-        if state is not None:
-            if not isinstance(state, State) or scene is not None:
-                raise InputError(f"Give what get_state returned, and no scene, not {quote(state)}.")
-            if not self.pool.knows(scene := state.scene):
-                raise InputError(
-                    f"The state is in {scene}, which was made in Python, and this env does not "
-                    "have it. Give that Scene in scenes=, or to a reset first."
-                )
-        limit = self.config.episodes_per_scene
-        spent = limit is not None and self._episodes_in_scene[row] >= limit
-        if scene is None and (seeded or spent or row not in self.scenes):
-            scene = self.pool.draw(rng)
-        if scene is None:
-            return Start(None)
-        loaded = scene if isinstance(scene, Scene) else self.pool.load(as_text(scene))
-        require_room_for(len(loaded.objects), self.rules)
-        if state:
-            state.require_fit(loaded, self.rules, self.slot_arrays)
-        return Start(loaded, state)
+        """Where a reset takes the row. It changes no episode, so a refusal does no harm."""
+        start = self._next_starts.after(self.starts.get(row), rng, seeded, **options)
+        require_room_for(len(start.loaded.objects), self.rules)
+        if start.state:
+            start.state.require_fit(start.loaded, self.rules, self.slot_arrays)
+        return start
 
     def reset(self, starts: dict[int, Start]) -> None:
         if not starts:
@@ -99,23 +93,22 @@ class Batch:
         for listener in self.listeners if self.scenes else ():
             listener.before_reset(rows)
         self.slot_arrays.reset(rows)
-        for row, (scene, state) in starts.items():
-            if scene:
-                self._enter(row, scene)
+        for row, start in starts.items():
+            self._enter(row, start)
             self.episodes.begin(row, _briefing(self.scenes[row]))
             # To finish, read the score and go back is to ask an oracle.
-            self.truth_read[row] = state is not None
-            if state:
+            self.truth_read[row] = start.state is not None
+            if state := start.state:
                 self.episodes.set_row(row, state.episode)
                 self.slot_arrays.set_row(row, state.wrappers)
-        self._episodes_in_scene[rows] += 1
         self.rgb[self.output.convert(rows)] = self.draw(rows, self.episodes.frame_count[rows] - 1)
         for listener in self.listeners:
             listener.after_reset(rows)
 
     def state(self, row: int) -> State:
         scene, arrays = self.scenes[row], self.episodes.get_row(row)
-        return State(scene.name, checksum(scene), self.rules, arrays, self.slot_arrays.get_row(row))
+        wrappers, options = self.slot_arrays.get_row(row), self.starts[row].options
+        return State(scene.name, checksum(scene), self.rules, arrays, wrappers, options)
 
     def step_calls(self, turns: dict[int, Sequence[Any]]) -> dict[int, dict[str, Any]]:
         """Plays each row's calls. Returns the `results` and `frames` of each row's `info`."""
@@ -132,6 +125,11 @@ class Batch:
                 self.rgb[row] = image
         self._announce(Step(np.fromiter(turns, np.int64), turns, infos))
         return infos
+
+    def as_turn(self, actions: Any, space: Any) -> ArrayTurn:
+        """`space` is the action space of the single env, or of the vector env."""
+        turn = as_array_turn(actions, space)
+        return turn if turn.tools.ndim == 2 else ArrayTurn._make(part[None] for part in turn)
 
     def step_arrays(self, playing: Bools, turn: ArrayTurn) -> None:
         first_new = self.episodes.frame_count.copy()
@@ -166,13 +164,24 @@ class Batch:
         return {"rgb": self.rgb[convert(rows)]} | {key: convert(x) for key, x in numbers.items()}
 
     def first_info(self, row: int) -> dict[str, Any]:
-        inventory = self.episodes.briefings[row].inventory()
-        return {"scene": self.scenes[row].name, "inventory": inventory}
+        return {"inventory": self.episodes.briefings[row].inventory()}
 
-    def last_info(self, row: int) -> dict[str, Any]:
-        end = End(int(self.episodes.end[row]))
-        finished, reason = end is End.FINISHED, end.name.lower()
-        return {"metrics": self.metrics(row), "finished": finished, "end_reason": reason}
+    def running_info(self) -> dict[str, NDArray[Any]]:
+        """What every `info` has, with a row for each slot."""
+        return {"scene": self.scene_names}
+
+    def running_info_of(self, row: int) -> dict[str, Any]:
+        return {key: values.item(row) for key, values in self.running_info().items()}
+
+    def outcome(self, played: Bools) -> Outcome:
+        """Of the step that has just been played."""
+        ended = played & (self.episodes.end != End.NOT_YET.value)
+        rewards, infos = np.zeros(len(ended)), {}
+        for row in np.flatnonzero(ended).tolist():
+            end, metrics = End(int(self.episodes.end[row])), self.metrics(row)
+            rewards[row], reason = metrics["all_mean_iou"], end.name.lower()
+            infos[row] = {"metrics": metrics, "finished": end is End.FINISHED, "end_reason": reason}
+        return Outcome(rewards, ended, np.zeros(len(ended), bool), infos)
 
     def metrics(self, row: int) -> dict[str, float]:
         targets = np.flatnonzero(self.episodes.submitted_mask[row])
@@ -209,17 +218,27 @@ class Batch:
             listener.after_step(step)
         self.memos.clear()
 
-    def _enter(self, row: int, scene: Scene) -> None:
-        self._episodes_in_scene[row] = 0
+    def _enter(self, row: int, start: Start) -> None:
+        last, scene = self.starts.get(row), start.scene()
+        if not last or last.loaded is not start.loaded:
+            self.renderer.load(row, start.loaded)
+            if self._stages:
+                self._stages.load(row, start.loaded)
+        self.starts[row] = start
         if self.scenes.get(row) is scene:
             return
-        self.renderer.load(row, scene)
         self.scenes[row], self.scene_names[row] = scene, scene.name
         self.targets.put(row, scene.truth)
         self._category[row] = 0
         self._category[row, : len(scene.objects)] = list(
             map(category_index, scene.truth.categories)
         )
+
+
+def _stages(count: int) -> "Stages":
+    from scout_env.obstacles.stages import Stages  # It needs Numba, as ManiSkill does not.
+
+    return Stages(count)
 
 
 def _as_index(slots: Any) -> Any:

@@ -15,23 +15,30 @@ from pydantic import (
     PlainSerializer,
     PositiveInt,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 
 from scout_env.errors import InputError, ScoutWarning
 from scout_env.render.factory import RendererName
 from scout_env.render.protocol import MAX_RENDER_SIZE
-from scout_env.scenes.pool import as_entry
+from scout_env.scenes.pool import ScenePool, as_entry
 from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.task.camera import FIELD_OF_VIEW_DEG, MAX_FOV_DEG, MIN_FOV_DEG
 from scout_env.task.parsing import is_huge, quote
-from scout_env.task.rules import Preset, Rules
+from scout_env.task.rules import Camera, Preset, Rules
 from scout_env.task.tools import TOOLS
 
 DEFAULT_MAX_TARGETS = 40
 MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
-VARIANTS: dict[str, Any] = {"tools": list(TOOLS), "fov_deg": FIELD_OF_VIEW_DEG}
+VARIANTS: dict[str, Any] = {
+    "tools": list(TOOLS),
+    "fov_deg": FIELD_OF_VIEW_DEG,
+    "scenery": False,
+    "camera": "free",
+    "random_start": False,
+}
 """The arguments that make another task than the benchmark's, each with its default as JSON."""
 
 _Size = Annotated[int, Field(gt=0, le=MAX_RENDER_SIZE)]
@@ -88,11 +95,17 @@ class EnvConfig(BaseModel):
     threads: Annotated[int, Field(gt=0, le=1024)] | None = None
     tools: Annotated[tuple[str, ...], BeforeValidator(_as_tools)] = TOOLS
     fov_deg: Annotated[float, AfterValidator(_in_fov_range)] = FIELD_OF_VIEW_DEG
+    scenery: bool = False
+    camera: Camera = "free"
+    random_start: bool = False
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_odd_integers(cls, value: Any) -> Any:
-        if isinstance(value, bool):
+    def _refuse_odd_integers(cls, value: Any, info: ValidationInfo) -> Any:
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
             raise ValueError("it is not a switch")
         if is_huge(value):
             raise ValueError("it is too large")
@@ -112,11 +125,14 @@ class EnvConfig(BaseModel):
                 raise InputError(f"There is no argument {name}. They are: {known}.") from None
             raise InputError(f"{name}={quote(arguments[name])}: {problem['msg']}.") from None
 
-    def warn_if_short_of_targets(self, most_targets: int) -> None:
+    def scene_pool(self) -> ScenePool:
+        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery)
+
+    def warn_if_short_of_targets(self, most_targets: int, at_reset: int | None = None) -> None:
         """`target_count` is a cap, so it is worth a word only if no scene reaches it."""
-        if self.target_count and self.target_count > most_targets:
+        if (count := at_reset or self.target_count) and count > most_targets:
             message = (
-                f"target_count={quote(self.target_count)} has no effect: it only removes targets, "
+                f"target_count={quote(count)} has no effect: it only removes targets, "
                 f"and no scene here has more than {most_targets}."
             )
             # From this line, whoever calls, so that Python shows it once for many envs.
@@ -139,6 +155,7 @@ class EnvConfig(BaseModel):
             self.max_targets or max(DEFAULT_MAX_TARGETS, most_targets),
             self.fov_deg,
             frozenset(TOOLS).difference(self.tools),
+            self.camera,
         )
         require_room_for(most_targets, rules)
         return rules

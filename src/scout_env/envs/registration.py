@@ -5,15 +5,21 @@ import gymnasium as gym
 from scout_env.scenes.names import FIXED_SCENES
 
 ENV_ID = "SpatialScout-v0"
+_BENCHMARK = "single:ScoutEnv", "vector:ScoutVectorEnv"
+_EXPLORE = "explore.env:ExploreEnv", "explore.env:ExploreVectorEnv"
 
 
 def register_envs() -> None:
-    scene_ids = [(f"SpatialScout/{name}-v0", {"scenes": name}) for name in FIXED_SCENES]
-    for env_id, arguments in [(ENV_ID, {}), *scene_ids]:
+    for env_id, (single, vector), arguments in (
+        (ENV_ID, _BENCHMARK, {}),
+        ("SpatialScoutTrain-v0", _BENCHMARK, {"scenes": "train"}),
+        ("SpatialScoutExplore-v0", _EXPLORE, {}),
+        *((f"SpatialScout/{name}-v0", _BENCHMARK, {"scenes": name}) for name in FIXED_SCENES),
+    ):
         gym.register(
             env_id,
-            entry_point="scout_env.envs.single:ScoutEnv",
-            vector_entry_point="scout_env.envs.vector:ScoutVectorEnv",
+            entry_point=f"scout_env.envs.{single}",
+            vector_entry_point=f"scout_env.envs.{vector}",
             kwargs=arguments,
             # It would warn of every tensor. The tests run the full checker instead.
             disable_env_checker=True,

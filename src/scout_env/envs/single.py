@@ -6,15 +6,16 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from scout_env.envs.actions import action_space, as_array_turn, as_calls
+from scout_env.envs.actions import as_calls
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.config import check_options, check_render_mode
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import Privileged
-from scout_env.envs.spaces import observation_space
+from scout_env.envs.starts import RESET_OPTIONS
 from scout_env.envs.state import State
-from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.episodes import End
+
+_PLAYING = np.array([True])
 
 
 class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
@@ -51,8 +52,7 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
         BaseEnv.__init__(self, 1, arguments)
         self.scene_names = list(self._batch.pool.names)
         self.privileged = Privileged(self._batch)
-        self.observation_space = observation_space(self.rules)
-        self.action_space = action_space(self.config, self.rules)
+        self.observation_space, self.action_space = self._batch.make_spaces()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -60,32 +60,31 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
         """Starts an episode in `options["scene"]`, or else in a scene drawn from `scenes`.
 
         With `options["state"]` it is `set_state`, and wrappers make their observations of it.
+        `options["target_count"]` holds for this episode and those after it. With `random_start`,
+        `options["start"]` is a world (x, y, yaw_deg) to take in place of a drawn one.
         """
         super().reset(seed=seed)
-        options = check_options(options, "scene", "state")
+        options = check_options(options, *RESET_OPTIONS)
         start = self._batch.next_start(0, self.np_random, seed is not None, **options)
         self._batch.reset({0: start})
-        return self._observe(), self._batch.first_info(0)
+        return self._observe(), self._batch.running_info_of(0) | self._batch.first_info(0)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         batch = self._batch
         if not batch.scenes or batch.episodes.end.item() != End.NOT_YET:
             state = "has ended" if batch.scenes else "has not begun"
             raise ResetNeeded(f"The episode {state}. Call reset before step.")
-        info: dict[str, Any] = {"scene": batch.scenes[0].name}
-        if isinstance(self.action_space, gym.spaces.Dict):
-            turn = as_array_turn(action, self.action_space)
-            batch.step_arrays(np.array([True]), ArrayTurn._make(part[None] for part in turn))
+        info: dict[str, Any] = {}
+        if self.config.action_mode == "arrays":
+            batch.step_arrays(_PLAYING, batch.as_turn(action, self.action_space))
         else:
-            info |= batch.step_calls({0: as_calls(action)})[0]
-        reward, ended = 0.0, batch.episodes.end.item() != End.NOT_YET
-        if ended:
-            info |= batch.last_info(0)
-            reward = info["metrics"]["all_mean_iou"]
+            info = batch.step_calls({0: as_calls(action)})[0]
+        rewards, terminated, truncated, last_infos = batch.outcome(_PLAYING)
+        info = batch.running_info_of(0) | info | last_infos.get(0, {})
         if self.output.kind == "torch":
-            flags = self.output.convert(np.array([ended, False]))
-            return self._observe(), self.output.rewards(np.array(reward)), flags[0], flags[1], info
-        return self._observe(), reward, ended, False, info
+            flags = self.output.convert(np.concatenate([terminated, truncated]))
+            return self._observe(), self.output.rewards(rewards)[0], flags[0], flags[1], info
+        return self._observe(), rewards.item(), terminated.item(), truncated.item(), info
 
     def get_state(self) -> State:
         """The episode as it stands, with what our wrappers keep of it."""

@@ -25,6 +25,8 @@ class State:
     rules: Rules
     episode: Arrays
     wrappers: Arrays
+    options: dict[str, Any]
+    """The reset options that begin its episode again in that scene."""
 
     def __repr__(self) -> str:
         return f"<State in {self.scene}, with {self.episode['turns_left']} turns left>"

@@ -6,7 +6,6 @@ from itertools import cycle
 from os import PathLike
 from typing import Any, TypeAlias
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
@@ -14,14 +13,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from scout_env.arrays import Bools, Ints
-from scout_env.envs.actions import action_space, as_array_turn, as_calls
+from scout_env.envs.actions import as_calls
 from scout_env.envs.base import BaseEnv
-from scout_env.envs.batch import Start
 from scout_env.envs.config import check_options, check_render_mode
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
-from scout_env.envs.spaces import observation_space
+from scout_env.envs.starts import RESET_OPTIONS, Start
 from scout_env.envs.state import State
 from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
@@ -38,6 +36,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
     In `arrays` mode, only ends and resets loop over envs.
     """
 
+    metadata: dict[str, Any] = ScoutEnv.metadata
     privileged: VectorPrivileged
 
     def __init__(
@@ -51,11 +50,10 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             raise InputError(f"num_envs must be a whole number from 1 up, not {quote(num_envs)}.")
         self.num_envs, self.render_mode = int(num_envs), check_render_mode(render_mode)
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
-        self.metadata = ScoutEnv.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         BaseEnv.__init__(self, self.num_envs, arguments)
         self.privileged = VectorPrivileged(self._batch)
-        self.single_observation_space = observation_space(self.rules)
-        self.single_action_space = action_space(self.config, self.rules)
+        self.single_observation_space, self.single_action_space = self._batch.make_spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         # One stream a slot, seeded as a single env's is, so an episode depends on its seed alone.
@@ -68,18 +66,19 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         """Slot i gets `seed + i`, or `seed[i]`.
 
         `options["reset_mask"]` chooses the slots to reset. `options["scene"]` is a scene for all of
-        them, or one for each slot, where None leaves the choice to the seed. `options["state"]` is
-        a state in the same way, as for `set_state`.
+        them, or one for each slot, where None leaves the choice to the seed. The single env's
+        other options are given in the same way, but `start` only as one for each slot.
         """
-        options = check_options(options, "scene", "state", "reset_mask")
-        scenes, states = (self._per_slot(name, options.get(name)) for name in ("scene", "state"))
+        options = check_options(options, *RESET_OPTIONS, "reset_mask")
+        given = {key: self._per_slot(key, options[key]) for key in RESET_OPTIONS if key in options}
         starts, seeds, rngs = {}, self._seeds(seed), list(self._rngs)
         for row in np.flatnonzero(self._slots_to_reset(options.get("reset_mask"))).tolist():
             if seeded := seeds[row] is not None:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
-            starts[row] = self._batch.next_start(row, rngs[row], seeded, scenes[row], states[row])
+            own = {key: values[row] for key, values in given.items()}
+            starts[row] = self._batch.next_start(row, rngs[row], seeded, **own)
         self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
-        info = self._reset_slots(starts, {})
+        info = self._reset_slots(starts, {}, np.isin(self._batch.rows, list(starts)))
         return self._batch.observe(), info
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
@@ -95,22 +94,21 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             )
         row_infos = self._play(playing, actions)
 
-        ended = playing & (batch.episodes.end != End.NOT_YET)
-        rewards, ended_rows = np.zeros(self.num_envs), np.flatnonzero(ended)
-        for row in ended_rows.tolist():
-            row_infos[row] = row_infos.get(row, {}) | batch.last_info(row)
-            rewards[row] = row_infos[row]["metrics"]["all_mean_iou"]
-        if mode == AutoresetMode.SAME_STEP and len(ended_rows):
-            self._set_aside_ends(ended_rows, row_infos)
+        rewards, terminated, truncated, last_infos = batch.outcome(playing)
+        ended = terminated | truncated
+        for row, last_info in last_infos.items():
+            row_infos[row] = row_infos.get(row, {}) | last_info
+        if mode == AutoresetMode.SAME_STEP and ended.any():
+            self._set_aside_ends(np.flatnonzero(ended), row_infos)
 
-        info: Info = {"scene": batch.scene_names.copy(), "_scene": np.ones(self.num_envs, bool)}
+        info: Info = {}
         for row, row_info in row_infos.items():
             info = self._add_info(info, row_info, row)
         due = waiting | ended if mode == AutoresetMode.SAME_STEP else waiting
         starts = {r: batch.next_start(r, self._rngs[r]) for r in np.flatnonzero(due).tolist()}
-        info = self._reset_slots(starts, info)
-        ended, never = map(self.output.convert, (ended, np.zeros_like(ended)))
-        return batch.observe(), self.output.rewards(rewards), ended, never, info
+        info = self._reset_slots(starts, info, np.ones(self.num_envs, bool))
+        terminated, truncated = map(self.output.convert, (terminated, truncated))
+        return batch.observe(), self.output.rewards(rewards), terminated, truncated, info
 
     def get_state(self, slots: Any = None) -> Any:
         """A list with a state for each of `slots` (indices, a mask, or all); or one index's."""
@@ -153,8 +151,8 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         self._batch.renderer.close()
 
     def _play(self, playing: Bools, actions: Any) -> dict[int, Info]:
-        if isinstance(self.action_space, gym.spaces.Dict):
-            self._batch.step_arrays(playing, as_array_turn(actions, self.action_space))
+        if self.config.action_mode == "arrays":
+            self._batch.step_arrays(playing, self._batch.as_turn(actions, self.action_space))
             return {}
         if not isinstance(actions, list | tuple) or len(actions) != self.num_envs:
             raise InputError(f"In calls mode the actions are a list of {self.num_envs} turns.")
@@ -167,11 +165,15 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         for index, row in enumerate(rows.tolist()):
             row_infos[row] = {
                 "final_obs": {key: value[index] for key, value in last.items()},
-                "final_info": {"scene": self._batch.scene_names[row]} | row_infos[row],
+                "final_info": self._batch.running_info_of(row) | row_infos.get(row, {}),
             }
 
-    def _reset_slots(self, starts: dict[int, Start], info: Info) -> Info:
+    def _reset_slots(self, starts: dict[int, Start], info: Info, shown: Bools) -> Info:
+        """Adds the new episodes' `info`, and the running one of the slots in `shown`."""
         self._batch.reset(starts)
+        for key, values in self._batch.running_info().items():
+            blank: Any = None if values.dtype == object else 0
+            info[key], info[f"_{key}"] = np.where(shown, values, blank), shown.copy()
         for row in starts:
             info = self._add_info(info, self._batch.first_info(row), row)
         return info
@@ -193,7 +195,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         return seeds
 
     def _per_slot(self, name: str, given: Any) -> list[Any]:
-        if given is None or isinstance(given, str | PathLike | Scene | State):
+        if given is None or isinstance(given, str | PathLike | Scene | State | int | np.integer):
             return [given] * self.num_envs
         if not isinstance(given, Sequence | np.ndarray) or len(given) != self.num_envs:
             raise InputError(f"{name} must be one value, or a list of {self.num_envs}.")

@@ -16,7 +16,7 @@ from PIL import Image
 from scout_env.files import read_json, write_json, write_picture, write_whole, writing
 from scout_env.records import format as files
 from scout_env.records.player import Saved
-from scout_env.records.reader import read_turns
+from scout_env.records.reader import read_reset_options, read_turns
 from scout_env.records.recorder import Ending, Entry
 
 _FRAMES = "frame_*.png"
@@ -47,7 +47,8 @@ class EpisodeLog:
 
     def saved(self) -> Saved:
         frames = self.folder.glob(_FRAMES) if self.turns else ()
-        return Saved(list(self.turns), {path.name: path.read_bytes() for path in frames})
+        pictures = {path.name: path.read_bytes() for path in frames}
+        return Saved(list(self.turns), pictures, read_reset_options(self.folder))
 
     def start_over(self) -> None:
         """For an agent that cannot be resumed. Its earlier turns are set aside, and not lost."""
@@ -62,6 +63,8 @@ class EpisodeLog:
             write_picture(self.folder / name, Image.fromarray(image), compress_level=1)
         if entry.start:
             write_json(self.folder / files.START, entry.start)
+        if entry.options:
+            write_json(self.folder / files.RESET, dict(entry.options))
         if entry.turn:
             # A paid turn must outlast a power cut too.
             self._append(files.TURNS, [_plain(entry.turn)], sync=bool(entry.turn.memo))

@@ -24,6 +24,7 @@ LOG = "run.log"
 RUN = "run.json"
 TURNS = "turns.jsonl"
 START = "start.json"  # Only where an episode was restored from a state.
+RESET = "reset.json"  # Only where it had a random start, or a target count of its own.
 REPEAT_PREFIX = "repeat_"
 
 Blame: TypeAlias = Literal["model", "provider", "agent", "user"] | None
@@ -69,6 +70,8 @@ class Run(BaseModel):
     """Of the built-in homes: their ground truth never changes, but their frames may."""
     env: dict[str, Any]
     """Those other arguments of the env that bear on results."""
+    seed: int = 0
+    """Repeat r of each scene is reset with this plus r."""
     wrappers: list[str] = []
     """What each of `evaluate`'s added, from the innermost out."""
     agent_settings: dict[str, Any] = {}
@@ -174,6 +177,13 @@ class Start(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     frame_poses: list[tuple[_Row, _Row, _Row, _Row]] = Field(min_length=1)
+
+
+class ResetOptions(BaseModel):
+    """`reset.json`: with its scene, they begin the episode again."""
+
+    target_count: int | None = None
+    start: _Vector | None = None
 
 
 class Versioned(BaseModel):

@@ -32,6 +32,8 @@ class Saved(NamedTuple):
     turns: Sequence[RecordedTurn] = ()
     frames: Mapping[str, bytes] = {}
     """PNG files, by name."""
+    options: Mapping[str, Any] = {}
+    """Those of its reset."""
 
 
 class Player:
@@ -52,6 +54,7 @@ class Player:
         """`options` are those of `reset`. If `saved` has turns, `catch_up` comes next."""
         self._recorder.end(0, "abandoned")
         self._saved, self._entries, self.turn_count, self.ended = saved or Saved(), [], 0, False
+        options = options if options.get("state") else {**self._saved.options, **options}
         with _ENV_LOCK:
             self.obs, self.info = self.env.reset(seed=seed, options=options or None)
         return self._new_entries()
@@ -113,12 +116,13 @@ class Player:
         """Less what is on record."""
         entries, self._entries, new = self._entries, [], []
         self._require_honest_frames()
-        for frames, turn, ending, start in entries:
+        for entry in entries:
+            frames, turn = entry.frames, entry.turn
             if turn and turn.turn < len(self._saved.turns):
                 self._hold_to(self._saved.turns[turn.turn], turn)
                 turn = None
             unsaved = {name: frames[name] for name in frames if name not in self._saved.frames}
-            new.append(Entry(unsaved, turn, ending, start))
+            new.append(entry._replace(frames=unsaved, turn=turn))
         return new
 
     def _require_honest_frames(self) -> None:

@@ -45,6 +45,11 @@ class Episode:
     start: files.Start | None = None
 
     @cached_property
+    def began_elsewhere(self) -> bool:
+        """Than at its scene's own start."""
+        return "start" in read_reset_options(self.folder)
+
+    @cached_property
     def score(self) -> Score:
         return score(self.truth, self.targets, self.points)
 
@@ -243,6 +248,12 @@ def read_turns(folder: Path) -> list[files.RecordedTurn]:
 
 def read_start(folder: Path) -> files.Start | None:
     return read_json(path, files.Start) if (path := folder / files.START).exists() else None
+
+
+def read_reset_options(folder: Path) -> dict[str, Any]:
+    if not (path := folder / files.RESET).exists():
+        return {}
+    return read_json(path, files.ResetOptions).model_dump(exclude_none=True)
 
 
 def read_usage(folder: Path) -> files.Usage:

@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     turn: RecordedTurn | None = None
     ending: Ending | None = None
     start: dict[str, Any] | None = None
+    options: Mapping[str, Any] = {}
 
 
 @dataclass
@@ -80,14 +81,12 @@ class Recorder(StepListener):
         return vars(self) | {"_recordings": {}}
 
     def _begin(self, slot: int) -> None:
-        env, twin = self._env, Episodes(1, self._env.rules)
-        twin.begin(0, env.episodes.briefings[slot])
-        twin.set_row(0, arrays := env.episodes.get_row(slot))
-        self._recordings[slot] = _Recording(twin)
+        env, arrays = self._env, self._env.episodes.get_row(slot)
+        self._recordings[slot] = _Recording(env.episodes.twin(slot))
         frames = {frame_name(n): _copy(image) for n, image in enumerate(env.frames_so_far(slot))}
         restored = arrays["turns_left"] < env.rules.max_turns
         start = {name: array.tolist() for name, array in arrays.items()} if restored else None
-        self._write(slot, Entry(frames, start=start))
+        self._write(slot, Entry(frames, start=start, options=env.reset_options(slot)))
 
     def _entry(self, slot: int, recording: _Recording, step: Step) -> Entry:
         env = self._env

@@ -16,6 +16,7 @@ from scout_env.records.reader import (
     episode_folders,
     has_ended,
     read_episode,
+    read_reset_options,
     read_settings,
     read_start,
     read_turns,
@@ -51,7 +52,8 @@ def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
         with ScoutEnv(scenes=episode.scene, **arguments) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
-            (player := Player(env)).start(0, Saved(turns), state=_restored_state(env, folder))
+            saved = Saved(turns, options=read_reset_options(folder))
+            (player := Player(env)).start(0, saved, state=_restored_state(env, folder))
             player.catch_up()
             now = env.privileged.metrics()
     except ScoutError as error:
@@ -63,7 +65,7 @@ def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
 def _restored_state(env: ScoutEnv, folder: Path) -> State | None:
     if not (start := read_start(folder)):
         return None
-    env.reset(seed=0)
+    env.reset(seed=0, options=read_reset_options(folder))
     state = env.get_state()
     likes = state.episode | {"frame_poses": np.zeros((len(start.frame_poses), 4, 4))}
     try:

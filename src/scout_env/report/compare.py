@@ -40,7 +40,7 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
     for scene in one | other:
         if scene not in one or scene not in other:
             unpaired[scene] = f"only the {'first' if scene in one else 'second'} run has a score"
-        elif change := next(differences(other[scene][0].truth, one[scene][0].truth), None):
+        elif change := _difference(other[scene][0], one[scene][0]):
             unpaired[scene] = f"its targets differ: {change}"
         else:
             scenes[scene] = _mean(one[scene]), _mean(other[scene])
@@ -56,6 +56,10 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
         by_metric(ratio_intervals(list(scenes), gains, np.ones_like(gains), least=-1)),
         unpaired,
     )
+
+
+def _difference(a: Episode, b: Episode) -> str | None:
+    return next(differences(a.truth, b.truth, a.began_elsewhere or b.began_elsewhere), None)
 
 
 def _by_scene(read: RunFolder, finished_only: bool) -> dict[str, list[Episode]]:

@@ -29,6 +29,7 @@ def evaluate(
     wrappers: Sequence[Wrap] = (),
     limit: int | None = None,
     repeats: int = 1,
+    seed: int = 0,
     concurrency: int = 1,
     max_cost: float | None = None,
     ray: str | None = None,
@@ -46,7 +47,7 @@ def evaluate(
     `docs/runs.md` explains each argument.
     """
     spec, folder = (
-        RunSpec.of(agent_factory, name, limit, env_arguments, wrappers),
+        RunSpec.of(agent_factory, name, limit, env_arguments, wrappers, seed),
         Path(out).expanduser(),
     )
     with _showing_progress(progress) as show:

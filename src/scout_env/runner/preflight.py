@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scout_env.errors import InputError
 from scout_env.records.format import GROUND_TRUTH
-from scout_env.records.reader import has_ended, read_ground_truth
+from scout_env.records.reader import has_ended, read_ground_truth, read_reset_options
 from scout_env.scenes.names import FIXED_SCENES
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.scenes.official.load import official_truth
@@ -37,7 +37,8 @@ def require_unchanged_scenes(folder: Path, episodes: dict[str, str], pool: Scene
         if name not in FIXED_SCENES and has_ended(folder / episode):
             now = pool.load(name).truth
             then = read_ground_truth(folder / episode / GROUND_TRUTH)
-            if change := next(differences(now, then), None):
+            any_start = "start" in read_reset_options(folder / episode)
+            if change := next(differences(now, then, any_start), None):
                 raise InputError(
                     f"{name} has changed since it was played into {folder}: {change}. "
                     "Choose a new folder."

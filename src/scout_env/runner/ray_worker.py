@@ -67,8 +67,8 @@ class RayWorker:
         self._get(ready)
         return True
 
-    def begin(self, scene: Scene, repeat: int, saved: Saved) -> list[Entry] | None:
-        return self._get(self._actor.begin.remote(scene, repeat, saved))
+    def begin(self, scene: Scene, repeat: int, seed: int, saved: Saved) -> list[Entry] | None:
+        return self._get(self._actor.begin.remote(scene, repeat, seed, saved))
 
     def step(self) -> list[Entry]:
         return self._get(self._actor.step.remote())

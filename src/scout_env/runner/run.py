@@ -159,7 +159,7 @@ class _Threads:
     def _play(self, job: Job, worker: Worker, log: EpisodeLog) -> None:
         with self._loading:
             scene = self.pool.load(job.scene)
-        while (entries := worker.begin(scene, job.repeat, log.saved())) is None:
+        while (entries := worker.begin(scene, job.repeat, self.run.seed, log.saved())) is None:
             log.start_over()
         while not self.over.is_set():
             for entry in entries:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
+from numbers import Integral
 from typing import Any, Self, TypeAlias
 
 import gymnasium as gym
@@ -47,7 +48,7 @@ class TaskSpec:
         config = EnvConfig.from_arguments(env_arguments)
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
             raise InputError("wrappers is a list of functions or classes that each take an env.")
-        pool = ScenePool(config.scenes, config.data_dir, config.target_count)
+        pool = config.scene_pool()
         scenes = _scenes_to_play(list(pool.names), limit)
         require_official_truth(scenes, config.data_dir)
         config.warn_if_short_of_targets(pool.most_targets)
@@ -117,14 +118,17 @@ class RunSpec:
         limit: int | None,
         env_arguments: dict[str, Any],
         wrappers: Sequence[Wrap],
+        seed: int = 0,
     ) -> Self:
+        if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
+            raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {quote(seed)}.")
         if isinstance(factory, VLM) and factory.harness is not None:
             env_arguments = {"protocol": "reference"} | env_arguments
         task = TaskSpec.of(limit, env_arguments, wrappers)
         if isinstance(factory, VLM):
             task.require_calls()
         agent = AgentSpec.of(factory, name, task.rules)
-        return cls(task, agent, task.describe(**agent.labels))
+        return cls(task, agent, task.describe(seed=int(seed), **agent.labels))
 
 
 def require_at_least_one(**counts: int | None) -> None:

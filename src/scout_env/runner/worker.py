@@ -21,7 +21,7 @@ class Worker(Protocol):
     def get_ready(self) -> bool:
         """False if it has waited for a machine until there was nothing left to play."""
 
-    def begin(self, scene: Scene, repeat: int, saved: Saved) -> list[Entry] | None:
+    def begin(self, scene: Scene, repeat: int, seed: int, saved: Saved) -> list[Entry] | None:
         """Replays the saved turns. None if there are some, and the agent cannot recall them."""
 
     def step(self) -> list[Entry]: ...
@@ -84,7 +84,7 @@ class LocalWorker:
     def get_ready(self) -> bool:
         return True
 
-    def begin(self, scene: Scene, repeat: int, saved: Saved) -> list[Entry] | None:
+    def begin(self, scene: Scene, repeat: int, seed: int, saved: Saved) -> list[Entry] | None:
         self.close()
         agent = self._agent = self._make_agent()
         if hasattr(agent, "close"):
@@ -92,7 +92,7 @@ class LocalWorker:
         if saved.turns and not isinstance(agent, ResumableAgent):
             return None
         player = self._player = self._cleanup.enter_context(closing(Player(self._make_env(scene))))
-        entries = player.start(seed=repeat, saved=saved)
+        entries = player.start(seed + repeat, saved)
         player.info["repeat"] = repeat
         if isinstance(agent, PrivilegedAgent):
             player.base.privileged.batched.mark_used()

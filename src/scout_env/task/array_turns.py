@@ -96,7 +96,7 @@ def _triangulate(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Ints:
     views = slice(np.flatnonzero(used.any(axis=(0, 1)))[-1] + 1)  # Skips the unused tail.
     where = rows[among_rows], targets, views
     met = episodes.triangulate(where[0], targets, turn.mark_frames[where], turn.mark_pixels[where])
-    return where[0][met.faults != Fault.NONE]
+    return where[0].compress(met.faults != Fault.NONE)
 
 
 def _submit(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Bools:

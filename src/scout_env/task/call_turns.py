@@ -69,11 +69,11 @@ class _Toolbox:
 
     def set_camera_position(self, call: tools.SetCameraPosition) -> Result:
         self._check(self.episodes.jump(self.rows, np.array([[call.x, call.y, call.z]])))
-        return self._pose()
+        return self._arrival()
 
     def move_camera(self, call: tools.MoveCamera) -> Result:
         self._check(self.episodes.move(self.rows, np.array([[call.forward, call.right, call.up]])))
-        return self._pose()
+        return self._arrival()
 
     def rotate_camera(self, call: tools.RotateCamera) -> Result:
         self._check(self.episodes.rotate(self.rows, np.array([[call.yaw_deg, call.pitch_deg]])))
@@ -155,6 +155,13 @@ class _Toolbox:
 
     def _pose(self) -> Result:
         return _describe_pose(self.episodes.pose(self.rows)[0])
+
+    def _arrival(self) -> Result:
+        if self.episodes.rules.camera == "free":
+            return self._pose()
+        blocked = self.episodes.blocked.item(self.row)
+        caution = {"caution": messages.CAUTION_BLOCKED} if blocked else {}
+        return self._pose() | {"blocked": blocked} | caution
 
     def _image_size(self) -> Result:
         return dict.fromkeys(("width", "height"), self.episodes.rules.pixel_grid)

@@ -12,12 +12,14 @@ TURN_TOLERANCE = 1e-5
 """For the start's rotation matrix: it moves a point 10 m away by `TOLERANCE_M`."""
 
 
-def differences(ours: GroundTruth, theirs: GroundTruth) -> Iterator[str]:
-    """The first or the worst of each kind."""
+def differences(ours: GroundTruth, theirs: GroundTruth, any_start: bool = False) -> Iterator[str]:
+    """The first or the worst of each kind. With `any_start`, only the targets count."""
     if ours.ids == theirs.ids:
         yield from _target_differences(ours, theirs)
     else:
         yield _id_difference(ours.ids, theirs.ids)
+    if any_start:
+        return
     if abs(ours.radius_m - theirs.radius_m) > TOLERANCE_M:
         yield f"the radius is {ours.radius_m:.4f} m, not {theirs.radius_m:.4f} m"
     start_gap = np.abs(ours.task_to_world - theirs.task_to_world)

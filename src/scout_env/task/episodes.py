@@ -5,9 +5,9 @@ A tool acts on the episodes in `rows`, and takes one row of arguments for each. 
 own checks, for callers that want to ask first.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from scout_env.task.rules import (
     MAX_ROTATION_DEG,
     RADIUS_MARGIN_M,
     Rules,
+    solid_heights_m,
 )
 from scout_env.task.tools import TOOLS
 from scout_env.task.triangulation import Rays, Triangulation, pixel_rays, triangulate
@@ -30,6 +31,11 @@ UNUSED_VIEW = -1
 
 # In float32, a move of (0.6, 0.8, 0) is a little longer than one metre.
 _MOVE_SLACK_M = 1e-7
+# A level jump is given in the pitched task frame, and in rounded numbers.
+_HEIGHT_SLACK_M = 1e-4
+
+FreeShares: TypeAlias = Callable[[Ints, Floats, Floats], Floats]
+"""For rows, and a start and a path in the world for each: how much of it the stage leaves free."""
 
 
 class End(IntEnum):
@@ -40,18 +46,21 @@ class End(IntEnum):
 
 
 class Episodes:
-    def __init__(self, count: int, rules: Rules) -> None:
-        self.rules = rules
+    def __init__(self, count: int, rules: Rules, free_shares: FreeShares | None = None) -> None:
+        """A solid camera needs `free_shares`."""
+        self.rules, self._free_shares = rules, free_shares
         self.briefings: dict[int, Briefing] = {}
         self.task_to_world = np.zeros((count, 4, 4))
         self.world_to_task = np.zeros((count, 4, 4))
         self.camera_bounds = np.zeros((count, 2, 3))
+        self.heights_m = np.zeros((count, 2))  # Those that a solid camera stays between.
         self.radius_m = np.zeros(count)
         self.target_count = np.zeros(count, np.int64)
 
         self.position = np.zeros((count, 3))  # In the world, as are the yaw and the pitch.
         self.yaw_deg = np.zeros(count)
         self.pitch_deg = np.zeros(count)
+        self.blocked = np.zeros(count, bool)  # The latest move or jump stopped short.
         self.frame_count = np.zeros(count, np.int64)
         self.frame_poses = np.zeros((count, rules.max_images, 4, 4))  # Camera to task.
 
@@ -72,6 +81,7 @@ class Episodes:
         self.task_to_world[row] = start.task_to_world
         self.world_to_task[row] = invert(self.task_to_world[row])
         self.camera_bounds[row] = briefing.camera_bounds
+        self.heights_m[row], self.blocked[row] = solid_heights_m(start.position[2]), False
         self.radius_m[row] = briefing.radius_m
         self.target_count[row] = len(briefing.entities)
         self.position[row] = start.position
@@ -98,6 +108,14 @@ class Episodes:
         """The inverse of `get_row`, for an episode that has just begun in the same scene."""
         for name, value in arrays.items():
             getattr(self, name)[(row, *map(slice, value.shape))] = value
+
+    def twin(self, row: int) -> "Episodes":
+        """A copy of one episode, as row 0. It is good while that row stays in its scene."""
+        shares = self._free_shares
+        twin = Episodes(1, self.rules, shares and (lambda rows, *ray: shares(rows + row, *ray)))
+        twin.begin(0, self.briefings[row])
+        twin.set_row(0, self.get_row(row))
+        return twin
 
     def pose(self, rows: Ints) -> Floats:
         """Camera to task (rows, 4, 4)."""
@@ -228,8 +246,22 @@ class Episodes:
 
     def _go(self, rows: Ints, destination: Floats, checks: dict[Fault, Bools]) -> Ints:
         faults = first_true(checks | {Fault.OUT_OF_BOUNDS: ~self.in_bounds(rows, destination)})
-        self.position[rows[passed(faults)]] = destination[passed(faults)]
+        rows, destination = rows[passed(faults)], destination[passed(faults)]
+        if self._free_shares:
+            destination = self._stop_short(rows, destination, self._free_shares)
+        self.position[rows] = destination
         return faults
+
+    def _stop_short(self, rows: Ints, destination: Floats, free_shares: FreeShares) -> Floats:
+        """A solid camera goes straight, until it leaves its heights or meets the stage."""
+        here = self.position[rows]
+        path, height = destination - here, destination[:, 2]
+        limit = height.clip(*self.heights_m[rows].T)
+        too_far = abs(height - limit) > _HEIGHT_SLACK_M
+        path[too_far] *= ((limit - here[:, 2]) / path[:, 2])[too_far, None].clip(0, 1)
+        shares = free_shares(rows, here, path)
+        self.blocked[rows] = blocked = too_far | (shares < 1)
+        return np.where(blocked[:, None], here + shares[:, None] * path, destination)
 
 
 def not_finite(vectors: Floats) -> Bools:

@@ -18,6 +18,9 @@ CAUTION_TOO_FAR = (
     "This point lies outside the search radius, and would be rejected. Check that the pixels "
     "show the same object, and that it is one of the entities."
 )
+CAUTION_BLOCKED = (
+    "The camera stopped short, at the building or at the limit of its height. It is now at xyz_m."
+)
 CAUTION_UNSURE = (
     "The rays are nearly parallel or miss each other, so the point is unreliable. Check the "
     "pixels{new_views:, or add a view from farther to the side}."

@@ -11,11 +11,16 @@ from scout_env.task.camera import FIELD_OF_VIEW_DEG, intrinsic_matrix
 
 Preset: TypeAlias = Literal["standard", "reference"]
 """`standard` follows the paper's text, and `reference` the released harness."""
+Camera: TypeAlias = Literal["free", "solid"]
 
 MAX_MOVE_M = 1.0
 MAX_ROTATION_DEG = 180.0
 MAX_PITCH_DEG = 85.0
 RADIUS_MARGIN_M = 0.5
+
+CLEARANCE_M = 0.05
+"""How far short of the stage a solid camera stops."""
+SOLID_BELOW_M, SOLID_ABOVE_M = 1.2, 0.6
 
 MIN_BASELINE_M = 0.05
 MAX_CONDITION_NUMBER = 1e6
@@ -37,6 +42,7 @@ class Rules:
     max_targets: int = 40
     fov_deg: float = FIELD_OF_VIEW_DEG
     absent_tools: frozenset[str] = frozenset()
+    camera: Camera = "free"
 
     @property
     def pixel_grid(self) -> int:
@@ -55,3 +61,8 @@ class Rules:
     def require_tools(self, user: str, names: Iterable[str]) -> None:
         if lacking := [name for name in names if name in self.absent_tools]:
             raise InputError(f"{user} needs more tools: {', '.join(lacking)}.")
+
+
+def solid_heights_m(start_height_m: float) -> tuple[float, float]:
+    """The least and the greatest world z of a solid camera."""
+    return start_height_m - SOLID_BELOW_M, start_height_m + SOLID_ABOVE_M

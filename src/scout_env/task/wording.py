@@ -1,12 +1,25 @@
-"""Fits a text to the tools that there are, so that it tells of no other."""
+"""Fits a text to the rules in force: the tools that there are, and the kind of camera."""
 
 import re
 from typing import NamedTuple
 
-from scout_env.task.rules import Rules
+from scout_env.task.rules import SOLID_ABOVE_M, SOLID_BELOW_M, Rules
 from scout_env.task.tools import TOOLS, SubmitPositions, TriangulateObservations
 
 _VERBS = {TriangulateObservations.name: "triangulate", SubmitPositions.name: "submit"}
+_STOPS = "It goes straight and stops short of the building, but passes through objects."
+_IF_SOLID = {
+    "It passes through walls and objects.": _STOPS,
+    "The orientation stays as it is.": f"The orientation stays as it is. {_STOPS}",
+}
+_CAMERAS = {
+    "free": "The camera passes through walls and furniture.",
+    "solid": (
+        "The camera is solid: it travels in a straight line and stops short of walls, so reach "
+        "other rooms through their doorways. It passes through furniture, and stays from "
+        f"{SOLID_BELOW_M} m below its start to {SOLID_ABOVE_M} m above it."
+    ),
+}
 
 
 class _Choice(NamedTuple):
@@ -21,15 +34,19 @@ def worded(template: str, rules: Rules, **values: object) -> str:
     """As `str.format`, but `{name:this}` and `{name:this|or that}` depend on the tool `name`.
 
     So do `moves`, for either way to move, and `new_views`, for one of those with a capture.
+    `{camera}` says what stops the camera.
     """
     has = {name: name not in rules.absent_tools for name in TOOLS}
     has["moves"] = has["move_camera"] or has["set_camera_position"]
     has["new_views"] = has["moves"] and has["capture_image"]
+    values["camera"] = f" {_CAMERAS[rules.camera]}" if has["moves"] else ""
     return template.format_map(values | {name: _Choice(holds) for name, holds in has.items()})
 
 
-def without_asides(description: str, rules: Rules) -> str:
-    """A tool's description, less any later sentence on what an absent tool would do."""
+def fitted(description: str, rules: Rules) -> str:
+    """A tool's description, true of the camera, and with no aside on an absent tool."""
+    for free, solid in _IF_SOLID.items() if rules.camera == "solid" else ():
+        description = description.replace(free, solid)
     for name in rules.absent_tools & _VERBS.keys():
         description = re.sub(rf"(?<=\.) [^.\n]*\b{_VERBS[name]}\b[^.\n]*\.", "", description)
     return description

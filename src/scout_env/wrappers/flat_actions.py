@@ -131,6 +131,11 @@ class _Decoder:
         """A camera that meets its bounds slides along them, which never lengthens a step."""
         here, yaw_deg = self._episodes.position, self._episodes.yaw_deg
         least, most = np.moveaxis(self._episodes.camera_bounds, 1, 0)
+        if self._episodes.rules.camera == "solid":  # Or a wish to rise would stop the whole move.
+            low, high = self._episodes.heights_m.T
+            step_m[:, 2] = step_m[:, 2].clip(
+                np.minimum(low - here[:, 2], 0), np.maximum(high - here[:, 2], 0)
+            )
         room = np.minimum(least + _CLEARANCE_M - here, 0), np.maximum(most - _CLEARANCE_M - here, 0)
         step_m = level_step(np.clip(level_step(step_m, yaw_deg), *room), yaw_deg)
         # Bounds with no width leave no room for rounding either.

@@ -31,21 +31,23 @@ def played_scene(episode: Episode, data_dir: Path | None) -> Scene:
     if episode.origin and is_made_in_python(episode.scene):
         raise InputError(f"{episode.scene} was made in Python, and a run folder holds no meshes.")
     scene = find_scene(episode.scene, data_dir).load().nearest(len(episode.truth.ids))
-    if change := next(differences(scene.truth, episode.truth), None):
+    if change := next(differences(scene.truth, episode.truth, episode.began_elsewhere), None):
         raise InputError(f"{episode.scene} is not the scene that was played: {change}.")
-    return scene
+    return replace(scene, start=_start_of(episode.truth)) if episode.began_elsewhere else scene
+
+
+def _start_of(truth: GroundTruth) -> CameraStart:
+    yaw_deg, pitch_deg = map(float, heading_deg(truth.task_to_world[:3, 0]))
+    return CameraStart(tuple(truth.task_to_world[:3, 3]), yaw_deg, pitch_deg)
 
 
 def scene_of_boxes(truth: GroundTruth) -> Scene:
     """As much of a scene as its ground truth tells."""
-    yaw_deg, pitch_deg = map(float, heading_deg(truth.task_to_world[:3, 0]))
     objects = tuple(
         SceneObject(truth.ids[at], truth.categories[at], (_box(box, group_color(truth, at)),))
         for at, box in enumerate(truth.boxes)
     )
-    return Scene(
-        "", "", CameraStart(tuple(truth.task_to_world[:3, 3]), yaw_deg, pitch_deg), objects
-    )
+    return Scene("", "", _start_of(truth), objects)
 
 
 def true_and_mapped(scene: Scene, episode: Episode) -> list[Image.Image]:

@@ -1,0 +1,92 @@
+"""A batch that takes discrete actions, and pays for finds."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from scout_env.arrays import Bools, Ints
+from scout_env.envs.actions import as_array
+from scout_env.envs.batch import Batch, Outcome
+from scout_env.envs.config import EnvConfig
+from scout_env.envs.explore.finds import Finds
+from scout_env.envs.explore.odometry import VECTOR_SIZE, odometry
+from scout_env.envs.output import to_numpy
+from scout_env.envs.starts import Start
+from scout_env.errors import InputError
+from scout_env.task import tools
+from scout_env.task.array_turns import ArrayTurn
+from scout_env.task.episodes import End
+from scout_env.task.parsing import quote
+
+STEP_M, TURN_DEG = 0.5, 30.0
+_MOVES = STEP_M * np.array([[1, 0, 0], [0, 0, 0], [0, 0, 0], [0, -1, 0], [0, 1, 0]])
+_TURNS = TURN_DEG * np.array([[0, 0], [1, 0], [-1, 0], [0, 0], [0, 0]])
+_CALLED: dict[type[tools.Tool], bool] = dict.fromkeys(
+    (tools.MoveCamera, tools.RotateCamera, tools.CaptureImage), True
+)
+
+
+class ExploreBatch(Batch):
+    step_limit: int | None = None
+    """Gymnasium's `TimeLimit` cannot wrap a vector env."""
+
+    def __init__(self, count: int, config: EnvConfig) -> None:
+        super().__init__(count, config)
+        self._finds = Finds(self.slot_arrays, self.rules.max_targets)
+        self._blocked_moves = self.slot_arrays.add("explore.blocked_moves", np.array(0))
+        self._turn = ArrayTurn.calling(_CALLED, (count, self.rules.max_targets, config.max_views))
+
+    def make_spaces(self) -> tuple[spaces.Dict, spaces.Space[Any]]:
+        vector = spaces.Box(-1, 1, (VECTOR_SIZE,), np.float32)
+        image = super().make_spaces()[0]["rgb"]
+        return spaces.Dict(rgb=image, vector=vector), spaces.Discrete(len(_MOVES))
+
+    def as_turn(self, actions: Any, space: spaces.Space[Any]) -> ArrayTurn:
+        chosen = as_array("An action", actions, space).ravel()
+        if chosen.min() < 0 or chosen.max() >= len(_MOVES):
+            raise InputError(f"An action is from 0 to {len(_MOVES) - 1}, not {quote(actions)}.")
+        return self._turn._replace(move=_MOVES[chosen], rotate=_TURNS[chosen])
+
+    def reset(self, starts: dict[int, Start]) -> None:
+        super().reset(starts)
+        self._look(np.array(list(starts), np.int64))
+
+    def outcome(self, played: Bools) -> Outcome:
+        episodes, rows = self.episodes, np.flatnonzero(played)
+        rewards = np.zeros(len(played))
+        rewards[rows] = self._look(rows) / episodes.target_count[rows]
+        self._blocked_moves[rows] += episodes.blocked[rows]
+
+        all_found = played & (self._finds.found.sum(axis=1) == episodes.target_count)
+        terminated = all_found | played & (episodes.end != End.NOT_YET)
+        steps = self.rules.max_turns - episodes.turns_left
+        truncated = played & (steps >= (self.step_limit or np.inf))
+        ended = np.flatnonzero(terminated | truncated)
+        episodes.finish(ended)
+        infos = {
+            row: {"end_reason": "all_found" if all_found[row] else "out_of_turns"}
+            for row in np.flatnonzero(terminated).tolist()
+        }
+        return Outcome(rewards, terminated, truncated, infos)
+
+    def observe(self, rows: Ints | None = None) -> dict[str, Any]:
+        rows, convert = self.rows if rows is None else rows, self.output.convert
+        return {"rgb": self.rgb[convert(rows)], "vector": convert(odometry(self.episodes, rows))}
+
+    def running_info(self) -> dict[str, Any]:
+        found = self._finds.found.sum(axis=1)
+        return super().running_info() | {
+            "found": found,
+            "found_share": found / self.episodes.target_count,
+            "sighted": self._finds.sighted.sum(axis=1),
+            "blocked_moves": self._blocked_moves.copy(),
+        }
+
+    def _look(self, rows: Ints) -> Ints:
+        if not len(rows):
+            return rows
+        poses = self.camera_to_world(rows, self.episodes.frame_count[rows] - 1)
+        instance_ids = to_numpy(self.renderer.labels(rows, poses).instance_ids)
+        to_targets = self.targets.centres[rows] - poses[:, None, :3, 3]
+        return self._finds.look(rows, instance_ids, to_targets)

@@ -1,0 +1,44 @@
+"""When a target has been seen well enough to triangulate."""
+
+import numpy as np
+
+from scout_env.arrays import Bools, Floats, Ints
+from scout_env.envs.state import SlotArrays
+
+LEAST_IMAGE_SHARE = 0.001
+MOST_RANGE_M = 2.0
+LEAST_PARALLAX_DEG = 10.0
+
+
+class Finds:
+    """A frame *sights* a target that is near and shows. It is *found* at a sighting that is far
+    enough round from its first."""
+
+    def __init__(self, arrays: SlotArrays, max_targets: int) -> None:
+        self.sighted: Bools = arrays.add("explore.sighted", np.zeros(max_targets, bool))
+        self.found: Bools = arrays.add("explore.found", np.zeros(max_targets, bool))
+        self._first_rays: Floats = arrays.add("explore.first_rays", np.zeros((max_targets, 3)))
+
+    def look(self, rows: Ints, instance_ids: Ints, to_targets: Floats) -> Ints:
+        """How many targets each row's frame finds. `to_targets` is (rows, targets, 3)."""
+        range_m = np.linalg.norm(to_targets, axis=-1)
+        shares = _image_shares(instance_ids, range_m.shape[1])
+        sights = (shares >= LEAST_IMAGE_SHARE) & (range_m <= MOST_RANGE_M)
+        rays = to_targets / np.maximum(range_m, 1e-9)[..., None]
+        first_rays = np.where(self.sighted[rows, :, None], self._first_rays[rows], rays)
+        wide = (rays * first_rays).sum(axis=-1) <= np.cos(np.radians(LEAST_PARALLAX_DEG))
+        new = sights & wide & ~self.found[rows]
+        self._first_rays[rows] = first_rays
+        self.sighted[rows] |= sights
+        self.found[rows] |= new
+        counts: Ints = new.sum(axis=1)
+        return counts
+
+
+def _image_shares(instance_ids: Ints, target_count: int) -> Floats:
+    """(frames, targets)"""
+    count, bins = len(instance_ids), target_count + 1  # The first bin is for no target.
+    numbers = instance_ids.reshape(count, -1) + (np.arange(count) * bins + 1)[:, None]
+    pixels = np.bincount(numbers.ravel(), minlength=count * bins).reshape(count, bins)
+    shares: Floats = pixels[:, 1:] / numbers.shape[1]
+    return shares
