@@ -10,7 +10,7 @@ from rich.table import Table
 from scout_env.cli import data, options
 from scout_env.errors import InputError, MissingDataError
 from scout_env.files import write_picture
-from scout_env.scenes.names import FIXED_SUITES, SUITES, TRAIN
+from scout_env.scenes.names import FIXED_SUITES, SUITES, TRAIN, fixed_home
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official
 
 app = typer.Typer(help="List, show, download and check scenes.", no_args_is_help=True)
@@ -60,12 +60,11 @@ def show(
 
 
 def _describe(name: str, data_dir: Path | None) -> tuple[str, str, str]:
-    if name not in OFFICIAL_SCENES:
-        from scout_env.scenes.homes.suites import fixed_layout
+    if home := fixed_home(name):
+        from scout_env.scenes.homes.suites import fixed_kind
 
-        layout = fixed_layout(FIXED_SUITES["rooms"].index(name))
-        rooms = ", ".join(room.kind.replace("_", " ") for room in layout.rooms)
-        return str(len(layout.placements)), rooms, "built in"
+        rooms, target_count = fixed_kind(home[1])
+        return str(target_count), ", ".join(rooms).replace("_", " "), "built in"
     entry = OFFICIAL_SCENES[name]
     try:
         find_official(name, data_dir)

@@ -2,13 +2,17 @@
 
 import re
 from difflib import get_close_matches
+from itertools import chain
 
 from scout_env.errors import InputError
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.parsing import quote
 
+HOME_SUITES = {
+    suite: tuple(f"{suite}_{index:03d}" for index in range(80)) for suite in ("rooms", "validation")
+}
 FIXED_SUITES: dict[str, tuple[str, ...]] = {
-    "rooms": tuple(f"rooms_{index:03d}" for index in range(80)),
+    **HOME_SUITES,
     "official": tuple(OFFICIAL_SCENES),
     "replicacad": tuple(name for name in OFFICIAL_SCENES if name.startswith("replicacad_")),
 }
@@ -19,7 +23,7 @@ SUITES = (*FIXED_SUITES, TRAIN)
 
 
 def scene_names(suite: str) -> list[str]:
-    """The scenes of a fixed suite: `rooms`, `official` or `replicacad`."""
+    """The scenes of a fixed suite, such as `rooms`, `validation` or `official`."""
     if suite not in FIXED_SUITES:
         raise InputError(f"{quote(suite)} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}.")
     return list(FIXED_SUITES[suite])
@@ -35,11 +39,17 @@ def train_seed(name: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def fixed_home(name: str) -> tuple[str, int] | None:
+    """Its suite and its place there, or None if it is in none of `HOME_SUITES`."""
+    suite, _, index = name.rpartition("_")
+    return (suite, int(index)) if name in HOME_SUITES.get(suite, ()) else None
+
+
 def source_of(name: str) -> str:
     """Where a scene comes from, as far as its name tells."""
     if name in OFFICIAL_SCENES:
         return OFFICIAL_SCENES[name].source
-    if name in FIXED_SUITES["rooms"] or train_seed(name) is not None:
+    if fixed_home(name) or train_seed(name) is not None:
         return "rooms"
     return "file" if name.lower().endswith(".json") else "unknown"
 
@@ -53,7 +63,7 @@ def unknown_scene(name: str) -> InputError:
     if name in SUITES:
         example = FIXED_SUITES.get(name, [train_name(0)])[0]
         return InputError(f"{name!r} is a suite. One scene is needed here, such as {example}.")
-    known = {_unpadded(each): each for each in (*SUITES, *FIXED_SCENES)}
+    known = {_unpadded(each): each for each in chain(SUITES, *FIXED_SUITES.values())}
     nearest = [known[each] for each in get_close_matches(_unpadded(name[:100]), known, cutoff=0.4)]
     hint = f" The nearest names are: {', '.join(nearest)}." if nearest else ""
     return InputError(

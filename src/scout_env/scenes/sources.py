@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from scout_env.scenes.homes.suites import build_home, fixed_layout, train_layout
-from scout_env.scenes.names import FIXED_SUITES, train_seed, unknown_scene
+from scout_env.scenes.homes.suites import build_home, fixed_kind, fixed_layout, train_layout
+from scout_env.scenes.names import fixed_home, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
 from scout_env.scenes.scene import Scene
 from scout_env.scenes.user import count_targets, load_scene_file
@@ -23,9 +23,10 @@ def find_scene(
     name: str, data_dir: Path | None = None, relative_to: Path = Path(), scenery: bool = False
 ) -> Source:
     """Checks quickly that the scene exists, and raises an error that says what to do if not."""
-    if name in FIXED_SUITES["rooms"]:
-        layout = fixed_layout(FIXED_SUITES["rooms"].index(name))
-        return Source(len(layout.placements), lambda: build_home(name, layout))
+    if home := fixed_home(name):
+        suite, index = home
+        count = fixed_kind(index).target_count
+        return Source(count, lambda: build_home(name, fixed_layout(index, suite)))
     if (seed := train_seed(name)) is not None:
         return Source(MOST_TARGETS_IN_TRAIN, lambda: build_home(name, train_layout(seed)))
     if name in OFFICIAL_SCENES:

@@ -9,7 +9,7 @@ from random import Random
 from pydantic import TypeAdapter
 
 from scout_env.scenes.homes.catalog import model
-from scout_env.scenes.homes.generator import HOME_KINDS, generate_layout
+from scout_env.scenes.homes.generator import HOME_KINDS, HomeKind, generate_layout
 from scout_env.scenes.homes.layout import Layout
 from scout_env.scenes.homes.lighting import DAYLIGHT
 from scout_env.scenes.homes.shell import build_shell
@@ -20,9 +20,18 @@ from scout_env.task.camera import CameraStart
 EYE_HEIGHT_M, START_PITCH_DEG = 1.45, -12.0
 
 
-def fixed_layout(index: int) -> Layout:
-    """Stored, not generated, so that the generator may change and their ground truth may not."""
-    return _fixed_layouts()[index]
+def fixed_kind(index: int) -> HomeKind:
+    """Home `index` has the same kinds of rooms, and as many targets, in every fixed suite."""
+    layout = _fixed_layouts()[index]
+    return HomeKind(tuple(room.kind for room in layout.rooms), len(layout.placements))
+
+
+@cache
+def fixed_layout(index: int, suite: str = "rooms") -> Layout:
+    """`rooms` is stored, so that the generator may change and its ground truth may not."""
+    if suite == "rooms":
+        return _fixed_layouts()[index]
+    return generate_layout(fixed_kind(index), Random(f"{suite} {index}"))
 
 
 def train_layout(seed: int) -> Layout:
