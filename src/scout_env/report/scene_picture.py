@@ -7,9 +7,8 @@ from contextlib import closing
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from scout_env.arrays import Floats
 from scout_env.render.raster import RasterRenderer
-from scout_env.report.floor_plan import floor_plan
+from scout_env.scenes.plan_picture import INK, PlanPicture
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose
 from scout_env.task.truth import GroundTruth
@@ -17,8 +16,6 @@ from scout_env.task.truth import GroundTruth
 VIEW_PX = 384
 _PLAN_PX = 2 * VIEW_PX
 _KEY_PX, _KEY_ROWS = 230, 44
-_INK, _START = "#22262b", "#d7263d"
-_OVERSAMPLING = 2  # Pillow draws lines with hard edges.
 
 
 def scene_picture(scene: Scene) -> Image.Image:
@@ -27,59 +24,32 @@ def scene_picture(scene: Scene) -> Image.Image:
     _draw_key(ImageDraw.Draw(picture), scene)
     font = ImageFont.load_default(14)
     for index, (caption, view) in enumerate(scene_views(scene).items()):
-        ImageDraw.Draw(view).text((8, 6), caption, "white", font, stroke_width=2, stroke_fill=_INK)
+        ImageDraw.Draw(view).text((8, 6), caption, "white", font, stroke_width=2, stroke_fill=INK)
         picture.paste(view, (_PLAN_PX + _KEY_PX + index % 3 * VIEW_PX, index // 3 * VIEW_PX))
     return picture
 
 
 def _plan(scene: Scene) -> Image.Image:
-    plan, start, size = (
-        floor_plan(scene),
-        np.array(scene.start.position[:2]),
-        _OVERSAMPLING * _PLAN_PX,
-    )
-    everything = np.concatenate([plan.walls.reshape(-1, 2), *plan.outlines, [start]])
-    low, high = everything.min(axis=0), everything.max(axis=0)
-    px_per_m = 0.88 * size / max((high - low).max(), 1.0)
-
-    def pixels(points: Floats) -> list[float]:
-        placed = size / 2 + (points - (low + high) / 2) * [px_per_m, -px_per_m]
-        return list(map(float, placed.ravel()))
-
-    image = Image.new("RGB", (size, size), "white")
-    draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(12 * _OVERSAMPLING)
-    for wall in plan.walls:
-        draw.line(pixels(wall), _INK, 5)
-    lowest_first = np.argsort(scene.truth.boxes[:, 1, 2])
-    for target in lowest_first:
-        color = group_color(scene.truth, target)
-        draw.polygon(pixels(plan.outlines[target]), (*color, 110), color, 3)
-    for target in lowest_first:
-        x, y = pixels(scene.truth.centres[target, :2])
-        draw.text((x, y), str(target), _INK, font, "mm", stroke_width=3, stroke_fill="white")
-
-    edges = np.radians(scene.start.yaw_deg) + np.array([-0.5, 0.5]) * FIELD_OF_VIEW_RAD
-    wedge = start + 0.07 * size / px_per_m * np.column_stack([np.cos(edges), np.sin(edges)])
-    draw.polygon(pixels(np.vstack([start, wedge])), _START + "50", _START, 3)
-    draw.circle(pixels(start), 10, _START)
-    draw.line([30, size - 30, 30 + px_per_m, size - 30], _INK, 5)
-    draw.text((30, size - 40), "1 m", _INK, font, "ls")
-    return image.reduce(_OVERSAMPLING)
+    plan, start = PlanPicture(scene, _PLAN_PX), scene.start
+    plan.draw_targets([group_color(scene.truth, each) for each in range(len(scene.objects))])
+    plan.draw_numbers()
+    plan.draw_camera(np.array(start.position), np.radians(start.yaw_deg), FIELD_OF_VIEW_RAD)
+    return plan.image()
 
 
 def _draw_key(draw: ImageDraw.ImageDraw, scene: Scene) -> None:
     ids, font = scene.truth.ids, ImageFont.load_default(13)
     title = f"{scene.name[-70:]}: {len(ids)} targets within {scene.truth.radius_m:.1f} m"
-    draw.text((15, 10), _printable(title), _INK, ImageFont.load_default(16))
+    draw.text((15, 10), _printable(title), INK, ImageFont.load_default(16))
     for target, target_id in enumerate(ids[:_KEY_ROWS]):
         top = 20 + 16 * target
         draw.rectangle(
             (_PLAN_PX, top + 3, _PLAN_PX + 9, top + 12), group_color(scene.truth, target)
         )
         label = target_id if len(target_id) <= 26 else "..." + target_id[-23:]
-        draw.text((_PLAN_PX + 15, top), f"{target}  {_printable(label)}", _INK, font)
+        draw.text((_PLAN_PX + 15, top), f"{target}  {_printable(label)}", INK, font)
     if len(ids) > _KEY_ROWS:
-        draw.text((_PLAN_PX, 20 + 16 * _KEY_ROWS), f"and {len(ids) - _KEY_ROWS} more", _INK, font)
+        draw.text((_PLAN_PX, 20 + 16 * _KEY_ROWS), f"and {len(ids) - _KEY_ROWS} more", INK, font)
 
 
 def scene_views(scene: Scene) -> dict[str, Image.Image]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from scout_env.arrays import Bools, Ints
+from scout_env.arrays import Bools, Ints, Pixels
 from scout_env.envs.actions import as_array
 from scout_env.envs.batch import Batch, Outcome
 from scout_env.envs.config import EnvConfig
@@ -14,6 +14,7 @@ from scout_env.envs.explore.odometry import VECTOR_SIZE, odometry
 from scout_env.envs.output import to_numpy
 from scout_env.envs.starts import Start
 from scout_env.errors import InputError
+from scout_env.scenes.plan_picture import PlanPicture
 from scout_env.task import tools
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.episodes import End
@@ -25,6 +26,7 @@ _TURNS = TURN_DEG * np.array([[0, 0], [1, 0], [-1, 0], [0, 0], [0, 0]])
 _CALLED: dict[type[tools.Tool], bool] = dict.fromkeys(
     (tools.MoveCamera, tools.RotateCamera, tools.CaptureImage), True
 )
+_PROGRESS_COLORS = (150, 155, 162), (240, 160, 20), (30, 150, 90)
 
 
 class ExploreBatch(Batch):
@@ -82,6 +84,18 @@ class ExploreBatch(Batch):
             "sighted": self._finds.sighted.sum(axis=1),
             "blocked_moves": self._blocked_moves.copy(),
         }
+
+    def floor_plan(self, slot: int, size_px: int) -> Pixels:
+        row = self.rows_in(slot).item()
+        self.truth_read[row] = True
+        progress = self._finds.sighted[row].astype(int) + self._finds.found[row]
+        frames = np.arange(self.episodes.frame_count[row])
+        path = self.camera_to_world(np.full_like(frames, row), frames)[:, :3, 3]
+        plan = PlanPicture(self.scenes[row], size_px)
+        plan.draw_targets([_PROGRESS_COLORS[each] for each in progress])
+        plan.draw_path(path)
+        plan.draw_camera(path[-1], *np.radians([self.episodes.yaw_deg[row], self.rules.fov_deg]))
+        return np.array(plan.image())
 
     def _look(self, rows: Ints) -> Ints:
         if not len(rows):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from scout_env.arrays import Pixels
+from scout_env.envs.base import BaseEnv
 from scout_env.envs.config import MAX_IMAGES
 from scout_env.envs.explore.batch import ExploreBatch
 from scout_env.envs.single import ScoutEnv
@@ -13,7 +15,19 @@ _DEFAULTS = {"scenes": "train", "camera": "solid", "image_size": 48, "fov_deg": 
 _FIXED = "action_mode", "max_images", "max_views", "protocol", "tools"
 
 
-class ExploreEnv(ScoutEnv):
+class _Explore(BaseEnv):
+    _batch_type = ExploreBatch
+    _batch: ExploreBatch
+
+    def floor_plan(self, slot: int = 0, size_px: int = 384) -> Pixels:
+        """An image of the path so far, with targets grey, orange once sighted and green once found.
+
+        It shows the truth, so the episode counts as privileged from now on.
+        """
+        return self._batch.floor_plan(slot, size_px)
+
+
+class ExploreEnv(ScoutEnv, _Explore):
     """Walk a solid camera through a home, and see each target well enough to triangulate it.
 
     It takes the arguments of `SpatialScout-v0` that bear on scenes and frames, and `max_turns`.
@@ -43,18 +57,15 @@ class ExploreEnv(ScoutEnv):
     """
 
     metadata: dict[str, Any] = ScoutEnv.metadata | {"render_fps": 8}
-    _batch_type = ExploreBatch
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
         super().__init__(render_mode, **_completed(arguments))
 
 
-class ExploreVectorEnv(ScoutVectorEnv):
+class ExploreVectorEnv(ScoutVectorEnv, _Explore):
     """N of `ExploreEnv`, drawn in one batch. `max_episode_steps` truncates as `TimeLimit` does."""
 
     metadata: dict[str, Any] = ExploreEnv.metadata
-    _batch_type = ExploreBatch
-    _batch: ExploreBatch
 
     def __init__(
         self, num_envs: int = 1, max_episode_steps: int | None = None, **arguments: Any

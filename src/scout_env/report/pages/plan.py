@@ -7,8 +7,8 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.records.reader import Episode
-from scout_env.report.floor_plan import floor_plan
-from scout_env.report.play import Camera, Play
+from scout_env.report.play import CameraPose, Play
+from scout_env.scenes.floor_plan import floor_plan
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import heading_deg, transform
 from scout_env.task.scoring import centre_errors, predicted_boxes
@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     """The turn in which it was replaced."""
 
 
-class Eye(NamedTuple):
+class CameraOnPlan(NamedTuple):
     x: float
     y: float
     turn_deg: float
@@ -40,8 +40,8 @@ class PlanDrawing(NamedTuple):
     errors: list[Shape]
     """From each final prediction to the centre that it stands for."""
     flight: list[Shape]
-    frames: list[Eye]
-    cameras: list[Eye]
+    frames: list[CameraOnPlan]
+    cameras: list[CameraOnPlan]
     """Where each turn that moved the camera left it."""
     frame_wedge: str
     camera_wedge: str
@@ -49,7 +49,7 @@ class PlanDrawing(NamedTuple):
 
 def plan_of(episode: Episode, play: Play, scene: Scene, fov_deg: float) -> PlanDrawing:
     truth, walls = episode.truth, floor_plan(scene).walls
-    cameras, frames = _eyes(play.cameras, episode), _eyes(play.frames, episode)
+    cameras, frames = _on_plan(play.cameras, episode), _on_plan(play.frames, episode)
     flight: dict[int, str] = {}
     for start, end in pairwise(cameras):
         flight[end.since] = flight.get(end.since, f"M{start.x} {start.y}") + f"L{end.x} {end.y}"
@@ -65,7 +65,7 @@ def plan_of(episode: Episode, play: Play, scene: Scene, fov_deg: float) -> PlanD
         *_predictions(episode, play),
         [Shape(path, since=turn) for turn, path in flight.items()],
         frames,
-        list({eye.since: eye for eye in cameras}.values()),
+        list({camera.since: camera for camera in cameras}.values()),
         _wedge(2.06, fov_deg),
         _wedge(12.5, fov_deg),
     )
@@ -89,14 +89,14 @@ def _predictions(episode: Episode, play: Play) -> tuple[list[Shape], list[Shape]
     return boxes, errors
 
 
-def _eyes(cameras: list[Camera], episode: Episode) -> list[Eye]:
-    eyes = []
+def _on_plan(cameras: list[CameraPose], episode: Episode) -> list[CameraOnPlan]:
+    placed = []
     for turn, to_task in cameras:
         if to_task is not None:
             to_world = episode.truth.task_to_world @ to_task
             x, y = (to_world[:2, 3] * _TO_PLAN).round(1).tolist()
-            eyes.append(Eye(x, y, round(-float(heading_deg(to_world[:3, 0])[0]), 1), turn))
-    return eyes
+            placed.append(CameraOnPlan(x, y, round(-float(heading_deg(to_world[:3, 0])[0]), 1), turn))
+    return placed
 
 
 def _wedge(side: float, fov_deg: float) -> str:

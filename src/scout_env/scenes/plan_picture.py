@@ -1,0 +1,63 @@
+"""A floor plan as an image."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from scout_env.arrays import Floats
+from scout_env.scenes.floor_plan import floor_plan
+from scout_env.scenes.scene import Scene
+
+INK, _CAMERA = "#22262b", "#d7263d"
+_OVERSAMPLING = 2  # Pillow draws lines with hard edges.
+
+
+class PlanPicture:
+    """It begins with the walls and a scale. Places are in the world."""
+
+    def __init__(self, scene: Scene, size_px: int) -> None:
+        self._plan, self._truth = floor_plan(scene), scene.truth
+        self._size = size = _OVERSAMPLING * size_px
+        walls, outlines = self._plan
+        everything = np.concatenate([walls.reshape(-1, 2), *outlines, [scene.start.position[:2]]])
+        low, high = everything.min(axis=0), everything.max(axis=0)
+        self._middle, self._px_per_m = (low + high) / 2, 0.88 * size / max(*(high - low), 1.0)
+        self._lowest_first = np.argsort(scene.truth.boxes[:, 1, 2])
+
+        self._image = Image.new("RGB", (size, size), "white")
+        self._draw = ImageDraw.Draw(self._image, "RGBA")
+        self._font = ImageFont.load_default(12 * _OVERSAMPLING)
+        for wall in walls:
+            self._draw.line(self._pixels(wall), INK, 5)
+        self._draw.line([20, size - 12, 20 + self._px_per_m, size - 12], INK, 5)
+        self._draw.text((20, size - 20), "1 m", INK, self._font, "ls")
+
+    def draw_targets(self, colors: Sequence[tuple[int, int, int]]) -> None:
+        for target in self._lowest_first:
+            outline = self._pixels(self._plan.outlines[target])
+            self._draw.polygon(outline, (*colors[target], 110), colors[target], 3)
+
+    def draw_numbers(self) -> None:
+        for target in self._lowest_first:
+            x, y = self._pixels(self._truth.centres[target])
+            self._draw.text(
+                (x, y), str(target), INK, self._font, "mm", stroke_width=3, stroke_fill="white"
+            )
+
+    def draw_path(self, places: Floats) -> None:
+        self._draw.line(self._pixels(places), _CAMERA, 3)
+
+    def draw_camera(self, place: Floats, yaw_rad: float, fov_rad: float) -> None:
+        edges = yaw_rad + np.array([-0.5, 0.5]) * fov_rad
+        reach = 0.07 * self._size / self._px_per_m * np.column_stack([np.cos(edges), np.sin(edges)])
+        wedge = np.vstack([place[:2], place[:2] + reach])
+        self._draw.polygon(self._pixels(wedge), _CAMERA + "50", _CAMERA, 3)
+        self._draw.circle(self._pixels(place), 10, _CAMERA)
+
+    def image(self) -> Image.Image:
+        return self._image.reduce(_OVERSAMPLING)
+
+    def _pixels(self, points: Floats) -> list[float]:
+        placed = self._size / 2 + (points[..., :2] - self._middle) * self._px_per_m * [1, -1]
+        return list(map(float, placed.ravel()))
