@@ -10,7 +10,18 @@ from rich.table import Table
 from scout_env.cli import data, options
 from scout_env.errors import InputError, MissingDataError
 from scout_env.files import write_picture
-from scout_env.scenes.names import FIXED_SUITES, SUITES, TRAIN, fixed_home
+from scout_env.scenes.homes.kinds import HomeKind
+from scout_env.scenes.homes.order import Homes, is_ordered, kinds_in, read_name
+from scout_env.scenes.names import (
+    HOME_SUITES,
+    SUITES,
+    TRAIN,
+    fixed_home,
+    is_endless,
+    members,
+    order_named,
+    seeded_name,
+)
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official
 
 app = typer.Typer(help="List, show, download and check scenes.", no_args_is_help=True)
@@ -20,25 +31,30 @@ app.command()(data.verify)
 
 @app.command("list")
 def list_scenes(
-    suite: Annotated[str | None, typer.Argument(help="Only this suite.")] = None,
+    suite: Annotated[
+        str | None, typer.Argument(help="Only this suite, or an order such as homes-3rooms-first5.")
+    ] = None,
     data_dir: options.DataDir = None,
 ) -> None:
     """List the scenes, and whether their data is here."""
-    if suite not in (None, *SUITES):
-        raise InputError(f"There is no suite {suite!r}. The suites are: {', '.join(SUITES)}.")
+    if suite is not None and suite not in SUITES and not is_ordered(suite):
+        raise InputError(
+            f"There is no suite {suite!r}. The suites are: {', '.join(SUITES)}, and an order is "
+            "like homes-3rooms."
+        )
     table = Table("scene", "targets", "what", "data", box=None, pad_edge=False)
     table.columns[0].no_wrap = True
-    for each in [suite] if suite else ["rooms", TRAIN, "official"]:
-        if each == TRAIN:
-            table.add_row("train_SEED", "35 or 40", "a new home for each seed", "built in")
-        for name in FIXED_SUITES.get(each, ()):
-            table.add_row(name, *_describe(name, data_dir))
+    for each in [suite] if suite else [*HOME_SUITES, TRAIN, "official"]:
+        for name in members(each):
+            table.add_row(*_row(name, data_dir))
     Console(highlight=False).print(table)
 
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(help="A scene's name, or a scene file.")],
+    name: Annotated[
+        str, typer.Argument(help="A scene, a scene file, or an order: its first home.")
+    ],
     out: Annotated[
         Path | None, typer.Option(help="The picture. Default: NAME-preview.png.")
     ] = None,
@@ -49,6 +65,7 @@ def show(
     from scout_env.report.scene_picture import scene_picture
     from scout_env.scenes.sources import find_scene
 
+    name = order.home_name(0) if (order := order_named(name)) else name
     out = out or Path(f"{Path(name).stem}-preview.png")
     if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
         raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
@@ -59,15 +76,27 @@ def show(
     typer.echo(f"Wrote {out}")
 
 
-def _describe(name: str, data_dir: Path | None) -> tuple[str, str, str]:
-    if home := fixed_home(name):
-        from scout_env.scenes.homes.suites import fixed_kind
-
-        rooms, target_count = fixed_kind(home[1])
-        return str(target_count), ", ".join(rooms).replace("_", " "), "built in"
+def _row(name: str, data_dir: Path | None) -> tuple[str, str, str, str]:
+    if is_endless(name):
+        kinds = kinds_in(order_named(name) or Homes())
+        counts = " or ".join(map(str, sorted({kind.target_count for kind in kinds})))
+        any_home = seeded_name(name, 0).replace("_0", "_SEED", 1)
+        return any_home, counts, "a new home for each seed", "built in"
+    if name not in OFFICIAL_SCENES:
+        rooms, target_count, _ = _home_kind(name)
+        return name, str(target_count), ", ".join(rooms).replace("_", " "), "built in"
     entry = OFFICIAL_SCENES[name]
     try:
         find_official(name, data_dir)
     except MissingDataError:
-        return str(entry.target_count), entry.source, "not pulled"
-    return str(entry.target_count), entry.source, "here"
+        return name, str(entry.target_count), entry.source, "not pulled"
+    return name, str(entry.target_count), entry.source, "here"
+
+
+def _home_kind(name: str) -> HomeKind:
+    from scout_env.scenes.homes.suites import fixed_kind, ordered_kind
+
+    if home := fixed_home(name):
+        return fixed_kind(home[1])
+    order, seed = read_name(name)
+    return ordered_kind(order, seed or 0)

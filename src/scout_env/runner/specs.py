@@ -20,7 +20,7 @@ from scout_env.records.format import Run
 from scout_env.records.run_folder import describe_run
 from scout_env.redaction import without_secrets
 from scout_env.runner.preflight import require_official_truth
-from scout_env.scenes.names import TRAIN, train_name
+from scout_env.scenes.names import first_scenes
 from scout_env.scenes.pool import ScenePool
 from scout_env.scenes.scene import Scene
 from scout_env.task.parsing import quote
@@ -49,7 +49,7 @@ class TaskSpec:
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
             raise InputError("wrappers is a list of functions or classes that each take an env.")
         pool = config.scene_pool()
-        scenes = _scenes_to_play(list(pool.names), limit)
+        scenes = first_scenes(pool.names, limit)
         require_official_truth(scenes, config.data_dir)
         config.warn_if_short_of_targets(pool.most_targets)
         return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers))
@@ -135,14 +135,6 @@ def require_at_least_one(**counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and (not isinstance(count, int) or count < 1):
             raise InputError(f"{name} must be a whole number, at least 1, not {quote(count)}.")
-
-
-def _scenes_to_play(names: list[str], limit: int | None) -> list[str]:
-    if TRAIN in names:
-        if limit is None:
-            raise InputError("The train suite has no end. Say how many homes to play with limit.")
-        names = [*(name for name in names if name != TRAIN), *map(train_name, range(limit))]
-    return list(dict.fromkeys(names))[:limit]
 
 
 def _make_env(

@@ -1,10 +1,11 @@
 """Scenes as plain data, and the loaders and generator that make them.
 
-The names in `__all__` are for building a scene of one's own, which `scenes=` then takes.
+The names in `__all__` are for ordering homes and for building a scene, which `scenes=` then takes.
 """
 
 from typing import TYPE_CHECKING, Any
 
+from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.scene import Scene, SceneObject
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CameraStart",
     "DirectionalLight",
+    "Homes",
     "Lights",
     "Material",
     "Mesh",

@@ -1,15 +1,18 @@
 """The names of the suites and of their scenes. Nothing here loads a scene."""
 
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import chain
 
 from scout_env.errors import InputError
+from scout_env.scenes.homes.order import Homes, is_ordered, read_name
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.parsing import quote
 
 HOME_SUITES = {
-    suite: tuple(f"{suite}_{index:03d}" for index in range(80)) for suite in ("rooms", "validation")
+    suite: tuple(f"{suite}_{index:03d}" for index in range(80))
+    for suite in ("rooms", "validation", "unseen")
 }
 FIXED_SUITES: dict[str, tuple[str, ...]] = {
     **HOME_SUITES,
@@ -22,11 +25,49 @@ TRAIN = "train"
 SUITES = (*FIXED_SUITES, TRAIN)
 
 
-def scene_names(suite: str) -> list[str]:
-    """The scenes of a fixed suite, such as `rooms`, `validation` or `official`."""
-    if suite not in FIXED_SUITES:
-        raise InputError(f"{quote(suite)} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}.")
-    return list(FIXED_SUITES[suite])
+def scene_names(suite: str | Homes) -> list[str]:
+    """The scenes of a fixed suite, such as `rooms` or `official`, or of `Homes` with a `count`."""
+    name = suite.name if isinstance(suite, Homes) else suite
+    if not isinstance(name, str) or list(members(name)) == [name]:
+        raise InputError(
+            f"{quote(name)} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}, and Homes "
+            "with a count."
+        )
+    return list(members(name))
+
+
+def order_named(name: str) -> Homes | None:
+    """None for any other name, also that of one of an order's homes."""
+    order, seed = read_name(name) if is_ordered(name) else (None, None)
+    return order if seed is None else None
+
+
+def members(name: str) -> Sequence[str]:
+    """The scenes of a suite or order that has an end. Any other name stands for itself."""
+    if (order := order_named(name)) and order.count:
+        return [order.home_name(seed) for seed in range(order.count)]
+    return FIXED_SUITES.get(name, [name])
+
+
+def is_endless(name: str) -> bool:
+    return name == TRAIN or bool((order := order_named(name)) and not order.count)
+
+
+def seeded_name(endless: str, seed: int) -> str:
+    """The name of one home of `train` or of an order."""
+    return order.home_name(seed) if (order := order_named(endless)) else train_name(seed)
+
+
+def first_scenes(names: Sequence[str], limit: int | None) -> list[str]:
+    """The single scenes among `names`, and then the endless entries' homes, seed by seed."""
+    endless = list(filter(is_endless, names))
+    if endless and limit is None:
+        what = "The train suite" if endless[0] == TRAIN else f"The order {endless[0]}"
+        other_way = "" if endless[0] == TRAIN else ", or give Homes a count"
+        raise InputError(f"{what} has no end. Say how many homes to play with limit{other_way}.")
+    seeds = range(limit if endless and limit else 0)
+    homes = (seeded_name(name, seed) for seed in seeds for name in endless)
+    return list(dict.fromkeys([*(name for name in names if name not in endless), *homes]))[:limit]
 
 
 def train_name(seed: int) -> str:
@@ -49,7 +90,7 @@ def source_of(name: str) -> str:
     """Where a scene comes from, as far as its name tells."""
     if name in OFFICIAL_SCENES:
         return OFFICIAL_SCENES[name].source
-    if fixed_home(name) or train_seed(name) is not None:
+    if fixed_home(name) or is_ordered(name) or train_seed(name) is not None:
         return "rooms"
     return "file" if name.lower().endswith(".json") else "unknown"
 
@@ -60,15 +101,15 @@ def is_made_in_python(name: str) -> bool:
 
 
 def unknown_scene(name: str) -> InputError:
-    if name in SUITES:
-        example = FIXED_SUITES.get(name, [train_name(0)])[0]
+    if name in SUITES or order_named(name):
+        example = FIXED_SUITES.get(name, [seeded_name(name, 0)])[0]
         return InputError(f"{name!r} is a suite. One scene is needed here, such as {example}.")
     known = {_unpadded(each): each for each in chain(SUITES, *FIXED_SUITES.values())}
     nearest = [known[each] for each in get_close_matches(_unpadded(name[:100]), known, cutoff=0.4)]
     hint = f" The nearest names are: {', '.join(nearest)}." if nearest else ""
     return InputError(
-        f"There is no scene or suite {name!r}.{hint} The suites are {', '.join(SUITES)}, and a "
-        "scene file's name ends in .json."
+        f"There is no scene or suite {name!r}.{hint} The suites are {', '.join(SUITES)}, an "
+        "order is like homes-3rooms, and a scene file's name ends in .json."
     )
 
 

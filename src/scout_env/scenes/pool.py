@@ -12,7 +12,8 @@ import numpy as np
 
 from scout_env.errors import InputError
 from scout_env.scenes.formats.baking.wrapping import textures_of
-from scout_env.scenes.names import FIXED_SUITES, TRAIN, is_made_in_python, train_name
+from scout_env.scenes.homes.order import Homes
+from scout_env.scenes.names import is_endless, is_made_in_python, members, seeded_name
 from scout_env.scenes.python.mesh_checks import kind_of
 from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.scene import MAX_TARGETS, Scene, mark_checked
@@ -28,10 +29,12 @@ def as_entry(given: object) -> str | Scene:
     """What a user gave as a scene."""
     if isinstance(given, str | os.PathLike):
         return str(os.fsdecode(given))  # Not NumPy's str.
+    if isinstance(given, Homes):
+        return given.name
     if not isinstance(given, Scene):
         raise InputError(
-            "A scene is a name, a scene file's path or a scout_env.scenes.Scene, and this one is "
-            f"{kind_of(given)}."
+            "A scene is a name, a scene file's path or a scout_env.scenes.Scene or Homes, and "
+            f"this one is {kind_of(given)}."
         )
     return given
 
@@ -50,13 +53,13 @@ class ScenePool:
             if self._given.setdefault(scene.name, scene) is not scene:
                 raise InputError(f'Two scenes are named "{scene.name}". Give each its own name.')
         names = (entry.name if isinstance(entry, Scene) else entry for entry in entries)
-        expanded = (each for name in names for each in FIXED_SUITES.get(name, [name]))
+        expanded = (each for name in names for each in members(name))
         self.names = tuple(dict.fromkeys(expanded))
-        """The scenes. `train` stays one entry, and is drawn as often as any one scene."""
+        """The scenes. An endless suite stays one entry, and is drawn as often as any one scene."""
         self._target_count, self._scenery = target_count or MAX_TARGETS, scenery
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
-        examples = (train_name(0) if name == TRAIN else name for name in self.names)
+        examples = (seeded_name(name, 0) if is_endless(name) else name for name in self.names)
         self._most_uncut = max(self._find(name).most_targets for name in examples)
         self._forget_scenes()
 
@@ -73,7 +76,7 @@ class ScenePool:
 
     def draw(self, rng: np.random.Generator) -> str:
         name = self.names[rng.integers(len(self.names))]
-        return train_name(int(rng.integers(2**63))) if name == TRAIN else name
+        return seeded_name(name, int(rng.integers(2**63))) if is_endless(name) else name
 
     def load(self, entry: str | Scene) -> Scene:
         """Any scene, in this pool or not. While one is in use, all who ask get the same object."""

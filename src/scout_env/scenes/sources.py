@@ -5,7 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from scout_env.scenes.homes.suites import build_home, fixed_kind, fixed_layout, train_layout
+from scout_env.scenes.homes.order import is_ordered, kinds_in, read_name
+from scout_env.scenes.homes.suites import (
+    build_home,
+    fixed_kind,
+    fixed_layout,
+    ordered_layout,
+    train_layout,
+)
 from scout_env.scenes.names import fixed_home, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
 from scout_env.scenes.scene import Scene
@@ -29,6 +36,8 @@ def find_scene(
         return Source(count, lambda: build_home(name, fixed_layout(index, suite)))
     if (seed := train_seed(name)) is not None:
         return Source(MOST_TARGETS_IN_TRAIN, lambda: build_home(name, train_layout(seed)))
+    if is_ordered(name):
+        return _ordered_home(name)
     if name in OFFICIAL_SCENES:
         find_official(name, data_dir)
         count = OFFICIAL_SCENES[name].target_count
@@ -39,3 +48,11 @@ def find_scene(
             count_targets(path), lambda: replace(load_scene_file(path, scenery), name=name)
         )
     raise unknown_scene(name)
+
+
+def _ordered_home(name: str) -> Source:
+    order, seed = read_name(name)
+    if seed is None:
+        raise unknown_scene(name)
+    most_targets = max(kind.target_count for kind in kinds_in(order))
+    return Source(most_targets, lambda: build_home(name, ordered_layout(order, seed)))

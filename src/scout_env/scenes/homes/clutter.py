@@ -1,5 +1,6 @@
 """The smaller things, and where each is found."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
@@ -77,6 +78,8 @@ _SEVERAL = {
 }
 _MOST = {thing: most for most, things in _SEVERAL.items() for thing in things.split()}
 _MOST_IN_A_HOME = 4
+_USUAL_COUNT = 40
+"""The attempts, and the most of a category in a home, are for each so many things."""
 
 # These stand at the back, and turn at most so far from the way that their host faces.
 _UPRIGHT_DEG = {"row_of_books": 0, "microwave": 4, "cushion": 14} | dict.fromkeys(
@@ -99,13 +102,15 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
         for thing in BELONGINGS[room.room.kind].get(_name(place), ())
     ]
     in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
-    for _ in range(_ATTEMPTS):
+    scale = math.ceil(count / _USUAL_COUNT)
+    most_in_home = _MOST_IN_A_HOME * scale
+    for _ in range(_ATTEMPTS * scale):
         if in_home.total() >= count:
             break
         options = [
             (room, place, thing)
             for room, place, thing in options
-            if in_room[room][thing] < _MOST.get(thing, 1) and in_home[thing] < _MOST_IN_A_HOME
+            if in_room[room][thing] < _MOST.get(thing, 1) and in_home[thing] < most_in_home
         ]
         # Repeats come last, when there is most to choose from.
         grouped = sum(number for number in in_home.values() if number > 1)

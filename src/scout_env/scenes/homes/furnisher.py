@@ -8,7 +8,8 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
-from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, shape_count
+from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, shapes_in
+from scout_env.scenes.homes.kinds import Shapes
 from scout_env.scenes.homes.layout import Placement, Room, Spot
 from scout_env.scenes.homes.space import SKIRTING_M, Piece, Space, any_finish
 
@@ -21,9 +22,9 @@ Proposal: TypeAlias = Callable[[Model], tuple[Spot, float] | None]
 
 
 class Furnisher:
-    def __init__(self, room: Room, rng: Random) -> None:
+    def __init__(self, room: Room, shapes: Shapes, rng: Random) -> None:
         self.space, self.room, self.rng = Space(room), room, rng
-        self._walls = room.walls
+        self._walls, self._shapes = room.walls, shapes
         self._finish = rng.randrange(FINISH_COUNT)
 
     def against_wall(
@@ -192,7 +193,7 @@ class Furnisher:
                 if piece.category == category:
                     return piece.placement.shape, piece.placement.finish
         finish = self._finish if category in _MATCHING else self.rng.randrange(FINISH_COUNT)
-        return self.rng.randrange(shape_count(category)), finish
+        return self.rng.choice(shapes_in(category, self._shapes)), finish
 
 
 _IN_SETS = {"chair", "stool", "nightstand", "plate", "wine_glass", "office_chair", "table_lamp"}

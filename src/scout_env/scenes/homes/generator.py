@@ -3,43 +3,20 @@
 import math
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
 from scout_env.scenes.homes.blocks import Block
 from scout_env.scenes.homes.clutter import add_clutter
 from scout_env.scenes.homes.furnisher import Furnisher
 from scout_env.scenes.homes.furniture import RECIPES, Steps
-from scout_env.scenes.homes.layout import Layout, Room, RoomKind, Spot
+from scout_env.scenes.homes.kinds import HomeKind, Shapes
+from scout_env.scenes.homes.layout import Layout, Room, Spot
 from scout_env.scenes.homes.rooms import lay_out_rooms
 from scout_env.scenes.homes.space import Space
+from scout_env.scenes.scene import OFFICIAL_CAMERA_BOUNDS
 
-
-class HomeKind(NamedTuple):
-    rooms: tuple[RoomKind, ...]
-    target_count: int
-
-
-def _times(count: int, *rooms: RoomKind, target_count: int = 40) -> list[HomeKind]:
-    return [HomeKind(rooms, target_count)] * count
-
-
-HOME_KINDS = (
-    *_times(10, "kitchen"),
-    *_times(10, "living_room"),
-    *_times(6, "bedroom", target_count=35),
-    *_times(6, "bathroom", target_count=35),
-    *_times(8, "office"),
-    *_times(6, "living_room", "kitchen"),
-    *_times(5, "bedroom", "bathroom"),
-    *_times(4, "living_room", "office"),
-    *_times(7, "living_room", "kitchen", "bedroom"),
-    *_times(5, "living_room", "bedroom", "bathroom"),
-    *_times(4, "kitchen", "office", "bathroom"),
-    *_times(9, "living_room", "kitchen", "bedroom", "bathroom"),
-)
-"""The mix of the 80 fixed homes, which training homes are drawn from too."""
-
-_MAX_REACH_M = 9.0
+_MAX_REACH_M, _REACH_PER_ROOM_M = 9.0, 1.25
+"""From the start to any target: in up to four rooms, and for each room more."""
+_MAX_EXTENT_M = OFFICIAL_CAMERA_BOUNDS[1][0]
 _CAMERA_ROOM_M = 0.7
 
 
@@ -51,15 +28,16 @@ def generate_layout(kind: HomeKind, rng: Random) -> Layout:
 
 def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
     bare = lay_out_rooms(kind.rooms, rng)
-    begun = [each for room in bare if (each := _begin_room(room, rng))]
+    begun = [each for room in bare if (each := _begin_room(room, kind.shapes, rng))]
     if len(begun) < len(bare):
         return None
     rooms = [furnisher for furnisher, _ in begun]
-    furniture_share = rng.uniform(0.38, 0.45) + 0.05 * (len(rooms) - 1)
+    furniture_share = rng.uniform(0.38, 0.45) + 0.05 * (min(len(rooms), 4) - 1)
     _add_furniture(rooms, [steps for _, steps in begun], furniture_share * kind.target_count)
+    _thin_out(rooms, kind.target_count, rng)
     if not add_clutter(rooms, kind.target_count, rng.uniform(0.42, 0.54), rng):
         return None
-    if not (start := _find_start(rooms, rng)):
+    if not (start := _find_start(rooms, rng)) or not all(map(_is_in_bounds, bare)):
         return None
     # Shuffled, so that neither the inventory's order nor an id's number tells where a thing is.
     placements = [piece.placement for room in rooms for piece in room.space.pieces]
@@ -67,10 +45,10 @@ def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
     return Layout(bare, tuple(placements), start)
 
 
-def _begin_room(room: Room, rng: Random) -> tuple[Furnisher, Steps] | None:
+def _begin_room(room: Room, shapes: Shapes, rng: Random) -> tuple[Furnisher, Steps] | None:
     """The room with what it cannot do without, and the rest of its recipe."""
     for _ in range(8):
-        furnisher = Furnisher(room, rng)
+        furnisher = Furnisher(room, shapes, rng)
         steps = RECIPES[room.kind](furnisher)
         if next(steps):
             return furnisher, steps
@@ -84,18 +62,31 @@ def _add_furniture(rooms: Sequence[Furnisher], recipes: list[Steps], enough: flo
             recipes.append(recipe)
 
 
+def _thin_out(rooms: Sequence[Furnisher], count: int, rng: Random) -> None:
+    """A room loses its last piece first, since nothing rests on that."""
+    spaces = [room.space for room in rooms]
+    while sum(len(space.pieces) for space in spaces) > count:
+        rng.shuffle(spaces)
+        max(spaces, key=lambda space: len(space.pieces)).pieces.pop()
+
+
+def _is_in_bounds(room: Room) -> bool:
+    return max(-room.west, -room.south, room.east, room.north) < _MAX_EXTENT_M
+
+
 def _find_start(rooms: Sequence[Furnisher], rng: Random) -> tuple[float, float, float] | None:
     """Where a person could stand in one of the rooms: of several, that with most in view."""
     everything = [piece.spot for room in rooms for piece in room.space.pieces]
     space = rng.choice(rooms).space
     room, starts = space.room, []
+    reach_m = _MAX_REACH_M + _REACH_PER_ROOM_M * max(len(rooms) - 4, 0)
     for _ in range(30):
         x = round(rng.uniform(room.west, room.east), 3)
         y = round(rng.uniform(room.south, room.north), 3)
         person = Block(Spot(x, y, 0), (_CAMERA_ROOM_M, _CAMERA_ROOM_M, 2), z=0.1)
         if not (person.is_inside(room, 0) and space.is_free(person)):
             continue
-        if all(math.hypot(spot.x - x, spot.y - y) < _MAX_REACH_M for spot in everything):
+        if all(math.hypot(spot.x - x, spot.y - y) < reach_m for spot in everything):
             inwards_deg = math.degrees(math.atan2(room.middle.y - y, room.middle.x - x))
             starts.append((x, y, round(inwards_deg / 45) * 45 % 360))
     return max(starts, key=lambda start: _count_in_view(space, *start), default=None)

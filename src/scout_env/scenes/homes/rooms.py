@@ -17,13 +17,17 @@ SIZES_M: dict[RoomKind, tuple[tuple[float, float], tuple[float, float]]] = {
 }
 _DOOR_WIDTH_M = 0.86
 _CORNER_M = 0.25
+_PATIENCE = 200
+"""After so many tries a bathroom may lead to another room: a home may have no other wall left."""
 
 
 def lay_out_rooms(kinds: Sequence[RoomKind], rng: Random) -> tuple[Room, ...]:
     width, depth = _pick_size(kinds[0], rng)
     rooms = [Room(kinds[0], -width / 2, -depth / 2, width / 2, depth / 2, rng.randrange(120))]
+    tries = 0
     while len(rooms) < len(kinds):
-        _try_to_add_room(rooms, kinds[len(rooms)], rng)
+        _try_to_add_room(rooms, kinds[len(rooms)], rng, via_bathroom=tries > _PATIENCE)
+        tries += 1
     _add_outer_opening(rooms, 0, "door", _DOOR_WIDTH_M, rng)
     for index, kind in enumerate(kinds):
         for _ in range(rng.choice((1, 2)) if kind == "living_room" else 1):
@@ -37,7 +41,7 @@ def _pick_size(kind: RoomKind, rng: Random) -> tuple[float, float]:
     return (longer, shorter) if rng.random() < 0.5 else (shorter, longer)
 
 
-def _try_to_add_room(rooms: list[Room], kind: RoomKind, rng: Random) -> None:
+def _try_to_add_room(rooms: list[Room], kind: RoomKind, rng: Random, via_bathroom: bool) -> None:
     """Behind a wall of some room, flush with one of its ends."""
     index, side = rng.choice([0, rng.randrange(len(rooms))]), rng.randrange(4)
     host, wall = rooms[index], rooms[index].walls[side]
@@ -49,7 +53,9 @@ def _try_to_add_room(rooms: list[Room], kind: RoomKind, rng: Random) -> None:
         round(v, 3) for v in (x - half_w, y - half_d, x + half_w, y + half_d)
     )
     room = Room(kind, west, south, east, north, rng.randrange(120))
-    if host.kind == "bathroom" or any(_outline(room).overlaps(_outline(each)) for each in rooms):
+    if host.kind == "bathroom" and not via_bathroom:
+        return
+    if any(_outline(room).overlaps(_outline(each)) for each in rooms):
         return
     width = 1.4 if {host.kind, kind} == {"living_room", "kitchen"} else _DOOR_WIDTH_M
     # Near a corner, a doorway leaves the most wall for furniture.

@@ -1,4 +1,4 @@
-"""The homes of the `rooms` and `train` suites."""
+"""The homes of the suites and of orders."""
 
 from collections import Counter
 from dataclasses import replace
@@ -9,9 +9,11 @@ from random import Random
 from pydantic import TypeAdapter
 
 from scout_env.scenes.homes.catalog import model
-from scout_env.scenes.homes.generator import HOME_KINDS, HomeKind, generate_layout
+from scout_env.scenes.homes.generator import generate_layout
+from scout_env.scenes.homes.kinds import HOME_KINDS, HomeKind
 from scout_env.scenes.homes.layout import Layout
 from scout_env.scenes.homes.lighting import DAYLIGHT
+from scout_env.scenes.homes.order import Homes, kinds_in
 from scout_env.scenes.homes.shell import build_shell
 from scout_env.scenes.lights import PointLight
 from scout_env.scenes.scene import Scene
@@ -31,13 +33,22 @@ def fixed_layout(index: int, suite: str = "rooms") -> Layout:
     """`rooms` is stored, so that the generator may change and its ground truth may not."""
     if suite == "rooms":
         return _fixed_layouts()[index]
-    return generate_layout(fixed_kind(index), Random(f"{suite} {index}"))
+    kind = fixed_kind(index)._replace(shapes="unseen" if suite == "unseen" else "all")
+    return generate_layout(kind, Random(f"{suite} {index}"))
 
 
 def train_layout(seed: int) -> Layout:
     # The fixed homes were drawn from streams of another name, so no seed leads to one.
     rng = Random(f"train {seed}")
     return generate_layout(rng.choice(HOME_KINDS), rng)
+
+
+def ordered_kind(order: Homes, seed: int) -> HomeKind:
+    return Random(f"kind {order.home_name(seed)}").choice(kinds_in(order))
+
+
+def ordered_layout(order: Homes, seed: int) -> Layout:
+    return generate_layout(ordered_kind(order, seed), Random(order.home_name(seed)))
 
 
 def build_home(name: str, layout: Layout) -> Scene:

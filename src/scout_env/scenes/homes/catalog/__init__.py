@@ -34,6 +34,12 @@ from scout_env.scenes.homes.catalog import (  # noqa: F401
     wall_hangings,
 )
 from scout_env.scenes.homes.catalog.models import Model, Support
-from scout_env.scenes.homes.catalog.registry import FINISH_COUNT, categories, model, shape_count
+from scout_env.scenes.homes.catalog.registry import (
+    FINISH_COUNT,
+    categories,
+    model,
+    shape_count,
+    shapes_in,
+)
 
-__all__ = ["FINISH_COUNT", "Model", "Support", "categories", "model", "shape_count"]
+__all__ = ["FINISH_COUNT", "Model", "Support", "categories", "model", "shape_count", "shapes_in"]

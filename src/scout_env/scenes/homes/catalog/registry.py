@@ -9,6 +9,7 @@ from typing import TypeAlias, TypeVar
 
 from scout_env.errors import InputError
 from scout_env.scenes.homes.catalog.models import Model
+from scout_env.scenes.homes.kinds import Shapes
 from scout_env.scenes.homes.kit import Part, join
 
 FINISH_COUNT = 4
@@ -71,6 +72,15 @@ def shape_count(category: str) -> int:
         nearest = ", ".join(get_close_matches(category, _BUILDERS, cutoff=0))
         raise InputError(f"no category is called {category!r}; the nearest are {nearest}")
     return len(_BUILDERS[category])
+
+
+@cache
+def shapes_in(category: str, split: Shapes) -> tuple[int, ...]:
+    """One shape of every category is unseen, so both splits have all categories."""
+    # Among the first three, which every category has, so that a new shape leaves it as it is.
+    unseen = zlib.crc32(category.encode()) % 3
+    shapes = range(shape_count(category))
+    return tuple(n for n in shapes if split in ("all", "unseen" if n == unseen else "seen"))
 
 
 @cache

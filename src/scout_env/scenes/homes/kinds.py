@@ -1,0 +1,74 @@
+"""Which rooms go together in a home, and how many targets they hold."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations_with_replacement
+from typing import Literal, NamedTuple, TypeAlias
+
+from scout_env.scenes.homes.layout import RoomKind
+
+Shapes: TypeAlias = Literal["all", "seen", "unseen"]
+
+MAX_ROOMS = 8
+MOST_TARGETS: dict[RoomKind, int] = {
+    "living_room": 45,
+    "kitchen": 45,
+    "bedroom": 35,
+    "office": 40,
+    "bathroom": 30,
+}
+"""What a room usually holds, with either split of the shapes. Rooms are built in this order."""
+_LUCKY_TARGETS = 5
+"""A home is drawn again until it is full, so it may be a little fuller than is usual."""
+
+
+class HomeKind(NamedTuple):
+    rooms: tuple[RoomKind, ...]
+    target_count: int
+    shapes: Shapes = "all"
+
+
+def _times(count: int, *rooms: RoomKind, target_count: int = 40) -> list[HomeKind]:
+    return [HomeKind(rooms, target_count)] * count
+
+
+HOME_KINDS = (
+    *_times(10, "kitchen"),
+    *_times(10, "living_room"),
+    *_times(6, "bedroom", target_count=35),
+    *_times(6, "bathroom", target_count=35),
+    *_times(8, "office"),
+    *_times(6, "living_room", "kitchen"),
+    *_times(5, "bedroom", "bathroom"),
+    *_times(4, "living_room", "office"),
+    *_times(7, "living_room", "kitchen", "bedroom"),
+    *_times(5, "living_room", "bedroom", "bathroom"),
+    *_times(4, "kitchen", "office", "bathroom"),
+    *_times(9, "living_room", "kitchen", "bedroom", "bathroom"),
+)
+"""The mix of the 80 fixed homes, which training homes are drawn from too."""
+
+_EXTRA_ROOMS: tuple[RoomKind, ...] = ("bedroom", "office", "bathroom")
+
+
+@cache
+def usual_homes(room_count: int) -> tuple[HomeKind, ...]:
+    """Those of the fixed mix. Larger homes are its largest with more rooms."""
+    largest = HOME_KINDS[-1].rooms
+    if room_count <= len(largest):
+        return tuple(kind for kind in HOME_KINDS if len(kind.rooms) == room_count)
+    extras = combinations_with_replacement(_EXTRA_ROOMS, room_count - len(largest))
+    modest = (rooms for rooms in extras if max(map(rooms.count, rooms)) <= 2)
+    return tuple(home_of((*largest, *rooms)) for rooms in modest)
+
+
+def home_of(rooms: Sequence[RoomKind]) -> HomeKind:
+    """With as many targets as a fixed home has, and ten more for each room past four."""
+    in_order = tuple(sorted(rooms, key=list(MOST_TARGETS).index))
+    counts = {kind.rooms: kind.target_count for kind in HOME_KINDS}
+    return HomeKind(in_order, counts.get(in_order, max(40, 10 * len(rooms))))
+
+
+def room_for(rooms: Sequence[RoomKind]) -> int:
+    """The most targets that may be ordered for these rooms."""
+    return sum(MOST_TARGETS[kind] for kind in rooms) + _LUCKY_TARGETS
