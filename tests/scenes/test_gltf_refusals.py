@@ -56,6 +56,13 @@ def test_an_unknown_alpha_mode(read):
         read(gltf)
 
 
+def test_an_official_file_names_a_faulty_part_that_it_uses(official):
+    gltf = Gltf()
+    gltf.node["mesh"] = -1
+    with refused(r"node 0\.mesh: .*greater than or equal to 0"):
+        official(gltf)
+
+
 def test_an_official_node_that_is_its_own_child(official):
     gltf = Gltf()
     gltf.node["children"] = [0]

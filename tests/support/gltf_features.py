@@ -247,6 +247,20 @@ def sparse():
     return dome
 
 
+def with_unused(kind, part):
+    dome = Dome().map()
+    dome.add(kind, part)
+    return dome
+
+
+def with_text(old, new):
+    """Its JSON has `new` in place of the last `old`."""
+    dome = Dome().edit("node", name="wall")
+    text = dome._text
+    dome._text = lambda buffer: new.join(text(buffer).rsplit(old, 1))
+    return dome
+
+
 def spoilt(values, value):
     values = values.copy()
     values[14] = value
@@ -450,6 +464,22 @@ FEATURES = {
     "short colour": lambda: Dome().edit("pbr", baseColorFactor=[1, 0, 0]),
     "long emission": lambda: Dome().edit("surface", emissiveFactor=[0.2, 0, 0, 1]),
     "mesh with no primitives": with_a_bare_mesh,
+    "version 2": lambda: Dome().edit("json", asset={"version": "2"}),
+    "name in Latin-1": lambda: with_text(b"wall", b"caf\xe9"),
+    "padded with zeros": lambda: with_text(b"}", b"}\0\0\0"),
+    "empty matrix": lambda: Dome().edit("node", matrix=[], translation=[0.5, 0, 0]),
+    "short translation": lambda: Dome().edit("node", translation=[0.5, 0]),
+    "null scale": lambda: Dome().edit("node", scale=None, translation=[0.5, 0, 0]),
+    "null mode": lambda: Dome().edit("primitive", mode=None),
+    "null stride": lambda: Dome().last("bufferViews", byteStride=None),
+    "null wrapping": lambda: Dome().map().sampled(wrapS=None),
+    "faulty unused node": lambda: with_unused("nodes", {"mesh": "none"}),
+    "faulty unused mesh": lambda: with_unused("meshes", {"primitives": [{}]}),
+    "faulty unused accessor": lambda: with_unused("accessors", {}),
+    "faulty unused buffer view": lambda: with_unused("bufferViews", {}),
+    "signed indices": lambda: Dome().last("accessors", componentType=5122),
+    "uvs of three numbers": lambda: Dome(TEXCOORD_0=np.column_stack([UVS, _X])).map(),
+    "tangents of three numbers": lambda: Dome(TANGENT=TANGENTS[:, :3]),
     "too few normals": lambda: Dome(NORMAL=NORMALS[:30]),
     "too few uvs": lambda: Dome(TEXCOORD_0=UVS[:30]).map(),
     "too few tangents": lambda: Dome(TANGENT=TANGENTS[:30]).map("normal"),

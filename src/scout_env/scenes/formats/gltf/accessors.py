@@ -33,9 +33,9 @@ def as_floats(values: NDArray[Any], normalized: bool) -> Floats:
 def read_indices(asset: Asset, index: int) -> Ints:
     """(count,), unsigned."""
     values = _read(asset, index, width=1)
-    if values.dtype.kind != "u":
-        raise InputError(f"accessor {index} holds indices, so must be unsigned, not {values.dtype}")
-    return values[:, 0]
+    if values.dtype.kind == "f":
+        raise InputError(f"accessor {index} holds indices, so must have integers, not floats")
+    return values[:, 0].view(f"<u{values.itemsize}")
 
 
 def _read(asset: Asset, index: int, width: int) -> NDArray[Any]:

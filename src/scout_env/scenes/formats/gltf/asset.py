@@ -98,4 +98,6 @@ def _glb_chunks(data: bytes) -> dict[bytes, memoryview]:
         rest = rest[size:]
     if b"JSON" not in chunks:
         raise InputError("it is corrupt: it has no JSON chunk")
-    return chunks
+    # Some exporters pad with zeros, or write names in another encoding. We read no name.
+    text = bytes(chunks[b"JSON"]).rstrip(b"\0").decode(errors="replace")
+    return chunks | {b"JSON": memoryview(text.encode())}

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import (
+    AliasPath,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+)
 from pydantic.alias_generators import to_camel
 
 from scout_env.errors import InputError
@@ -20,7 +28,11 @@ def item(items: Sequence[Item], index: int, kind: str) -> Item:
     """Follows one of the indices by which the parts of a document refer to each other."""
     if index >= len(items):
         raise InputError(f"it refers to {kind} {index}, but has only {len(items)}")
-    return items[index]
+    if isinstance(found := items[index], ValidationError):  # See `OfficialDocument`.
+        problem = found.errors()[0]
+        where = ".".join(map(str, [f"{kind} {index}", *problem["loc"]]))
+        raise InputError(f"{where}: {problem['msg']}")
+    return found
 
 
 def _in_extension(*path: str) -> Any:

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.formats.gltf.accessors import TYPES
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.nodes import IDENTITY, Placement, node_to_parent, placements
 from scout_env.scenes.formats.gltf.official.axes import Axes, derived_axes, face_normals
@@ -15,6 +16,7 @@ from scout_env.scenes.formats.gltf.schema import Document, Node, Primitive, item
 from scout_env.scenes.formats.poses import scaling
 from scout_env.scenes.mesh import Mesh, unit
 
+_WIDTHS = {kind: width for width, kind in TYPES.items()}
 _STILL_WITHIN = 0.01
 """A node whose matrix is so near the identity is not moved at all."""
 _MOST_REPEATS = 10_000
@@ -47,9 +49,15 @@ class OfficialLook:
         def turned(directions: Floats) -> Floats:
             return unit(directions @ _inverse(linear)) if moved else directions
 
+        def attribute(name: str, width: int) -> Floats:
+            """Assimp drops numbers that are to spare, and takes missing ones for 0."""
+            kind = item(self._asset.document.accessors, names[name], "accessor").type
+            values = stored.values(names[name], _WIDTHS.get(kind, width))[:, :width]
+            return np.pad(values, [(0, 0), (0, width - values.shape[1])])
+
         # SAPIEN refuses a file with no set 0, yet some THOR files are said to have only set 1.
         first_set = min((name for name in names if name.startswith("TEXCOORD")), default=None)
-        uvs = stored.values(names[first_set], 2) if first_set else np.zeros((len(vertices), 2))
+        uvs = attribute(first_set, 2) if first_set else np.zeros((len(vertices), 2))
         if "NORMAL" in names:
             given = stored.values(names["NORMAL"], 3)
             normals = turned(given)
@@ -57,7 +65,7 @@ class OfficialLook:
             normals = face_normals(vertices, triangles)
         material, tiling = self._materials[placement.primitive.material]
         if "NORMAL" in names and "TANGENT" in names:
-            along, signs = np.split(stored.values(names["TANGENT"], 4), [3], axis=1)
+            along, signs = np.split(attribute("TANGENT", 4), [3], axis=1)
             axes = Axes(normals, turned(along), turned(np.cross(given, along) * signs))
         elif first_set:
             axes = derived_axes(vertices, normals, uvs, triangles, bool(material.normal_texture))

@@ -41,10 +41,11 @@ class Textures:
             return None
         srgb_slot = slot in _SRGB_SLOTS
         first_as_srgb = self._first_used_as_srgb.setdefault(image, srgb_slot)
-        apart = slot == "metallic_roughness_texture"  # SAPIEN loads a copy of its own for this.
-        key = image, srgb_slot, apart
+        # For this slot SAPIEN loads the image again, as linear RGBA.
+        as_rgba = slot == "metallic_roughness_texture"
+        key = image, srgb_slot, as_rgba
         if key not in self._made:
-            self._made[key] = self._load(image, first_as_srgb and not apart, srgb_slot, apart)
+            self._made[key] = self._load(image, first_as_srgb and not as_rgba, srgb_slot, as_rgba)
         return self._made[key]
 
     def _load(self, image: int, srgb: bool, srgb_slot: bool, as_rgba: bool) -> Texture:
