@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from support.toys import START, to_world, toy_scene
 
+from scout_env import wrappers
 from scout_env.scenes.pool import ScenePool
 
-SMALL = {"action_mode": "arrays", "image_size": 36, "render_size": 36, "max_turns": 5, "threads": 1}
+SMALL = {"image_size": 36, "render_size": 36, "max_turns": 5, "threads": 1}
 
 
 def _scene_of_boxes(_pool, name):
@@ -28,12 +29,29 @@ def make(monkeypatch):
     """Makes a single env, or with `num_envs` a vector env, in `scene` if one is given."""
     made = []
 
-    def make(scene=None, **arguments):
+    def make(scene=None, explore=False, **arguments):
         monkeypatch.setattr(ScenePool, "load", (lambda *_: scene) if scene else _scene_of_boxes)
         factory = gym.make_vec if "num_envs" in arguments else gym.make
-        made.append(factory("scout_env:SpatialScout-v0", **SMALL | arguments))
+        if explore:
+            made.append(factory("SpatialScoutExplore-v0", **SMALL | arguments))
+        else:
+            made.append(factory("SpatialScout-v0", **SMALL | {"action_mode": "arrays"} | arguments))
         return made[-1]
 
     yield make
     for env in made:
         env.close()
+
+
+@pytest.fixture(params=["boxes", "explore"])
+def make_trainable(request, make):
+    """Makes each kind of env that has only `Box`es to observe, and one array for an action."""
+
+    def make_trainable(**arguments):
+        if request.param == "explore":
+            return make(explore=True, **arguments)
+        module = wrappers.vector if "num_envs" in arguments else wrappers
+        env = module.TrainingReward(make(**arguments), measure="distance", dense=True)
+        return module.FlatObservations(module.FlatActions(env), boxes=True)
+
+    return make_trainable

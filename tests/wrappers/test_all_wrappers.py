@@ -23,6 +23,8 @@ STACK = [
     ("FlatObservations", {}),
 ]
 
+BOXES = [*STACK[:-1], ("FlatObservations", {"boxes": True})]
+
 
 def wrap(env, stack=STACK):
     module = wrappers if isinstance(env, gym.Env) else wrappers.vector
@@ -44,6 +46,14 @@ def is_tensor(value):
     return type(value).__module__ == "torch"
 
 
+def halved(image, view):
+    return image[::2, ::2]
+
+
+def moods(env, slots):
+    return {"mood": slots % 2}
+
+
 def test_the_exported_names():
     assert wrappers.__all__ == sorted([*OTHERS, "Chat", "StepListener", *NAMES, "vector"])
     assert wrappers.vector.__all__ == sorted([*OTHERS, *NAMES])
@@ -55,7 +65,7 @@ def test_importing_them_loads_no_torch():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("stack", [STACK, STACK[::-1]], ids=["labels outside", "labels inside"])
+@pytest.mark.parametrize("stack", [STACK, STACK[::-1], BOXES], ids=["flat", "labels", "boxes"])
 @pytest.mark.parametrize("output", OUTPUTS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_the_vector_wrappers_equal_a_sync_vector_env_of_the_single_ones(make, mode, output, stack):
@@ -92,6 +102,48 @@ def test_labels_leave_gymnasiums_statistics_as_they_are_in_same_step_mode(make):
     envs.reset(seed=0)
     infos = [envs.step(np.zeros(envs.action_space.shape))[4] for _ in range(10)]
     assert [info["episode"]["l"].tolist() for info in infos if "episode" in info] == [[5, 5]] * 2
+
+
+@pytest.mark.parametrize(
+    "stack",
+    [
+        [("FlatObservations", {})],
+        [("FlatObservations", {"boxes": True})],
+        [("PrivilegedLabels", {})],
+        [("PrivilegedLabels", {}), ("TransformFrames", {"f": halved, "size": (18, 18)})],
+        [("TransformFrames", {"f": halved, "size": (18, 18)})],
+        [("AddObservations", {"spaces": {"mood": gym.spaces.Discrete(2)}, "observe": moods})],
+        [("ViewPlanning", {"keep": ["rgb", "budget"]})],
+        [("ViewPlanning", {"keep": ["rgb", "budget"]}), ("PrivilegedLabels", {})],
+    ],
+    ids=lambda stack: "+".join(name for name, _ in stack),
+)
+def test_the_keys_are_in_the_order_of_the_space(make, stack):
+    budgets = {"max_turns": 4, "max_images": 2}
+    env = wrap(make(**budgets), stack)
+    envs = wrap(make(num_envs=2, autoreset_mode="SameStep", **budgets), stack)
+    seen = [env.reset(seed=0)[0], env.step(env.action_space.sample())[0], envs.reset(seed=0)[0]]
+    finals = []
+    for _ in range(4):
+        obs, *_, info = envs.step(envs.action_space.sample())
+        seen.append(obs)
+        finals += [each for each in info.get("final_obs", ()) if each]
+    assert finals
+    assert list(envs.single_observation_space) == list(env.observation_space)
+    assert {tuple(obs) for obs in seen + finals} == {tuple(env.observation_space)}
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_every_vector_wrapper_tells_the_autoreset_mode(make, mode, tmp_path):
+    needed = {
+        "AddObservations": {"spaces": {"mood": gym.spaces.Discrete(2)}, "observe": moods},
+        "Record": {"out": tmp_path},
+        "TransformFrames": {"f": halved},
+    }
+    for name in wrappers.vector.__all__:
+        envs = make(num_envs=1, autoreset_mode=mode, max_images=2)
+        envs = gym.wrappers.vector.ClipReward(envs, 0, 1)  # It hides the env's own attribute.
+        assert wrap(envs, [(name, needed.get(name, {}))]).autoreset_mode is mode
 
 
 def test_a_single_env_gives_tensors_with_torch_output(make):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.toys import CENTRES, START, pixel_of, to_task, to_world, toy_scene
+from support.toys import CENTRES, START, box_object, pixel_of, to_task, to_world, toy_scene
 
 from scout_env import TOOLS, ScoutError, wrappers
 from scout_env.task.episodes import Episodes
@@ -68,6 +68,32 @@ def test_the_camera_slides_along_its_bounds(make):
     env.reset(seed=0)
     obs, *_ = env.step(action_of(env, (1,)))
     np.testing.assert_allclose(to_world(obs["pose"][:3, 3]), (1, 0.2, 1.45), atol=1e-5)
+
+
+def test_a_solid_camera_stops_at_a_wall_and_slides_along_its_heights(make):
+    (wall,) = box_object("wall", (0, 0, 0), (0.1, 99, 99)).meshes
+    wall = replace(wall, vertices=wall.vertices + np.float32([2.05, 0, 0]))
+    scene = replace(toy_scene(), stage=(wall,))
+    envs = wrappers.vector.FlatActions(make(scene, num_envs=16, camera="solid", max_turns=40))
+    envs.reset(seed=0)
+    episodes, rng = envs.unwrapped.episodes, np.random.default_rng(0)
+    low, high = START.position[2] - 1.2, START.position[2] + 0.6
+    stops, heights = 0, []
+    for _ in range(30):
+        actions = rng.uniform(-0.57, 0.57, envs.action_space.shape)  # No move is over 1 m.
+        yaw, (forward, right, up) = np.radians(episodes.yaw_deg), actions[:, :3].T
+        level = (forward - 1j * right) * np.exp(1j * yaw)
+        wished = episodes.position + np.column_stack([level.real, level.imag, up])
+        wished[:, 2] = wished[:, 2].clip(low, high)
+        obs, *_ = envs.step(actions)
+        assert not (np.delete(obs["tool_status"], TRIANGULATE, axis=1) == ERROR).any()
+        clear = wished[:, 0] < 1.5
+        np.testing.assert_allclose(episodes.position[clear], wished[clear], atol=1e-6)
+        assert (episodes.position[:, 0] < 2).all()
+        stops += np.count_nonzero(wished[:, 0] > 2)
+        heights += episodes.position[:, 2].tolist()
+    assert stops > 3
+    assert (min(heights), max(heights)) == pytest.approx((low, high))
 
 
 @pytest.mark.parametrize("reach", [(15, 15, 15), (0.4, 0.3, 0.2), (0, 2, 0)])

@@ -6,13 +6,14 @@ from typing import Any, TypeAlias
 import gymnasium as gym
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from scout_env.arrays import Ints
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.listeners import StepListener
 from scout_env.errors import InputError
+from scout_env.wrappers.base import BaseVectorWrapper
 from scout_env.wrappers.checks import (
     AnyEnv,
     Observation,
@@ -46,14 +47,14 @@ class AddObservations(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
         observation, info = self.env.reset(seed=seed, options=options)
-        return observation | self._entries.of_slot(0), info
+        return _merged(observation, self._entries.of_slot(0)), info
 
     def step(self, action: Any) -> tuple[Observation, Any, bool, bool, Info]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        return observation | self._entries.of_slot(0), reward, terminated, truncated, info
+        return _merged(observation, self._entries.of_slot(0)), reward, terminated, truncated, info
 
 
-class VectorAddObservations(VectorWrapper[Any, Any, Any, Any, Any]):
+class VectorAddObservations(BaseVectorWrapper):
     """`AddObservations` for the vector env. In same-step mode, `final_obs` gets the entries too."""
 
     def __init__(
@@ -73,14 +74,14 @@ class VectorAddObservations(VectorWrapper[Any, Any, Any, Any, Any]):
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
         observations, info = self.env.reset(seed=seed, options=options)
-        return observations | self._entries.of(np.arange(self.num_envs)), info
+        return _merged(observations, self._entries.of(np.arange(self.num_envs))), info
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
         observations, rewards, terminated, truncated, info = self.env.step(actions)
         for slot in rows_with(info, "final_obs").tolist():
-            info["final_obs"][slot] = info["final_obs"][slot] | self._entries.last.pop(slot)
+            info["final_obs"][slot] = _merged(info["final_obs"][slot], self._entries.last.pop(slot))
         added = self._entries.of(np.arange(self.num_envs))
-        return observations | added, rewards, terminated, truncated, info
+        return _merged(observations, added), rewards, terminated, truncated, info
 
 
 class _Entries(StepListener):
@@ -123,3 +124,7 @@ class _Entries(StepListener):
 
 def _joined(env: AnyEnv, spaces: Spaces, wrapper: str) -> gym.spaces.Dict:
     return gym.spaces.Dict(observation_entries(env, wrapper) | dict(spaces))
+
+
+def _merged(observation: Observation, added: Observation) -> Observation:
+    return dict(sorted((observation | added).items()))  # As a `Dict` space sorts its keys.

@@ -15,7 +15,7 @@ from scout_env.chat.options import ChatOptions, FilePath, MarkScale
 from scout_env.chat.replies import Message, read_reply, text_of
 from scout_env.envs.listeners import StepListener
 from scout_env.errors import InputError
-from scout_env.wrappers.checks import observation_entries, single_base
+from scout_env.wrappers.checks import observation_entries, require_mapping_task, single_base
 from scout_env.wrappers.infos import Info
 
 _IMAGE = None
@@ -57,6 +57,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
             keep_images=keep_images,
         )
         self._base = base = single_base(env, "Chat")
+        require_mapping_task(base, "Chat")
         if (base.config.action_mode, base.config.output) != ("calls", "numpy"):
             raise InputError('Chat needs an env with action_mode="calls" and output="numpy".')
         observation_entries(env, "Chat", "rgb", "radius", "budget")

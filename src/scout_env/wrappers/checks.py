@@ -7,6 +7,7 @@ from gymnasium.vector import VectorEnv
 
 from scout_env.arrays import Floats
 from scout_env.envs.base import BaseEnv
+from scout_env.envs.explore.env import ExploreEnv, ExploreVectorEnv
 from scout_env.envs.output import to_numpy
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.vector import ScoutVectorEnv
@@ -47,7 +48,16 @@ def observation_entries(env: AnyEnv, wrapper: str, *needed: str) -> dict[str, gy
     return dict(space.spaces)
 
 
+def require_mapping_task(base: BaseEnv, wrapper: str) -> None:
+    if isinstance(base, ExploreEnv | ExploreVectorEnv):
+        raise InputError(
+            f"{wrapper} needs tools and a map, and SpatialScoutExplore-v0 has neither. "
+            "Leave the wrapper out, or use SpatialScoutTrain-v0."
+        )
+
+
 def require_array_actions(base: BaseEnv, env: AnyEnv, wrapper: str) -> None:
+    require_mapping_task(base, wrapper)
     if base.config.action_mode != "arrays":
         raise InputError(f'{wrapper} needs an env made with action_mode="arrays".')
     if not isinstance(env.action_space, gym.spaces.Dict):

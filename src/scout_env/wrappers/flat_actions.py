@@ -17,6 +17,7 @@ from scout_env.task.camera import level_step
 from scout_env.task.episodes import UNUSED_VIEW
 from scout_env.task.rules import MAX_MOVE_M, MAX_PITCH_DEG, MAX_ROTATION_DEG
 from scout_env.task.triangulation import has_baseline
+from scout_env.wrappers.base import BaseVectorWrapper
 from scout_env.wrappers.checks import (
     AnyEnv,
     checked_action,
@@ -55,7 +56,7 @@ class FlatActions(gym.ActionWrapper[Any, Any, Any], RecordConstructorArgs):
         return {key: rows[0] for key, rows in turn._asdict().items()}
 
 
-class VectorFlatActions(VectorActionWrapper[Any, Any, Any, Any]):
+class VectorFlatActions(BaseVectorWrapper, VectorActionWrapper[Any, Any, Any, Any]):
     """`FlatActions` for the vector env."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any], *, allow_finish: bool = False) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector import VectorEnv
 
 from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
@@ -19,6 +19,7 @@ from scout_env.records.format import Run
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.run_folder import describe_run, folder_names, join_run
 from scout_env.task.parsing import quote
+from scout_env.wrappers.base import BaseVectorWrapper
 from scout_env.wrappers.checks import single_base, vector_base
 
 
@@ -52,7 +53,7 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         super().close()
 
 
-class VectorRecord(VectorWrapper[Any, Any, Any, Any, Any]):
+class VectorRecord(BaseVectorWrapper):
     """`Record` for the vector env."""
 
     def __init__(

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import gymnasium as gym
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector import VectorEnv
 
 from scout_env.arrays import Floats, Ints
 from scout_env.envs.base import BaseEnv
@@ -14,7 +14,8 @@ from scout_env.errors import InputError
 from scout_env.task.episodes import End
 from scout_env.task.parsing import quote
 from scout_env.task.scoring import best_matching_sums, nearest_matching, pair_distances, pair_ious
-from scout_env.wrappers.checks import single_base, vector_base
+from scout_env.wrappers.base import BaseVectorWrapper
+from scout_env.wrappers.checks import require_mapping_task, single_base, vector_base
 from scout_env.wrappers.infos import Info
 
 Measure: TypeAlias = Literal["iou", "distance"]
@@ -60,7 +61,7 @@ class TrainingReward(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         return observation, reward, terminated, truncated, info
 
 
-class VectorTrainingReward(VectorWrapper[Any, Any, Any, Any, Any]):
+class VectorTrainingReward(BaseVectorWrapper):
     """`TrainingReward` for the vector env."""
 
     def __init__(
@@ -92,6 +93,7 @@ class _Ledger(StepListener):
         require_finish: bool,
         half_value_m: float,
     ) -> None:
+        require_mapping_task(base, "TrainingReward")
         if measure not in get_args(Measure):
             raise InputError(f'measure is "iou" or "distance", not {quote(measure)}.')
         if not isinstance(half_value_m, int | float | np.floating) or not 0 < half_value_m < np.inf:

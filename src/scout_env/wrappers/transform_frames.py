@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from scout_env.envs.base import BaseEnv
@@ -14,6 +14,7 @@ from scout_env.errors import InputError
 from scout_env.records.descriptions import describe
 from scout_env.render.protocol import MAX_RENDER_SIZE
 from scout_env.task.parsing import quote
+from scout_env.wrappers.base import BaseVectorWrapper
 from scout_env.wrappers.checks import single_base, vector_base
 
 Size = tuple[int, int]
@@ -36,7 +37,7 @@ class TransformFrames(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self.observation_space = _resized(env.observation_space, size)
 
 
-class VectorTransformFrames(VectorWrapper[Any, Any, Any, Any, Any]):
+class VectorTransformFrames(BaseVectorWrapper):
     """`TransformFrames` for the vector env. `f` still gets one frame at a time."""
 
     def __init__(
