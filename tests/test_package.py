@@ -14,6 +14,7 @@ LAYERS = [
     *("cli", "bridges", "runner", "report", "agents", "wrappers", "chat", "records", "marking"),
     *("envs", "obstacles", "render", "scenes", "task"),
 ]
+NAMED_TUPLE_API = {"_asdict", "_fields", "_make", "_replace"}  # Public, despite the underscore.
 
 
 def imported_modules(path):
@@ -97,7 +98,7 @@ def test_no_package_reaches_into_another():
     assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
     for layer, (_, taken) in names.items():
         others = set().union(*(defined for name, (defined, _) in names.items() if name != layer))
-        assert not taken & others - {"_fields", "_make"}, layer  # Those of named tuples.
+        assert not taken & others - NAMED_TUPLE_API, layer
 
 
 def test_importing_loads_nothing_heavy():

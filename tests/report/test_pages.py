@@ -86,7 +86,7 @@ def test_the_keyboard_steps_through_an_episode(run, page):
     page.keyboard.press("ArrowLeft")
     assert "frame_0000.png" in step.inner_text()
     page.keyboard.press("ArrowRight")
-    assert page.inner_text("#where") == "RecordedTurn 1 of 4"
+    assert page.inner_text("#where") == "Turn 1 of 4"
     assert all(text in step.inner_text() for text in ("frame_0001.png", "capture_image", HOSTILE))
     assert step.locator("img").evaluate("async i => (await i.decode(), i.naturalWidth)") == 96
     assert (page.locator(boxes).count(), page.locator("#plan .camera:not(.gone)").count()) == (0, 1)
@@ -99,7 +99,7 @@ def test_the_keyboard_steps_through_an_episode(run, page):
     assert step.locator(".mark").count() == 2
     assert page.locator(boxes).bounding_box() != pytest.approx(true_box, abs=2)
     page.reload()
-    assert page.inner_text("#where") == "RecordedTurn 3 of 4"
+    assert page.inner_text("#where") == "Turn 3 of 4"
     page.keyboard.press("n")
     page.wait_for_selector("h1:has-text('rooms_001')")
     assert page.locator("img[src=x]").count() == 0

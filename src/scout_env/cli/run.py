@@ -88,14 +88,14 @@ def run(
     from scout_env.runner.run import check_pace
     from scout_env.runner.specs import RunSpec
 
-    player = _player(agent, model, options.model_arguments(context))
+    factory = _agent_factory(agent, model, options.model_arguments(context))
     env_arguments = options.env_arguments(context)
     wrappers = list(map(imported, wrapper or ()))
     stems = (Path(name).stem for name in scenes or ["rooms"])
     label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
-        spec = RunSpec.of(player, agent, limit, env_arguments, wrappers, seed)
+        spec = RunSpec.of(factory, agent, limit, env_arguments, wrappers, seed)
         check_pace(spec, repeats, concurrency, max_cost)
         for line in try_out(spec, out, repeats):
             typer.echo(line)
@@ -103,7 +103,7 @@ def run(
     pace: dict[str, Any] = {"repeats": repeats, "concurrency": concurrency, "max_cost": max_cost}
     try:
         scores = evaluate(
-            player,
+            factory,
             out=out,
             name=agent,
             wrappers=wrappers,
@@ -148,7 +148,7 @@ def replay(
     raise typer.Exit(bool(differing))
 
 
-def _player(agent: str | None, model: str | None, model_arguments: dict[str, Any]) -> Any:
+def _agent_factory(agent: str | None, model: str | None, model_arguments: dict[str, Any]) -> Any:
     from scout_env.agents.builtin import agent_named
     from scout_env.agents.vlm import VLM
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scout_env.report.aggregate import Aggregate
     from scout_env.report.compare import Comparison
     from scout_env.report.intervals import Interval
-    from scout_env.report.scores import Labels, RunScores
+    from scout_env.report.scores import RunLabels, RunScores
 
 _METRIC_HEADINGS = [
     f"{over if measure == 'IoU' else ''}\n{measure}"
@@ -72,7 +72,7 @@ def print_statistics(scores: "RunScores", all_categories: bool) -> None:
     console.print(table)
 
 
-def print_comparison(comparison: "Comparison", first: "Labels", second: "Labels") -> None:
+def print_comparison(comparison: "Comparison", first: "RunLabels", second: "RunLabels") -> None:
     console = _PlainConsole()
     for which, run in (("First", first), ("Second", second)):
         agent = wording.agent(run.agent, run.privileged) + wording.settings_in_line(run, ";")
@@ -129,11 +129,13 @@ def _add_interval(table: Table, intervals: "dict[str, Interval] | None") -> None
 
 
 def _exclusions(scores: "RunScores") -> Iterator[str]:
+    from scout_env.report.scores import CANNOT_FINISH
+
     not_started = [name for name, why in scores.open.items() if why == "not_started"]
-    if wording.CANNOT_FINISH in scores.excluded.values():
-        yield wording.CANNOT_FINISH
+    if CANNOT_FINISH in scores.excluded.values():
+        yield CANNOT_FINISH
     for name, reason in scores.excluded.items():
-        if reason == wording.CANNOT_FINISH:
+        if reason == CANNOT_FINISH:
             continue
         if name in scores.episodes:
             yield f"{name} is not in the official aggregate ({scores.end_reasons[name]}). {reason}"

@@ -24,10 +24,6 @@ _VARYING = re.compile(r"request.?id\W+[\w-]+|\(try \d+\)|[\w-]*\d[\w-]*|\W", re.
 """Ids, times and counts, in which two refusals of one request may differ."""
 
 
-class _Break(files.Break):
-    refused_again: bool = False
-
-
 class EpisodeLog:
     """Opens an episode that has not ended, and drops whatever a crash left half done."""
 
@@ -37,7 +33,7 @@ class EpisodeLog:
             folder.mkdir(exist_ok=True)
         self.turns = read_turns(folder)
         broke_off = (folder / files.BREAK).exists()
-        error = read_json(folder / files.BREAK, _Break).error if broke_off else ""
+        error = read_json(folder / files.BREAK, files.Break).error if broke_off else ""
         self._last_break = len(self.turns), _VARYING.sub("", str(error))
         for name in (files.GROUND_TRUTH, files.PREDICTIONS, files.BREAK):
             (folder / name).unlink(missing_ok=True)
@@ -115,7 +111,7 @@ class EpisodeLog:
 
 def count_refused_again(run_folder: Path) -> int:
     """The episodes that a resume has left open, as the provider refused them as before."""
-    return sum(read_json(path, _Break).refused_again for path in run_folder.rglob(files.BREAK))
+    return sum(read_json(path, files.Break).refused_again for path in run_folder.rglob(files.BREAK))
 
 
 def _plain(turn: files.RecordedTurn) -> dict[str, Any]:

@@ -156,6 +156,8 @@ class Break(BaseModel):
 
     reason: str = "error"
     error: Any = ""
+    refused_again: bool = False
+    """Whether the try before it was refused at the same turn, in the same words."""
 
 
 class EpisodeOrigin(BaseModel):
@@ -171,7 +173,7 @@ class EpisodeOrigin(BaseModel):
     turns: int = 0
 
 
-class Start(BaseModel):
+class StartFile(BaseModel):
     """`start.json`: the arrays of `Episodes`, where an episode did not begin as its scene does."""
 
     model_config = ConfigDict(extra="allow")

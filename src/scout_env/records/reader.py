@@ -42,7 +42,7 @@ class Episode:
     """What is wrong with its trace, if it can be scored all the same."""
     official: harness.HarnessEpisode | None = None
     """None if we played it."""
-    start: files.Start | None = None
+    start: files.StartFile | None = None
 
     @cached_property
     def began_elsewhere(self) -> bool:
@@ -246,8 +246,8 @@ def read_turns(folder: Path) -> list[files.RecordedTurn]:
     return turns
 
 
-def read_start(folder: Path) -> files.Start | None:
-    return read_json(path, files.Start) if (path := folder / files.START).exists() else None
+def read_start(folder: Path) -> files.StartFile | None:
+    return read_json(path, files.StartFile) if (path := folder / files.START).exists() else None
 
 
 def read_reset_options(folder: Path) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from scout_env.arrays import Floats
-from scout_env.records.format import RecordedCall, RecordedTurn, Start
+from scout_env.records.format import RecordedCall, RecordedTurn, StartFile
 from scout_env.task import tools
 from scout_env.task.parsing import CallError, parse_arguments, without_reason
 
@@ -25,7 +25,7 @@ _Result = TypeVar("_Result", bound=BaseModel)
 _Tool = TypeVar("_Tool", bound=tools.Tool)
 
 
-class Camera(NamedTuple):
+class CameraPose(NamedTuple):
     turn: int
     to_task: Floats | None
 
@@ -72,9 +72,9 @@ class Play:
     turn_count: int = 0
     call_count: int = 0
     error_count: int = 0
-    cameras: list[Camera] = field(default_factory=lambda: [Camera(START, np.eye(4))])
+    cameras: list[CameraPose] = field(default_factory=lambda: [CameraPose(START, np.eye(4))])
     """Each pose that a result has told of."""
-    frames: list[Camera] = field(default_factory=lambda: [Camera(START, np.eye(4))])
+    frames: list[CameraPose] = field(default_factory=lambda: [CameraPose(START, np.eye(4))])
     marks: list[Mark] = field(default_factory=list)
     marks_known: bool = True
     """False if the trace lacks the arguments of a triangulation."""
@@ -83,10 +83,10 @@ class Play:
     """Those accepted, where the trace has their arguments."""
 
     @classmethod
-    def of(cls, turns: Sequence[RecordedTurn], start: Start | None = None) -> Self:
+    def of(cls, turns: Sequence[RecordedTurn], start: StartFile | None = None) -> Self:
         play = cls(turn_count=len(turns))
         if start:
-            play.frames = [Camera(START, np.array(pose)) for pose in start.frame_poses]
+            play.frames = [CameraPose(START, np.array(pose)) for pose in start.frame_poses]
             play.cameras = list(play.frames)
         for turn in turns:
             for call, result in zip(turn.calls, turn.results, strict=True):
@@ -105,11 +105,11 @@ class Play:
             case _ if failed:
                 pass
             case tools.CaptureImage.name:
-                self.frames.append(Camera(turn, _camera_to_task(result.get("pose"))))
+                self.frames.append(CameraPose(turn, _camera_to_task(result.get("pose"))))
             case tools.SubmitPositions.name:
                 self._note_submissions(turn, call, result)
             case _ if (pose := _camera_to_task(result)) is not None:
-                self.cameras.append(Camera(turn, pose))
+                self.cameras.append(CameraPose(turn, pose))
 
     def _note_marks(self, turn: int, call: RecordedCall, failed: bool) -> None:
         if asked := _arguments(tools.TriangulateObservations, call):

@@ -14,14 +14,14 @@ from scout_env.report.aggregate import Aggregate, aggregate
 from scout_env.report.diagnosis import FAILURES, Diagnosis, ToolUse, diagnose, tool_use
 from scout_env.report.objects import Accuracy, ObjectResult, accuracy, breakdowns, object_results
 from scout_env.report.play import Play
-from scout_env.report.wording import CANNOT_FINISH
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.tools import FinishMapping
 
+CANNOT_FINISH = "With no finish_mapping there is no official aggregate. Read that of all episodes."
 _UNFINISHED = "The last tool call is not a successful finish_mapping."
 
 
-class Labels(NamedTuple):
+class RunLabels(NamedTuple):
     agent: str
     privileged: bool
     suite: str
@@ -123,7 +123,7 @@ def scores_of(read: RunFolder) -> RunScores:
     )
 
 
-def labels_of(read: RunFolder) -> Labels:
+def labels_of(read: RunFolder) -> RunLabels:
     """Episodes may have been moved here from other runs, so each is asked."""
     played = [each.official.settings for each in read.episodes if each.official]
     origins = [each.origin or read.run or _harness_origin(each) for each in read.episodes]
@@ -138,7 +138,7 @@ def labels_of(read: RunFolder) -> Labels:
     variants = (each for origin in origins for each in (*origin.variants, *origin.wrappers))
     counted = _counted(read) or read.episodes
     official = all(episode.scene in OFFICIAL_SCENES for episode in counted)
-    return Labels(
+    return RunLabels(
         ", ".join(sorted({origin.agent for origin in origins})),
         any(origin.privileged for origin in origins),
         read.run.suite if read.run else "official" if official else "not recorded",

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from scout_env.records.format import Usage
     from scout_env.report.objects import Accuracy
-    from scout_env.report.scores import Labels, RunScores
+    from scout_env.report.scores import RunLabels, RunScores
 
 UNKNOWN = "n/a"
-CANNOT_FINISH = "With no finish_mapping there is no official aggregate. Read that of all episodes."
 ACCURACY = ("target count", "covered %", "mean IoU %", "median error cm", "mean error cm")
 
 
@@ -43,14 +42,14 @@ def agent(name: str, privileged: bool) -> str:
     return name + " (privileged: no benchmark result)" * privileged
 
 
-def settings(run: "Labels | RunScores") -> dict[str, str]:
+def settings(run: "RunLabels | RunScores") -> dict[str, str]:
     """Those that are recorded, by label."""
     budgets, variants = " or ".join(map(str, run.turn_budgets)), "; ".join(run.variants)
     said = {"Effort": run.effort, "Turn budget": budgets, "Variant": variants}
     return {label: value for label, value in said.items() if value}
 
 
-def settings_in_line(run: "Labels | RunScores", separator: str = ",") -> str:
+def settings_in_line(run: "RunLabels | RunScores", separator: str = ",") -> str:
     """To follow the agent's name."""
     return "".join(f"{separator} {label.lower()} {value}" for label, value in settings(run).items())
 

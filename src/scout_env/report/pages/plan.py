@@ -95,7 +95,8 @@ def _on_plan(cameras: list[CameraPose], episode: Episode) -> list[CameraOnPlan]:
         if to_task is not None:
             to_world = episode.truth.task_to_world @ to_task
             x, y = (to_world[:2, 3] * _TO_PLAN).round(1).tolist()
-            placed.append(CameraOnPlan(x, y, round(-float(heading_deg(to_world[:3, 0])[0]), 1), turn))
+            turn_deg = round(-float(heading_deg(to_world[:3, 0])[0]), 1)
+            placed.append(CameraOnPlan(x, y, turn_deg, turn))
     return placed
 
 

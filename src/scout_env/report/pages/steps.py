@@ -46,7 +46,7 @@ class ShownCall(NamedTuple):
     """An error or a caution."""
 
 
-class Step(NamedTuple):
+class ShownTurn(NamedTuple):
     turn: int
     memo: Memo
     calls: list[ShownCall]
@@ -55,7 +55,7 @@ class Step(NamedTuple):
 
 def steps_of(
     episode: Episode, turns: Sequence[RecordedTurn], play: Play, rules: Rules, page_folder: Path
-) -> list[Step]:
+) -> list[ShownTurn]:
     """A new frame shows all the marks that it will get, and an old one those of the turn."""
     on_frame: dict[int, list[ShownMark]] = defaultdict(list)
     in_turn: dict[int, dict[int, list[ShownMark]]] = defaultdict(lambda: defaultdict(list))
@@ -87,7 +87,7 @@ def steps_of(
             for call, result in zip(turn.calls, turn.results, strict=True)
         ]
         frames = frames or [frame(latest, "the latest", [])]
-        steps.append(Step(turn.turn, turn.memo or Memo(), calls, frames))
+        steps.append(ShownTurn(turn.turn, turn.memo or Memo(), calls, frames))
     return steps
 
 
