@@ -8,8 +8,8 @@ import numpy as np
 
 from scout_env.agents.ceiling.closeups import Closeups
 from scout_env.agents.ceiling.extent import Extent
+from scout_env.agents.navigation import View
 from scout_env.agents.sweep import SweepAgent
-from scout_env.agents.sweep.pilot import View
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
 from scout_env.marking.masks import Detections
@@ -73,7 +73,9 @@ class CeilingAgent(SweepAgent):
         if searching and (view := super()._next_view()):
             return view
         located = self._refit(rounds=6)
-        return self._closeups.next_view(list(located.values())) if located else super()._next_view()
+        if not located:
+            return super()._next_view()
+        return self._closeups.next_view(list(located.values()), self._space)
 
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
         points = yield from super()._points()

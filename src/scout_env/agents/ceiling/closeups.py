@@ -3,12 +3,13 @@
 import numpy as np
 
 from scout_env.agents.ceiling.extent import Extent
-from scout_env.agents.sweep.pilot import View
+from scout_env.agents.navigation import FreeSpace, View
 from scout_env.arrays import Floats
 from scout_env.marking.tangents import OUTWARDS, SIDES
-from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose
+from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose, heading_deg
 
 _CANDIDATES = 300
+_STEEPEST_DEG = 84.0
 _HALF_WIDTH = np.tan(FIELD_OF_VIEW_RAD / 2)
 
 
@@ -22,7 +23,8 @@ class Closeups:
     def note_frame(self, camera_to_level: Floats) -> None:
         self._cameras.append(camera_to_level[:3, 3])
 
-    def next_view(self, extents: list[Extent]) -> View:
+    def next_view(self, extents: list[Extent], space: FreeSpace | None) -> View:
+        """A solid camera has a `space`, and keeps to it."""
         centres = np.array([each.centre for each in extents])
         axes, sizes_m = map(np.array, zip(*map(_oriented_box, extents), strict=True))
         covariances = np.array([each.covariance for each in extents])
@@ -32,11 +34,16 @@ class Closeups:
         rng, radii_m = self._rng, np.linalg.norm(sizes_m, axis=1) / 2
         aims = rng.choice(len(extents), _CANDIDATES, p=losses / losses.sum())
         yaw_deg = rng.uniform(-180, 180, _CANDIDATES)
-        pitch_deg = rng.choice([0, 0, 0, -10, -30, -60, -84], _CANDIDATES).astype(float)
+        pitch_deg = rng.choice([0, 0, 0, -10, -30, -60, -_STEEPEST_DEG], _CANDIDATES).astype(float)
         poses = camera_pose(np.zeros(3), yaw_deg, pitch_deg)
         framing_m = np.maximum(2.3 * max(self._zoom, 0.6) * radii_m[aims], 0.3)
         distance_m = framing_m * rng.uniform(1, 2, _CANDIDATES) ** 2
         poses[:, :3, 3] = centres[aims] - poses[:, :3, 0] * distance_m[:, None]
+        if space:
+            positions = space.vantage(poses[:, :3, 3], centres[aims])
+            yaw_deg, pitch_deg = heading_deg(centres[aims] - positions)
+            pitch_deg = pitch_deg.clip(-_STEEPEST_DEG, _STEEPEST_DEG)
+            poses = camera_pose(positions, yaw_deg, pitch_deg)
 
         towards = centres - poses[:, None, :3, 3]  # (views, targets, 3)
         range_m = np.linalg.norm(towards, axis=-1)
@@ -52,7 +59,9 @@ class Closeups:
 
         views, targets = np.nonzero(framed)
         clear = _unblocked(poses[views, :3, 3], centres[targets], centres, axes, sizes_m)
-        clear *= np.exp(-range_m[framed] / 4)  # It knows no walls.
+        clear *= np.exp(-range_m[framed] / 4)  # It knows not all that is in the way.
+        if space:
+            clear *= space.in_sight(poses[views, :3, 3], centres[targets])
         clear *= np.minimum(2 * self._novelty(poses[:, :3, 3])[views] / range_m[framed], 1) ** 2
         best = np.bincount(views, gains[framed] * clear, _CANDIDATES).argmax()
         return View(poses[best, :3, 3], float(yaw_deg[best]), float(pitch_deg[best]))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from scout_env.agents import calls
-from scout_env.agents.sweep.pilot import Pilot, View
+from scout_env.agents.navigation import FreeSpace, Navigator, Pilot, View, is_solid
 from scout_env.agents.sweep.planner import PANORAMA_STEP_DEG, Planner
 from scout_env.agents.sweep.tracks import Sighting, Track
 from scout_env.arrays import Floats, Ints
@@ -19,6 +19,7 @@ from scout_env.task.tools import Call, frame_name
 from scout_env.task.triangulation import pixel_rays
 
 _CLOSING_TURNS = 2
+_EXPLORING_SHARE = 0.6
 
 
 class SweepAgent:
@@ -45,6 +46,7 @@ class SweepAgent:
         usual_focal_px = intrinsic_matrix(self._pixel_grid).astype(obs["intrinsics"].dtype)[0, 0]
         self._zoom = self._intrinsics[0, 0] / usual_focal_px
         self._planner = Planner(self._tracks, self._radius_m, self._zoom)
+        self._space: FreeSpace | None = None
         self._script = self._play()
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
@@ -75,24 +77,43 @@ class SweepAgent:
             calls.call("rotate_camera", yaw_deg=PANORAMA_STEP_DEG, pitch_deg=0.0),
             calls.call("capture_image"),
         ]
-        pilot = self._pilot = Pilot(self._obs["pose"].astype(float))
-        self._study(frame_name(0), pilot.task_to_level)
+        turned_left = self._obs["pose"].astype(float)
+        self._pilot = Pilot(turned_left)
+        task_to_level = self._pilot.task_to_level
+        self._study(frame_name(0), task_to_level)
         while True:
             for result in self._results:
                 if "frame" in result:
-                    self._study(result["frame"], pilot.task_to_level @ _matrix(result["pose"]))
-            views = [self._next_view() for _ in range(self._views_next_turn())]
-            turn = [call for view in views if view for call in pilot.photograph(view)]
+                    self._study(result["frame"], task_to_level @ _matrix(result["pose"]))
+            if self._space is None and is_solid(self._results):
+                yield from self._explore(turned_left)
+            count = min(self._views_next_turn(), MAX_CALLS // self._pilot.most_calls)
+            views = [self._next_view() for _ in range(count)]
+            turn = [call for view in views if view for call in self._pilot.photograph(view)]
             if not turn:
                 return
             yield turn
+
+    def _explore(self, turned_left: Floats) -> Generator[list[Call]]:
+        """Maps the walls, if there are turns for that and images to use the map for."""
+        turns = int(_EXPLORING_SHARE * (self._obs["budget"][0] - _CLOSING_TURNS))
+        if turns < 1 or not self._views_next_turn():
+            return
+        navigator = Navigator(turned_left, self._radius_m, self._results)
+        for _ in range(turns):
+            if not (turn := navigator.explore()):
+                break
+            yield turn
+            navigator.learn(self._results)
+        self._pilot, self._space = navigator, navigator.space
+        self._planner.keep_to(navigator.space)
 
     def _views_next_turn(self) -> int:
         """As few as still spends the images, since each frame informs the next view."""
         turns_left, images_left = map(int, self._obs["budget"])
         if turns_left <= _CLOSING_TURNS:
             return 0
-        return min(-(-images_left // (turns_left - _CLOSING_TURNS)), MAX_CALLS // 3)
+        return -(-images_left // (turns_left - _CLOSING_TURNS))
 
     def _next_view(self) -> View | None:
         return self._planner.next_view()

@@ -71,14 +71,14 @@ def _with_budget_in_cap(settings: dict[str, Any]) -> dict[str, Any]:
     return _fitted(settings, "", min(caps)) if caps else settings
 
 
-def _fitted(fields: dict[str, Any], within: str, cap: int) -> dict[str, Any]:
+def _fitted(fields: dict[str, Any], parent_key: str, cap: int) -> dict[str, Any]:
     fitted = dict(fields)
     for key, value in fields.items():
-        is_budget = within == "reasoning" if key in _CAPS else key in _SMALLEST_BUDGETS
+        is_budget = key in _SMALLEST_BUDGETS and (key not in _CAPS or parent_key == "reasoning")
         if isinstance(value, dict):
             fitted[key] = _fitted(value, key, cap)
         elif is_budget and isinstance(value, int) and value >= cap:
-            fitted[key] = max(cap - _ROOM_TO_ANSWER, cap // 2, _SMALLEST_BUDGETS.get(key, 1))
+            fitted[key] = max(cap - _ROOM_TO_ANSWER, cap // 2, _SMALLEST_BUDGETS[key])
             if fitted[key] >= cap:
                 raise InputError(
                     f"max_tokens is {cap:,}, which cannot hold the smallest thinking budget, "

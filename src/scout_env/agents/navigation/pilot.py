@@ -1,7 +1,4 @@
-"""Flies the camera to chosen views.
-
-Plans are made in the *level* frame: the task frame, turned so that its z points straight up.
-"""
+"""Flies a free camera to chosen views."""
 
 from typing import NamedTuple
 
@@ -30,17 +27,32 @@ class Pilot:
         up /= np.linalg.norm(up)
         self.task_to_level = np.eye(4)
         self.task_to_level[:3, :3] = np.cross(left, up), left, up
-        self._yaw_deg, self._pitch_deg = map(
-            float, heading_deg((self.task_to_level @ turned_left)[:3, 0])
-        )
+        self._note_heading(turned_left)
+
+    @property
+    def most_calls(self) -> int:
+        """That one `photograph` takes."""
+        return 3
 
     def photograph(self, view: View) -> list[Call]:
-        x, y, z = transform(self.task_to_level.T, view.position).tolist()
+        """The calls that go to the view, and capture it. They must all be played, in order."""
         yaw_deg = (view.yaw_deg - self._yaw_deg + 180) % 360 - 180
         pitch_deg = view.pitch_deg - self._pitch_deg
         self._yaw_deg, self._pitch_deg = view.yaw_deg, view.pitch_deg
         return [
-            call("set_camera_position", x=x, y=y, z=z),
+            *self.route(view.position),
             call("rotate_camera", yaw_deg=yaw_deg, pitch_deg=pitch_deg),
             call("capture_image"),
         ]
+
+    def route(self, position: Floats) -> list[Call]:
+        """The calls that take the camera there."""
+        return [self._jump(position)]
+
+    def _note_heading(self, camera_to_task: Floats) -> None:
+        forward = self.task_to_level[:3, :3] @ camera_to_task[:3, 0]
+        self._yaw_deg, self._pitch_deg = map(float, heading_deg(forward))
+
+    def _jump(self, position: Floats) -> Call:
+        x, y, z = transform(self.task_to_level.T, position).tolist()
+        return call("set_camera_position", x=x, y=y, z=z)

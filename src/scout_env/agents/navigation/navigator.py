@@ -1,0 +1,152 @@
+"""Feels its way through a building, with the camera for a range finder.
+
+From a *station* it jumps far out and back, in each direction: where a jump stops is a wall. Each
+new station lies on such a jump, so the stations form a tree of ways that are known to be open. A
+route follows the tree, and leaves it only for its last leg. Even if that is blocked, the way back
+is open, so a turn can hold many routes with no need to wait for their results.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from scout_env.agents.navigation.free_space import DIRECTIONS, RAYS, FreeSpace, Scan
+from scout_env.agents.navigation.pilot import Pilot
+from scout_env.arrays import Bools, Floats
+from scout_env.task.camera import transform
+from scout_env.task.rules import MAX_CALLS
+from scout_env.task.tools import Call
+
+Results: TypeAlias = Sequence[Mapping[str, Any]]
+
+_BEYOND_TARGETS_M = 1.5
+_LONGEST_RAY_M, _RAY_STEP_M = 6.0, 0.3
+_MOST_STATIONS = 60
+_STATIONS_APART_M, _NEW_STATIONS_APART_M = 0.5, 2.0
+_NEAR_M, _LEAST_FRONTIER = 0.9, 3
+
+
+def is_solid(results: Results) -> bool:
+    """From a turn with a move in it: only a solid camera's says whether it was blocked."""
+    return any("blocked" in result for result in results)
+
+
+@dataclass
+class _Station:
+    position: Floats
+    way: list[int]
+    """The numbers of the stations from the start to this one."""
+    tries_m: dict[int, list[float]]
+    """For each ray that is still to be measured, how far to jump."""
+    ranges_m: Floats = field(default_factory=lambda: np.zeros(RAYS))
+    blocked: Bools = field(default_factory=lambda: np.zeros(RAYS, bool))
+
+
+class Navigator(Pilot):
+    """A pilot for a solid camera, which from now on must move and turn only by these calls.
+
+    Play `explore()` and give its results to `learn`, until it has no more calls or enough turns
+    are spent. Then `photograph` and `route` go through doorways, and `space` tells where to.
+    """
+
+    def __init__(self, turned_left: Floats, radius_m: float, so_far: Results = ()) -> None:
+        """`turned_left` is as for `Pilot`, and all targets lie within `radius_m` of the start.
+
+        If the camera has moved or turned since then, `so_far` has the results of those calls.
+        """
+        super().__init__(turned_left)
+        self.space = FreeSpace(radius_m + _BEYOND_TARGETS_M)
+        self._stations: list[_Station] = []
+        self._add_station(np.zeros(3), [])
+        self._at = 0
+        self._trail = [np.zeros(3)]  # From that station to the camera.
+        for result in so_far:
+            if "camera_to_task_rotation" in result:
+                self._note_heading(np.array(result["camera_to_task_rotation"]))
+            if "blocked" in result:
+                self._trail.append(self._position_in(result))
+        self._asked: dict[tuple[int, int], int] = {}  # By station and ray, its first call's place.
+
+    @property
+    def most_calls(self) -> int:
+        return len(self._trail) + 2 * max(len(station.way) for station in self._stations) + 2
+
+    def explore(self) -> list[Call]:
+        """The calls that a turn should begin with. There are none once all is explored."""
+        if not any(station.tries_m for station in self._stations):
+            self._add_stations_at_frontier()
+        turn: list[Call] = []
+        self._asked = {}
+        for number, station in enumerate(self._stations):
+            if not station.tries_m or len(turn) > MAX_CALLS - 4 * RAYS - 2 * _MOST_STATIONS:
+                continue
+            turn += self._go_to_station(number)
+            for ray, tries_m in station.tries_m.items():
+                self._asked[number, ray] = len(turn)
+                turn += [self._jump(station.position + far * DIRECTIONS[ray]) for far in tries_m]
+                turn.append(self._jump(station.position))
+        return turn
+
+    def learn(self, results: Results) -> None:
+        """Takes the results of the turn that began with the calls of `explore`."""
+        asked, self._asked = self._asked, {}
+        for (number, ray), first in asked.items():
+            self._measure(self._stations[number], ray, results[first : first + 3])
+        for number in sorted({number for number, _ in asked}):
+            if not (station := self._stations[number]).tries_m:
+                self.space.add(Scan(station.position, station.ranges_m, station.blocked), number)
+
+    def route(self, position: Floats) -> list[Call]:
+        """The calls that take the camera there, or to the nearest place that it can reach."""
+        position = self.space.nearest(position)
+        jumps = self._go_to_station(self.space.scan_of(position))
+        self._trail.append(position)
+        return [*jumps, self._jump(position)]
+
+    def _go_to_station(self, number: int) -> list[Call]:
+        back, forth = self._stations[self._at].way, self._stations[number].way
+        shared = len(set(back) & set(forth))
+        way = back[shared - 1 : -1][::-1] + forth[shared:]
+        stops = self._trail[-2::-1] + [self._stations[each].position for each in way]
+        self._at, self._trail = number, [self._stations[number].position]
+        return [self._jump(stop) for stop in stops]
+
+    def _position_in(self, result: Mapping[str, Any]) -> Floats:
+        return transform(self.task_to_level, np.array(result["xyz_m"]))
+
+    def _measure(self, station: _Station, ray: int, results: Results) -> None:
+        for far_m, result in zip(station.tries_m.pop(ray), results, strict=False):
+            if "error" in result:
+                # A jump past the scene's bounds is refused whole, so close in on them.
+                station.blocked[ray] = True
+                if far_m - station.ranges_m[ray] > 2 * _RAY_STEP_M:
+                    tries_m = np.linspace(station.ranges_m[ray], far_m, 5)[1:-1]
+                    station.tries_m[ray] = tries_m.tolist()
+                return
+            station.ranges_m[ray] = np.linalg.norm(self._position_in(result) - station.position)
+            if result["blocked"]:
+                station.blocked[ray] = True
+                return
+
+    def _add_stations_at_frontier(self) -> None:
+        """At the places on its rays that have most of the frontier near them."""
+        steps_m = np.arange(1, _LONGEST_RAY_M / _RAY_STEP_M) * _RAY_STEP_M
+        known = np.array([station.position for station in self._stations])
+        ranges_m = np.array([station.ranges_m for station in self._stations])
+        parents, rays, steps = np.nonzero(steps_m < ranges_m[..., None] - _RAY_STEP_M / 2)
+        places = known[parents] + steps_m[steps, None] * DIRECTIONS[rays]
+        worths = KDTree(self.space.frontier()).query_ball_point(places, _NEAR_M, return_length=True)
+        worths = worths * (KDTree(known).query(places)[0] > _STATIONS_APART_M)
+        while worths.max(initial=0) >= _LEAST_FRONTIER and len(self._stations) < _MOST_STATIONS:
+            best = worths.argmax()
+            self._add_station(places[best], self._stations[parents[best]].way)
+            worths *= np.linalg.norm(places - places[best], axis=1) > _NEW_STATIONS_APART_M
+
+    def _add_station(self, position: Floats, way_there: list[int]) -> None:
+        outwards_m = DIRECTIONS @ position
+        to_rim_m = np.sqrt(outwards_m**2 + self.space.reach_m**2 - position @ position) - outwards_m
+        tries_m = {ray: [min(far, _LONGEST_RAY_M)] for ray, far in enumerate(to_rim_m.tolist())}
+        self._stations.append(_Station(position, [*way_there, len(self._stations)], tries_m))
