@@ -1,6 +1,7 @@
 """Measures meshes from their triangles alone."""
 
 import numpy as np
+from scipy import ndimage
 
 
 def corners_of(meshes):
@@ -41,3 +42,19 @@ def share_seen_from_behind(meshes, view):
         for side in (corners, corners[:, ::-1])
     )
     return np.mean(back > front + 1e-4)
+
+
+def reachable_floor(corners, start, radius_m, cell_m=0.04):
+    """(cells, 2): where a ball can get to from `start` at its height, among upright triangles."""
+    heights = corners[..., 2] - start[2]
+    rows, sides = np.nonzero((heights > 0) != np.roll(heights > 0, -1, axis=1))
+    here, there = (rows, sides), (rows, (sides + 1) % 3)
+    share = (heights[here] / (heights[here] - heights[there]))[:, None]
+    cuts = (corners[here] + share * (corners[there] - corners[here]))[:, :2].reshape(-1, 2, 2)
+    low, high = cuts.min(axis=(0, 1)) - 0.5, cuts.max(axis=(0, 1)) + 0.5
+    on_walls = cuts[:, 0] + np.linspace(0, 1, 300)[:, None, None] * (cuts[:, 1] - cuts[:, 0])
+    free = np.ones(np.ceil((high - low) / cell_m).astype(int), bool)
+    free[tuple(np.rint((on_walls - low) / cell_m).astype(int).reshape(-1, 2).T)] = False
+    parts, _ = ndimage.label(ndimage.distance_transform_edt(free) * cell_m > radius_m)
+    own = parts[tuple(np.rint((start[:2] - low) / cell_m).astype(int))]
+    return low + cell_m * np.argwhere((parts == own) & (parts > 0))

@@ -7,21 +7,26 @@ import pytest
 from rooms.probing import corners_of, heights_over
 from scipy.stats import spearmanr
 
+from scout_env.scenes import Homes
 from scout_env.scenes.homes.catalog import model
 from scout_env.scenes.homes.layout import CEILING_M
-from scout_env.scenes.homes.suites import build_home, fixed_layout, train_layout
+from scout_env.scenes.homes.suites import build_home, fixed_layout, ordered_layout, train_layout
 
 HANGING = {
     *("picture", "mirror", "wall_clock", "whiteboard", "wall_shelf", "towel_rack"),
     *("kitchen_cupboard", "range_hood"),
 }
+ORDERS = [Homes(8), Homes(6, 160, "seen"), Homes(3, 9), Homes(["bathroom"] * 3, 60, "unseen")]
+LAYOUTS = {
+    "rooms": lambda: map(fixed_layout, range(80)),
+    "train": lambda: map(train_layout, range(40)),
+    "ordered": lambda: (ordered_layout(order, seed) for order in ORDERS for seed in range(5)),
+}
 
 
-@pytest.fixture(scope="module", params=["rooms", "train"])
+@pytest.fixture(scope="module", params=LAYOUTS)
 def homes(request):
-    layouts = (
-        map(fixed_layout, range(80)) if request.param == "rooms" else map(train_layout, range(40))
-    )
+    layouts = LAYOUTS[request.param]()
     return [(layout, build_home("home", layout)) for layout in layouts]
 
 

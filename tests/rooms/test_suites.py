@@ -3,6 +3,7 @@ import json
 import weakref
 from collections import Counter
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import gymnasium as gym
@@ -39,6 +40,39 @@ def test_the_ground_truth_of_rooms_is_as_released(rooms):
         assert [name.rpartition("-")[0] for name in boxes_um] == list(scene.truth.groups)
         difference_um = scene.truth.boxes.reshape(-1, 6) * 1e6 - list(boxes_um.values())
         assert np.abs(difference_um).max() < 2.5, scene.name
+
+
+@pytest.mark.parametrize(
+    ("suite", "digest"),
+    [
+        ("train", "9fe49a679390deff"),
+        ("rooms", "56cdaa46618a1688"),
+        ("validation", "bcbfebe7a8f49989"),
+        ("unseen", "48a3c07276a53cfc"),
+    ],
+)
+def test_each_name_keeps_its_home(suite, digest):
+    """Never update a digest. Those of `train` and `rooms` were taken from release 4d0b2ae."""
+    if suite == "train":
+        layouts = [train_layout(seed) for seed in [*range(100), 2**63 - 1]]
+    else:
+        layouts = [fixed_layout(index, suite) for index in range(80)]
+    assert sha256(json.dumps(layouts).encode()).hexdigest()[:16] == digest
+
+
+@pytest.mark.parametrize("suite", ["validation", "unseen"])
+def test_a_held_out_suite_has_the_mix_of_rooms_and_homes_of_its_own(suite):
+    names = scout_env.scene_names(suite)
+    own, tested = ([fixed_layout(n, each) for n in range(80)] for each in (suite, "rooms"))
+    for ours, theirs in zip(own, tested, strict=True):
+        assert [room.kind for room in ours.rooms] == [room.kind for room in theirs.rooms]
+        assert len(ours.placements) == len(theirs.placements)
+    assert len({layout.rooms for layout in (*own, *tested, *map(train_layout, range(80)))}) == 240
+    assert find_scene(names[79]).load().start.position[:2] == own[79].start[:2]
+
+
+def test_the_radius_alone_tells_the_test_homes_apart(rooms):
+    assert len({round(scene.truth.radius_m, 3) for scene in rooms}) == 80
 
 
 def test_rooms_has_the_shape_of_the_official_suite(rooms):
@@ -118,7 +152,7 @@ def test_a_run_of_train_needs_a_limit_and_records_the_looks(tmp_path):
 
 def test_scenes_list_and_show(tmp_path):
     listed = scout("scenes", "list", "--data-dir", tmp_path).stdout.splitlines()
-    assert len(listed) == 1 + 80 + 1 + 80
+    assert len(listed) == 1 + 3 * 80 + 1 + 80
     assert listed[-1].split() == ["procthor_train_2700", "40", "ProcTHOR", "not", "pulled"]
 
     assert scout("scenes", "show", "rooms_003", cwd=tmp_path).returncode == 0

@@ -43,7 +43,8 @@ def list_scenes(
             "like homes-3rooms."
         )
     table = Table("scene", "targets", "what", "data", box=None, pad_edge=False)
-    table.columns[0].no_wrap = True
+    # An order's names can be wider than the screen.
+    table.columns[0].no_wrap, table.columns[0].overflow = not is_ordered(suite or ""), "fold"
     for each in [suite] if suite else [*HOME_SUITES, TRAIN, "official"]:
         for name in members(each):
             table.add_row(*_row(name, data_dir))

@@ -11,15 +11,15 @@ Shapes: TypeAlias = Literal["all", "seen", "unseen"]
 
 MAX_ROOMS = 8
 MOST_TARGETS: dict[RoomKind, int] = {
-    "living_room": 45,
-    "kitchen": 45,
-    "bedroom": 35,
-    "office": 40,
-    "bathroom": 30,
+    "living_room": 40,
+    "kitchen": 40,
+    "bedroom": 30,
+    "office": 35,
+    "bathroom": 25,
 }
-"""What a room usually holds, with either split of the shapes. Rooms are built in this order."""
-_LUCKY_TARGETS = 5
-"""A home is drawn again until it is full, so it may be a little fuller than is usual."""
+"""What a room easily holds, with either split of the shapes. Rooms are built in this order."""
+_LUCKY_TARGETS = 10
+"""A home is drawn again until it is full, so it may be fuller than that."""
 
 
 class HomeKind(NamedTuple):
