@@ -3,7 +3,8 @@
 python examples/ppo_pixels.py --out runs/ppo [--device cuda] [--blind]
 
 It trains on `train`, and scores on `validation`. Into `--out` go the weights, `curve.csv`,
-`curve.png`, and `video.gif`, which shows the view beside the floor plan. It needs the `rl` extra.
+`curve.png`, and `video.gif`, which shows the view beside the floor plan. It needs torch and
+Matplotlib.
 """
 
 import argparse
@@ -85,9 +86,7 @@ class Agent(nn.Module):
         self.critic = layer_init(nn.Linear(128, 1), 1.0)
 
     def forward(self, obs: dict[str, torch.Tensor]) -> tuple[Categorical, torch.Tensor]:
-        image = obs["rgb"].permute(0, 3, 1, 2).float()
-        # Homes differ in paint and light. What matters is where the image has detail.
-        image = (image - image.mean((2, 3), keepdim=True)) / 48
+        image = obs["rgb"].permute(0, 3, 1, 2).float().sub_(128).div_(48)
         hidden = self.trunk(torch.cat([self.image_net(image), self.vector_net(obs["vector"])], 1))
         return Categorical(logits=self.actor(hidden), validate_args=False), self.critic(hidden)[
             :, 0

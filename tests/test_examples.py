@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from support.extras import require
 from support.vulkan import require_maniskill
 
@@ -63,6 +64,27 @@ def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
     printed = python("-m", "torch.distributed.run", *launcher, *ROLLOUT)
     assert sorted(re.findall(r"seeds (\d+) to (\d+)", printed)) == [("0", "1"), ("2", "3")]
     assert len(set(re.findall(r"train_\d+", printed))) == 4
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_ppo_from_pixels(tmp_path, device):
+    torch, _ = require("torch"), require("matplotlib")
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    tiny = ["--total-steps", 600, "--num-envs", 4, "--test-homes", 2, "--test-episodes", 2]
+    printed = python(ROOT / "examples/ppo_pixels.py", *tiny, "--device", device, "--out", tmp_path)
+    assert float(re.search(r"validation: ([\d.]+)%", printed)[1]) > 5
+    assert len((tmp_path / "curve.csv").read_text().splitlines()) > 4
+    with Image.open(tmp_path / "video.gif") as video, Image.open(tmp_path / "curve.png") as curve:
+        assert (video.size, curve.size) == ((768, 384), (720, 420))
+        assert video.n_frames > 30
+
+
+def test_the_tuned_script_explores_better_than_chance():
+    tiny = ["--tuning-homes", 1, "--test-homes", 4, "--test-episodes", 4]
+    printed = python(ROOT / "examples/explore_baselines.py", *tiny)
+    found = dict(re.findall(r"(\w+): ([\d.]+)%", printed))
+    assert float(found["script"]) > float(found["random"]) > 5
 
 
 def test_view_planning(tmp_path):
