@@ -9,6 +9,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 import scout_env
 from scout_env.wrappers import TransformFrames
@@ -28,12 +29,15 @@ def grid(env):
 
 
 def depth(env):
-    """Depth is the truth, so this run is marked as privileged. Marks go on the left half."""
+    """Depth is the truth, so this run is marked as privileged. A caption tells the model."""
 
     def beside(image, view):
         metres = env.unwrapped.privileged.depth(view.name)
         nearness = np.where(metres > 0, 255 * 0.5 ** (metres / 3), 0).astype(np.uint8)
-        return np.hstack([image, np.dstack([nearness] * 3)])
+        half = Image.fromarray(nearness).convert("RGB")
+        caption = "Depth: brighter is nearer. Mark the left half."
+        ImageDraw.Draw(half).text((4, 4), caption, "red", font_size=len(image) / 22)
+        return np.hstack([image, half])
 
     size = env.unwrapped.rules.image_size
     return TransformFrames(env, beside, size=(size, 2 * size))

@@ -28,7 +28,7 @@ def test_each_ablation_changes_what_the_model_gets(tmp_path):
     )
     assert (len(control), blind.max()) == (4, 0)
     assert grid[:, ::6, :, 0].mean() > 200 > control[:, ::6, :, 0].mean()
-    assert abs(depth[:, :, :48] - control).mean() < 2 < depth[0, :, 48:].std()
+    assert abs(depth[:, :, :48] - control).mean() < 2 < depth[0, 12:, 48:].std()  # No caption.
     assert set(last[0].tools) - set(last[4].tools) == {"triangulate_observations"}
 
     scores = {path.name: scout_env.score_run(path) for path in tmp_path.iterdir()}

@@ -12,6 +12,8 @@ from support.toys import call, pixel_of
 
 import scout_env
 from scout_env.report.pages import write_report
+from scout_env.task.messages import CAUTION_BLOCKED
+from scout_env.wrappers import TransformFrames
 
 HOSTILE = '</script><img src=x onerror="alert(1)">{{ 7 * 7 }}'
 SMALL = {"image_size": 96, "target_count": 5}
@@ -105,21 +107,51 @@ def test_the_keyboard_steps_through_an_episode(run, page):
     assert page.locator("img[src=x]").count() == 0
 
 
-@pytest.mark.parametrize("protocol", ["standard", "reference"])
-def test_a_mark_is_drawn_where_it_was_made(tmp_path, page, protocol):
-    scout_env.evaluate(Scripted, out=tmp_path, limit=1, protocol=protocol, **SMALL)
+def twice_as_wide(env):
+    return TransformFrames(env, lambda image, view: np.hstack([image, image]), size=(96, 192))
+
+
+@pytest.mark.parametrize(
+    ("task", "aspect"),
+    [({}, 1), ({"protocol": "reference"}, 1), ({"wrappers": [twice_as_wide]}, 2)],
+)
+def test_a_mark_is_drawn_where_it_was_made(tmp_path, page, task, aspect):
+    scout_env.evaluate(Scripted, out=tmp_path, limit=1, **task, **SMALL)
     open_episode(page, write_report([tmp_path], tmp_path).path, "rooms_000")
     page.keyboard.press("ArrowRight")
+    page.locator(".step:visible img").evaluate("image => image.decode()")
     image, *dots = (
         page.locator(f".step:visible {part}").bounding_box() for part in ("img", ".at", ".true")
     )
     expected = pixel_of([1.5, 0.2, -0.1], {"camera_to_task_rotation": np.eye(3), "xyz_m": 0}, 1)
+    assert image["width"] / image["height"] == pytest.approx(aspect, abs=0.01)
     for dot in dots:
         at = [
-            (dot[a] + dot[b] / 2 - image[a]) / image[b]
+            (dot[a] + dot[b] / 2 - image[a]) / image["height"]
             for a, b in (("x", "width"), ("y", "height"))
         ]
         assert at == pytest.approx(expected, abs=0.005)
+
+
+class Blocked(Scripted):
+    def script(self, aim):
+        yield
+        yield [call("move_camera", forward=0, right=0, up=1), call("capture_image")]
+        yield [call("finish_mapping")]
+
+
+def test_a_blocked_move_from_a_random_start_is_shown_and_is_no_failure(tmp_path, page):
+    task = {"camera": "solid", "random_start": True, "scenes": "train_1", **SMALL}
+    (found,) = scout_env.evaluate(Blocked, out=tmp_path, **task).diagnoses.values()
+    assert (found.calls, found.failed_calls, found.cautions, found.images) == (3, 0, 0, 2)
+    open_episode(page, write_report([tmp_path], tmp_path).path, "train_1")
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".step:visible .bad").inner_text() == CAUTION_BLOCKED
+    assert "camera=solid; random_start=True" in page.inner_text("body")
+    assert "drawn as their boxes" not in page.inner_text("body")
+    x, y, _ = json.loads((tmp_path / "train_1/reset.json").read_text())["start"]
+    place = page.locator("#plan .camera:not(.gone)").get_attribute("transform")
+    assert place.startswith(f"translate({100 * x:.1f} {-100 * y:.1f})")
 
 
 def test_the_mapped_scene_shows_each_object_where_it_was_submitted(tmp_path):
