@@ -39,9 +39,9 @@ class CeilingAgent(SweepAgent):
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         super().reset(obs, info)
-        self._rng = np.random.default_rng(
-            [zlib.crc32(info["scene"].encode()), info.get("repeat", 0)]
-        )
+        # The name only seeds the noise, so that it differs between scenes.
+        name = info["scene"] if self._pixel_noise else ""
+        self._rng = np.random.default_rng([zlib.crc32(name.encode()), info.get("repeat", 0)])
         self._grid_per_pixel = self._pixel_grid / len(obs["rgb"])
         radians_per_pixel = self._grid_per_pixel / self._intrinsics[0, 0]
         self._extents = [Extent(radians_per_pixel, self._pixel_noise) for _ in self._ids]

@@ -24,7 +24,8 @@ Results: TypeAlias = Sequence[Mapping[str, Any]]
 
 _BEYOND_TARGETS_M = 1.5
 _LONGEST_RAY_M, _RAY_STEP_M = 6.0, 0.3
-_MOST_STATIONS = 60
+_MOST_STATIONS, _TRIES = 60, 3
+_MOST_CALLS_A_SCAN = (_TRIES + 1) * RAYS + 2 * _MOST_STATIONS
 _STATIONS_APART_M, _NEW_STATIONS_APART_M = 0.5, 2.0
 _NEAR_M, _LEAST_FRONTIER = 0.9, 3
 
@@ -43,6 +44,7 @@ class _Station:
     """For each ray that is still to be measured, how far to jump."""
     ranges_m: Floats = field(default_factory=lambda: np.zeros(RAYS))
     blocked: Bools = field(default_factory=lambda: np.zeros(RAYS, bool))
+    refused_m: dict[int, float] = field(default_factory=dict)
 
 
 class Navigator(Pilot):
@@ -81,7 +83,7 @@ class Navigator(Pilot):
         turn: list[Call] = []
         self._asked = {}
         for number, station in enumerate(self._stations):
-            if not station.tries_m or len(turn) > MAX_CALLS - 4 * RAYS - 2 * _MOST_STATIONS:
+            if not station.tries_m or len(turn) > MAX_CALLS - _MOST_CALLS_A_SCAN:
                 continue
             turn += self._go_to_station(number)
             for ray, tries_m in station.tries_m.items():
@@ -94,7 +96,7 @@ class Navigator(Pilot):
         """Takes the results of the turn that began with the calls of `explore`."""
         asked, self._asked = self._asked, {}
         for (number, ray), first in asked.items():
-            self._measure(self._stations[number], ray, results[first : first + 3])
+            self._measure(self._stations[number], ray, results[first : first + _TRIES])
         for number in sorted({number for number, _ in asked}):
             if not (station := self._stations[number]).tries_m:
                 self.space.add(Scan(station.position, station.ranges_m, station.blocked), number)
@@ -120,16 +122,18 @@ class Navigator(Pilot):
     def _measure(self, station: _Station, ray: int, results: Results) -> None:
         for far_m, result in zip(station.tries_m.pop(ray), results, strict=False):
             if "error" in result:
-                # A jump past the scene's bounds is refused whole, so close in on them.
-                station.blocked[ray] = True
-                if far_m - station.ranges_m[ray] > 2 * _RAY_STEP_M:
-                    tries_m = np.linspace(station.ranges_m[ray], far_m, 5)[1:-1]
-                    station.tries_m[ray] = tries_m.tolist()
-                return
+                station.refused_m[ray] = far_m
+                break
             station.ranges_m[ray] = np.linalg.norm(self._position_in(result) - station.position)
             if result["blocked"]:
                 station.blocked[ray] = True
                 return
+        if ray in station.refused_m:
+            # A jump past the scene's bounds is refused whole, so close in on them.
+            station.blocked[ray] = True
+            between_m = station.ranges_m[ray], station.refused_m[ray]
+            if np.ptp(between_m) > _RAY_STEP_M / 2:
+                station.tries_m[ray] = np.linspace(*between_m, _TRIES + 2)[1:-1].tolist()
 
     def _add_stations_at_frontier(self) -> None:
         """At the places on its rays that have most of the frontier near them."""
