@@ -2,7 +2,7 @@
 
 python benchmarks/solid_step.py
 
-The peer is the same step with free cameras. Then one home's stage is split into ever more triangles.
+The peer is the same step with free cameras. Then one stage is split into ever more triangles.
 """
 
 import time
@@ -35,7 +35,7 @@ def stepper(scenes: str | Scene, camera: str) -> Callable[[], object]:
 
 
 def median_us(steps: list[Callable[[], object]]) -> np.ndarray:
-    """An env's share of each of `steps`. They take turns, and the first rounds spread the cameras."""
+    """An env's share of each of `steps`. They take turns. The first rounds spread the cameras."""
     seconds = np.zeros((2 * ROUNDS, len(steps)))
     for round_, index in np.ndindex(seconds.shape):
         start = time.process_time()

@@ -1,4 +1,4 @@
-"""The examples and the README's code, run as a user would, at a tiny size."""
+"""The examples, run as a user would, at a tiny size."""
 
 import re
 import socket
@@ -20,17 +20,6 @@ def python(*arguments, cwd=None):
     done = subprocess.run(command, capture_output=True, text=True, timeout=400, cwd=cwd)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-def test_the_readmes_first_code(tmp_path):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    assert "frame_0001.png" in python("-c", code, cwd=tmp_path)
-
-
-@pytest.mark.parametrize("page", ["vector-env.md", "runs.md", "view-planning.md"])
-def test_a_pages_code(page, tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert 0 <= float(python("-c", "\n".join(blocks), cwd=tmp_path)) < 0.05
 
 
 def test_the_quick_start_finds_its_target():

@@ -13,6 +13,10 @@ class InputError(ScoutError, ValueError):
     """An argument, an action or a file is wrong."""
 
 
+class UnknownArgumentError(InputError, TypeError):
+    """TorchRL drops an argument of its own only for a `TypeError` in Python's own words."""
+
+
 class MissingDataError(ScoutError, FileNotFoundError):
     """A file that a scene or a run needs is not there."""
 

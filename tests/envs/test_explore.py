@@ -121,7 +121,7 @@ def test_the_vector_tells_where_the_camera_is():
 
 def test_the_vector_tells_nothing_of_the_targets():
     moved = {name: np.multiply(centre, (-1, 1, 1)) for name, centre in CENTRES.items()}
-    del moved["mug-1"]
+    moved["lamp-0"] = (9, 9, 1)  # Out of reach, so that the walk goes on.
     with gym.make(ID, scenes=toy_scene()) as one, gym.make(ID, scenes=toy_scene(moved)) as two:
         pairs = [(a[0], b[0]) for a, b in zip(rollout(one), rollout(two), strict=True)]
         assert not one.unwrapped.privileged.batched.used.any()

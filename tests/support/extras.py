@@ -8,7 +8,7 @@ import pytest
 
 EXTRAS = {
     "cuda": ["numba_cuda"],
-    "dev": ["matplotlib", "playwright", "trl"],
+    "dev": ["matplotlib", "playwright", "torchrl", "trl"],
     "docs": ["mkdocs"],
     "inspect": ["inspect_ai"],
     "maniskill": ["mani_skill"],

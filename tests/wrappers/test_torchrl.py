@@ -1,5 +1,4 @@
 import multiprocessing
-import shlex
 import sys
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 from support.extras import require
 from support.toys import to_world, toy_scene
 
-INSTALL = f'{shlex.quote(sys.executable)} -m pip install -e ".[dev]"'
 BATCHED = {"num_envs": 2, "autoreset_mode": "Disabled"}
 
 
@@ -15,7 +13,7 @@ BATCHED = {"num_envs": 2, "autoreset_mode": "Disabled"}
 def torchrl():
     method = multiprocessing.get_start_method(allow_none=True)
     for module in "envs", "collectors":
-        pytest.importorskip(f"torchrl.{module}", reason=f"needs torchrl: {INSTALL}")
+        require(f"torchrl.{module}")
     multiprocessing.set_start_method(method, force=True)  # The import changes it for every test.
     return sys.modules["torchrl"]
 
@@ -69,3 +67,9 @@ def assert_replays(steps, env, seed):
         assert (after["terminated"].item(), after["truncated"].item()) == (terminated, truncated)
         if terminated or truncated:
             obs, _ = env.reset()
+
+
+def test_it_makes_an_env_from_its_id(torchrl):
+    env = torchrl.envs.GymEnv("SpatialScoutExplore-v0", scenes="rooms_005")
+    assert env.rollout(3)["next", "rgb"].shape == (3, 48, 48, 3)
+    env.close()

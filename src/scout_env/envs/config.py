@@ -19,7 +19,7 @@ from pydantic import (
     field_validator,
 )
 
-from scout_env.errors import InputError, ScoutWarning
+from scout_env.errors import InputError, ScoutWarning, UnknownArgumentError
 from scout_env.render.factory import RendererName
 from scout_env.render.protocol import MAX_RENDER_SIZE
 from scout_env.scenes.pool import ScenePool, as_entry
@@ -122,8 +122,11 @@ class EnvConfig(BaseModel):
             name = str(problem["loc"][0])
             if name not in cls.model_fields:
                 known = ", ".join(cls.model_fields)
-                raise InputError(f"There is no argument {name}. They are: {known}.") from None
-            raise InputError(f"{name}={quote(arguments[name])}: {problem['msg']}.") from None
+                raise UnknownArgumentError(
+                    f"The env got an unexpected keyword argument {name!r}. It takes: {known}."
+                ) from None
+            why = problem["msg"].removeprefix("Value error, ")
+            raise InputError(f"{name}={quote(arguments[name])}: {why}.") from None
 
     def scene_pool(self) -> ScenePool:
         return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery)

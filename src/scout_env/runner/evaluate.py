@@ -9,6 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from scout_env.agents.builtin import agent_named
 from scout_env.agents.protocol import Agent
 from scout_env.agents.vlm import VLM
 from scout_env.records.player import Player
@@ -22,7 +23,7 @@ from scout_env.runner.worker import EventLoop
 
 
 def evaluate(
-    agent_factory: Callable[[], Agent] | VLM,
+    agent_factory: Callable[[], Agent] | VLM | str,
     *,
     out: str | PathLike[str],
     name: str | None = None,
@@ -39,6 +40,8 @@ def evaluate(
 ) -> RunScores:
     """Plays a new agent on each of `scenes`, records the run in `out`, and scores it.
 
+    `agent_factory` may also be a name that `scout run --agent` takes, such as `"sweep"`.
+
     Each episode gets a new env, wrapped by each `f(env)` of `wrappers` in turn. The agent's
     observations and actions are the outermost one's, so with `action_mode="arrays"` it is a policy.
 
@@ -46,10 +49,10 @@ def evaluate(
     or a provider fails in some episodes, it returns as usual, with those in `open`.
     `docs/runs.md` explains each argument.
     """
-    spec, folder = (
-        RunSpec.of(agent_factory, name, limit, env_arguments, wrappers, seed),
-        Path(out).expanduser(),
-    )
+    if isinstance(agent_factory, str):
+        name, agent_factory = name or agent_factory, agent_named(agent_factory)
+    spec = RunSpec.of(agent_factory, name, limit, env_arguments, wrappers, seed)
+    folder = Path(out).expanduser()
     with _showing_progress(progress) as show:
         play_run(
             spec,

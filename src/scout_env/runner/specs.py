@@ -92,7 +92,8 @@ class AgentSpec:
         agent = factory() if callable(factory) else None
         if not (hasattr(agent, "reset") and hasattr(agent, "act")):
             raise InputError(
-                "Give a class, or a function, that makes an agent with the methods reset and act."
+                "Give an agent's name, or a class or function that makes one with the methods "
+                f"reset and act, not {quote(factory)}."
             )
         rules.require_tools(name or type(agent).__name__, getattr(agent, "needed_tools", ()))
         settings = json.dumps(without_secrets(getattr(agent, "settings", {})), default=str)

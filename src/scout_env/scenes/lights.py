@@ -26,6 +26,8 @@ class DirectionalLight:
 
 @dataclass(frozen=True)
 class Lights:
+    """An ambient colour, with at most ten point lights and three directional ones."""
+
     ambient: Vector = (0.3, 0.3, 0.3)
     points: tuple[PointLight, ...] = ()
     directionals: tuple[DirectionalLight, ...] = ()
