@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
+from itertools import permutations
 from pathlib import Path
 
 import scout_env
@@ -96,9 +97,10 @@ def test_no_package_reaches_into_another():
         for layer in LAYERS
     }
     assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
-    for layer, (_, taken) in names.items():
-        others = set().union(*(defined for name, (defined, _) in names.items() if name != layer))
-        assert not taken & others - NAMED_TUPLE_API, layer
+    for (layer, (own, taken)), (other, (theirs, _)) in permutations(names.items(), 2):
+        # Two packages may have a name in common by chance. The env's get no such benefit of doubt.
+        foreign = theirs if other == "envs" else theirs - own
+        assert not taken & foreign - NAMED_TUPLE_API, f"{layer} reaches into {other}"
 
 
 def test_importing_loads_nothing_heavy():

@@ -148,7 +148,8 @@ class Player:
 
 def _as_json(value: Any) -> Any:
     """An array, a tensor, or a message in an SDK's class."""
-    return value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
+    plain = value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
+    return without_huge_integers(plain)
 
 
 def _alike(then: Any, now: Any) -> bool:
