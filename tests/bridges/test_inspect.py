@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium as gym
 from support.extras import require
 from support.providers import KEY_ENV, Provider
 from support.script import SCENES, SMALL, TURNS, play, true_metrics
@@ -36,3 +37,23 @@ def test_the_scripted_play_scores_the_same(tmp_path):
     scores = {sample["id"]: sample["scores"]["eight_metrics"]["value"] for sample in log["samples"]}
     assert scores == {scene: true_metrics(scene) | {"finished": 1} for scene in SCENES[:2]}
     assert len(provider.requests[-1].images) == 4
+
+
+def test_each_epoch_has_the_start_of_that_repeat(tmp_path, monkeypatch):
+    inspect_ai = require("inspect_ai")
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+    from scout_env.bridges.inspect import spatial_scout
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    silence = ModelOutput.from_content("mockllm/model", "Done.")
+    silence.usage = ModelUsage()  # Or Inspect would fetch a tokenizer, to count.
+    model = get_model("mockllm/model", custom_outputs=[silence] * 2)
+    task = {"scenes": "train_1", "random_start": True, **SMALL}
+    (log,) = inspect_ai.eval(
+        spatial_scout(**task), model=model, epochs=2, log_dir=str(tmp_path), display="none"
+    )
+    with gym.make("scout_env:SpatialScout-v0", **task) as env:
+        radii = [f"within {env.reset(seed=seed)[0]['radius'][0]:.3f} m" for seed in (0, 1)]
+    told = [[radius in sample.messages[1].text for radius in radii] for sample in log.samples]
+    assert told == [[True, False], [False, True]]

@@ -6,8 +6,8 @@ import sys
 import pytest
 from support.command import scout
 from support.extras import require
-from support.full_disk import assert_says_how_to_resume, files_limited_to
-from support.script import SCENES, SMALL_FLAGS, TURNS, scripted_turn, true_metrics, warm_up
+from support.full_disk import assert_says_how_to_resume
+from support.script import SCENES, SMALL_FLAGS, TURNS, scripted_turn, true_metrics
 
 import scout_env
 
@@ -56,13 +56,17 @@ def test_the_scripted_play_scores_the_same_across_a_lost_connection(tmp_path):
     assert (again.returncode, again.stdout, "has ended" in again.stderr) == (1, "", True)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_is_told_to_the_client_and_a_new_launch_resumes(tmp_path):
-    warm_up()
-    connect(tmp_path, [0], results := [])
-    room = (tmp_path / "run.json").stat().st_size + 100
-    with files_limited_to(room):
-        answers = connect(tmp_path, [1], refusals := [])
-    assert [answer.is_error for answer in answers] == [True, True]
+    def turns():
+        """The disk fills once the server is up."""
+        yield 0
+        (tmp_path / SCENES[0] / "frame_0001.png.partial").symlink_to("/dev/full")
+        yield 1
+
+    answers = connect(tmp_path, turns(), said := [])
+    results, refusals = said[:2], said[2:]
+    assert [answer.is_error for answer in answers] == [False, False, True, True]
     for refusal in refusals:
         assert_says_how_to_resume(refusal["error"], tmp_path / SCENES[0] / "frame_0001.png")
     connect(tmp_path, range(1, TURNS), results)

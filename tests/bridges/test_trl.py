@@ -243,3 +243,10 @@ def test_the_trainer_offers_only_the_tools_that_the_env_has(model_folder, tmp_pa
     env = ScoutEnvironment(tools=tools, **SMALL)
     env.reset("train_0")
     assert "frame_0001.png" in env.capture_image()[0]["text"]
+
+
+def test_the_tools_tell_of_a_solid_camera():
+    free, solid = (ScoutEnvironment(camera=camera, **SMALL) for camera in ("free", "solid"))
+    assert "passes through walls" in free.move_camera.__doc__
+    assert "passes through walls" not in solid.move_camera.__doc__
+    assert "stops short" in solid.set_camera_position.__doc__

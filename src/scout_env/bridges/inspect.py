@@ -65,7 +65,9 @@ def _play(narrator: Narrator, make_env: Callable[[str], Any]) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         with make_env(str(state.sample_id)) as env:
-            episode = NarratedEpisode(player := Player(env), narrator, str(state.sample_id))
+            # An epoch is seeded as a run's repeat is, so each has its own random start.
+            player, seed = Player(env), state.epoch - 1
+            episode = NarratedEpisode(player, narrator, str(state.sample_id), seed=seed)
             state.messages = [ChatMessageSystem(content=narrator.prompt), _user(episode.opening)]
             try:
                 while not player.ended:

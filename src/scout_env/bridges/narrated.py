@@ -20,11 +20,16 @@ class NarratedEpisode:
     """With a `log`, it goes on from the turns in it, and records the new ones."""
 
     def __init__(
-        self, player: Player, narrator: Narrator, scene: str, log: EpisodeLog | None = None
+        self,
+        player: Player,
+        narrator: Narrator,
+        scene: str,
+        log: EpisodeLog | None = None,
+        seed: int = 0,
     ) -> None:
         self._player, self._narrator, self._log = player, narrator, log
         self._failed: OSError | None = None
-        entries = player.start(0, log.saved() if log else None, scene=scene)
+        entries = player.start(seed, log.saved() if log else None, scene=scene)
         self.opening = narrator.opening(player.obs, player.info)
         self._record(entries + player.catch_up())
         if player.turn_count:

@@ -61,8 +61,8 @@ class ScoutEnvironment:
         self._player = Player(self._env)
         options = ChatOptions.read(prompt_file, marks=marks)
         self._narrator = Narrator(self._env.rules, options, call_is_a_turn=True)
-        if self._env.rules.absent_tools:
-            self.__class__ = _with_fewer_tools(type(self), self._env.rules)
+        if (rules := self._env.rules).absent_tools or rules.camera != "free":
+            self.__class__ = _with_tools_of(type(self), rules)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
         self._episode = NarratedEpisode(self._player, self._narrator, scene)
@@ -143,8 +143,8 @@ class ScoutEnvironment:
         return _blocks([*results, *parts])
 
 
-def _with_fewer_tools(full: type[Any], rules: Rules) -> type[Any]:
-    """TRL looks for its tools on the class, so it takes a subclass to hide some."""
+def _with_tools_of(full: type[Any], rules: Rules) -> type[Any]:
+    """TRL looks for its tools on the class, so it takes a subclass to hide or reword some."""
     members: dict[str, Any] = dict.fromkeys(rules.absent_tools, property())
     for name in tools_without(rules.absent_tools):
         members[name] = _reworded(getattr(full, name), rules)
