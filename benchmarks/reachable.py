@@ -34,7 +34,7 @@ def targets_shown(scene):
             if shown[target]:
                 continue
             centre, side = centres[ids[target]], rng.normal((0, 0, 0.3), (0.5, 0.5, 0.3))
-            position = navigator.space.vantage(centre + side, centre)
+            position = navigator.space.nearest(centre + side)
             env.step(navigator.photograph(View(position, *heading_deg(centre - position))))
             pixels = np.bincount(privileged.instance_ids().ravel() + 1, minlength=len(ids) + 1)
             shown |= pixels[1:] >= LEAST_PIXELS

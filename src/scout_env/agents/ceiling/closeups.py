@@ -33,7 +33,7 @@ class Closeups:
 
         rng, radii_m = self._rng, np.linalg.norm(sizes_m, axis=1) / 2
         aims = rng.choice(len(extents), _CANDIDATES, p=losses / losses.sum())
-        yaw_deg = rng.uniform(-180, 180, _CANDIDATES)
+        yaw_deg: Floats = rng.uniform(-180, 180, _CANDIDATES)
         pitch_deg = rng.choice([0, 0, 0, -10, -30, -60, -_STEEPEST_DEG], _CANDIDATES).astype(float)
         poses = camera_pose(np.zeros(3), yaw_deg, pitch_deg)
         framing_m = np.maximum(2.3 * max(self._zoom, 0.6) * radii_m[aims], 0.3)

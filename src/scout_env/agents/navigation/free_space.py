@@ -37,7 +37,7 @@ class FreeSpace:
         self.reach_m, self._cell_m = reach_m, max(_CELL_M, 2 * reach_m / _MOST_CELLS)
         self._middle = int(reach_m / self._cell_m) + 2
         size = 2 * self._middle + 1
-        self._centres = (np.stack(np.indices((size, size)), axis=-1) - self._middle) * self._cell_m
+        self._centres = (np.moveaxis(np.indices((size, size)), 0, -1) - self._middle) * self._cell_m
         self._free, self._walls = np.zeros((2, size, size), bool)
         self._free[self._middle, self._middle] = True
         self._scans = np.zeros((size, size), np.int64)
@@ -104,7 +104,8 @@ class FreeSpace:
 
     def in_sight(self, positions: Floats, points: Floats) -> Bools:
         """Whether no wall is between. A point in or on a wall shows from the side it is nearer."""
-        return self._free_shares(self.nearest(points), positions) == 1
+        clear: Bools = self._free_shares(self.nearest(points), positions) == 1
+        return clear
 
     def vantage(self, positions: Floats, points: Floats) -> Floats:
         """Each position, drawn in towards its point until it is reachable and has that in sight."""

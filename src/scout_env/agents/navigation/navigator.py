@@ -64,10 +64,11 @@ class Navigator(Pilot):
         self._stations: list[_Station] = []
         self._add_station(np.zeros(3), [])
         self._at = 0
-        self._trail = [np.zeros(3)]  # From that station to the camera.
+        self._trail: list[Floats] = [np.zeros(3)]  # From that station to the camera.
         for result in so_far:
             if "camera_to_task_rotation" in result:
-                self._note_heading(np.array(result["camera_to_task_rotation"]))
+                rotation = np.array(result["camera_to_task_rotation"])
+                self._yaw_deg, self._pitch_deg = self._heading_deg(rotation)
             if "blocked" in result:
                 self._trail.append(self._position_in(result))
         self._asked: dict[tuple[int, int], int] = {}  # By station and ray, its first call's place.

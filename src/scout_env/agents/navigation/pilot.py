@@ -27,7 +27,7 @@ class Pilot:
         up /= np.linalg.norm(up)
         self.task_to_level = np.eye(4)
         self.task_to_level[:3, :3] = np.cross(left, up), left, up
-        self._note_heading(turned_left)
+        self._yaw_deg, self._pitch_deg = self._heading_deg(turned_left)
 
     @property
     def most_calls(self) -> int:
@@ -49,9 +49,9 @@ class Pilot:
         """The calls that take the camera there."""
         return [self._jump(position)]
 
-    def _note_heading(self, camera_to_task: Floats) -> None:
-        forward = self.task_to_level[:3, :3] @ camera_to_task[:3, 0]
-        self._yaw_deg, self._pitch_deg = map(float, heading_deg(forward))
+    def _heading_deg(self, camera_to_task: Floats) -> tuple[float, float]:
+        yaw_deg, pitch_deg = heading_deg(self.task_to_level[:3, :3] @ camera_to_task[:3, 0])
+        return float(yaw_deg), float(pitch_deg)
 
     def _jump(self, position: Floats) -> Call:
         x, y, z = transform(self.task_to_level.T, position).tolist()
