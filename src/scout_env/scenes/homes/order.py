@@ -152,7 +152,7 @@ def _read_parts(parts: str) -> Homes:
             raise InputError(f"{quote(_PREFIX + parts)} gives {key} twice.")
     if kinds and arguments.pop("rooms", len(kinds)) != len(kinds):
         raise InputError(f"{quote(_PREFIX + parts)}: give the number of rooms or each one's kind.")
-    return Homes(**({"rooms": kinds} if kinds else {}), **arguments)
+    return Homes(kinds or arguments.pop("rooms", None), **arguments)
 
 
 def _read_part(part: str) -> tuple[str, int | str]:
@@ -169,7 +169,7 @@ def _checked_rooms(rooms: Any) -> int | tuple[str, ...] | None:
     """Kinds are sorted, so that one order has one name."""
     if not isinstance(rooms, str | list | tuple):
         return _checked_number("rooms", rooms, MAX_ROOMS)
-    kinds = [rooms] if isinstance(rooms, str) else rooms
+    kinds: Sequence[Any] = [rooms] if isinstance(rooms, str) else rooms
     for kind in kinds:
         if not isinstance(kind, str) or kind not in MOST_TARGETS:
             raise InputError(
