@@ -22,10 +22,11 @@ def python(*arguments, cwd=None):
     return done.stdout
 
 
-def test_the_quick_start_finds_its_target():
-    assert (
-        float(re.search(r"Its IoU: (\d\.\d+)", python(ROOT / "examples/quick_start.py"))[1]) > 0.1
-    )
+def test_the_quick_start_is_rewarded_for_its_target():
+    printed = python(ROOT / "examples/quick_start.py")
+    count, iou, reward = map(float, re.findall(r"(?:find|IoU:|all:) (\d+(?:\.\d+)?)", printed))
+    assert iou > 0.1
+    assert reward == pytest.approx(iou / count, abs=0.001)
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,10 @@ def play(agent, env):
     obs, info = env.reset(seed=0)
     agent.reset(obs, info)
     while "metrics" not in info:
-        obs, _, _, _, info = env.step(agent.act(obs, info))
+        obs, reward, _, _, info = env.step(agent.act(obs, info))
     assert info["finished"]
-    return info["metrics"]["all_mean_iou"]
+    assert reward == info["metrics"]["all_mean_iou"]
+    return reward
 
 
 def test_centres_beat_surfaces_and_noise_costs():
@@ -37,10 +38,13 @@ def test_it_maps_a_real_apartment_under_the_reference_preset(data_dir):
         assert play(CeilingAgent(), env) > 0.7
 
 
-@pytest.mark.parametrize(("turns", "images"), [(1, 100), (3, 2), (100, 1), (12, 30)])
-def test_it_finishes_within_any_budget(turns, images):
+@pytest.mark.parametrize(
+    ("turns", "images", "can_map"),
+    [(1, 100, False), (3, 2, False), (100, 1, False), (12, 30, True)],
+)
+def test_it_finishes_within_any_budget(turns, images, can_map):
     with gym.make("SpatialScout-v0", image_size=48, max_turns=turns, max_images=images) as env:
-        assert play(CeilingAgent(1), env) >= 0
+        assert play(CeilingAgent(1), env) > 0 or not can_map
 
 
 def test_noise_differs_between_repeats_and_not_between_runs(tmp_path):

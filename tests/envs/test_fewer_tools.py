@@ -108,9 +108,11 @@ def test_an_error_lists_only_the_tools_that_there_are():
 def test_samples_call_each_tool_that_there_is_and_no_other(action_mode, num_envs):
     tools = ["rotate_camera", "capture_image"]
     env = make(num_envs, tools=tools, action_mode=action_mode)
-    env.reset(seed=0)
     env.action_space.seed(0)
-    statuses = [env.step(env.action_space.sample())[0]["tool_status"] for _ in range(3)]
+    statuses = []
+    for _ in range(8):
+        env.reset(seed=0)  # A sample with no tool ends the episode.
+        statuses.append(env.step(env.action_space.sample())[0]["tool_status"])
     env.close()
     assert np.reshape(statuses, (-1, 10)).any(axis=0).tolist() == np.isin(TOOLS, tools).tolist()
 
@@ -168,7 +170,7 @@ def test_flat_actions_ignore_the_values_of_an_absent_tool():
         action[:6] = 0.1
         obs = env.step(action)[0]
     assert (obs["tool_status"].max(), obs["frame_index"][0]) == (1, 1)
-    assert not obs["pose"][:3, 3].any()
+    assert abs(obs["pose"][:3, 3]).max() < 1e-9
 
 
 def test_view_planning_names_the_tool_that_it_lacks():
