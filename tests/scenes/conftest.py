@@ -3,13 +3,13 @@ import json
 import pytest
 from support.gltf_builder import Gltf
 
-from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
+from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
 
 
 @pytest.fixture
 def read(tmp_path):
     """Saves a `Gltf` as model.glb, and reads it back as a user's file."""
-    return lambda gltf: read_gltf(gltf.save_glb(tmp_path / "model.glb"), AuthoredLook)
+    return lambda gltf: read_gltf(gltf.save_glb(tmp_path / "model.glb"), AuthoredMeshMaker)
 
 
 @pytest.fixture

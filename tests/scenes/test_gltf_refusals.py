@@ -7,8 +7,8 @@ from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from support.gltf_features import draco
 
 from scout_env.errors import InputError, MissingDataError
-from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
-from scout_env.scenes.formats.gltf.official import OfficialLook
+from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
+from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
 from scout_env.scenes.scene import MAX_TRIANGLES
 
 
@@ -163,8 +163,8 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, save):
             read_gltf(path)
 
 
-@pytest.mark.parametrize("look", [AuthoredLook, OfficialLook])
-def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path, look):
+@pytest.mark.parametrize("maker", [AuthoredMeshMaker, OfficialMeshMaker])
+def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path, maker):
     gltf = Gltf(indices=[0, 1, 2], NORMAL=np.eye(3), TEXCOORD_0=UVS)
     gltf.node["translation"] = [1, 2, 3]
     gltf.paint(image_file())
@@ -173,6 +173,6 @@ def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path, look):
     for place in range(len(whole)):
         path.write_bytes(whole[:place] + bytes([rng.choice(b"\0\xff-019e")]) + whole[place + 1 :])
         with contextlib.suppress(InputError):
-            (mesh,) = read_gltf(path, look)
+            (mesh,) = read_gltf(path, maker)
             assert np.isfinite(np.hstack([mesh.vertices, mesh.normals, mesh.uvs])).all()
             assert mesh.material.color_texture is None or mesh.material.color_texture.pixels.any()

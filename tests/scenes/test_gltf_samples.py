@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scout_env.scenes.formats.gltf import AuthoredLook, read_gltf
-from scout_env.scenes.formats.gltf.official import OfficialLook
+from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
+from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
 
 
-@pytest.mark.parametrize("look", [AuthoredLook, OfficialLook])
-def test_every_sample_has_its_true_bounds(shared, look):
+@pytest.mark.parametrize("maker", [AuthoredMeshMaker, OfficialMeshMaker])
+def test_every_sample_has_its_true_bounds(shared, maker):
     true_bounds = json.loads((shared / "gltf" / "bounds.json").read_text())
     assert any("Draco" in name for name in true_bounds)
     for name, bounds in true_bounds.items():
-        meshes = read_gltf(shared / "gltf" / name, look)
+        meshes = read_gltf(shared / "gltf" / name, maker)
         vertices = np.concatenate([mesh.vertices for mesh in meshes])
         assert_allclose([vertices.min(0), vertices.max(0)], bounds, atol=1e-5, err_msg=name)
 

@@ -156,7 +156,7 @@ def _check_picture_path(out: Path) -> None:
 
 
 def _official_names(scenes: list[str]) -> list[str]:
-    from scout_env.scenes.names import FIXED_SCENES, FIXED_SUITES, TRAIN, train_seed, unknown_scene
+    from scout_env.scenes.names import FIXED_SUITES, TRAIN, source_of, unknown_scene
     from scout_env.scenes.official import OFFICIAL_SCENES
 
     names: list[str] = []
@@ -164,7 +164,7 @@ def _official_names(scenes: list[str]) -> list[str]:
         members = FIXED_SUITES.get(entry, (entry,))
         if members[0] in OFFICIAL_SCENES:
             names += members
-        elif members[0] in (*FIXED_SCENES, TRAIN) or train_seed(entry) is not None:
+        elif entry == TRAIN or source_of(members[0]) == "rooms":
             raise InputError(f"{entry} is built in: it has no data to download or to verify.")
         elif entry.lower().endswith(".json"):
             raise InputError(f"{entry} is a scene file, and this command is for official scenes.")

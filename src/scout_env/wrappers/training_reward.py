@@ -52,11 +52,11 @@ class TrainingReward(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         )
         base = single_base(env, "TrainingReward")
         super().__init__(env)
-        self._ledger = _Ledger(base, measure, dense, require_finish, half_value_m)
+        self._map_values = _MapValues(base, measure, dense, require_finish, half_value_m)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
         observation, _, terminated, truncated, info = self.env.step(action)
-        (reward,) = self._ledger.pay()
+        (reward,) = self._map_values.pay()
         reward = float(reward) if isinstance(reward, float) else reward
         return observation, reward, terminated, truncated, info
 
@@ -75,14 +75,14 @@ class VectorTrainingReward(BaseVectorWrapper):
     ) -> None:
         base = vector_base(env, "TrainingReward")
         super().__init__(env)
-        self._ledger = _Ledger(base, measure, dense, require_finish, half_value_m)
+        self._map_values = _MapValues(base, measure, dense, require_finish, half_value_m)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
         observations, _, terminated, truncated, info = self.env.step(actions)
-        return observations, self._ledger.pay(), terminated, truncated, info
+        return observations, self._map_values.pay(), terminated, truncated, info
 
 
-class _Ledger(StepListener):
+class _MapValues(StepListener):
     """Owes each env what its map is worth, less what it was worth before."""
 
     def __init__(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from scout_env.errors import InputError, MissingDataError
-from scout_env.scenes.formats.gltf import AuthoredLook, GltfFile
+from scout_env.scenes.formats.gltf import AuthoredMeshMaker, GltfFile
 from scout_env.scenes.formats.obj import ObjFile
 from scout_env.scenes.mesh import Mesh
 
@@ -21,8 +21,8 @@ class ModelFile(Protocol):
 
 
 OPENERS: dict[str, Callable[[Path], ModelFile]] = {
-    ".glb": partial(GltfFile, look=AuthoredLook),
-    ".gltf": partial(GltfFile, look=AuthoredLook),
+    ".glb": partial(GltfFile, maker=AuthoredMeshMaker),
+    ".gltf": partial(GltfFile, maker=AuthoredMeshMaker),
     ".obj": ObjFile,
 }
 

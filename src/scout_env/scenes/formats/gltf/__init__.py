@@ -4,11 +4,11 @@ It is our own, on NumPy, because a misread vertex moves a true centre: trimesh r
 Draco, ignores sparse accessors and drops triangle fans, all without raising.
 
 `schema` types the JSON, `asset` finds the bytes, `accessors` and `primitives` make arrays of them,
-and `nodes` places those. A `Look` makes the meshes: `authored` as the specification says, and
+and `nodes` places those. A `MeshMaker` makes the meshes: `authored` as the specification says, and
 `official` as SAPIEN does.
 """
 
-from scout_env.scenes.formats.gltf.authored import AuthoredLook
+from scout_env.scenes.formats.gltf.authored import AuthoredMeshMaker
 from scout_env.scenes.formats.gltf.reader import GltfFile, read_gltf
 
-__all__ = ["AuthoredLook", "GltfFile", "read_gltf"]
+__all__ = ["AuthoredMeshMaker", "GltfFile", "read_gltf"]

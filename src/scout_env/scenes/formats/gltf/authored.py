@@ -21,7 +21,7 @@ WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
 INSTANCING = "EXT_mesh_gpu_instancing"
 
 
-class AuthoredLook:
+class AuthoredMeshMaker:
     """Refuses what it would show wrongly."""
 
     document_type: ClassVar[type[schema.Document]] = schema.Document

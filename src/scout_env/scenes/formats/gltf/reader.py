@@ -11,14 +11,14 @@ from scout_env.errors import InputError
 from scout_env.files import errors_naming, read_bytes
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.nodes import Placement
-from scout_env.scenes.formats.gltf.official import OfficialLook
+from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
 from scout_env.scenes.formats.gltf.primitives import triangle_count
 from scout_env.scenes.formats.gltf.schema import Document
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import MAX_TRIANGLES
 
 
-class Look(Protocol):
+class MeshMaker(Protocol):
     """One way to read an asset. Primitives of the same glTF material share their textures."""
 
     document_type: ClassVar[type[Document]]
@@ -30,7 +30,7 @@ class Look(Protocol):
     def meshes(self, placement: Placement) -> list[Mesh]: ...
 
 
-def read_gltf(path: Path, look: type[Look] = OfficialLook) -> tuple[Mesh, ...]:
+def read_gltf(path: Path, maker: type[MeshMaker] = OfficialMeshMaker) -> tuple[Mesh, ...]:
     """The triangles of the default scene, in the file's own axes, where y is up.
 
     There is at least one. Points, lines, cameras, lights and animations are left out.
@@ -39,27 +39,27 @@ def read_gltf(path: Path, look: type[Look] = OfficialLook) -> tuple[Mesh, ...]:
         MissingDataError: The file is not there, or a buffer or an image that it draws with.
         InputError: It is damaged, empty or too large, or needs a feature that the message names.
     """
-    return GltfFile(path, look).meshes()
+    return GltfFile(path, maker).meshes()
 
 
 class GltfFile:
     """`read_gltf` in two steps, of which the first parses only the JSON."""
 
-    def __init__(self, path: Path, look: type[Look] = OfficialLook) -> None:
+    def __init__(self, path: Path, maker: type[MeshMaker] = OfficialMeshMaker) -> None:
         self._path = path
         data = read_bytes(path)
         with self._reading():
-            asset = Asset(data, path, look.document_type)
-            self._look = look(asset)
+            asset = Asset(data, path, maker.document_type)
+            self._maker = maker(asset)
             self.triangle_count = sum(
-                triangle_count(asset.document, each.primitive) for each in self._look.placements
+                triangle_count(asset.document, each.primitive) for each in self._maker.placements
             )
             _check_size(self.triangle_count)
 
     def meshes(self) -> tuple[Mesh, ...]:
-        look = self._look
+        maker = self._maker
         with self._reading():
-            meshes = tuple(mesh for each in look.placements for mesh in look.meshes(each))
+            meshes = tuple(mesh for each in maker.placements for mesh in maker.meshes(each))
             if not meshes:
                 raise InputError("every triangle has a vertex that is missing, NaN or infinite")
             return meshes

@@ -5,6 +5,6 @@ draws what it can of a faulty file.
 tests/render/test_maniskill_loader.py holds each rule here to it.
 """
 
-from scout_env.scenes.formats.gltf.official.look import OfficialLook
+from scout_env.scenes.formats.gltf.official.meshes import OfficialMeshMaker
 
-__all__ = ["OfficialLook"]
+__all__ = ["OfficialMeshMaker"]

@@ -23,7 +23,7 @@ _MOST_REPEATS = 10_000
 """Nodes that share children can multiply them without bound."""
 
 
-class OfficialLook:
+class OfficialMeshMaker:
     """Skins, morph targets, GPU instancing and unknown extensions change nothing."""
 
     document_type: ClassVar[type[Document]] = OfficialDocument
