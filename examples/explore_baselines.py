@@ -65,11 +65,11 @@ def found_by_home(policies: Sequence[Policy], homes: Sequence[str], episodes: in
 
 def tuned_script(homes: int) -> partial:
     """Every setting plays a few homes, and the best eighth play four times as many others."""
-    grid = itertools.product((3, 6, 64), (2, 6, 12), (2, 3, 4, 6), (0, 2))
+    grid = itertools.product((2, 4, 8, 64), (1, 3, 12), (1, 2, 3, 5), (0, 1))
     scripts = [
         partial(spin_and_bounce, stride=stride, spin=spin, bounce=bounce, side=side)
         for stride, spin, bounce, side in grid
-        if stride < 64 or spin == 2  # One that never stops walking never spins.
+        if stride < 64 or spin == 1  # One that never stops walking never spins.
     ]
     for seeds in range(homes), range(homes, 5 * homes):
         found = found_by_home(scripts, [f"train_{seed}" for seed in seeds], 1).mean(axis=1)
@@ -79,7 +79,7 @@ def tuned_script(homes: int) -> partial:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--tuning-homes", type=int, default=30)
+    parser.add_argument("--tuning-homes", type=int, default=20)
     parser.add_argument("--test-homes", type=int, default=80)
     parser.add_argument("--test-episodes", type=int, default=8, help="in each home")
     args = parser.parse_args()

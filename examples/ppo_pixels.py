@@ -33,7 +33,7 @@ def parse_args() -> argparse.Namespace:
     add("--device", default="cpu", help="for the network and the renderer")
     add("--seed", type=int, default=0)
     add("--blind", action="store_true", help="black out the image, as a control")
-    add("--total-steps", type=int, default=1_000_000)
+    add("--total-steps", type=int, default=400_000)
     add("--num-envs", type=int, default=32)
     add("--num-steps", type=int, default=32, help="of each env between updates")
     add("--episodes-per-scene", type=int, default=16, help="a new home costs as much as 100 steps")
