@@ -12,6 +12,7 @@ from scout_env.cli.doctor import doctor
 from scout_env.cli.mcp import mcp
 from scout_env.cli.run import replay, run
 from scout_env.cli.score import compare, report, score
+from scout_env.cli.train import train_detector
 from scout_env.errors import ScoutError, ScoutWarning
 
 app = typer.Typer(
@@ -26,6 +27,7 @@ app.command()(compare)
 app.command()(report)
 app.command()(replay)
 app.command()(mcp)
+app.command()(train_detector)
 app.command()(doctor)
 app.add_typer(scenes.app, name="scenes")
 

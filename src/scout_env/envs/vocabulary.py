@@ -14,7 +14,10 @@ _INDICES = {word: index for index, word in enumerate(CATEGORIES)}
 
 
 @lru_cache(maxsize=4096)
+def category_word(category: str) -> str:
+    """`CoffeeTable`, `coffee table` and `coffee_table_02` are all `coffee_table`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", group_of(category)).lower()
+
+
 def category_index(category: str) -> int:
-    """`CoffeeTable`, `coffee table` and `coffee_table_02` share one number."""
-    word = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", group_of(category)).lower()
-    return _INDICES.get(word) or _INDICES["other"]
+    return _INDICES.get(category_word(category)) or _INDICES["other"]

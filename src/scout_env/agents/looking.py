@@ -1,0 +1,107 @@
+"""The script that `sweep`, `ceiling` and `mapper` share: take views, study each, and submit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+
+from scout_env.agents import calls
+from scout_env.agents.navigation import FreeSpace, Navigator, Pilot, View, is_solid
+from scout_env.agents.search import PANORAMA_STEP_DEG
+from scout_env.arrays import Floats, Pixels
+from scout_env.task.camera import intrinsic_matrix
+from scout_env.task.rules import MAX_CALLS
+from scout_env.task.tools import Call, frame_name
+
+_CLOSING_TURNS = 2
+_EXPLORING_SHARE = 0.6
+
+
+class LookingAgent(ABC):
+    """It works in the *level* frame: the task frame, turned so that its z points straight up."""
+
+    needed_tools: tuple[str, ...] = (
+        *("set_camera_position", "rotate_camera", "capture_image"),
+        *("submit_positions", "finish_mapping"),
+    )
+    _least_views_a_turn = 1
+
+    def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        self._ids = [entity["id"] for entity in info["inventory"]]
+        self._intrinsics, self._radius_m = obs["intrinsics"].astype(float), float(obs["radius"][0])
+        self._pixel_grid = round(2 * self._intrinsics[0, 2])
+        usual_focal_px = intrinsic_matrix(self._pixel_grid).astype(obs["intrinsics"].dtype)[0, 0]
+        self._zoom = self._intrinsics[0, 0] / usual_focal_px
+        self._space: FreeSpace | None = None
+        self._script = self._play()
+
+    def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
+        self._obs, self._results, self._frames = obs, info.get("results", []), info.get("frames", [])
+        return next(self._script)
+
+    @abstractmethod
+    def _study(self, frame: str, image: Pixels, camera_to_level: Floats) -> None: ...
+
+    @abstractmethod
+    def _next_views(self, count: int) -> list[View]:
+        """Up to `count`. With none, the looking ends. A solid camera's lie in `_space`."""
+
+    @abstractmethod
+    def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
+        """By id, in the task frame. It may play one turn first."""
+
+    def _play(self) -> Generator[list[Call]]:
+        if self._views_next_turn():
+            yield from self._look_around()
+        points = yield from self._points()
+        yield calls.submit_and_finish(points)
+
+    def _look_around(self) -> Generator[list[Call]]:
+        first_image = self._obs["rgb"]
+        yield [
+            calls.call("rotate_camera", yaw_deg=PANORAMA_STEP_DEG, pitch_deg=0.0),
+            calls.call("capture_image"),
+        ]
+        turned_left = self._obs["pose"].astype(float)
+        self._pilot = Pilot(turned_left)
+        task_to_level = self._pilot.task_to_level
+        self._study(frame_name(0), first_image, task_to_level)
+        while True:
+            poses = {each["frame"]: each["pose"] for each in self._results if "frame" in each}
+            for frame in self._frames:
+                camera_to_level = task_to_level @ _matrix(poses[frame["name"]])
+                self._study(frame["name"], frame["image"], camera_to_level)
+            if self._space is None and is_solid(self._results):
+                yield from self._explore(turned_left)
+            count = min(self._views_next_turn(), MAX_CALLS // self._pilot.most_calls)
+            if not (views := self._next_views(count)[:count] if count else []):
+                return
+            yield [call for view in views for call in self._pilot.photograph(view)]
+
+    def _explore(self, turned_left: Floats) -> Generator[list[Call]]:
+        """Maps the walls, if there are turns for that and images to use the map for."""
+        turns = int(_EXPLORING_SHARE * (self._obs["budget"][0] - _CLOSING_TURNS))
+        if turns < 1 or not self._views_next_turn():
+            return
+        navigator = Navigator(turned_left, self._radius_m, self._results)
+        for _ in range(turns):
+            if not (turn := navigator.explore()):
+                break
+            yield turn
+            navigator.learn(self._results)
+        self._pilot, self._space = navigator, navigator.space
+
+    def _views_next_turn(self) -> int:
+        """As few as still spends the images, since each frame informs the next view."""
+        turns_left, images_left = map(int, self._obs["budget"])
+        if turns_left <= _CLOSING_TURNS:
+            return 0
+        least = min(self._least_views_a_turn, 1 + images_left // 8, images_left)
+        return max(-(-images_left // (turns_left - _CLOSING_TURNS)), least)
+
+
+def _matrix(pose: dict[str, Any]) -> Floats:
+    camera_to_task = np.eye(4)
+    camera_to_task[:3, :3], camera_to_task[:3, 3] = pose["camera_to_task_rotation"], pose["xyz_m"]
+    return camera_to_task

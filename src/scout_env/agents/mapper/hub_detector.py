@@ -1,0 +1,94 @@
+"""Any Hugging Face object detector: one that takes words, or one with a fixed list of labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from PIL import Image
+
+from scout_env.agents.mapper.boxes import from_boxes, label_matrix, spoken
+from scout_env.agents.mapper.detections import Detections, warn_of_unknown
+from scout_env.arrays import Floats, Pixels
+from scout_env.errors import InputError
+
+_LEAST_SCORE = 0.02
+
+
+class HubDetector:
+    """`name` is a model's id or folder. It runs on a GPU if there is one."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        try:
+            config = transformers.AutoConfig.from_pretrained(name)
+            self._takes_words = type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
+            kind = "ZeroShotObjectDetection" if self._takes_words else "ObjectDetection"
+            model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
+                name, **_without_timm(config)
+            )
+            self._processor = transformers.AutoProcessor.from_pretrained(name)
+        except (OSError, ValueError, ImportError) as error:
+            why = str(error).strip().splitlines()[0]
+            raise InputError(f"hf:{name} cannot be loaded as an object detector: {why}") from None
+        self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+
+    @torch.inference_mode()
+    def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
+        detect = self._by_words if self._takes_words else self._by_labels
+        return from_boxes(*detect(Image.fromarray(image), categories), len(image))
+
+    def _by_words(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
+        texts = [f"a {spoken(word)}" for word in categories]
+        outputs = self._run(images=image, text=[texts], truncation=True)
+        if outputs.logits.shape[-1] == len(texts):  # OWL scores every box for every text.
+            middles, sides = np.split(_array(outputs.pred_boxes[0]) * image.width, 2, axis=1)
+            boxes = np.hstack([middles - sides / 2, middles + sides / 2])
+            return boxes, _array(outputs.logits[0].sigmoid())
+        (found,) = self._processor.post_process_grounded_object_detection(
+            outputs, threshold=_LEAST_SCORE, target_sizes=[image.size]
+        )
+        labels = [text.removeprefix("a ") for text in found["text_labels"]]
+        scores = label_matrix(labels, categories) * _array(found["scores"])[:, None]
+        return _array(found["boxes"]), scores
+
+    def _by_labels(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
+        labels = self._model.config.id2label
+        means = label_matrix([labels.get(n, "") for n in range(max(labels) + 1)], categories)
+        warn_of_unknown(f"hf:{self._name}", np.compress(~means.any(axis=0), categories).tolist())
+        (found,) = self._processor.post_process_object_detection(
+            self._run(images=image), _LEAST_SCORE, [image.size]
+        )
+        scores = means[found["labels"].tolist()] * _array(found["scores"])[:, None]
+        return _array(found["boxes"]), scores
+
+    def _run(self, **inputs: Any) -> Any:
+        return self._model(**self._processor(**inputs, return_tensors="pt").to(self._model.device))
+
+
+def _without_timm(config: Any) -> dict[str, Any]:
+    """Arguments that load DETR's kind of ResNet-50 into the one that Transformers has itself.
+
+    Otherwise it needs timm, and so a torchvision that was built for the very same torch.
+    """
+    backbone = getattr(config, "backbone_config", None)
+    if getattr(backbone, "backbone", None) != "resnet50" or getattr(config, "dilation", False):
+        return {}
+    stages = list(backbone.out_indices)
+    config.backbone_config = transformers.ResNetConfig(out_indices=stages)
+    parts = {"conv": "convolution", "bn": "normalization"}
+    names = {rf"model\.{old}1\.": f"model.embedder.embedder.{new}." for old, new in parts.items()}
+    for stage, count in enumerate(config.backbone_config.depths):
+        for block in range(count):
+            old_block = rf"model\.layer{stage + 1}\.{block}\."
+            new_block = f"model.encoder.stages.{stage}.layers.{block}."
+            for place, (old, new) in enumerate(parts.items()):
+                names[rf"{old_block}downsample\.{place}\."] = f"{new_block}shortcut.{new}."
+                for n in range(3):
+                    names[rf"{old_block}{old}{n + 1}\."] = f"{new_block}layer.{n}.{new}."
+    return {"config": config, "key_mapping": names}
+
+
+def _array(tensor: torch.Tensor) -> Floats:
+    return tensor.double().cpu().numpy()

@@ -1,0 +1,96 @@
+"""The detector that `scout train-detector` makes. `training/network.py` has its outputs."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from scout_env.agents.mapper.detections import Detections, warn_of_unknown
+from scout_env.arrays import Floats, Pixels
+from scout_env.errors import InputError, MissingDataError
+
+SHIPPED = Path(__file__).with_name("detector.onnx")
+
+_UNLISTED_WEIGHT = 0.05  # An object that the inventory lacks is rare, but scenery is.
+_LEAST_CELL_CHANCE, _LEAST_CHANCE, _LEAST_LIKENESS = 0.35, 0.5, 0.3
+_MOST_DETECTIONS = 60
+
+
+class OnnxDetector:
+    """Each cell of the image votes for a centre, and votes that agree are one detection."""
+
+    def __init__(self, path: Path = SHIPPED) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or the import reports to its maker.
+        import onnxruntime
+
+        if not path.is_file():
+            raise MissingDataError(f"There is no detector at {path}.")
+        options = onnxruntime.SessionOptions()
+        # Threads that spin between frames would slow the renderer.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            notes = self._session.get_modelmeta().custom_metadata_map
+            self.categories, self._size_px = json.loads(notes["categories"]), int(notes["size_px"])
+        except Exception as error:  # Those of ONNX Runtime share no narrower class.
+            raise InputError(f"{path} is not a detector from `scout train-detector`.") from error
+
+    def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
+        scaled = Image.fromarray(image).resize((self._size_px,) * 2, Image.Resampling.BICUBIC)
+        outputs = self._session.run(None, {"images": np.asarray(scaled, np.float32)[None]})
+        logits, *geometry = (each.reshape(-1, each.shape[-1]) for each in outputs)
+        scores = self._scores(logits, categories)
+        voting = scores.sum(axis=1) > _LEAST_CELL_CHANCE
+        centres, sharpness, sizes, extents = (each[voting].astype(float) for each in geometry)
+        scale = len(image) / self._size_px
+        return _pool(scores[voting], centres * scale, sharpness / scale, sizes[:, 0] * scale, extents)
+
+    def _scores(self, logits: Floats, categories: Sequence[str]) -> Floats:
+        unknown = [word for word in categories if word not in self.categories]
+        warn_of_unknown("The trained detector", unknown)
+        listed = np.equal.outer(["", *self.categories], categories).astype(np.float32)
+        weights = np.where(listed.any(axis=1), 1, _UNLISTED_WEIGHT)
+        weights[0] = 1
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        scores: Floats = odds @ listed / (odds @ weights)[:, None]
+        return scores
+
+
+def _pool(
+    scores: Floats, centres: Floats, sharpness: Floats, sizes: Floats, extents: Floats
+) -> Detections:
+    a, b, c = sharpness.T
+    precisions = np.stack([a * a, a * b, a * b, b * b + c * c], axis=-1).reshape(-1, 2, 2)
+    chances = scores.sum(axis=1)
+    members = _groups(scores, centres, sizes, 1 / np.sqrt(a * c)) * chances**2
+
+    def mean(values: Floats, weights: Floats) -> Floats:
+        return np.tensordot(weights / weights.sum(axis=1, keepdims=True), values, 1)
+
+    inverses = np.linalg.inv(mean(precisions, members))
+    pixels = inverses @ mean(precisions @ centres[..., None], members)
+    clear = members * a * c
+    return Detections(
+        pixels[..., 0],
+        mean(scores, clear),
+        np.exp(mean(np.log(sizes), clear)),
+        3 * inverses,  # The variance of the density that training assumes.
+        np.exp(mean(np.log(extents), clear)),
+    )
+
+
+def _groups(scores: Floats, centres: Floats, sizes: Floats, spreads_px: Floats) -> Floats:
+    """(detections, cells): 1 where a cell belongs. The surest cell that is left begins each."""
+    chances = scores.sum(axis=1)
+    roots = np.sqrt(scores / chances[:, None])
+    left, groups = np.ones(len(scores), bool), []
+    for seed in np.argsort(spreads_px / sizes / (chances * scores.max(axis=1, initial=0)) ** 2):
+        if left[seed] and chances[seed] > _LEAST_CHANCE and len(groups) < _MOST_DETECTIONS:
+            reach_px = 0.12 * sizes[seed] + 2 * (spreads_px + spreads_px[seed])
+            near = np.hypot(*(centres - centres[seed]).T) < reach_px
+            groups.append(left & near & (roots @ roots[seed] > _LEAST_LIKENESS))
+            left &= ~groups[-1]
+    return np.reshape(groups, (len(groups), len(scores))).astype(float)

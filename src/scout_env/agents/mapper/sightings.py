@@ -1,0 +1,71 @@
+"""Detections as rays in the level frame, and how well a point fits them."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from scout_env.agents.mapper.detections import Detections
+from scout_env.arrays import Bools, Floats, Ints
+
+_USUAL_ERROR = 0.1
+
+
+class Sightings(NamedTuple):
+    """A row for each detection. The *level* frame is the task frame, turned so that z is up."""
+
+    frames: Ints
+    origins: Floats
+    rays: Floats
+    """(n, 3): towards the centre, and as long as makes one metre of depth."""
+    forwards: Floats
+    """(n, 3): the camera's axis, along which depth is measured."""
+    across: Floats
+    """(n, 2, 3): times a point's offset from the origin, over its depth, it gives deviations."""
+    scores: Floats
+    sizes: Floats
+    """(n,): in metres at one metre of depth, as are the `errors`."""
+    errors: Floats
+    extents_m: Floats
+    """(n, 3), or NaN if the detector does not tell."""
+
+    @classmethod
+    def of(cls, found: Detections, frame: int, camera_to_level: Floats, intrinsics: Floats) -> Self:
+        pixels, scores, sizes_px, covariances, extents_m = found
+        count, focal = len(pixels), intrinsics[0, 0]
+        if covariances is None:
+            covariances = np.multiply.outer((_USUAL_ERROR * sizes_px) ** 2, np.eye(2))
+        forward, *sideways, origin = camera_to_level[:3].T
+        slopes = (intrinsics[:2, 2] - pixels) / focal
+        whitening = np.linalg.inv(np.linalg.cholesky(covariances)) * focal
+        return cls(
+            np.full(count, frame),
+            np.tile(origin, (count, 1)),
+            forward + slopes @ sideways,
+            np.tile(forward, (count, 1)),
+            whitening @ (sideways - slopes[..., None] * forward),
+            scores,
+            sizes_px / focal,
+            np.sqrt(np.trace(covariances, axis1=1, axis2=2) / 2) / focal,
+            np.full((count, 3), np.nan) if extents_m is None else extents_m,
+        )
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return self._make(part[rows] for part in self)
+
+    def depths_m(self, points: Floats) -> Floats:
+        """(..., n), for `points` (..., 3)."""
+        depths: Floats = points @ self.forwards.T - (self.origins * self.forwards).sum(axis=1)
+        return depths
+
+    def misses(self, points: Floats) -> Floats:
+        """(..., n): how far from each centre each of `points` looks, at one metre of depth."""
+        offsets = points[..., None, :] - self.origins
+        gaps = offsets / self.depths_m(points).clip(1e-3)[..., None] - self.rays
+        misses: Floats = np.sqrt(np.einsum("...i,...i->...", gaps, gaps))
+        return misses
+
+    def deviations(self, point: Floats) -> Floats:
+        """(n,): the same for one point, over the error that the detector expects that way."""
+        gaps = np.einsum("nij,nj->ni", self.across, point - self.origins)
+        deviations: Floats = np.hypot(*gaps.T) / self.depths_m(point).clip(1e-3)
+        return deviations

@@ -1,0 +1,59 @@
+"""`scout train-detector`."""
+
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated
+
+import typer
+from rich import progress
+from rich.console import Console
+
+from scout_env.cli import options
+from scout_env.extras import require_extra
+
+_LOG_EVERY = 50
+
+
+def train_detector(
+    out: Annotated[Path, typer.Option(help="For the checkpoint and detector.onnx.")],
+    scenes: Annotated[
+        list[str] | None, typer.Option(help="As for `scout run`. Default: train.")
+    ] = None,
+    steps: Annotated[int, typer.Option(min=1)] = 3600,
+    batch_size: Annotated[int, typer.Option(min=2, max=1024, help="Frames a step.")] = 24,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    pretrained: Annotated[bool, typer.Option(help="Begin with an ImageNet ResNet-18.")] = True,
+    bfloat16: Annotated[
+        bool, typer.Option(help="Faster on a GPU, or a CPU that has bfloat16. Slow on others.")
+    ] = False,
+    device: Annotated[str, typer.Option(help="For the network and the renderer.")] = "cpu",
+    data_dir: options.DataDir = None,
+) -> None:
+    """Train a detector for --agent mapper. Run it again to resume."""
+    require_extra("train", "torch", "onnx", "safetensors")
+    from scout_env.training.loop import Recipe, Training
+
+    out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
+    recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
+    training = Training(recipe, out, device, bfloat16)
+    columns = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    shown = *columns, progress.TextColumn("{task.description}")
+    with progress.Progress(*shown, console=console, disable=not console.is_interactive) as bars:
+        bar = bars.add_task("", total=steps, completed=training.step)
+
+        def show(loss: float) -> None:
+            losses.append(loss)
+            text = f"loss {fmean(losses[-_LOG_EVERY:]):.3f}"
+            bars.update(bar, completed=training.step, description=text)
+            if not console.is_interactive and training.step % _LOG_EVERY == 0:
+                console.print(f"{training.step}/{steps} steps, {training.seconds:.0f} s, {text}")
+
+        try:
+            training.run(show, data_dir=data_dir, device=device)
+        except KeyboardInterrupt:
+            console.print("Interrupted. Run the same command to go on from the last checkpoint.")
+            raise
+    from scout_env.training.export import export
+
+    export(training.network, training.categories, path := out / "detector.onnx")
+    typer.echo(f"Play it: scout run --agent mapper --settings '{{\"detector\": \"{path}\"}}'")
