@@ -12,8 +12,8 @@ import scout_env
 
 SOURCE = Path(scout_env.__file__).parent
 LAYERS = [
-    *("cli", "bridges", "runner", "report", "agents", "wrappers", "chat", "records", "marking"),
-    *("envs", "obstacles", "render", "scenes", "task"),
+    *("cli", "bridges", "training", "runner", "report", "agents", "wrappers", "chat", "records"),
+    *("marking", "envs", "obstacles", "render", "scenes", "task"),
 ]
 NAMED_TUPLE_API = {"_asdict", "_fields", "_make", "_replace"}  # Public, despite the underscore.
 
@@ -105,5 +105,6 @@ def test_no_package_reaches_into_another():
 
 def test_importing_loads_nothing_heavy():
     heavy = {"numba", "scipy", "torch", "trimesh", "sapien", "huggingface_hub", "pydantic_ai"}
+    heavy |= {"onnxruntime", "transformers"}
     code = "import sys, scout_env, scout_env.cli; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -10,11 +10,13 @@ EXTRAS = {
     "cuda": ["numba_cuda"],
     "dev": ["matplotlib", "playwright", "torchrl", "trl"],
     "docs": ["mkdocs"],
+    "hf": ["transformers"],
     "inspect": ["inspect_ai"],
     "maniskill": ["mani_skill"],
     "mcp": ["mcp"],
     "ray": ["ray"],
     "rl": ["stable_baselines3", "torch"],
+    "train": ["onnx"],
     "vlm": ["anthropic", "openai", "pydantic_ai"],
 }
 

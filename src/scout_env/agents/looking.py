@@ -34,10 +34,12 @@ class LookingAgent(ABC):
         usual_focal_px = intrinsic_matrix(self._pixel_grid).astype(obs["intrinsics"].dtype)[0, 0]
         self._zoom = self._intrinsics[0, 0] / usual_focal_px
         self._space: FreeSpace | None = None
+        self._task_to_level = np.eye(4)
         self._script = self._play()
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
-        self._obs, self._results, self._frames = obs, info.get("results", []), info.get("frames", [])
+        self._obs, self._results = obs, info.get("results", [])
+        self._frames = info.get("frames", [])
         return next(self._script)
 
     @abstractmethod
@@ -65,7 +67,7 @@ class LookingAgent(ABC):
         ]
         turned_left = self._obs["pose"].astype(float)
         self._pilot = Pilot(turned_left)
-        task_to_level = self._pilot.task_to_level
+        task_to_level = self._task_to_level = self._pilot.task_to_level
         self._study(frame_name(0), first_image, task_to_level)
         while True:
             poses = {each["frame"]: each["pose"] for each in self._results if "frame" in each}

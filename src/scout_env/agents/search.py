@@ -35,8 +35,10 @@ class Search:
         self._unsearched = np.ones(_PROBES)
         self.poses: list[Floats] = []
 
-    def keep_to(self, space: FreeSpace) -> None:
-        """For a solid camera. From now on its views, and the spots that it searches, lie there."""
+    def keep_to(self, space: FreeSpace | None) -> None:
+        """Once a solid camera has its space, its views and the spots that it searches lie there."""
+        if space is None or self.space:
+            return
         self.space, self.opening = space, survey(space, HALF_WIDTH / self._zoom, self._rng)
         self._probes[:, :2] = space.sample(_PROBES, self._rng, by_walls=0.5)[:, :2]
         self._unsearched = np.prod(1 - 0.8 * self.shows(np.array(self.poses)), axis=0)

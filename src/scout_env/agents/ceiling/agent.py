@@ -82,7 +82,7 @@ class CeilingAgent(SweepAgent):
         if self._fits_boxes:
             self._stale = set(range(len(self._ids)))
             for target, extent in self._refit(rounds=10).items():
-                centre = transform(self._pilot.task_to_level.T, extent.centre)
+                centre = transform(self._task_to_level.T, extent.centre)
                 if np.linalg.norm(centre) < self._radius_m + 0.4:
                     points[self._ids[target]] = centre.tolist()
         return points

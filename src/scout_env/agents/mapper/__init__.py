@@ -1,1 +1,21 @@
-"""x"""
+"""`--agent mapper`, which sees only pixels, and what its three parts take and give."""
+
+from scout_env.agents.mapper.agent import Mapper
+from scout_env.agents.mapper.detections import Detections
+from scout_env.agents.mapper.joining import Estimate, join
+from scout_env.agents.mapper.loading import load_detector
+from scout_env.agents.mapper.planning import GainPlanner, Progress
+from scout_env.agents.mapper.sightings import Sightings
+from scout_env.agents.navigation import View
+
+__all__ = [
+    "Detections",
+    "Estimate",
+    "GainPlanner",
+    "Mapper",
+    "Progress",
+    "Sightings",
+    "View",
+    "join",
+    "load_detector",
+]

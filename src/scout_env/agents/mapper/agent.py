@@ -1,48 +1,84 @@
 """The mapper's script: detect in each frame, join, choose views, and submit."""
 
 from collections.abc import Callable, Generator
-from functools import lru_cache
-from os import PathLike, fspath
-from pathlib import Path
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from scout_env.agents import calls
 from scout_env.agents.looking import LookingAgent
-from scout_env.agents.mapper.detections import Detector
+from scout_env.agents.mapper.detections import Detector, checked
 from scout_env.agents.mapper.joining import Estimate, Joiner, join
-from scout_env.agents.mapper.onnx_detector import OnnxDetector
+from scout_env.agents.mapper.loading import load_detector, load_part, part_name
 from scout_env.agents.mapper.planning import GainPlanner, Planner, Progress
 from scout_env.agents.mapper.sightings import Sightings
 from scout_env.agents.navigation import View
 from scout_env.arrays import Floats, Pixels
 from scout_env.envs.vocabulary import category_word
-from scout_env.task.camera import transform
-from scout_env.task.tools import Call
+from scout_env.task.camera import project, transform
+from scout_env.task.tools import Call, frame_name
+
+_MOST_MARKS = 6
 
 
 class Mapper(LookingAgent):
-    _least_views_a_turn = 6
+    """Maps a scene from its frames, their poses, the radius and the inventory.
 
-    def __init__(self, detector=None, joiner=join, planner=GainPlanner) -> None:
-        self._detect = detector
-        self._join, self._make_planner = joiner, planner
+    Each part may also be named as `module:attribute`.
+
+    Args:
+        detector: `f(image, categories)` gives a frame's `Detections`. Or a name that
+            `load_detector` takes. By default it is the network that ships with the package.
+        joiner: A function like `join`.
+        planner: Called once an episode, it gives a function like a `GainPlanner`.
+    """
+
+    _least_views_a_turn = 6  # Joining takes as long as several frames do.
+
+    def __init__(
+        self,
+        detector: Detector | str | PathLike[str] | None = None,
+        joiner: Joiner | str = join,
+        planner: Callable[[], Planner] | str = GainPlanner,
+    ) -> None:
+        if detector is None or isinstance(detector, str | PathLike):
+            detector = load_detector(detector)
+        given = {"detector": detector, "joiner": joiner, "planner": planner}
+        parts = {role: load_part(role, part) for role, part in given.items()}
+        self._detect, self._join, self._make_planner = parts.values()
+        self.settings = {role: part_name(part) for role, part in parts.items()}
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         super().reset(obs, info)
         words = [category_word(entity["category"]) for entity in info["inventory"]]
         self._words = sorted(set(words))
         self._columns = list(map(self._words.index, words))
-        self._plan = self._make_planner()
+        self._plan: Planner = self._make_planner()
         self._sightings: list[Sightings] = []
         self._poses: list[Floats] = []
+        self._frame_names: list[str] = []
 
     def _study(self, frame: str, image: Pixels, camera_to_level: Floats) -> None:
         intrinsics = self._intrinsics * len(image) / self._pixel_grid
-        found = self._detect(image, self._words)
+        found = checked(self._detect(image, self._words), len(self._words))
         self._sightings.append(Sightings.of(found, len(self._poses), camera_to_level, intrinsics))
         self._poses.append(camera_to_level)
+        self._frame_names.append(frame)
+
+    def _next_views(self, count: int) -> list[View]:
+        return self._plan(self._progress(), count)
+
+    def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
+        if not self._poses:  # The budget allowed no other frame.
+            self._study(frame_name(0), self._obs["rgb"], self._task_to_level)
+        estimates, sightings, *_ = self._progress()
+        found = {i: each for i, each in zip(self._ids, estimates, strict=True) if each}
+        # These only put its marks on record, for the report. Its own fit weighs every view.
+        marks = {i: self._marks(each, sightings) for i, each in found.items()}
+        if turn := [calls.triangulate(i, each) for i, each in marks.items() if len(each) > 1]:
+            yield turn
+        return {i: self._submitted(each.point) for i, each in found.items()}
 
     def _progress(self) -> Progress:
         sightings = Sightings._make(map(np.concatenate, zip(*self._sightings, strict=True)))
@@ -50,15 +86,15 @@ class Mapper(LookingAgent):
         poses = np.array(self._poses)
         return Progress(estimates, sightings, poses, self._radius_m, self._zoom, self._space)
 
-    def _next_views(self, count: int) -> list[View]:
-        return self._plan(self._progress(), count)
+    def _marks(self, estimate: Estimate, sightings: Sightings) -> list[tuple[str, Floats]]:
+        seen = sightings.take(estimate.rows)
+        poses = np.array(self._poses)[seen.frames]
+        pixels, _ = project(poses, self._intrinsics, seen.origins + seen.rays)
+        inside = ((pixels >= 0) & (pixels < self._pixel_grid - 1)).all(axis=1)
+        best = [row for row in np.argsort(seen.errors / seen.sizes) if inside[row]][:_MOST_MARKS]
+        return [(self._frame_names[seen.frames[row]], pixels[row].round(1)) for row in best]
 
-    def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
-        yield from ()
-        self.last = self._progress()
-        level_to_task = self._pilot.task_to_level.T
-        return {
-            target_id: transform(level_to_task, estimate.point).tolist()
-            for target_id, estimate in zip(self._ids, self.last.estimates, strict=True)
-            if estimate
-        }
+    def _submitted(self, point: Floats) -> list[float]:
+        """No target is beyond the radius, and the tool would refuse a point that is far beyond."""
+        inside = np.divide(point, max(1, np.linalg.norm(point) / self._radius_m))
+        return list(map(float, transform(self._task_to_level.T, inside)))

@@ -17,21 +17,21 @@ _LEAST_SCORE = 0.02
 
 
 class HubDetector:
-    """`name` is a model's id or folder. It runs on a GPU if there is one."""
+    """`model_id` is a model's id or folder. It runs on a GPU if there is one."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, model_id: str) -> None:
+        self.name = f"hf:{model_id}"
         try:
-            config = transformers.AutoConfig.from_pretrained(name)
+            config = transformers.AutoConfig.from_pretrained(model_id)
             self._takes_words = type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
             kind = "ZeroShotObjectDetection" if self._takes_words else "ObjectDetection"
             model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
-                name, **_without_timm(config)
+                model_id, **_without_timm(config)
             )
-            self._processor = transformers.AutoProcessor.from_pretrained(name)
+            self._processor = transformers.AutoProcessor.from_pretrained(model_id)
         except (OSError, ValueError, ImportError) as error:
             why = str(error).strip().splitlines()[0]
-            raise InputError(f"hf:{name} cannot be loaded as an object detector: {why}") from None
+            raise InputError(f"{self.name} does not load as an object detector: {why}") from None
         self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
 
     @torch.inference_mode()
@@ -56,7 +56,7 @@ class HubDetector:
     def _by_labels(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
         labels = self._model.config.id2label
         means = label_matrix([labels.get(n, "") for n in range(max(labels) + 1)], categories)
-        warn_of_unknown(f"hf:{self._name}", np.compress(~means.any(axis=0), categories).tolist())
+        warn_of_unknown(self.name, np.compress(~means.any(axis=0), categories).tolist())
         (found,) = self._processor.post_process_object_detection(
             self._run(images=image), _LEAST_SCORE, [image.size]
         )

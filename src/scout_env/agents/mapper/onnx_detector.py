@@ -10,9 +10,7 @@ from PIL import Image
 
 from scout_env.agents.mapper.detections import Detections, warn_of_unknown
 from scout_env.arrays import Floats, Pixels
-from scout_env.errors import InputError, MissingDataError
-
-SHIPPED = Path(__file__).with_name("detector.onnx")
+from scout_env.errors import InputError
 
 _UNLISTED_WEIGHT = 0.05  # An object that the inventory lacks is rare, but scenery is.
 _LEAST_CELL_CHANCE, _LEAST_CHANCE, _LEAST_LIKENESS = 0.35, 0.5, 0.3
@@ -22,12 +20,11 @@ _MOST_DETECTIONS = 60
 class OnnxDetector:
     """Each cell of the image votes for a centre, and votes that agree are one detection."""
 
-    def __init__(self, path: Path = SHIPPED) -> None:
+    def __init__(self, path: Path, name: str) -> None:
+        self.name = name
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or the import reports to its maker.
         import onnxruntime
 
-        if not path.is_file():
-            raise MissingDataError(f"There is no detector at {path}.")
         options = onnxruntime.SessionOptions()
         # Threads that spin between frames would slow the renderer.
         options.add_session_config_entry("session.force_spinning_stop", "1")

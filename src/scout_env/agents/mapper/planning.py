@@ -52,8 +52,7 @@ class GainPlanner:
         search = self._search = self._search or Search(progress.radius_m, progress.zoom, self._rng)
         for pose in progress.poses[len(search.poses) :]:
             search.note_frame(pose)
-        if progress.space and not search.space:
-            search.keep_to(progress.space)
+        search.keep_to(progress.space)
         return list(islice(search.opening, count)) or self._choose(search, progress, count)
 
     def _choose(self, search: Search, progress: Progress, count: int) -> list[View]:

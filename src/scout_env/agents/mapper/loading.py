@@ -1,0 +1,64 @@
+"""From the name of a detector, a joiner or a planner to the thing itself."""
+
+import re
+from functools import lru_cache
+from hashlib import sha256
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from scout_env.agents.mapper.detections import Detector
+from scout_env.agents.mapper.onnx_detector import OnnxDetector
+from scout_env.errors import InputError, MissingDataError
+from scout_env.extras import imported, require_extra
+from scout_env.task.parsing import quote
+
+SHIPPED = Path(__file__).with_name("detector.onnx")
+
+
+def load_detector(name: str | PathLike[str] | None = None) -> Detector:
+    """The shipped detector, `hf:MODEL`, `module:function`, or what `scout train-detector` wrote.
+
+    A network is loaded once in a process, however many mappers ask for it.
+    """
+    text = fspath(SHIPPED if name is None else name)
+    if text.startswith("hf:"):
+        return _from_hub(text.removeprefix("hf:"))
+    if re.fullmatch(r"[\w.]+:\w+", text):
+        function: Detector = load_part("detector", text)
+        return function
+    path = Path(text).expanduser()
+    path = path / SHIPPED.name if path.is_dir() else path
+    if not path.is_file():
+        raise MissingDataError(
+            f"There is no detector at {path}. Give a file from `scout train-detector`, "
+            "hf:MODEL for one of Hugging Face's, or module:function."
+        )
+    return _from_file(path.resolve(), path.stat().st_mtime_ns)
+
+
+def load_part(role: str, given: Any) -> Any:
+    part = imported(given) if isinstance(given, str) else given
+    if not callable(part):
+        raise InputError(f"The {role} must be callable, or name what is, not {quote(given)}.")
+    return part
+
+
+def part_name(part: Any) -> str:
+    """For the record. It is the same in every process, so that a run resumes."""
+    named = part if hasattr(part, "__qualname__") else type(part)
+    return str(getattr(part, "name", f"{named.__module__}:{named.__qualname__}"))
+
+
+@lru_cache(maxsize=2)
+def _from_file(path: Path, changed_ns: int) -> Detector:
+    """It is named for its weights, so that a run does not resume with others."""
+    return OnnxDetector(path, f"sha256:{sha256(path.read_bytes()).hexdigest()[:12]}")
+
+
+@lru_cache(maxsize=1)
+def _from_hub(model: str) -> Detector:
+    require_extra("hf", "torch", "transformers")
+    from scout_env.agents.mapper.hub_detector import HubDetector
+
+    return HubDetector(model)
