@@ -3,21 +3,12 @@ from types import SimpleNamespace
 import gymnasium as gym
 import numpy as np
 import pytest
+from support.playing import play_out
 
 from scout_env import ScoutError
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
 from scout_env.marking.masks import detect
-
-
-def play_out(agent, env):
-    obs, info = env.reset(seed=0)
-    agent.reset(obs, info)
-    ended, results = False, []
-    while not ended:
-        obs, _, ended, _, info = env.step(agent.act(obs, info))
-        results += info["results"]
-    return info, results
 
 
 def sweep_with_masks_only(env):

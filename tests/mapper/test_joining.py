@@ -1,0 +1,65 @@
+"""Joining, on sightings that are projected here from known centres."""
+
+import numpy as np
+import pytest
+from support.toys import rotation
+
+from scout_env.agents.mapper import Detections, Sightings, join
+
+SIZE_PX, FOCAL_PX, SIDE_M = 384, 350.0, 0.2
+INTRINSICS = np.array([[FOCAL_PX, 0, SIZE_PX / 2], [0, FOCAL_PX, SIZE_PX / 2], [0, 0, 1]])
+
+
+def sight(rng, centres, columns, misnamed=0.0, missed=0.0, ghosts=0, views=16):
+    """From a ring of cameras, with half a pixel of noise."""
+    categories, frames = max(columns) + 1, []
+    for frame, yaw_deg in enumerate(np.linspace(0, 360, views, endpoint=False)):
+        pose = np.eye(4)
+        pose[:3, :3] = rotation(yaw_deg, rng.uniform(-50, -10))
+        pose[:3, 3] = -3.5 * pose[:3, 0]
+        shown = rng.random(len(centres)) >= missed
+        points = np.vstack([centres[shown], rng.uniform(-1, 1, (ghosts, 3))])
+        names = np.concatenate([np.compress(shown, columns), rng.integers(categories, size=ghosts)])
+        wrong = rng.random(len(names)) < misnamed
+        names[wrong] = rng.integers(categories, size=wrong.sum())
+        ahead, left, up = ((points - pose[:3, 3]) @ pose[:3, :3]).T
+        pixels = SIZE_PX / 2 - FOCAL_PX * np.column_stack([left, up]) / ahead[:, None]
+        pixels += rng.normal(0, 0.5, pixels.shape)
+        scores = 0.85 * np.eye(categories)[names] + 0.1 / categories
+        found = Detections(pixels, scores, FOCAL_PX * SIDE_M / ahead)
+        frames.append(Sightings.of(found, frame, pose, INTRINSICS))
+    return Sightings._make(map(np.concatenate, zip(*frames, strict=True)))
+
+
+def scatter(rng, count):
+    """No two are closer than their size."""
+    cells = rng.choice(27, count, replace=False)
+    return 0.6 * (np.column_stack(np.unravel_index(cells, (3, 3, 3))) - 1) + rng.uniform(
+        -0.15, 0.15, (count, 3)
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("faults", [{}, {"misnamed": 0.15, "missed": 0.3, "ghosts": 2}], ids=str)
+def test_every_object_is_found_once_under_its_own_category(seed, faults):
+    rng, columns = np.random.default_rng(seed), [0, 0, 0, 0, 0, 1, 1, 2, 3, 3]
+    centres = scatter(rng, len(columns))
+    estimates = join(sight(rng, centres, columns, **faults), columns, 2.0)
+    apart_m = np.linalg.norm([each.point - centres for each in estimates], axis=-1)
+    nearest = apart_m.argmin(axis=1)
+    assert sorted(nearest) == list(range(len(columns)))
+    assert np.take(columns, nearest).tolist() == columns
+    assert apart_m.min(axis=1).max() < 0.03
+
+
+def test_a_target_that_never_showed_has_no_estimate():
+    rng = np.random.default_rng(0)
+    estimates = join(sight(rng, scatter(rng, 2), [0, 1]), [0, 0, 1], 2.0)
+    assert [each is None for each in estimates].count(True) == 1
+    assert estimates[2] is not None
+
+
+def test_of_two_alike_the_one_within_the_radius_is_the_target():
+    centres = np.array([[1.3, 0, 0], [0, 0.3, 0]])
+    (estimate,) = join(sight(np.random.default_rng(0), centres, [0, 0]), [0], 0.6)
+    assert estimate.point == pytest.approx(centres[1], abs=0.01)

@@ -1,0 +1,173 @@
+"""The mapper in real episodes, with the shipped detector and with one that knows the truth."""
+
+import json
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from support.command import scout
+from support.playing import play_out
+from support.toys import toy_scene
+
+import scout_env
+from scout_env import ScoutError
+from scout_env.agents.mapper import Detections, GainPlanner, Mapper, View, join, load_detector
+from scout_env.agents.mapper.loading import SHIPPED
+from scout_env.errors import ScoutWarning
+from scout_env.scenes import Homes
+from scout_env.wrappers import TransformFrames
+
+HOME = Homes(rooms=["office"], targets=12, count=1)
+
+
+def true_centres(env):
+    """A detector that finds the frame among the env's, and reads where each centre falls in it."""
+    frames = iter(range(1000))
+
+    def detect(image, categories):
+        privileged, frame = env.unwrapped.privileged, next(frames)
+        truth, ids = privileged.batched.targets(), privileged.instance_ids(frame)
+        to_world = truth.task_to_world[0] @ env.unwrapped.episodes.frame_poses[0, frame]
+        ahead, left, up = ((truth.centres[0] - to_world[:3, 3]) @ to_world[:3, :3]).T
+        shown = [target for target in np.unique(ids[ids >= 0]) if ahead[target] > 0.1]
+        px_per_m = len(image) / 2 / np.tan(0.5) / ahead[shown]
+        pixels = len(image) / 2 - px_per_m[:, None] * np.column_stack([left, up])[shown]
+        objects = privileged.ground_truth()["objects"]
+        scores = [[objects[t]["category"] == word for word in categories] for t in shown]
+        sides_m = np.sqrt((np.diff(truth.boxes[0, shown], axis=1) ** 2).mean(axis=(1, 2)))
+        return Detections(pixels, scores, px_per_m * sides_m)
+
+    return detect
+
+
+def nothing(image, categories):
+    return Detections([], [], [])
+
+
+def iou_of(mapper, env):
+    info, results = play_out(mapper, env)
+    assert info["finished"]
+    assert not [result for result in results if "error" in result]
+    return info["metrics"]["all_mean_iou"]
+
+
+@pytest.mark.parametrize("camera", ["free", "solid"])
+@pytest.mark.parametrize("protocol", ["standard", "reference"])
+def test_true_marks_give_the_true_map(protocol, camera):
+    arguments = {"protocol": protocol, "camera": camera, "max_images": 30, "random_start": True}
+    with gym.make("SpatialScout-v0", scenes=HOME, **arguments) as env:
+        assert iou_of(Mapper(true_centres(env)), env) > 0.95
+
+
+class Anonymous(gym.Wrapper):
+    """It tells no scene's name, and a radius that is in no table."""
+
+    def reset(self, **arguments):
+        obs, info = self.env.reset(**arguments)
+        return obs | {"radius": obs["radius"] * 1.013}, {"inventory": info["inventory"]}
+
+    def step(self, action):
+        obs, *rest, info = self.env.step(action)
+        kept = {key: info[key] for key in ("results", "frames", "metrics", "finished") & set(info)}
+        return obs | {"radius": obs["radius"] * 1.013}, *rest, kept
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"random_start": True, "camera": "solid", "protocol": "reference"}],
+    ids=["default", "variant"],
+)
+def test_the_shipped_detector_maps_a_home_from_pixels_alone(arguments, monkeypatch):
+    def forbidden(*_):
+        raise AssertionError("the mapper asked for the truth")
+
+    with gym.make("SpatialScout-v0", scenes=HOME, max_images=30, **arguments) as env:
+        privileged = env.unwrapped.privileged.batched
+        monkeypatch.setattr(type(env.unwrapped), "privileged", property(forbidden), raising=False)
+        assert iou_of(Mapper(), Anonymous(env)) > 0.55
+        assert not privileged.used.any()
+
+
+def test_black_frames_score_nothing():
+    with gym.make("SpatialScout-v0", scenes=HOME, max_images=20) as env:
+        assert iou_of(Mapper(), TransformFrames(env, lambda image, _: 0 * image)) < 0.01
+
+
+@pytest.mark.parametrize("camera", ["free", "solid"])
+@pytest.mark.parametrize(("turns", "images"), [(1, 100), (2, 1), (3, 2), (5, 20), (100, 1)])
+def test_it_finishes_within_any_budget(turns, images, camera):
+    budget = {"max_turns": turns, "max_images": images, "camera": camera}
+    with gym.make("SpatialScout-v0", scenes=HOME, image_size=48, **budget) as env:
+        assert iou_of(Mapper(true_centres(env)), env) > 0
+        assert iou_of(Mapper(nothing), env) == 0
+
+
+def test_it_names_the_zero_shot_option_for_a_category_that_it_does_not_know():
+    scene = toy_scene({"mug-0": (2.5, 0.6, 0.9), "lathe-0": (3.5, 1.4, 0.4)})
+    with (
+        gym.make("SpatialScout-v0", scenes=scene, max_images=3) as env,
+        pytest.warns(ScoutWarning, match="does not know lathe,.*hf:google/owlvit"),
+    ):
+        play_out(Mapper(), env)
+
+
+def test_a_users_joiner_and_planner_take_the_place_of_ours():
+    views = [View(np.array([0.3, 0.2, 0.1]), 40.0, -20.0)]
+
+    def at_the_start(*arguments):
+        return [each and each._replace(point=np.zeros(3)) for each in join(*arguments)]
+
+    def one_view(progress, count):
+        return views if len(progress.poses) == 2 else []
+
+    with gym.make("SpatialScout-v0", scenes=HOME, image_size=48) as env:
+        _, results = play_out(Mapper(true_centres(env), at_the_start, lambda: one_view), env)
+        submitted = env.unwrapped.privileged.predictions()["predictions"]
+    *_, last = poses = [result["pose"] for result in results if "frame" in result]
+    assert len(poses) == 2
+    assert np.linalg.norm(last["xyz_m"]) == pytest.approx(np.linalg.norm(views[0].position), 1e-3)
+    assert {tuple(each["xyz_m"]) for each in submitted} == {(0, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("found", "message"),
+    [
+        (None, "must return Detections, not NoneType"),
+        (Detections([[1, 2]], [[0.5]], [3]), r"scores must be finite, of shape \(1, 2\)"),
+        (Detections([[1, np.nan]], [[0.5, 0]], [3]), "pixels must be finite"),
+        (Detections([[1, 2]], [[7, 0]], [3]), "from 0 to 1"),
+    ],
+)
+def test_a_wrong_detector_is_told_what_is_wrong(found, message):
+    env = gym.make("SpatialScout-v0", scenes=toy_scene(), image_size=16)
+    with env, pytest.raises(ScoutError, match=message):
+        play_out(Mapper(lambda *_: found), env)
+
+
+def test_a_file_that_is_no_detector_is_refused(tmp_path):
+    with pytest.raises(ScoutError, match="There is no detector at"):
+        load_detector(tmp_path)
+    (tmp_path / "detector.onnx").write_text("version https://git-lfs.github.com/spec/v1")
+    with pytest.raises(ScoutError, match="is not a detector from"):
+        load_detector(tmp_path)
+
+
+def test_its_settings_name_each_part():
+    settings = Mapper(planner="scout_env.agents.mapper:GainPlanner").settings
+    assert settings == Mapper(SHIPPED, join, GainPlanner).settings != Mapper(nothing).settings
+
+
+def test_the_shipped_weights_are_small():
+    assert SHIPPED.stat().st_size <= 10_000_000
+
+
+def test_the_command_plays_with_no_torch_and_no_download(tmp_path):
+    (tmp_path / "torch.py").write_text("raise AssertionError('it imported torch')")
+    flags = "--scenes", HOME.name, "--max-images", 20, "--out", (run := tmp_path / "run")
+    variables = {"PYTHONPATH": str(tmp_path), "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    done = scout("run", "--agent", "mapper", *flags, env=variables)
+    assert done.returncode == 0, done.stderr
+    scores = scout_env.score_run(run)
+    assert not scores.privileged
+    assert scores.finished.macro["all_mean_iou"] > 0.5
+    assert "sha256:" in json.dumps(json.loads((run / "run.json").read_text()))

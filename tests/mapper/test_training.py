@@ -1,0 +1,107 @@
+"""`scout train-detector`, for a few steps."""
+
+from contextlib import closing
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from support.command import scout
+from support.extras import needs, require
+from support.playing import play_out
+from support.pretrained import RESNET, needs_model
+from support.toys import toy_scene
+
+from scout_env import ScoutError
+from scout_env.agents.mapper import Mapper, load_detector
+from scout_env.training.frames import CELL_PX, cell_owners, labelled_frames
+
+pytestmark = needs("onnx")
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch):
+    """On small frames of three boxes. `stop_at` breaks it off after that step's checkpoint."""
+    loop = require("scout_env.training.loop")
+    monkeypatch.setattr(loop, "_SIZES_PX", {1.0: 64})
+    monkeypatch.setattr(loop, "_WARM_UP_STEPS", 2)
+
+    def train(steps, stop_at=None):
+        recipe, losses = loop.Recipe(["toy"], steps, 4, 0, pretrained=False), []
+        training = loop.Training(recipe, tmp_path, "cpu", bfloat16=False)
+
+        def on_step(loss):
+            losses.append(loss)
+            if training.step == stop_at:
+                training.save()
+                raise StopIteration
+
+        def toy_frames(*arguments, **_):
+            return labelled_frames(*arguments, scenes=toy_scene())
+
+        monkeypatch.setattr(loop, "labelled_frames", toy_frames)
+        try:
+            training.run(on_step)
+        except StopIteration:
+            pass
+        return training, losses
+
+    return train
+
+
+def test_a_labelled_centre_lies_among_its_boxs_cells():
+    scene = toy_scene({"mug-0": (2.5, 0.6, 0.9)})
+    with closing(labelled_frames(16, 128, 0, scenes=scene)) as batches:
+        frames = next(batches)
+    inner = [n for n, cells in enumerate(frames.owners) if cells[1:-1, 1:-1].max() == 0]
+    whole = [n for n in inner if (frames.owners[n] == 0).sum() == (frames.owners[n, 1:-1, 1:-1] == 0).sum()]
+    assert len(whole) >= 4
+    for n in whole:
+        rows, columns = np.nonzero(frames.owners[n] == 0)
+        middle = CELL_PX * (np.array([columns.mean(), rows.mean()]) + 0.5)
+        assert frames.centres_px[n, 0] == pytest.approx(middle, abs=CELL_PX)
+        assert 0.7 < np.sqrt(len(rows)) * CELL_PX / (0.3 * frames.px_per_m[n, 0]) < 2.2
+    assert frames.extents_m[:, 0] == pytest.approx(0.3)
+
+
+def test_a_small_target_keeps_its_cell_beside_a_large_one():
+    ids = np.zeros((1, 32, 32), int)
+    ids[0, 8:12, 8:12], ids[0, 24:] = 1, -1
+    assert cell_owners(ids)[0].tolist() == [[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [-1] * 4]
+
+
+def test_it_learns_and_resumes_where_it_stopped(train):
+    torch = require("torch")
+    stopped, before = train(40, stop_at=25)
+    reopened, _ = train(40, stop_at=26)
+    assert reopened.categories == stopped.categories == ["mug", "sofa"]
+    assert torch.allclose(reopened.network.conv1.weight, stopped.network.conv1.weight, atol=0.02)
+    finished, after = train(40)
+    assert (finished.step, len(after)) == (40, 14)
+    assert np.mean(after) < np.mean(before[:5]) - 0.5
+    with pytest.raises(ScoutError, match="with steps 40, not 50"):
+        train(50)
+
+
+def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
+    torch, export = require("torch"), require("scout_env.training.export").export
+    training, _ = train(6)
+    export(training.network, training.categories, tmp_path / "detector.onnx")
+    images = np.random.default_rng(0).uniform(0, 255, (1, 96, 128, 3)).astype(np.float32)
+    with torch.no_grad():
+        wanted = training.network.eval()(torch.as_tensor(images), 2)
+    answers = load_detector(tmp_path)._session.run(None, {"images": images})
+    for answer, truth in zip(answers, wanted, strict=True):
+        assert answer == pytest.approx(truth.numpy(), rel=0.02, abs=0.02)
+
+
+@needs_model(RESNET)
+def test_the_command_trains_a_detector_that_plays(tmp_path):
+    homes = "homes-office-6targets-first1"
+    flags = "--scenes", homes, "--steps", 4, "--batch-size", 2, "--out", tmp_path
+    done = scout("train-detector", *flags, env={"HF_HUB_OFFLINE": "1"})
+    assert done.returncode == 0, done.stderr
+    assert str(tmp_path / "detector.onnx") in done.stdout
+    with gym.make("SpatialScout-v0", scenes=homes, max_images=3) as env:
+        inventory = env.reset(seed=0)[1]["inventory"]
+        assert play_out(Mapper(tmp_path), env)[0]["finished"]
+    assert set(load_detector(tmp_path).categories) == {each["category"] for each in inventory}
