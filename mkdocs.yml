@@ -59,12 +59,14 @@ nav:
       - Scenes from Python: python-scenes.md
   - Evaluating:
       - Runs: runs.md
+      - The mapper: mapper.md
       - Models: models.md
       - Scores and reports: reports.md
       - Bridges: bridges.md
   - Training:
       - Vector env: vector-env.md
       - Wrappers: wrappers.md
+      - Exploring from pixels: explore.md
       - View planning: view-planning.md
   - Rendering:
       - Renderers: renderers.md
@@ -78,4 +80,5 @@ nav:
       - The envs: reference/envs.md
       - scout_env.wrappers: reference/wrappers.md
       - scout_env.scenes: reference/scenes.md
+      - scout_env.agents.mapper: reference/mapper.md
       - scout_env.bridges: reference/bridges.md

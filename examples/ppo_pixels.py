@@ -88,9 +88,8 @@ class Agent(nn.Module):
     def forward(self, obs: dict[str, torch.Tensor]) -> tuple[Categorical, torch.Tensor]:
         image = obs["rgb"].permute(0, 3, 1, 2).float().sub_(128).div_(48)
         hidden = self.trunk(torch.cat([self.image_net(image), self.vector_net(obs["vector"])], 1))
-        return Categorical(logits=self.actor(hidden), validate_args=False), self.critic(hidden)[
-            :, 0
-        ]
+        policy = Categorical(logits=self.actor(hidden), validate_args=False)
+        return policy, self.critic(hidden)[:, 0]
 
 
 def train(args: argparse.Namespace) -> tuple[Agent, np.ndarray]:

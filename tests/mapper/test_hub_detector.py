@@ -30,16 +30,21 @@ def bicycle(data_dir):
         inwards = truth.centres[0, : len(info["inventory"])].mean(axis=0) - centre
         position = centre + 2.4 * inwards / np.linalg.norm(inwards) + (0, 0, 0.6)
         yaw_deg, pitch_deg = map(float, heading_deg(centre - position))
-        episodes, in_task = env.unwrapped.episodes, transform(invert(truth.task_to_world[0]), position)
+        episodes, in_task = (
+            env.unwrapped.episodes,
+            transform(invert(truth.task_to_world[0]), position),
+        )
         turn_deg = (yaw_deg - episodes.yaw_deg[0] + 180) % 360 - 180
         obs, *_ = env.step(
             [
                 call("set_camera_position", **dict(zip("xyz", in_task.tolist(), strict=True))),
-                call("rotate_camera", yaw_deg=turn_deg, pitch_deg=pitch_deg - episodes.pitch_deg[0]),
+                call(
+                    "rotate_camera", yaw_deg=turn_deg, pitch_deg=pitch_deg - episodes.pitch_deg[0]
+                ),
                 call("capture_image"),
             ]
         )
-        mask = np.argwhere(env.unwrapped.privileged.instance_ids().T == target)
+        mask = np.argwhere(target == env.unwrapped.privileged.instance_ids().T)
     return obs["rgb"], mask.min(axis=0), mask.max(axis=0)
 
 

@@ -1,6 +1,6 @@
 """`scout train-detector`, for a few steps."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import gymnasium as gym
 import numpy as np
@@ -33,16 +33,14 @@ def train(tmp_path, monkeypatch):
             losses.append(loss)
             if training.step == stop_at:
                 training.save()
-                raise StopIteration
+                raise KeyboardInterrupt
 
         def toy_frames(*arguments, **_):
             return labelled_frames(*arguments, scenes=toy_scene())
 
         monkeypatch.setattr(loop, "labelled_frames", toy_frames)
-        try:
+        with suppress(KeyboardInterrupt):
             training.run(on_step)
-        except StopIteration:
-            pass
         return training, losses
 
     return train
@@ -53,7 +51,11 @@ def test_a_labelled_centre_lies_among_its_boxs_cells():
     with closing(labelled_frames(16, 128, 0, scenes=scene)) as batches:
         frames = next(batches)
     inner = [n for n, cells in enumerate(frames.owners) if cells[1:-1, 1:-1].max() == 0]
-    whole = [n for n in inner if (frames.owners[n] == 0).sum() == (frames.owners[n, 1:-1, 1:-1] == 0).sum()]
+    whole = [
+        n
+        for n in inner
+        if (frames.owners[n] == 0).sum() == (frames.owners[n, 1:-1, 1:-1] == 0).sum()
+    ]
     assert len(whole) >= 4
     for n in whole:
         rows, columns = np.nonzero(frames.owners[n] == 0)

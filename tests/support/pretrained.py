@@ -9,7 +9,9 @@ OWL_VIT, DETR = "google/owlvit-base-patch32", "facebook/detr-resnet-50"
 
 def needs_model(name):
     cached = isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
-    return pytest.mark.skipif(not cached, reason=f"needs {name}: python tests/support/pretrained.py")
+    return pytest.mark.skipif(
+        not cached, reason=f"needs {name}: python tests/support/pretrained.py"
+    )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from scout_env.extras import imported
 def run(
     context: typer.Context,
     agent: Annotated[
-        str | None, typer.Option(help="mapper; random; sweep or ceiling (privileged); or module:Class.")
+        str | None,
+        typer.Option(help="mapper; random; sweep or ceiling (privileged); or module:Class."),
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="PROVIDER:ID, on openai, openai-chat, anthropic or google.")

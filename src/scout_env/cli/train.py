@@ -56,4 +56,4 @@ def train_detector(
     from scout_env.training.export import export
 
     export(training.network, training.categories, path := out / "detector.onnx")
-    typer.echo(f"Play it: scout run --agent mapper --settings '{{\"detector\": \"{path}\"}}'")
+    typer.echo(f'Play it: scout run --agent mapper --settings \'{{"detector": "{path}"}}\'')

@@ -51,4 +51,6 @@ def _halve(graph: onnx.GraphProto) -> None:
         if (weights := numpy_helper.to_array(stored)).size > 4096:
             name, half = stored.name, f"{stored.name}.half"
             stored.CopyFrom(numpy_helper.from_array(weights.astype(np.float16), half))
-            graph.node.insert(0, helper.make_node("Cast", [half], [name], to=onnx.TensorProto.FLOAT))
+            graph.node.insert(
+                0, helper.make_node("Cast", [half], [name], to=onnx.TensorProto.FLOAT)
+            )

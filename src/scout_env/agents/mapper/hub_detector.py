@@ -23,7 +23,9 @@ class HubDetector:
         self.name = f"hf:{model_id}"
         try:
             config = transformers.AutoConfig.from_pretrained(model_id)
-            self._takes_words = type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
+            self._takes_words = (
+                type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
+            )
             kind = "ZeroShotObjectDetection" if self._takes_words else "ObjectDetection"
             model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
                 model_id, **_without_timm(config)

@@ -107,7 +107,7 @@ def _size_fits(seed: Sightings, depths_m: Floats) -> Floats:
 
 
 def _plausible(points: Floats, radius_m: float) -> Floats:
-    return np.exp(-((np.linalg.norm(points, axis=-1) - radius_m).clip(0) / 0.3) ** 2) + 1e-6
+    return np.exp(-(((np.linalg.norm(points, axis=-1) - radius_m).clip(0) / 0.3) ** 2)) + 1e-6
 
 
 def _one_a_frame(frames: Ints, fits: Floats) -> Ints:
@@ -131,7 +131,9 @@ def _locate(seen: Sightings, point: Floats, rows: Ints) -> Estimate:
         point = covariance @ (np.einsum("nij,nj->i", weighted, seen.origins) + stay @ start)
     shapes = np.nan_to_num(seen.extents_m / size_m(seen.extents_m)[:, None], nan=1.0)
     extents_m = shapes * (seen.sizes * depths_m)[:, None]
-    return Estimate(point, covariance, np.exp(clearness @ np.log(extents_m) / clearness.sum()), rows)
+    return Estimate(
+        point, covariance, np.exp(clearness @ np.log(extents_m) / clearness.sum()), rows
+    )
 
 
 def _chances(sightings: Sightings, objects: list[Estimate], radius_m: float) -> Floats:

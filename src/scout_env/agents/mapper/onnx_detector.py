@@ -43,7 +43,9 @@ class OnnxDetector:
         voting = scores.sum(axis=1) > _LEAST_CELL_CHANCE
         centres, sharpness, sizes, extents = (each[voting].astype(float) for each in geometry)
         scale = len(image) / self._size_px
-        return _pool(scores[voting], centres * scale, sharpness / scale, sizes[:, 0] * scale, extents)
+        return _pool(
+            scores[voting], centres * scale, sharpness / scale, sizes[:, 0] * scale, extents
+        )
 
     def _scores(self, logits: Floats, categories: Sequence[str]) -> Floats:
         unknown = [word for word in categories if word not in self.categories]
