@@ -154,7 +154,8 @@ def play_with_masks_only(agent, env):
     obs, info = env.reset(seed=1)
     agent.reset(obs, {"inventory": info["inventory"]})
     while "metrics" not in info:
-        obs, _, _, _, info = env.step(agent.act(obs, {"results": info.get("results", [])}))
+        told = {key: info.get(key, []) for key in ("results", "frames")}
+        obs, _, _, _, info = env.step(agent.act(obs, told))
         assert not [result for result in info["results"] if "error" in result]
     assert info["finished"]
     return info["metrics"]["all_mean_iou"]

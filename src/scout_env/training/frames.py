@@ -35,8 +35,8 @@ class Frames(NamedTuple):
 def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Generator[Frames]:
     """Batches of `count`, each frame from another episode. `arguments` are the env's."""
     rng, drawn = np.random.default_rng(seed), round(count * (1 + _SPARE_SHARE))
-    sizes = {"image_size": size_px, "render_size": size_px * 3 // 2}
-    envs: Any = gym.make_vec("SpatialScout-v0", drawn, action_mode="arrays", **sizes, **arguments)
+    arguments |= {"image_size": size_px, "render_size": size_px * 3 // 2}
+    envs: Any = gym.make_vec("SpatialScout-v0", drawn, action_mode="arrays", **arguments)
     action = {key: np.zeros(box.shape, box.dtype) for key, box in envs.action_space.items()}
     action["tools"][:] = np.isin(TOOLS, ["set_camera_position", "rotate_camera", "capture_image"])
     privileged, episodes = envs.unwrapped.privileged, envs.unwrapped.episodes

@@ -58,9 +58,10 @@ class Training:
             Muon([each for each in trained if each.ndim == 4], _RATE, dtype),
             torch.optim.Adam([each for each in trained if each.ndim < 4], _RATE, (0.9, 0.98)),
         )
+        self._parts: list[Any] = [self.network, *self._optimizers]
         if saved:
             self.step, self.seconds, self.categories = saved["progress"]
-            for part, state in zip((self.network, *self._optimizers), saved["parts"], strict=True):
+            for part, state in zip(self._parts, saved["parts"], strict=True):
                 part.load_state_dict(state)
 
     def run(self, on_step: Callable[[float], None], **env_arguments: Any) -> None:
@@ -79,7 +80,7 @@ class Training:
         state = {
             "recipe": asdict(self.recipe),
             "progress": (self.step, self.seconds, self.categories),
-            "parts": [part.state_dict() for part in (self.network, *self._optimizers)],
+            "parts": [part.state_dict() for part in self._parts],
         }
         self._path.parent.mkdir(parents=True, exist_ok=True)
         torch.save(state, partial := self._path.with_suffix(".partial"))

@@ -55,7 +55,8 @@ def _surprise(errors: Tensor, sharpness: Tensor, sizes_px: Tensor) -> Tensor:
     """Minus the log of a density that falls as exp(-deviations), so outliers do little harm."""
     (x, y), (a, b, c) = errors.T, sharpness.T
     deviations = ((a * x + b * y).square() + (c * y).square() + 1e-4).sqrt()
-    return deviations - (a * c * sizes_px.square()).log()
+    surprise: Tensor = deviations - (a * c * sizes_px.square()).log()
+    return surprise
 
 
 def _pooled(errors: Tensor, sharpness: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
@@ -63,7 +64,7 @@ def _pooled(errors: Tensor, sharpness: Tensor, targets: Tensor) -> tuple[Tensor,
     (x, y), (a, b, c) = errors.T.double(), sharpness.T.double()
     xx, xy, yy = a * a, a * b, b * b + c * c
     terms = torch.stack([xx, xy, yy, xx * x + xy * y, xy * x + yy * y], -1)
-    _, groups, counts = targets.unique(return_inverse=True, return_counts=True)
+    _, groups, counts = torch.unique(targets, return_inverse=True, return_counts=True)
     means = terms.new_zeros(len(counts), 5).index_add(0, groups, terms) / counts[:, None]
     xx, xy, yy, u, v = means[groups].T
     determinant, a = xx * yy - xy * xy, xx.sqrt()

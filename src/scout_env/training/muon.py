@@ -30,7 +30,8 @@ class Muon(torch.optim.Optimizer):
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
-    (a, b, c), x = _QUINTIC, matrix / (matrix.norm() + 1e-7)
+    a, b, c = _QUINTIC
+    x: Tensor = matrix / (matrix.norm() + 1e-7)
     for _ in range(4):
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)

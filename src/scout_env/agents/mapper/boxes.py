@@ -58,7 +58,8 @@ def _noun(words: str) -> str:
 
 def _apart(boxes: Floats) -> list[int]:
     """Of boxes with the best first, those that do not repeat a better one."""
-    areas, left, kept = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), np.ones(len(boxes), bool), []
+    areas, left = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), np.ones(len(boxes), bool)
+    kept: list[int] = []
     while left.any() and len(kept) < _MOST_BOXES:
         kept.append(first := int(left.argmax()))
         ends = np.minimum(boxes[first, 2:], boxes[:, 2:])

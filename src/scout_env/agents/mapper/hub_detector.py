@@ -30,7 +30,7 @@ class HubDetector:
             model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
                 model_id, **_without_timm(config)
             )
-            self._processor = transformers.AutoProcessor.from_pretrained(model_id)
+            self._processor = transformers.AutoProcessor.from_pretrained(model_id)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, ImportError) as error:
             why = str(error).strip().splitlines()[0]
             raise InputError(f"{self.name} does not load as an object detector: {why}") from None
@@ -74,11 +74,11 @@ def _without_timm(config: Any) -> dict[str, Any]:
 
     Otherwise it needs timm, and so a torchvision that was built for the very same torch.
     """
-    backbone = getattr(config, "backbone_config", None)
+    backbone: Any = getattr(config, "backbone_config", None)
     if getattr(backbone, "backbone", None) != "resnet50" or getattr(config, "dilation", False):
         return {}
     stages = list(backbone.out_indices)
-    config.backbone_config = transformers.ResNetConfig(out_indices=stages)
+    config.backbone_config = transformers.ResNetConfig(out_indices=stages)  # type: ignore[call-arg]
     parts = {"conv": "convolution", "bn": "normalization"}
     names = {rf"model\.{old}1\.": f"model.embedder.embedder.{new}." for old, new in parts.items()}
     for stage, count in enumerate(config.backbone_config.depths):

@@ -50,7 +50,8 @@ def _grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
     chances = sightings.scores.sum(axis=1)
     roots = np.sqrt(sightings.scores / chances[:, None])
     order = np.argsort(-_clearness(sightings) * sightings.scores.max(axis=1))
-    left, objects = np.ones(len(chances), bool), []
+    left = np.ones(len(chances), bool)
+    objects: list[Estimate] = []
     for seed in order:
         if not left[seed] or len(objects) == most:
             continue
@@ -62,7 +63,7 @@ def _grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
         depths_m = _depths_to_try(alike)
         points = alike.origins[0] + depths_m[:, None] * alike.rays[0]
         fits = _fits(alike, points, depths_m * alike.sizes[0]) * (alike.frames != alike.frames[0])
-        plausible = _plausible(points, radius_m) * _size_fits(alike.take([0]), depths_m)
+        plausible = _plausible(points, radius_m) * _size_fits(alike.take(slice(1)), depths_m)
         best = np.argmax(plausible * (0.05 + fits @ weights))
         point, width_m = points[best], depths_m[best] * alike.sizes[0]
         for _ in range(2):
@@ -82,7 +83,7 @@ def _clearness(sightings: Sightings) -> Floats:
 
 def _depths_to_try(alike: Sightings) -> Floats:
     """Along the first ray: where others pass it, and where its size would put it."""
-    seed, others = alike.take([0]), alike.take(np.arange(1, len(alike.frames)))
+    seed, others = alike.take(slice(1)), alike.take(slice(1, None))
     gaps = np.einsum("nij,nj->ni", others.across, seed.origins - others.origins)
     slopes = others.across @ seed.rays[0]
     passing_m = -(gaps * slopes).sum(axis=1) / ((slopes**2).sum(axis=1) + 1e-9)
@@ -107,7 +108,8 @@ def _size_fits(seed: Sightings, depths_m: Floats) -> Floats:
 
 
 def _plausible(points: Floats, radius_m: float) -> Floats:
-    return np.exp(-(((np.linalg.norm(points, axis=-1) - radius_m).clip(0) / 0.3) ** 2)) + 1e-6
+    beyond_m: Floats = (np.linalg.norm(points, axis=-1) - radius_m).clip(0)
+    return np.exp(-((beyond_m / 0.3) ** 2)) + 1e-6
 
 
 def _one_a_frame(frames: Ints, fits: Floats) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from scout_env.agents.mapper.detections import Detections, warn_of_unknown
-from scout_env.arrays import Floats, Pixels
+from scout_env.arrays import Bools, Floats, Pixels
 from scout_env.errors import InputError
 
 _UNLISTED_WEIGHT = 0.05  # An object that the inventory lacks is rare, but scenery is.
@@ -85,7 +85,8 @@ def _groups(scores: Floats, centres: Floats, sizes: Floats, spreads_px: Floats) 
     """(detections, cells): 1 where a cell belongs. The surest cell that is left begins each."""
     chances = scores.sum(axis=1)
     roots = np.sqrt(scores / chances[:, None])
-    left, groups = np.ones(len(scores), bool), []
+    left = np.ones(len(scores), bool)
+    groups: list[Bools] = []
     for seed in np.argsort(spreads_px / sizes / (chances * scores.max(axis=1, initial=0)) ** 2):
         if left[seed] and chances[seed] > _LEAST_CHANCE and len(groups) < _MOST_DETECTIONS:
             reach_px = 0.12 * sizes[seed] + 2 * (spreads_px + spreads_px[seed])

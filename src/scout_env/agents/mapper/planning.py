@@ -65,7 +65,7 @@ class GainPlanner:
         chosen = []
         for _ in range(count):
             gains = np.bincount(prospects.views, targets.gains(prospects), len(views))
-            best = np.argmax(gains + _FINDING_WORTH * searched @ hiding)
+            best = int(np.argmax(gains + _FINDING_WORTH * searched @ hiding))
             chosen.append(views[best])
             hiding *= 1 - 0.8 * searched[best]
             targets.expect(prospects, best)
@@ -178,7 +178,8 @@ class _Targets:
         return losses
 
     def _clearness(self, sizes_m: Floats, ranges_m: Floats) -> Floats:
-        return 1 / (1 + (_SMALLEST_RAD * ranges_m / (sizes_m * self._progress.zoom)) ** 2)
+        too_small: Floats = _SMALLEST_RAD * ranges_m / (sizes_m * self._progress.zoom)
+        return 1 / (1 + np.square(too_small))
 
     def _inside_a_target(self, positions: Floats) -> Bools:
         offsets = positions[:, None] - self.points

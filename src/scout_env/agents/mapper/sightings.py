@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scout_env.agents.mapper.detections import Detections
-from scout_env.arrays import Bools, Floats, Ints
+from scout_env.arrays import Floats, Ints
 
 _USUAL_ERROR = 0.1
 
@@ -49,8 +49,8 @@ class Sightings(NamedTuple):
             np.full((count, 3), np.nan) if extents_m is None else extents_m,
         )
 
-    def take(self, rows: Ints | Bools) -> Self:
-        return self._make(part[rows] for part in self)
+    def take(self, rows: Ints | slice) -> "Sightings":
+        return Sightings._make(part[rows] for part in self)
 
     def depths_m(self, points: Floats) -> Floats:
         """(..., n), for `points` (..., 3)."""
