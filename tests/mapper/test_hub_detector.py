@@ -22,7 +22,7 @@ def offline(monkeypatch):
 @pytest.fixture
 def bicycle(data_dir):
     """A frame that faces one, and the least and greatest pixel of its mask."""
-    with gym.make("SpatialScout/replicacad_apt_0-v0", data_dir=data_dir) as env:
+    with gym.make("SpatialScout/replicacad_apt_1-v0", data_dir=data_dir) as env:
         _, info = env.reset(seed=0)
         target = next(n for n, each in enumerate(info["inventory"]) if "bike" in each["category"])
         truth = env.unwrapped.privileged.batched.targets()

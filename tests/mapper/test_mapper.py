@@ -68,7 +68,7 @@ class Anonymous(gym.Wrapper):
 
     def step(self, action):
         obs, *rest, info = self.env.step(action)
-        kept = {key: info[key] for key in ("results", "frames", "metrics", "finished") & set(info)}
+        kept = {key: info[key] for key in {"results", "frames", "metrics", "finished"} & set(info)}
         return obs | {"radius": obs["radius"] * 1.013}, *rest, kept
 
 

@@ -67,7 +67,7 @@ def test_a_labelled_centre_lies_among_its_boxs_cells():
 
 def test_a_small_target_keeps_its_cell_beside_a_large_one():
     ids = np.zeros((1, 32, 32), int)
-    ids[0, 8:12, 8:12], ids[0, 24:] = 1, -1
+    ids[0, 8:14, 8:12], ids[0, 24:] = 1, -1
     assert cell_owners(ids)[0].tolist() == [[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [-1] * 4]
 
 

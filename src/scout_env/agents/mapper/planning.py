@@ -178,8 +178,9 @@ class _Targets:
         return losses
 
     def _clearness(self, sizes_m: Floats, ranges_m: Floats) -> Floats:
-        too_small: Floats = _SMALLEST_RAD * ranges_m / (sizes_m * self._progress.zoom)
-        return 1 / (1 + np.square(too_small))
+        angles_rad = sizes_m * self._progress.zoom / ranges_m
+        clearness: Floats = 1 / (1 + (_SMALLEST_RAD / angles_rad) ** 2)
+        return clearness
 
     def _inside_a_target(self, positions: Floats) -> Bools:
         offsets = positions[:, None] - self.points
