@@ -1,5 +1,6 @@
 """`random_start`, and `target_count` at reset."""
 
+import gc
 import json
 from collections import Counter
 from contextlib import closing
@@ -17,6 +18,7 @@ from scout_env import ProviderError, ScoutError
 from scout_env.errors import ScoutWarning
 from scout_env.records.replay import replay_run
 from scout_env.report.pages import write_report
+from scout_env.scenes import Scene
 from scout_env.scenes.homes.suites import fixed_layout
 from scout_env.wrappers import Record
 
@@ -33,7 +35,7 @@ def in_world(truth):
     return [(each["id"], each["center_world_m"]) for each in truth["objects"]]
 
 
-def test_starts_are_in_every_room_and_in_nothing_and_keep_the_targets():
+def test_starts_are_indoors_and_in_nothing_and_keep_the_targets():
     rooms = fixed_layout(79).rooms
     arguments = {"scenes": "rooms_079", "target_count": 20, "episodes_per_scene": None}
     with make(**arguments) as env:
@@ -56,6 +58,17 @@ def test_starts_are_in_every_room_and_in_nothing_and_keep_the_targets():
     assert len({truth["target_radius_m"] for truth in truths}) == len(truths)
     assert len(visits) > 1
     assert visits.total() >= len(truths) - 2  # A doorway is in no room.
+
+
+def test_each_room_has_its_share_of_the_starts():
+    rooms, count = fixed_layout(79).rooms, 150
+    with make(scenes="rooms_079", random_start=True) as env:
+        places = [truth_of(env, seed=seed)["origin_world_m"] for seed in range(count)]
+    visits = [
+        sum(r.west < x < r.east and r.south < y < r.north for x, y, _ in places) for r in rooms
+    ]
+    areas = np.array([np.prod(room.size) for room in rooms])
+    np.testing.assert_allclose(visits, count * areas / areas.sum(), rtol=0.5)
 
 
 def test_a_table_of_the_fixed_answers_scores_nothing_and_the_new_truth_scores_all():
@@ -110,6 +123,31 @@ def test_a_count_at_reset_lasts_and_equals_the_argument():
         assert truth_of(env, seed=5) == truth_of(nine, seed=5)
         with pytest.warns(ScoutWarning, match="target_count=80"):
             env.reset(options={"target_count": 80})
+
+
+def test_a_count_that_a_later_scene_has_no_room_for_is_refused_at_once():
+    small, large = "homes_0-office-5targets", "homes_0-6rooms"
+    with make(scenes=[small, large], target_count=3) as env:
+        with pytest.raises(ScoutError, match="Raise max_targets"):
+            env.reset(options={"scene": small, "target_count": 50})
+        assert len(env.reset(options={"scene": large})[1]["inventory"]) == 3
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_count_that_cuts_a_scene_from_elsewhere_gives_no_warning():
+    with make(scenes="rooms_011", max_targets=50) as env:
+        _, info = env.reset(options={"scene": "homes_0-6rooms", "target_count": 50})
+    assert len(info["inventory"]) == 50
+
+
+def test_a_curriculum_of_counts_lets_go_of_its_scenes():
+    with make(scenes="train_120") as env:
+        for count in range(1, 21):
+            env.reset(options={"target_count": count})
+        gc.collect()
+        assert (
+            sum(type(each) is Scene and each.name == "train_120" for each in gc.get_objects()) < 12
+        )
 
 
 def test_each_slot_has_its_own_count_through_autoresets():

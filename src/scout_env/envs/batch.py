@@ -81,7 +81,7 @@ class Batch:
     ) -> Start:
         """Where a reset takes the row. It changes no episode, so a refusal does no harm."""
         start = self._next_starts.after(self.starts.get(row), rng, seeded, **options)
-        require_room_for(len(start.loaded.objects), self.rules)
+        require_room_for(self._next_starts.most_targets(start), self.rules)
         if start.state:
             start.state.require_fit(start.loaded, self.rules, self.slot_arrays)
         return start

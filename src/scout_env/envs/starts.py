@@ -72,10 +72,14 @@ class Starts:
             entry = pool.draw(rng) if scene is None else as_entry(scene)
             begun = Start(entry, pool.load(entry), options)
         if target_count is not None:
-            self._config.warn_if_short_of_targets(pool.most_targets, options["target_count"])
+            self._config.warn_if_short_of_targets(self.most_targets(begun), options["target_count"])
         if start is not None or self._config.random_start:
             options["start"] = self._spot(begun.loaded, rng, start)
         return begun
+
+    def most_targets(self, start: Start) -> int:
+        """In its own scene, and in any that may follow it under the same count."""
+        return max(len(start.loaded.objects), self._pool_for(start.options).most_targets)
 
     def _restored(self, state: object, alone: bool) -> Start:
         if not isinstance(state, State) or not alone:

@@ -72,6 +72,7 @@ class ScenePool:
         other = copy(self)
         other._target_count = target_count
         other._forget_scenes()
+        other._recent = self._recent  # One limit on memory, however many counts there are.
         return other
 
     def draw(self, rng: np.random.Generator) -> str:
