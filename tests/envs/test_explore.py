@@ -121,8 +121,9 @@ def test_the_vector_tells_where_the_camera_is():
 
 def test_the_vector_tells_nothing_of_the_targets():
     moved = {name: np.multiply(centre, (-1, 1, 1)) for name, centre in CENTRES.items()}
-    moved["lamp-0"] = (9, 9, 1)  # Out of reach, so that the walk goes on.
-    with gym.make(ID, scenes=toy_scene()) as one, gym.make(ID, scenes=toy_scene(moved)) as two:
+    far = {"lamp-0": (9, 9, 1)}  # Out of reach, so that each walk goes on.
+    one, two = (gym.make(ID, scenes=toy_scene(centres | far)) for centres in (CENTRES, moved))
+    with one, two:
         pairs = [(a[0], b[0]) for a, b in zip(rollout(one), rollout(two), strict=True)]
         assert not one.unwrapped.privileged.batched.used.any()
     assert all(np.array_equal(a["vector"], b["vector"]) for a, b in pairs)
@@ -162,7 +163,30 @@ def test_a_wrong_action_is_refused(action):
             env.step(action)
 
 
-@pytest.mark.parametrize("argument", [{"max_images": 5}, {"max_turns": 0}, {"max_turns": 10**5}])
+@pytest.mark.parametrize(
+    "argument",
+    [
+        {"max_images": 5},
+        *({"max_turns": bad} for bad in (0, 10**5, np.array([1, 2]))),
+        *({"max_episode_steps": bad} for bad in (0, True)),
+    ],
+)
 def test_a_wrong_argument_is_named(argument):
     with pytest.raises(ScoutError, match=next(iter(argument))):
-        gym.make(ID, **argument)
+        gym.make_vec(ID, 1, **argument)
+
+
+def test_the_vector_env_takes_any_time_limit_that_the_single_one_does():
+    with closing(gym.make_vec(ID, 1, scenes=toy_scene(), max_episode_steps=10**5)) as envs:
+        assert not rollout(envs, steps=1)[-1][3].any()
+
+
+@pytest.mark.parametrize(
+    "argument", [{"size_px": 0}, {"size_px": 2.5}, {"slot": None}, {"slot": 2}]
+)
+def test_a_wrong_floor_plan_is_refused_and_reads_no_truth(argument):
+    with closing(gym.make_vec(ID, 2, scenes=toy_scene())) as envs:
+        envs.reset(seed=0)
+        with pytest.raises(ScoutError, match=next(iter(argument))):
+            envs.unwrapped.floor_plan(**argument)
+        assert not envs.unwrapped.privileged.used.any()

@@ -1,5 +1,7 @@
 """`gym.make("SpatialScoutExplore-v0")`, and `gym.make_vec` of it."""
 
+from math import inf
+from numbers import Integral
 from typing import Any
 
 from scout_env.arrays import Pixels
@@ -9,6 +11,7 @@ from scout_env.envs.explore.batch import ExploreBatch
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.vector import ScoutVectorEnv
 from scout_env.errors import InputError
+from scout_env.render.protocol import MAX_RENDER_SIZE
 from scout_env.task.parsing import quote
 
 _DEFAULTS = {"scenes": "train", "camera": "solid", "image_size": 48, "fov_deg": 90, "max_turns": 64}
@@ -24,6 +27,8 @@ class _Explore(BaseEnv):
 
         It shows the truth, so the episode counts as privileged from now on.
         """
+        _require_whole("slot", slot, 0, self.slot_count - 1)
+        _require_whole("size_px", size_px, 1, MAX_RENDER_SIZE)
         return self._batch.floor_plan(slot, size_px)
 
 
@@ -71,7 +76,7 @@ class ExploreVectorEnv(ScoutVectorEnv, _Explore):
         self, num_envs: int = 1, max_episode_steps: int | None = None, **arguments: Any
     ) -> None:
         if max_episode_steps is not None:
-            _require_steps("max_episode_steps", max_episode_steps)
+            _require_whole("max_episode_steps", max_episode_steps, 1)
         super().__init__(num_envs, **_completed(arguments))
         self._batch.step_limit = max_episode_steps
 
@@ -80,11 +85,13 @@ def _completed(arguments: dict[str, Any]) -> dict[str, Any]:
     if fixed := [name for name in _FIXED if name in arguments]:
         raise InputError(f"SpatialScoutExplore-v0 has no tools to call, so it takes no {fixed[0]}.")
     given: dict[str, Any] = _DEFAULTS | arguments
-    _require_steps("max_turns", given["max_turns"])
+    _require_whole("max_turns", given["max_turns"], 1, MAX_IMAGES - 1)  # Each takes a frame.
     fixed_values = {"action_mode": "arrays", "max_images": given["max_turns"] + 1}
     return {"render_size": given["image_size"]} | given | fixed_values
 
 
-def _require_steps(name: str, count: Any) -> None:
-    if count not in range(1, MAX_IMAGES):
-        raise InputError(f"{name} must be from 1 to {MAX_IMAGES - 1:,}, not {quote(count)}.")
+def _require_whole(name: str, number: Any, least: int, most: float = inf) -> None:
+    whole = isinstance(number, Integral) and not isinstance(number, bool)
+    if not whole or not least <= number <= most:
+        end = "up" if most == inf else f"to {most:,}"
+        raise InputError(f"{name} must be a whole number from {least} {end}, not {quote(number)}.")
