@@ -113,6 +113,7 @@ def test_no_run_of_moves_and_jumps_gets_through_a_wall(name):
         envs.reset(seed=0)
         episodes = envs.unwrapped.episodes
         envs.action_space.seed(0)
+        flown_m, stops_at_walls = 0, 0
         for step in range(60):
             here = episodes.position.copy()
             if step % 3:  # At corners and seams, where a leak would be.
@@ -125,6 +126,10 @@ def test_no_run_of_moves_and_jumps_gets_through_a_wall(name):
             for start, end in zip(here, episodes.position, strict=True):
                 assert not crosses(triangles, start, end)
                 assert -1.2002 < end[2] - scene.start.position[2] < 0.6002
+            flown_m += np.linalg.norm(episodes.position - here, axis=1).sum()
+            stops_at_walls += (distances(triangles, episodes.position) < 0.0501).sum()
+    assert flown_m > 100  # A camera that stood still would cross nothing either.
+    assert stops_at_walls > 20
 
 
 def test_the_result_says_when_it_stops_and_it_can_then_slide_or_leave():

@@ -1,4 +1,4 @@
-"""Draws a start from all the places that a solid camera can reach from the scene's own."""
+"""Draws a start near the targets, where a solid camera can get to from the scene's own."""
 
 import numpy as np
 
@@ -13,7 +13,8 @@ _ELBOW_ROOM_M = 0.3
 
 def draw_start(scene: Scene, rng: np.random.Generator) -> tuple[float, float, float]:
     """Its world x and y, and its yaw. A scene with no room anywhere keeps its own position."""
-    roomy = (place for place in _walk(scene, rng)[:_STEPS_TO_FORGET:-1] if _has_room(scene, place))
+    latest_first = _walk(scene, rng)[:_STEPS_TO_FORGET:-1]
+    roomy = (place for place in latest_first if _has_room(scene, place))
     x, y, _ = map(float, next(roomy, scene.start.position))
     return x, y, rng.uniform(0, 360)
 
@@ -21,22 +22,27 @@ def draw_start(scene: Scene, rng: np.random.Generator) -> tuple[float, float, fl
 def _walk(scene: Scene, rng: np.random.Generator) -> Floats:
     """Hit-and-run: each step goes anywhere on a random level chord, so it ends up uniform."""
     here = np.array(scene.start.position, float)
-    # Where no wall stops it, it stays near the targets.
-    spots, (low, high) = np.vstack([scene.truth.centres, here]), scene.camera_bounds
-    least = np.maximum(spots.min(axis=0) - _BEYOND_TARGETS_M, low)[:2].tolist()
-    most = np.minimum(spots.max(axis=0) + _BEYOND_TARGETS_M, high)[:2].tolist()
+    west, south, east, north = _area(scene)
     angles, choices = rng.uniform(0, np.pi, _STEPS), rng.random(_STEPS)
     ahead = _level(angles)
-    chords = np.stack([ahead, -ahead], axis=1) * np.hypot(*np.subtract(most, least))
+    chords = np.stack([ahead, -ahead], axis=1) * np.hypot(east - west, north - south)
 
-    places, (west, south), (east, north) = np.empty((_STEPS, 3)), least, most
+    places = np.empty((_STEPS, 3))
     for step, chord in enumerate(chords):
         forth, back = free_shares_in(scene, here, chord)
         there = here + chord[0] * (choices[step] * (forth + back) - back)
-        places[step] = here = (
-            there if west <= there[0] <= east and south <= there[1] <= north else here
-        )
+        if west <= there[0] <= east and south <= there[1] <= north:
+            here = there
+        places[step] = here
     return places
+
+
+def _area(scene: Scene) -> list[float]:
+    """West, south, east and north, around the targets and the start: a stage may have no walls."""
+    spots, (low, high) = np.vstack([scene.truth.centres, scene.start.position]), scene.camera_bounds
+    least = np.maximum(spots.min(axis=0) - _BEYOND_TARGETS_M, low)
+    most = np.minimum(spots.max(axis=0) + _BEYOND_TARGETS_M, high)
+    return list(map(float, (*least[:2], *most[:2])))
 
 
 def _has_room(scene: Scene, place: Floats) -> bool:
