@@ -235,3 +235,11 @@ def test_the_command_takes_a_seed_and_each_repeat_has_its_own_start(tmp_path):
             path = tmp_path / f"repeat_{repeat}" / "rooms_000" / "ground_truth.json"
             assert json.loads(path.read_text()) == truth_of(env, seed=7 + repeat)
     assert scout_env.compare_runs(tmp_path / "repeat_0", tmp_path / "repeat_1").unpaired == {}
+
+
+@pytest.mark.parametrize("scenes", ["rooms", "train"])
+def test_a_start_is_not_taken_into_a_scene_that_is_drawn(scenes):
+    with make(scenes=scenes, random_start=True) as env:
+        env.reset(seed=0)
+        with pytest.raises(ScoutError, match="give the option scene too"):
+            env.reset(options=env.unwrapped.reset_options())

@@ -371,3 +371,10 @@ def test_a_mistake_is_named(harness):
     model = scout_env.VLM(MODELS["google"], harness=harness)
     with pytest.raises(scout_env.ScoutError, match="reference"):
         model.describe(Rules("standard"))
+
+
+@pytest.mark.parametrize("variant", [{"camera": "solid"}, {"tools": scout_env.TOOLS[1:]}], ids=str)
+def test_a_variant_that_its_wording_would_misdescribe_is_refused(run, harness, variant):
+    with serving() as provider, pytest.raises(scout_env.ScoutError, match="harness's wording"):
+        run(provider, "anthropic", {"harness": harness}, **variant)
+    assert not provider.requests

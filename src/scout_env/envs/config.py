@@ -38,6 +38,7 @@ VARIANTS: dict[str, Any] = {
     "scenery": False,
     "camera": "free",
     "random_start": False,
+    "target_count": None,
 }
 """The arguments that make another task than the benchmark's, each with its default as JSON."""
 

@@ -70,6 +70,8 @@ class Starts:
             begun = Start(last.entry, loaded, options, last.episodes_before + 1)
         else:
             entry = pool.draw(rng) if scene is None else as_entry(scene)
+            if start is not None and scene is None and pool.names != (entry,):
+                raise InputError("A start is a place in one scene, so give the option scene too.")
             begun = Start(entry, pool.load(entry), options)
         if target_count is not None:
             self._config.warn_if_short_of_targets(self.most_targets(begun), options["target_count"])

@@ -17,7 +17,7 @@ _CAMERAS = {
     "solid": (
         "The camera is solid: it travels in a straight line and stops short of walls, so reach "
         "other rooms through their doorways. It passes through furniture, and stays from "
-        f"{SOLID_BELOW_M} m below its start to {SOLID_ABOVE_M} m above it."
+        f"{SOLID_BELOW_M} m below its start to {SOLID_ABOVE_M} m above it, vertically."
     ),
 }
 
