@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 
 demo: $(VENV)/.base
 	rm -rf runs/demo
-	$(BIN)/scout run --agent sweep --limit 4 --out runs/demo
+	$(BIN)/scout run --agent mapper --limit 4 --out runs/demo
 	$(BIN)/scout report runs/demo
 
 # A test that needs an extra skips, and names the command that adds it.

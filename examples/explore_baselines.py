@@ -1,14 +1,16 @@
 """What `ppo_pixels.py` has to beat: random actions, and a script that spins and bounces off walls.
 
-python examples/explore_baselines.py
+python examples/explore_baselines.py [runs/ppo runs/blind ...]
 
-The script's settings are chosen on `train`. Both are then scored as the PPO is.
+The script's settings are chosen on `train`. Both are then scored as the PPO is. Given the PPO's
+folders, it also prints the first one's lead over all the others, home by home.
 """
 
 import argparse
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -77,17 +79,26 @@ def tuned_script(homes: int) -> partial:
     return scripts[0]
 
 
+def with_interval(shares: np.ndarray) -> str:
+    low, high = stats.t.interval(0.95, len(shares) - 1, shares.mean(), stats.sem(shares))
+    return f"{shares.mean():.1%} ({low:.1%} to {high:.1%})"
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("runs", nargs="*", type=Path)
     parser.add_argument("--tuning-homes", type=int, default=20)
     parser.add_argument("--test-homes", type=int, default=80)
     parser.add_argument("--test-episodes", type=int, default=8, help="in each home")
     args = parser.parse_args()
+    found = {run: np.loadtxt(run / "validation.csv", skiprows=1) for run in args.runs}
 
     script = tuned_script(args.tuning_homes)
     print(f"The best script on train: {script.keywords}")
     homes = scout_env.scene_names("validation")[: args.test_homes]
-    results = found_by_home([random_actions, script], homes, args.test_episodes)
-    for name, found in zip(("random", "script"), results, strict=True):
-        low, high = stats.t.interval(0.95, len(found) - 1, found.mean(), stats.sem(found))
-        print(f"{name}: {found.mean():.1%} found ({low:.1%} to {high:.1%})")
+    policies = [random_actions, script]
+    found["random"], found["script"] = found_by_home(policies, homes, args.test_episodes)
+    for name, shares in found.items():
+        print(f"{name} found {with_interval(shares)}")
+        if args.runs and name != args.runs[0]:
+            print(f"    {args.runs[0]} leads it by {with_interval(found[args.runs[0]] - shares)}")

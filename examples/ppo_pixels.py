@@ -3,8 +3,8 @@
 python examples/ppo_pixels.py --out runs/ppo [--device cuda] [--blind]
 
 It trains on `train`, and scores on `validation`. Into `--out` go the weights, `curve.csv`,
-`curve.png`, and `video.gif`, which shows the view beside the floor plan. It needs torch and
-Matplotlib.
+`curve.png`, each home's score in `validation.csv`, and `video.gif`, which shows the view beside the
+floor plan. It needs torch and Matplotlib.
 """
 
 import argparse
@@ -33,10 +33,10 @@ def parse_args() -> argparse.Namespace:
     add("--device", default="cpu", help="for the network and the renderer")
     add("--seed", type=int, default=0)
     add("--blind", action="store_true", help="black out the image, as a control")
-    add("--total-steps", type=int, default=400_000)
+    add("--total-steps", type=int, default=640_000)
     add("--num-envs", type=int, default=32)
     add("--num-steps", type=int, default=32, help="of each env between updates")
-    add("--episodes-per-scene", type=int, default=16, help="a new home costs as much as 100 steps")
+    add("--episodes-per-scene", type=int, default=4, help="a new home costs as much as 100 steps")
     add("--learning-rate", type=float, default=1.5e-3)
     add("--gamma", type=float, default=0.95)
     add("--gae-lambda", type=float, default=0.85)
@@ -168,6 +168,7 @@ def test(args: argparse.Namespace, agent: Agent) -> None:
             returns, playing = returns + reward * playing, playing & ~done
         by_home.append(returns.mean().item())
     envs.close()
+    np.savetxt(args.out / "validation.csv", by_home, "%.4f", header="found", comments="")
     low, high = stats.t.interval(0.95, len(by_home) - 1, np.mean(by_home), stats.sem(by_home))
     print(f"validation: {np.mean(by_home):.1%} found ({low:.1%} to {high:.1%})")
 

@@ -26,9 +26,10 @@ SHARED = ROOT.parent / "shared"
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 ONLY_PARSED = re.compile(
-    r"^scout (doctor|mcp|scenes pull) | --(frames|harness|ray) | --scenes official | --device cuda"
+    r"^scout (doctor|mcp|scenes pull|train-detector) | --(frames|harness|ray) | --scenes official "
+    r'| --device cuda|"detector": '
 )
-"""Commands that need a download, a driver, a client or a cluster. Each has tests of its own."""
+"""They need a download, a driver, a client, a cluster or an hour. Each has tests of its own."""
 NEEDS = {
     r"--model|VLM\(|import OpenAI": needs("pydantic_ai"),
     r"stable_baselines3": needs("stable_baselines3"),

@@ -65,16 +65,20 @@ def test_ppo_from_pixels(tmp_path, device):
     printed = python(ROOT / "examples/ppo_pixels.py", *tiny, "--device", device, "--out", tmp_path)
     assert float(re.search(r"validation: ([\d.]+)%", printed)[1]) > 5
     assert len((tmp_path / "curve.csv").read_text().splitlines()) > 4
+    assert len((tmp_path / "validation.csv").read_text().splitlines()) == 3
     with Image.open(tmp_path / "video.gif") as video, Image.open(tmp_path / "curve.png") as curve:
         assert (video.size, curve.size) == ((768, 384), (720, 420))
         assert video.n_frames > 30
 
 
-def test_the_tuned_script_explores_better_than_chance():
+def test_the_tuned_script_explores_better_than_chance(tmp_path):
+    (tmp_path / "validation.csv").write_text("found\n1\n1\n1\n0.6\n")
     tiny = ["--tuning-homes", 1, "--test-homes", 4, "--test-episodes", 4]
-    printed = python(ROOT / "examples/explore_baselines.py", *tiny)
-    found = dict(re.findall(r"(\w+): ([\d.]+)%", printed))
-    assert float(found["script"]) > float(found["random"]) > 5
+    printed = python(ROOT / "examples/explore_baselines.py", tmp_path, *tiny)
+    ppo, random, script = map(float, re.findall(r"found ([\d.]+)%", printed))
+    assert ppo == 90 > script > random > 5
+    leads = list(map(float, re.findall(r"leads it by ([\d.]+)%", printed)))
+    assert leads == pytest.approx([ppo - random, ppo - script], abs=0.11)
 
 
 def test_view_planning(tmp_path):

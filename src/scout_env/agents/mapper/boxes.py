@@ -9,17 +9,17 @@ from scout_env.arrays import Floats
 from scout_env.envs.vocabulary import category_word
 
 _LEAST_SCORE, _HALF_SURE_SCORE = 0.03, 0.15
-_MOST_BOXES, _MOST_OVERLAP = 40, 0.55
-_ERROR, _CUT_OFF_ERROR, _EDGE = 0.05, 0.4, 0.015
+_MOST_BOXES, _MOST_OVERLAP = 50, 0.7
+_ERROR, _CUT_OFF_ERROR, _EDGE = 0.035, 0.4, 0.015
 _SYNONYMS = {
     "bike": "bicycle",
     "couch": "sofa",
     "fridge": "refrigerator",
-    "monitor": "television",
-    "mug": "cup",
     "tv": "television",
-    "cellphone": "phone",
 }
+"""Words that detectors know better."""
+_ALIKE = {"cellphone": "phone", "monitor": "television", "mug": "cup"}
+"""Near enough for a detector that has a fixed list of labels."""
 
 
 def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
@@ -34,9 +34,9 @@ def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
     cut_off = (boxes[:, :2] < _EDGE * size_px) | (boxes[:, 2:] > (1 - _EDGE) * size_px)
     sizes_px = np.sqrt((sides**2).mean(axis=1))
     errors_px = 0.7 + _ERROR * sides + _CUT_OFF_ERROR * cut_off * sizes_px[:, None]
-    errors_px += _ERROR * cut_off.any(axis=1, keepdims=True) * sizes_px[:, None]
-    # A zero-shot score is far below the chance that it is right.
-    chances = best / (best + _HALF_SURE_SCORE) * scores / scores.sum(axis=1, keepdims=True)
+    errors_px += 0.05 * cut_off.any(axis=1, keepdims=True) * sizes_px[:, None]
+    # A zero-shot score is far below the chance that it is right, and too close to its rivals'.
+    chances = best / (best + _HALF_SURE_SCORE) * scores**2 / (scores**2).sum(axis=1, keepdims=True)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     return Detections(middles, chances, sizes_px, errors_px[..., None] ** 2 * np.eye(2))
 
@@ -48,12 +48,12 @@ def label_matrix(labels: Sequence[str], categories: Sequence[str]) -> Floats:
 
 
 def spoken(category: str) -> str:
-    return category_word(category).replace("_", " ")
+    return " ".join(_SYNONYMS.get(word, word) for word in category_word(category).split("_"))
 
 
 def _noun(words: str) -> str:
     last = spoken(words).rpartition(" ")[2]
-    return _SYNONYMS.get(last, last)
+    return _ALIKE.get(last, last)
 
 
 def _apart(boxes: Floats) -> list[int]:

@@ -42,7 +42,7 @@ class HubDetector:
         return from_boxes(*detect(Image.fromarray(image), categories), len(image))
 
     def _by_words(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
-        texts = [f"a {spoken(word)}" for word in categories]
+        texts = [f"a photo of a {spoken(word)}" for word in categories]
         outputs = self._run(images=image, text=[texts], truncation=True)
         if outputs.logits.shape[-1] == len(texts):  # OWL scores every box for every text.
             middles, sides = np.split(_array(outputs.pred_boxes[0]) * image.width, 2, axis=1)
@@ -51,8 +51,7 @@ class HubDetector:
         (found,) = self._processor.post_process_grounded_object_detection(
             outputs, threshold=_LEAST_SCORE, target_sizes=[image.size]
         )
-        labels = [text.removeprefix("a ") for text in found["text_labels"]]
-        scores = label_matrix(labels, categories) * _array(found["scores"])[:, None]
+        scores = label_matrix(found["text_labels"], categories) * _array(found["scores"])[:, None]
         return _array(found["boxes"]), scores
 
     def _by_labels(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:

@@ -9,10 +9,10 @@ from scipy.optimize import linear_sum_assignment
 from scout_env.agents.mapper.sightings import Sightings
 from scout_env.arrays import Floats, Ints
 
-_LEAST_LIKENESS, _LEAST_FIT = 0.15, 0.1
+_LEAST_LIKENESS, _LEAST_FIT = 0.3, 0.1
 _MOST_PARTNERS = 24
 _NEAREST_M, _USUAL_DEPTH_M = 0.1, 2.5
-_SIZE_ERROR = 0.3
+_SIZE_ERROR = 0.2
 """Of a size's logarithm."""
 _MOST_OBJECTS_A_TARGET = 6
 
@@ -95,7 +95,7 @@ def _depths_to_try(alike: Sightings) -> Floats:
 def _fits(sightings: Sightings, points: Floats, sizes_m: Floats) -> Floats:
     """(..., sightings), from 0 to 1: whether each may be of an object of that place and size."""
     depths_m, sizes_m = sightings.depths_m(points).clip(1e-3), np.asarray(sizes_m)[..., None]
-    slack = 1.5 * sightings.errors + 0.1 * sizes_m / depths_m
+    slack = 0.8 * sightings.errors + 0.04 * sizes_m / depths_m
     too_large = np.log(sightings.sizes * depths_m / sizes_m) / _SIZE_ERROR
     too_large *= np.sqrt(_clearness(sightings))
     fits: Floats = np.exp(-((sightings.misses(points) / slack) ** 2 + too_large**2) / 2)
@@ -154,9 +154,9 @@ def _chances(sightings: Sightings, objects: list[Estimate], radius_m: float) -> 
     roots = np.sqrt(votes / support[:, None])
     weaker = (support / support[:, None] - 1).clip(0, 3) / 3
     ghostly = np.exp(-((apart / 0.6) ** 2)) * (roots @ roots.T) * np.sqrt(weaker)
-    real = (1 - np.exp(-support / 1.5)) * (1 - 0.95 * ghostly.max(axis=1))
+    real = (1 - np.exp(-support / 4)) * (1 - 0.95 * ghostly.max(axis=1))
     real *= _plausible(points, radius_m) * np.where(shows.sum(axis=1) > 1, 1, 0.5)
-    chances: Floats = real[:, None] * votes / support[:, None] * (1 - 0.1 / (1 + support[:, None]))
+    chances: Floats = real[:, None] * votes / support[:, None]
     return chances
 
 
