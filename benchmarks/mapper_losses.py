@@ -5,13 +5,13 @@ from scipy.optimize import linear_sum_assignment
 
 from scout_env.agents.mapper.joining import size_m
 from scout_env.task.camera import invert, transform
-from scout_env.task.scoring import pair_ious
+from scout_env.task.scoring import box_iou
 
-CAUSES = "unseen", "misnamed", "wrongly joined", "off-centre"
+CAUSES = "unseen", "misnamed", "wrongly joined", "off-centre", "another's box"
 
 
 def losses_by_cause(env, mapper):
-    """Each target's 1 - IoU goes to one cause. With the score, they sum to 1."""
+    """With the score, they sum to 1."""
     truth, progress = env.unwrapped.privileged.batched.targets(), mapper._progress()
     count, sightings = len(progress.estimates), progress.sightings
     truth = truth._make([*(part[:, :count] for part in truth[:3]), truth.task_to_world])
@@ -21,7 +21,10 @@ def losses_by_cause(env, mapper):
 
     episodes = env.unwrapped.episodes
     points, submitted = episodes.submitted[:, :count], episodes.submitted_mask[:, :count]
-    gains = pair_ious(truth, points, submitted)[0]
+    offsets = transform(truth.task_to_world[0], points[0])[:, None] - truth.centres[0]
+    allowed = submitted[0][:, None] & (truth.groups[0][:, None] == truth.groups[0])
+    # What each would score under its own id, and so with its own box.
+    gains = allowed * box_iou(truth.boxes[0] + offsets[:, :, None], truth.boxes[0])
     ids, targets = linear_sum_assignment(gains, maximize=True)
     ious = np.bincount(targets, gains[ids, targets], count)
 
@@ -30,9 +33,9 @@ def losses_by_cause(env, mapper):
     on = (sightings.misses(centres) < 0.3 * widths) & (abs(np.log2(sightings.sizes / widths)) < 1)
     named = (on @ sightings.scores).argmax(axis=1) == mapper._columns
     # A thin box has no IoU with a centre that is only a little off.
-    offsets = transform(task_to_level, points[0])[:, None] - centres
-    near = np.linalg.norm(offsets, axis=-1) < 0.5 * sizes_m
-    near &= submitted[0][:, None] & (truth.groups[0][:, None] == truth.groups[0])
+    near = (allowed & (np.linalg.norm(offsets, axis=-1) < 0.5 * sizes_m)).any(axis=0)
 
-    causes = np.select([(ious > 0) | near.any(axis=0), on.sum(axis=1) < 2, ~named], [3, 0, 1], 2)
-    return dict(zip(CAUSES, np.bincount(causes, 1 - ious, len(CAUSES)) / count, strict=True))
+    causes = np.select([(ious > 0) | near, on.sum(axis=1) < 2, ~named], [3, 0, 1], 2)
+    losses = np.bincount(causes, 1 - ious, 4) / count
+    swapped = ious.mean() - env.unwrapped.privileged.metrics()["all_mean_iou"]
+    return dict(zip(CAUSES, [*losses, swapped], strict=True))

@@ -57,7 +57,7 @@ def subdivided(scene: Scene, least_count: int) -> tuple[Scene, int]:
 def main() -> None:
     free, solid = median_us([stepper("rooms", camera) for camera in ("free", "solid")])
     print(f"rooms: free {free:.2f} us an env, solid {solid:.2f}, ratio {solid / free:.2f}")
-    home = find_scene("rooms_005").load()
+    home = replace(find_scene("rooms_005").load(), name="whole")
     for least_count in 1, 10_000, 100_000, 1_000_000:
         scene, count = subdivided(home, least_count)
         free, solid = median_us([stepper(home, "free"), stepper(scene, "solid")])

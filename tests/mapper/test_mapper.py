@@ -56,7 +56,13 @@ def iou_of(mapper, env):
 def test_true_marks_give_the_true_map(protocol, camera):
     arguments = {"protocol": protocol, "camera": camera, "max_images": 30, "random_start": True}
     with gym.make("SpatialScout-v0", scenes=HOME, **arguments) as env:
-        assert iou_of(Mapper(true_centres(env)), env) > 0.95
+        assert iou_of(Mapper(true_centres(env)), env) > 0.8  # Look-alikes may swap their boxes.
+        truth = env.unwrapped.privileged.ground_truth()["objects"]
+        submitted = env.unwrapped.privileged.predictions()["predictions"]
+    for target in truth:
+        alike = [each for each in submitted if each["id"].startswith(f"{target['category']}-")]
+        apart_m = np.linalg.norm([np.subtract(e["xyz_m"], target["xyz_m"]) for e in alike], axis=1)
+        assert apart_m.min() < 0.001
 
 
 class Anonymous(gym.Wrapper):

@@ -26,6 +26,7 @@ class LookingAgent(ABC):
         *("submit_positions", "finish_mapping"),
     )
     _least_views_a_turn = 1
+    _first_moves: tuple[Call, ...] = ()
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         self._ids = [entity["id"] for entity in info["inventory"]]
@@ -62,6 +63,7 @@ class LookingAgent(ABC):
     def _look_around(self) -> Generator[list[Call]]:
         first_image = self._obs["rgb"]
         yield [
+            *self._first_moves,
             calls.call("rotate_camera", yaw_deg=PANORAMA_STEP_DEG, pitch_deg=0.0),
             calls.call("capture_image"),
         ]

@@ -1,6 +1,7 @@
 """Where to look for targets that have not shown yet."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Search:
 
     def __init__(self, radius_m: float, zoom: float, rng: np.random.Generator) -> None:
         self._radius_m, self._zoom, self._rng = radius_m, zoom, rng
-        self.opening = self._opening_views()
+        self.opening: Iterator[View] = chain(panorama(), ring_from_above(radius_m))
         """Wide views to take before any is chosen."""
         self.space: FreeSpace | None = None
         angle, reach = rng.uniform(0, 2 * np.pi, _PROBES), np.sqrt(rng.random(_PROBES))
@@ -85,13 +86,18 @@ class Search:
         views = list(map(View, positions, yaws_deg.tolist(), pitches_deg.tolist()))
         return views, camera_pose(positions, yaws_deg, pitches_deg)
 
-    def _opening_views(self) -> Iterator[View]:
-        """The rest of a panorama, then a ring from above: many ceilings are open from there."""
-        for step in range(2, 7):
-            yield View(np.zeros(3), step * PANORAMA_STEP_DEG, -18.0)
-        for yaw_deg in (0.0, 90.0, 180.0, 270.0):
-            pose = camera_pose(np.zeros(3), yaw_deg, -65.0)
-            yield View(-pose[:3, 0] * min(1.5 * self._radius_m, 12.0), yaw_deg, -65.0)
+
+def panorama() -> Iterator[View]:
+    """The rest of it, after the first two frames."""
+    for step in range(2, 7):
+        yield View(np.zeros(3), step * PANORAMA_STEP_DEG, -18.0)
+
+
+def ring_from_above(radius_m: float) -> Iterator[View]:
+    """Many ceilings are open from there."""
+    for yaw_deg in (0.0, 90.0, 180.0, 270.0):
+        pose = camera_pose(np.zeros(3), yaw_deg, -65.0)
+        yield View(-pose[:3, 0] * min(1.5 * radius_m, 12.0), yaw_deg, -65.0)
 
 
 def in_view(poses: Floats, points: Floats, zoom: float, margin_m: Floats | float = 0.0) -> Bools:

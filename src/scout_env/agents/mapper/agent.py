@@ -35,6 +35,8 @@ class Mapper(LookingAgent):
     """
 
     _least_views_a_turn = 6  # Joining takes as long as several frames do.
+    # This tells whether the camera is solid, before an image is spent on a view from above.
+    _first_moves = (calls.call("set_camera_position", x=0.0, y=0.0, z=0.0),)
 
     def __init__(
         self,

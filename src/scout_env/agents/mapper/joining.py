@@ -127,7 +127,7 @@ def _locate(seen: Sightings, point: Floats, rows: Ints) -> Estimate:
     stay = np.eye(3) / (_SIZE_ERROR * np.linalg.norm(seen.origins - point, axis=1).min()) ** 2
     for _ in range(3):
         depths_m = seen.depths_m(point).clip(_NEAREST_M)
-        trust = seen.scores.sum(axis=1) / (1 + seen.deviations(point) ** 2 / 4)
+        trust = seen.scores.max(axis=1) ** 2 / (1 + seen.deviations(point) ** 2 / 4)
         weighted = normals * (trust / depths_m**2)[:, None, None]
         covariance = np.linalg.inv(weighted.sum(axis=0) + stay)
         point = covariance @ (np.einsum("nij,nj->i", weighted, seen.origins) + stay @ start)

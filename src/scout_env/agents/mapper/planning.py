@@ -9,7 +9,7 @@ import numpy as np
 from scout_env.agents.mapper.joining import Estimate, size_m
 from scout_env.agents.mapper.sightings import Sightings
 from scout_env.agents.navigation import FreeSpace, View
-from scout_env.agents.search import HALF_WIDTH, Search, in_view, unit
+from scout_env.agents.search import HALF_WIDTH, Search, in_view, panorama, ring_from_above, unit
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.camera import camera_pose
 
@@ -47,13 +47,19 @@ class GainPlanner:
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
         self._search: Search | None = None
+        self._panorama = panorama()
 
     def __call__(self, progress: Progress, count: int) -> list[View]:
-        search = self._search = self._search or Search(progress.radius_m, progress.zoom, self._rng)
+        if not (search := self._search):
+            search = self._search = Search(progress.radius_m, progress.zoom, self._rng)
+            search.opening = ring_from_above(progress.radius_m)
         for pose in progress.poses[len(search.poses) :]:
             search.note_frame(pose)
         search.keep_to(progress.space)
-        return list(islice(search.opening, count)) or self._choose(search, progress, count)
+        views = list(islice(search.opening, count))
+        if not views and not progress.space and _mostly_missing(progress):
+            views = list(islice(self._panorama, count))
+        return views or self._choose(search, progress, count)
 
     def _choose(self, search: Search, progress: Progress, count: int) -> list[View]:
         targets = _Targets(progress)
@@ -70,6 +76,11 @@ class GainPlanner:
             hiding *= 1 - 0.8 * searched[best]
             targets.expect(prospects, best)
         return chosen
+
+
+def _mostly_missing(progress: Progress) -> bool:
+    """As it is where a roof hides the rooms from above."""
+    return 2 * sum(each is None for each in progress.estimates) > len(progress.estimates)
 
 
 class _Prospects(NamedTuple):
