@@ -24,7 +24,9 @@ def armchair(data_dir):
     """A frame that faces one, and the least and greatest pixel of its mask."""
     with gym.make("SpatialScout/replicacad_apt_1-v0", data_dir=data_dir) as env:
         _, info = env.reset(seed=0)
-        target = next(n for n, each in enumerate(info["inventory"]) if each["category"] == "chair_01")
+        target = next(
+            n for n, each in enumerate(info["inventory"]) if each["category"] == "chair_01"
+        )
         truth = env.unwrapped.privileged.batched.targets()
         centre = truth.centres[0, target]
         inwards = truth.centres[0, : len(info["inventory"])].mean(axis=0) - centre
@@ -52,7 +54,7 @@ def armchair(data_dir):
 @pytest.mark.parametrize(
     "model", [pytest.param(name, marks=needs_model(name)) for name in (OWL_VIT, DETR)]
 )
-def test_a_real_detector_marks_a_armchair(model, armchair):
+def test_a_real_detector_marks_an_armchair(model, armchair):
     image, least, greatest = armchair
     found = load_detector(f"hf:{model}")(image, ["bike", "chair", "bowl"])
     off_px = np.linalg.norm(found.pixels - (least + greatest) / 2, axis=1)

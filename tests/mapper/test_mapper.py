@@ -1,11 +1,10 @@
 """The mapper in real episodes, with the shipped detector and with one that knows the truth."""
 
-import json
-
 import gymnasium as gym
 import numpy as np
 import pytest
 from support.command import scout
+from support.extras import needs
 from support.playing import play_out
 from support.toys import toy_scene
 
@@ -142,12 +141,69 @@ def test_a_users_joiner_and_planner_take_the_place_of_ours():
         (Detections([[1, 2]], [[0.5]], [3]), r"scores must be finite, of shape \(1, 2\)"),
         (Detections([[1, np.nan]], [[0.5, 0]], [3]), "pixels must be finite"),
         (Detections([[1, 2]], [[7, 0]], [3]), "from 0 to 1"),
+        (Detections([[1, 2]], [[1, 0]], None), "sizes_px must be finite"),
+        (Detections([[1, 2], [3]], [[1, 0]] * 2, [3, 3]), "pixels .* make no array"),
+        (Detections([[1, 2]], [[1, 0]], [3], np.zeros((1, 2, 2))), "positive definite"),
     ],
 )
 def test_a_wrong_detector_is_told_what_is_wrong(found, message):
     env = gym.make("SpatialScout-v0", scenes=toy_scene(), image_size=16)
     with env, pytest.raises(ScoutError, match=message):
         play_out(Mapper(lambda *_: found), env)
+
+
+@pytest.fixture
+def toy():
+    with gym.make("SpatialScout-v0", scenes=toy_scene(), image_size=48, max_images=9) as env:
+        yield env
+
+
+@needs("torch")
+def test_tensors_are_played_as_arrays_are(toy):
+    def red_middle(image, categories):
+        assert isinstance(image, np.ndarray)
+        red = np.argwhere((image[..., 0] > 1.5 * image[..., 2]).T)
+        return Detections([red.mean(axis=0)], [[0.5, 0.4]], [8]) if len(red) else nothing(image, [])
+
+    arguments = {"scenes": toy_scene(), "image_size": 48, "max_images": 9}
+    with gym.make("SpatialScout-v0", output="torch", **arguments) as env:
+        assert play_out(Mapper(red_middle), env)[1] == play_out(Mapper(red_middle), toy)[1]
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_stretched_frame_is_made_square_for_the_detector(toy, axis):
+    detect, shapes = true_centres(toy), set()
+
+    def noting(image, categories):
+        shapes.add(image.shape)
+        return detect(image, categories)
+
+    size = (48, 96) if axis else (96, 48)
+    stretched = TransformFrames(toy, lambda image, _: image.repeat(2, axis), size=size)
+    assert iou_of(Mapper(noting), stretched) > 0.99
+    assert shapes == {(96, 96, 3)}
+
+
+def test_a_detector_may_call_a_thing_flat(toy):
+    detect = true_centres(toy)
+
+    def flat(image, categories):
+        found = detect(image, categories)
+        return found._replace(extents_m=[[0.37, 0.37, 0]] * len(found.pixels))
+
+    assert iou_of(Mapper(flat), toy) > 0.9
+
+
+@pytest.mark.parametrize("estimates", [None, [None]])
+def test_a_joiner_must_answer_for_every_target(toy, estimates):
+    with pytest.raises(ScoutError, match="must return a list of 3"):
+        play_out(Mapper(nothing, lambda *_: estimates), toy)
+
+
+def test_a_planner_that_returns_nothing_ends_the_looking(toy):
+    info, results = play_out(Mapper(nothing, planner=lambda: lambda *_: None), toy)
+    assert info["finished"]
+    assert sum("frame" in result for result in results) == 1
 
 
 def test_a_file_that_is_no_detector_is_refused(tmp_path):
@@ -176,4 +232,4 @@ def test_the_command_plays_with_no_torch_and_no_download(tmp_path):
     scores = scout_env.score_run(run)
     assert not scores.privileged
     assert scores.finished.macro["all_mean_iou"] > 0.5
-    assert "sha256:" in json.dumps(json.loads((run / "run.json").read_text()))
+    assert "sha256:" in (run / "run.json").read_text()

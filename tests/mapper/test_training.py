@@ -1,5 +1,7 @@
 """`scout train-detector`, for a few steps."""
 
+import json
+import shlex
 from contextlib import closing, suppress
 
 import gymnasium as gym
@@ -18,6 +20,11 @@ from scout_env.training.frames import CELL_PX, cell_owners, labelled_frames
 pytestmark = needs("onnx")
 
 
+def opened(folder, steps=1, pretrained=False, device="cpu"):
+    loop = require("scout_env.training.loop")
+    return loop.Training(loop.Recipe(["toy"], steps, 4, 0, pretrained), folder, device, False)
+
+
 @pytest.fixture
 def train(tmp_path, monkeypatch):
     """On small frames of three boxes. `stop_at` breaks it off after that step's checkpoint."""
@@ -26,8 +33,7 @@ def train(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "_WARM_UP_STEPS", 2)
 
     def train(steps, stop_at=None):
-        recipe, losses = loop.Recipe(["toy"], steps, 4, 0, pretrained=False), []
-        training = loop.Training(recipe, tmp_path, "cpu", bfloat16=False)
+        training, losses = opened(tmp_path, steps), []
 
         def on_step(loss):
             losses.append(loss)
@@ -71,17 +77,62 @@ def test_a_small_target_keeps_its_cell_beside_a_large_one():
     assert cell_owners(ids)[0].tolist() == [[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [-1] * 4]
 
 
-def test_it_learns_and_resumes_where_it_stopped(train):
+def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
     torch = require("torch")
     stopped, before = train(40, stop_at=25)
-    reopened, _ = train(40, stop_at=26)
+    reopened = opened(tmp_path, 40)
     assert reopened.categories == stopped.categories == ["mug", "sofa"]
-    assert torch.allclose(reopened.network.conv1.weight, stopped.network.conv1.weight, atol=0.02)
+    torch.testing.assert_close(reopened.network.state_dict(), stopped.network.state_dict())
+    for ours, theirs in zip(reopened._optimizers, stopped._optimizers, strict=True):
+        torch.testing.assert_close(ours.state_dict()["state"], theirs.state_dict()["state"])
     finished, after = train(40)
-    assert (finished.step, len(after)) == (40, 14)
+    assert (finished.step, len(after)) == (40, 15)
     assert np.mean(after) < np.mean(before[:5]) - 0.5
     with pytest.raises(ScoutError, match="with steps 40, not 50"):
         train(50)
+
+
+@pytest.mark.parametrize("device", ["gpu", "mps", "cuda:99"])
+def test_a_wrong_device_is_refused(device, tmp_path):
+    with pytest.raises(ScoutError, match=device):
+        opened(tmp_path, device=device)
+
+
+def test_a_folder_that_cannot_be_made_fails_before_any_step(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(FileExistsError):
+        opened(tmp_path / "file")
+
+
+def test_a_damaged_or_foreign_checkpoint_is_refused(tmp_path):
+    require("torch").save({"epoch": 3}, path := tmp_path / "checkpoint.pt")
+    for content in path.read_bytes(), path.read_bytes()[:200], b"":
+        path.write_bytes(content)
+        with pytest.raises(ScoutError, match=r"checkpoint\.pt is damaged"):
+            opened(tmp_path)
+
+
+def test_only_the_first_run_needs_the_download(tmp_path, monkeypatch):
+    network = require("scout_env.training.network")
+
+    def offline(*_):
+        raise FileNotFoundError("offline")
+
+    monkeypatch.setattr(network, "hf_hub_download", offline)
+    with pytest.raises(ScoutError, match="--no-pretrained"):
+        opened(tmp_path, pretrained=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(network.Network, "load_backbone", lambda _: None)
+        opened(tmp_path, pretrained=True).save()
+    resumed = opened(tmp_path, pretrained=True).network
+    assert not resumed.conv1.weight.requires_grad
+    assert not resumed.bn1.training
+
+
+def test_frames_that_show_no_target_still_teach(tmp_path):
+    with closing(labelled_frames(2, 64, 0, scenes=toy_scene())) as batches:
+        frames = next(batches)
+    assert 0 < opened(tmp_path)._learn(frames._replace(owners=0 * frames.owners - 1)) < np.inf
 
 
 def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
@@ -98,12 +149,12 @@ def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
 
 @needs_model(RESNET)
 def test_the_command_trains_a_detector_that_plays(tmp_path):
-    homes = "homes-office-6targets-first1"
-    flags = "--scenes", homes, "--steps", 4, "--batch-size", 2, "--out", tmp_path
+    homes, out = "homes-office-6targets-first1", tmp_path / "Ann's"
+    flags = "--scenes", homes, "--steps", 4, "--batch-size", 2, "--out", out
     done = scout("train-detector", *flags, env={"HF_HUB_OFFLINE": "1"})
     assert done.returncode == 0, done.stderr
-    assert str(tmp_path / "detector.onnx") in done.stdout
+    assert json.loads(shlex.split(done.stdout)[-1]) == {"detector": str(out / "detector.onnx")}
     with gym.make("SpatialScout-v0", scenes=homes, max_images=3) as env:
         inventory = env.reset(seed=0)[1]["inventory"]
-        assert play_out(Mapper(tmp_path), env)[0]["finished"]
-    assert set(load_detector(tmp_path).categories) == {each["category"] for each in inventory}
+        assert play_out(Mapper(out), env)[0]["finished"]
+    assert set(load_detector(out).categories) == {each["category"] for each in inventory}

@@ -10,6 +10,7 @@ from scout_env.agents import calls
 from scout_env.agents.navigation import FreeSpace, Navigator, Pilot, View, is_solid
 from scout_env.agents.search import PANORAMA_STEP_DEG
 from scout_env.arrays import Floats, Pixels
+from scout_env.envs.output import to_numpy
 from scout_env.task.camera import intrinsic_matrix
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
@@ -29,6 +30,7 @@ class LookingAgent(ABC):
     _first_moves: tuple[Call, ...] = ()
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        obs = _as_arrays(obs)
         self._ids = [entity["id"] for entity in info["inventory"]]
         self._intrinsics, self._radius_m = obs["intrinsics"].astype(float), float(obs["radius"][0])
         self._pixel_grid = round(2 * self._intrinsics[0, 2])
@@ -39,7 +41,7 @@ class LookingAgent(ABC):
         self._script = self._play()
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
-        self._obs, self._results = obs, info.get("results", [])
+        self._obs, self._results = _as_arrays(obs), info.get("results", [])
         self._frames = info.get("frames", [])
         return next(self._script)
 
@@ -75,7 +77,7 @@ class LookingAgent(ABC):
             poses = {each["frame"]: each["pose"] for each in self._results if "frame" in each}
             for frame in self._frames:
                 camera_to_level = task_to_level @ _matrix(poses[frame["name"]])
-                self._study(frame["name"], frame["image"], camera_to_level)
+                self._study(frame["name"], to_numpy(frame["image"]), camera_to_level)
             if self._space is None and is_solid(self._results):
                 yield from self._explore(turned_left)
             count = min(self._views_next_turn(), MAX_CALLS // self._pilot.most_calls)
@@ -103,6 +105,11 @@ class LookingAgent(ABC):
             return 0
         least = min(self._least_views_a_turn, 1 + images_left // 8, images_left)
         return max(-(-images_left // (turns_left - _CLOSING_TURNS)), least)
+
+
+def _as_arrays(obs: dict[str, Any]) -> dict[str, Any]:
+    """What the script reads of an observation, which may hold tensors."""
+    return {key: to_numpy(obs[key]) for key in ("rgb", "pose", "intrinsics", "radius", "budget")}
 
 
 def _matrix(pose: dict[str, Any]) -> Floats:

@@ -1,5 +1,7 @@
 """`scout train-detector`."""
 
+import json
+import shlex
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -56,4 +58,5 @@ def train_detector(
     from scout_env.training.export import export
 
     export(training.network, training.categories, path := out / "detector.onnx")
-    typer.echo(f'Play it: scout run --agent mapper --settings \'{{"detector": "{path}"}}\'')
+    settings = json.dumps({"detector": str(path)}, ensure_ascii=False)
+    typer.echo(f"Play it: scout run --agent mapper --settings {shlex.quote(settings)}")

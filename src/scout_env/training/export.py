@@ -13,9 +13,8 @@ from onnx import helper, numpy_helper
 
 from scout_env.training.network import Cells, Network
 
-_SIZE_PX = (
-    352  # Larger than in training, since that finds more small things. Larger still does not.
-)
+_SIZE_PX = 352
+"""Larger than in training, since that finds more small things. Larger still does not."""
 
 
 def export(network: Network, categories: list[str], path: Path) -> None:

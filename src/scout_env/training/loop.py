@@ -12,7 +12,9 @@ import numpy as np
 import torch
 
 from scout_env.arrays import Ints
+from scout_env.envs.config import EnvConfig
 from scout_env.errors import InputError
+from scout_env.render.devices import require_gpu
 from scout_env.training.frames import Frames, labelled_frames
 from scout_env.training.loss import losses
 from scout_env.training.muon import Muon
@@ -40,7 +42,8 @@ class Training:
     """It goes on from the checkpoint in `folder`, if there is one."""
 
     def __init__(self, recipe: Recipe, folder: Path, device: str, bfloat16: bool) -> None:
-        self.recipe, self._path, self._device = recipe, folder / CHECKPOINT, torch.device(device)
+        self.recipe, self._path, self._device = recipe, folder / CHECKPOINT, _checked(device)
+        folder.mkdir(parents=True, exist_ok=True)  # A bad one fails now, before any work.
         self._bfloat16 = bfloat16
         self.step, self.seconds = 0, 0.0
         self.categories: list[str] = []
@@ -50,7 +53,9 @@ class Training:
         torch.manual_seed(recipe.seed)
         self.network = Network()
         if recipe.pretrained:
-            self.network.load_backbone()
+            self.network.freeze_stem()
+            if not saved:
+                self.network.load_backbone()
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         trained = [each for each in self.network.parameters() if each.requires_grad]
         dtype = torch.bfloat16 if bfloat16 else torch.float32
@@ -82,17 +87,23 @@ class Training:
             "progress": (self.step, self.seconds, self.categories),
             "parts": [part.state_dict() for part in self._parts],
         }
-        self._path.parent.mkdir(parents=True, exist_ok=True)
         torch.save(state, partial := self._path.with_suffix(".partial"))
         partial.replace(self._path)
 
     def _read(self) -> dict[str, Any]:
-        saved: dict[str, Any] = torch.load(self._path, self._device)
+        try:
+            saved: dict[str, Any] = torch.load(self._path, self._device, weights_only=True)
+            begun = asdict(Recipe(**saved["recipe"]))
+        except Exception as error:  # Those of a damaged file share no narrower class.
+            raise InputError(
+                f"{self._path} is damaged, or is no checkpoint of `scout train-detector`. "
+                "Delete it to start again, or choose a new folder."
+            ) from error
         for name, value in asdict(self.recipe).items():
-            if saved["recipe"][name] != value:
+            if begun[name] != value:
                 raise InputError(
-                    f"{self._path} is of a training with {name} {saved['recipe'][name]}, not "
-                    f"{value}. Give the same to resume it, or choose a new folder."
+                    f"{self._path} is of a training with {name} {begun[name]}, not {value}. "
+                    "Give the same to resume it, or choose a new folder."
                 )
         return saved
 
@@ -132,3 +143,10 @@ class Training:
         for row, words in zip(classes, frames.words, strict=True):
             row[: len(words)] = [numbers[word] for word in words]
         return classes
+
+
+def _checked(device: str) -> torch.device:
+    """The frames are drawn there too, so it must be one that the env takes."""
+    if EnvConfig.from_arguments({"device": device}).device != "cpu":
+        require_gpu(device)
+    return torch.device(device)

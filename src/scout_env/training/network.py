@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scout_env.errors import UnavailableError
 from scout_env.training.frames import CELL_PX
 
 BACKBONE = "timm/resnet18.a1_in1k"
@@ -63,9 +64,17 @@ class Network(nn.Module):
             nn.init.zeros_(parameter)
 
     def load_backbone(self) -> None:
-        """Its stem and first stage then stay as they are, which saves a third of the time."""
-        weights = load_file(hf_hub_download(BACKBONE, "model.safetensors"))
-        self.load_state_dict(weights, strict=False)
+        try:
+            path = hf_hub_download(BACKBONE, "model.safetensors")
+        except OSError as error:
+            raise UnavailableError(
+                f"{BACKBONE} cannot be downloaded from Hugging Face. Check the connection, or "
+                f"give --no-pretrained. The cause: {error}"
+            ) from error
+        self.load_state_dict(load_file(path), strict=False)
+
+    def freeze_stem(self) -> None:
+        """It and the first stage then stay as they are, which saves a third of the time."""
         for part in self.conv1, self.bn1, self.layer1:
             part.requires_grad_(False).eval()
 

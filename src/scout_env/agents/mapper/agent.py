@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from scout_env.agents import calls
 from scout_env.agents.looking import LookingAgent
@@ -16,6 +17,7 @@ from scout_env.agents.mapper.sightings import Sightings
 from scout_env.agents.navigation import View
 from scout_env.arrays import Floats, Pixels
 from scout_env.envs.vocabulary import category_word
+from scout_env.errors import InputError
 from scout_env.task.camera import project, transform
 from scout_env.task.tools import Call, frame_name
 
@@ -62,6 +64,7 @@ class Mapper(LookingAgent):
         self._frame_names: list[str] = []
 
     def _study(self, frame: str, image: Pixels, camera_to_level: Floats) -> None:
+        image = _squared(image)
         intrinsics = self._intrinsics * len(image) / self._pixel_grid
         found = checked(self._detect(image, self._words), len(self._words))
         self._sightings.append(Sightings.of(found, len(self._poses), camera_to_level, intrinsics))
@@ -69,7 +72,7 @@ class Mapper(LookingAgent):
         self._frame_names.append(frame)
 
     def _next_views(self, count: int) -> list[View]:
-        return self._plan(self._progress(), count)
+        return self._plan(self._progress(), count) or []
 
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
         if not self._poses:  # The budget allowed no other frame.
@@ -85,6 +88,10 @@ class Mapper(LookingAgent):
     def _progress(self) -> Progress:
         sightings = Sightings._make(map(np.concatenate, zip(*self._sightings, strict=True)))
         estimates = self._join(sightings, self._columns, self._radius_m)
+        if not isinstance(estimates, list | tuple) or len(estimates) != len(self._ids):
+            raise InputError(
+                f"A joiner must return a list of {len(self._ids)}: an Estimate or None a target."
+            )
         poses = np.array(self._poses)
         return Progress(estimates, sightings, poses, self._radius_m, self._zoom, self._space)
 
@@ -100,3 +107,11 @@ class Mapper(LookingAgent):
         """No target is beyond the radius, and the tool would refuse a point that is far beyond."""
         inside = np.divide(point, max(1, np.linalg.norm(point) / self._radius_m))
         return list(map(float, transform(self._task_to_level.T, inside)))
+
+
+def _squared(image: Pixels) -> Pixels:
+    """The camera's view is square, so a frame that is not is taken to have been stretched."""
+    height, width, _ = image.shape
+    if height == width:
+        return image
+    return np.array(Image.fromarray(image).resize((max(height, width),) * 2))

@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from scout_env.arrays import Floats, Pixels
 from scout_env.errors import InputError, ScoutWarning
+
+_FLAT_SIDE_M = 1e-3
 
 
 class Detections(NamedTuple):
@@ -26,28 +28,40 @@ class Detections(NamedTuple):
 
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
-"""From an image, and the inventory's categories as words such as `coffee_table`."""
+"""From a square image, and the inventory's categories as words such as `coffee_table`."""
 
 
 def checked(found: Detections, category_count: int) -> Detections:
     """A user's detections as arrays, without those that are of no category or have no size."""
     if not isinstance(found, Detections):
         raise InputError(f"A detector must return Detections, not {type(found).__name__}.")
-    count, arrays = len(found.pixels), {}
-    shapes = (2,), (category_count,), (), (2, 2), (3,)
-    for (name, part), shape in zip(found._asdict().items(), shapes, strict=True):
-        if part is not None:
-            array = np.asarray(part, float) if count else np.zeros((0, *shape))
-            if array.shape != (count, *shape) or not np.isfinite(array).all():
-                raise InputError(
-                    f"The detector's {name} must be finite, of shape {(count, *shape)}. "
-                    f"Their shape is {array.shape}."
-                )
-            arrays[name] = array
+    count = len(found.pixels)
+    shapes = (count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3)
+    arrays = {
+        name: _finite_array(name, part, shape)
+        for name, part, shape in zip(found._fields, found, shapes, strict=True)
+        if part is not None or name not in found._field_defaults
+    }
     if ((arrays["scores"] < 0) | (arrays["scores"] > 1.001)).any():
         raise InputError("The detector's scores must be chances, from 0 to 1.")
     useful = (arrays["scores"].sum(axis=1) > 1e-6) & (arrays["sizes_px"] > 0)
-    return Detections(**{name: array[useful] for name, array in arrays.items()})
+    found = Detections(**{name: array[useful] for name, array in arrays.items()})
+    if found.covariances is not None and (np.linalg.eigvalsh(found.covariances) <= 0).any():
+        raise InputError("The detector's covariances must be positive definite.")
+    if found.extents_m is not None:  # A rug may be said to have no height, and logs are taken.
+        found.extents_m[found.extents_m <= 0] = _FLAT_SIDE_M
+    return found
+
+
+def _finite_array(name: str, part: Any, shape: tuple[int, ...]) -> Floats:
+    wanted = f"The detector's {name} must be finite, of shape {shape}."
+    try:
+        array: Floats = np.asarray(part, float) if shape[0] else np.zeros(shape)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{wanted} They make no array: {error}") from None
+    if array.shape != shape or not np.isfinite(array).all():
+        raise InputError(f"{wanted} Their shape is {array.shape}.")
+    return array
 
 
 def warn_of_unknown(detector: str, categories: Sequence[str]) -> None:

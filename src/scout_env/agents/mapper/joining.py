@@ -10,7 +10,7 @@ from scout_env.agents.mapper.sightings import Sightings
 from scout_env.arrays import Floats, Ints
 
 _LEAST_LIKENESS, _LEAST_FIT = 0.3, 0.1
-_MOST_PARTNERS = 24
+_MOST_DEPTHS = 96
 _NEAREST_M, _USUAL_DEPTH_M = 0.1, 2.5
 _SIZE_ERROR = 0.2
 """Of a size's logarithm."""
@@ -89,7 +89,7 @@ def _depths_to_try(alike: Sightings) -> Floats:
     passing_m = -(gaps * slopes).sum(axis=1) / ((slopes**2).sum(axis=1) + 1e-9)
     passing_m = passing_m[passing_m > _NEAREST_M]
     own_m = np.nan_to_num(size_m(seed.extents_m) / seed.sizes, nan=_USUAL_DEPTH_M)
-    return np.concatenate([own_m, passing_m[: 4 * _MOST_PARTNERS]])
+    return np.concatenate([own_m, passing_m[:_MOST_DEPTHS]])
 
 
 def _fits(sightings: Sightings, points: Floats, sizes_m: Floats) -> Floats:
