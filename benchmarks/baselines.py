@@ -62,14 +62,15 @@ parser.add_argument("scores", type=Path)
 parser.add_argument("--agents", nargs="+", default=["mapper", "ceiling", "sweep"])
 parser.add_argument("--cameras", nargs="+", default=["free", "solid"])
 parser.add_argument("--images", nargs="+", type=int, default=[10, 30, 100])
-parser.add_argument("--scenes", nargs="+", default=["rooms"])
+parser.add_argument("--scenes", default="rooms")
+parser.add_argument("--first", type=int, default=0, help="skip so many scenes")
 parser.add_argument("--limit", type=int)
 parser.add_argument("--settings", type=json.loads, default={}, help="the agent's, as JSON")
 parser.add_argument("--env", type=json.loads, default={}, help="other arguments, as JSON")
 parser.add_argument("--black", action="store_true", help="black out every frame")
 options = parser.parse_args()
 
-homes = [home for scenes in options.scenes for home in scene_names(scenes)][: options.limit]
+homes = scene_names(options.scenes)[options.first :][: options.limit]
 extras = [json.dumps(each) for each in (options.settings, options.env) if each]
 extras += ["black"] * options.black
 scores = json.loads(options.scores.read_text("utf-8")) if options.scores.exists() else {}

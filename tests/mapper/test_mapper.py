@@ -1,5 +1,7 @@
 """The mapper in real episodes, with the shipped detector and with one that knows the truth."""
 
+from functools import partial
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -41,6 +43,10 @@ def true_centres(env):
 
 def nothing(image, categories):
     return Detections([], [], [])
+
+
+def nothing_but(_, image, categories):
+    return nothing(image, categories)
 
 
 def iou_of(mapper, env):
@@ -217,6 +223,7 @@ def test_a_file_that_is_no_detector_is_refused(tmp_path):
 def test_its_settings_name_each_part():
     settings = Mapper(planner="scout_env.agents.mapper:GainPlanner").settings
     assert settings == Mapper(SHIPPED, join, GainPlanner).settings != Mapper(nothing).settings
+    assert Mapper(partial(nothing_but, 1)).settings != Mapper(partial(nothing_but, 2)).settings
 
 
 def test_the_shipped_weights_are_small():
@@ -233,3 +240,18 @@ def test_the_command_plays_with_no_torch_and_no_download(tmp_path):
     assert not scores.privileged
     assert scores.finished.macro["all_mean_iou"] > 0.5
     assert "sha256:" in (run / "run.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ({"planner": lambda progress, count: []}, r"cannot be called as planner\(\)"),
+        ({"detector": GainPlanner}, r"cannot be called as detector\(image, categories\)"),
+        ({"planner": lambda: lambda *_: View(np.zeros(3), 0, 0)}, "a list of View"),
+        ({"joiner": lambda *_: np.zeros((3, 3)).tolist()}, "an Estimate or None"),
+    ],
+)
+def test_a_part_of_the_wrong_kind_is_told_so(parts, message):
+    env = gym.make("SpatialScout-v0", scenes=toy_scene(), image_size=16)
+    with env, pytest.raises(ScoutError, match=message):
+        play_out(Mapper(**{"detector": nothing} | parts), env)

@@ -53,10 +53,12 @@ def train_detector(
         try:
             training.run(show, data_dir=data_dir, device=device)
         except KeyboardInterrupt:
-            console.print("Interrupted. Run the same command to go on from the last checkpoint.")
+            training.save()
+            console.print(f"Interrupted at step {training.step}. Run the same command to go on.")
             raise
     from scout_env.training.export import export
 
     export(training.network, training.categories, path := out / "detector.onnx")
     settings = json.dumps({"detector": str(path)}, ensure_ascii=False)
-    typer.echo(f"Play it: scout run --agent mapper --settings {shlex.quote(settings)}")
+    flags = [word for each in scenes or [] for word in ("--scenes", each)] + ["--limit", "4"]
+    typer.echo(f"Play it: scout run --agent mapper {shlex.join([*flags, '--settings', settings])}")

@@ -4,13 +4,13 @@ import numpy as np
 
 from scout_env.agents.ceiling.extent import Extent
 from scout_env.agents.navigation import FreeSpace, View
+from scout_env.agents.search import HALF_WIDTH
 from scout_env.arrays import Floats
 from scout_env.marking.tangents import OUTWARDS, SIDES
-from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose, heading_deg
+from scout_env.task.camera import camera_pose, heading_deg
 
 _CANDIDATES = 300
 _STEEPEST_DEG = 84.0
-_HALF_WIDTH = np.tan(FIELD_OF_VIEW_RAD / 2)
 
 
 class Closeups:
@@ -48,7 +48,7 @@ class Closeups:
         towards = centres - poses[:, None, :3, 3]  # (views, targets, 3)
         range_m = np.linalg.norm(towards, axis=-1)
         local = towards @ poses[:, :3, :3]
-        half_width_m = _HALF_WIDTH / self._zoom * local[..., 0]
+        half_width_m = HALF_WIDTH / self._zoom * local[..., 0]
         framed = abs(local[..., 1:]).max(-1) + 0.9 * radii_m < half_width_m
         # A plane fixes an axis if it is square to it. If it leans, the corner's shape adds doubt.
         lean = abs(towards.swapaxes(0, 1) @ axes.mT).swapaxes(0, 1) / range_m[..., None]

@@ -19,6 +19,7 @@ from scout_env.arrays import Floats, Pixels
 from scout_env.envs.vocabulary import category_word
 from scout_env.errors import InputError
 from scout_env.task.camera import project, transform
+from scout_env.task.parsing import quote
 from scout_env.task.tools import Call, frame_name
 
 _MOST_MARKS = 6
@@ -72,7 +73,10 @@ class Mapper(LookingAgent):
         self._frame_names.append(frame)
 
     def _next_views(self, count: int) -> list[View]:
-        return self._plan(self._progress(), count) or []
+        views = self._plan(self._progress(), count) or []
+        if not _holds_only(views, View):
+            raise InputError(f"A plan must return a list of View, not {quote(views)}.")
+        return views
 
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
         if not self._poses:  # The budget allowed no other frame.
@@ -88,7 +92,7 @@ class Mapper(LookingAgent):
     def _progress(self) -> Progress:
         sightings = Sightings._make(map(np.concatenate, zip(*self._sightings, strict=True)))
         estimates = self._join(sightings, self._columns, self._radius_m)
-        if not isinstance(estimates, list | tuple) or len(estimates) != len(self._ids):
+        if not _holds_only(estimates, Estimate | None) or len(estimates) != len(self._ids):
             raise InputError(
                 f"A joiner must return a list of {len(self._ids)}: an Estimate or None a target."
             )
@@ -107,6 +111,10 @@ class Mapper(LookingAgent):
         """No target is beyond the radius, and the tool would refuse a point that is far beyond."""
         inside = np.divide(point, max(1, np.linalg.norm(point) / self._radius_m))
         return list(map(float, transform(self._task_to_level.T, inside)))
+
+
+def _holds_only(returned: object, kind: Any) -> bool:
+    return isinstance(returned, list | tuple) and all(isinstance(each, kind) for each in returned)
 
 
 def _squared(image: Pixels) -> Pixels:

@@ -59,8 +59,10 @@ def _finite_array(name: str, part: Any, shape: tuple[int, ...]) -> Floats:
         array: Floats = np.asarray(part, float) if shape[0] else np.zeros(shape)
     except (TypeError, ValueError) as error:
         raise InputError(f"{wanted} They make no array: {error}") from None
-    if array.shape != shape or not np.isfinite(array).all():
+    if array.shape != shape:
         raise InputError(f"{wanted} Their shape is {array.shape}.")
+    if not np.isfinite(array).all():
+        raise InputError(f"{wanted} They hold a NaN or an infinity.")
     return array
 
 

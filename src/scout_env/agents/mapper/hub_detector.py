@@ -1,6 +1,7 @@
 """Any Hugging Face object detector: one that takes words, or one with a fixed list of labels."""
 
 from collections.abc import Sequence
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ class HubDetector:
 
     def __init__(self, model_id: str) -> None:
         self.name = f"hf:{model_id}"
+        self._lock = Lock()  # Episodes share it, and a tokenizer serves one thread at a time.
         try:
             config = transformers.AutoConfig.from_pretrained(model_id)
             self._takes_words = (
@@ -39,7 +41,8 @@ class HubDetector:
     @torch.inference_mode()
     def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
         detect = self._by_words if self._takes_words else self._by_labels
-        return from_boxes(*detect(Image.fromarray(image), categories), len(image))
+        with self._lock:
+            return from_boxes(*detect(Image.fromarray(image), categories), len(image))
 
     def _by_words(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
         texts = [f"a photo of a {spoken(word)}" for word in categories]

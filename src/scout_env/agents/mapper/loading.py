@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from hashlib import sha256
+from inspect import signature
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,15 @@ from scout_env.agents.mapper.detections import Detector
 from scout_env.agents.mapper.onnx_detector import OnnxDetector
 from scout_env.errors import InputError, MissingDataError
 from scout_env.extras import imported, require_extra
+from scout_env.records.descriptions import describe
 from scout_env.task.parsing import quote
 
 SHIPPED = Path(__file__).with_name("detector.onnx")
+_ARGUMENTS = {
+    "detector": ("image", "categories"),
+    "joiner": ("sightings", "columns", "radius_m"),
+    "planner": (),
+}
 
 
 def load_detector(name: str | PathLike[str] | None = None) -> Detector:
@@ -41,13 +48,19 @@ def load_part(role: str, given: Any) -> Any:
     part = imported(given) if isinstance(given, str) else given
     if not callable(part):
         raise InputError(f"The {role} must be callable, or name what is, not {quote(given)}.")
+    try:
+        signature(part).bind(*_ARGUMENTS[role])
+    except TypeError:
+        call = f"{role}({', '.join(_ARGUMENTS[role])})"
+        raise InputError(f"{part_name(part)} cannot be called as {call}.") from None
+    except ValueError:  # A compiled function may tell no signature.
+        pass
     return part
 
 
 def part_name(part: Any) -> str:
     """For the record. It is the same in every process, so that a run resumes."""
-    named = part if hasattr(part, "__qualname__") else type(part)
-    return str(getattr(part, "name", f"{named.__module__}:{named.__qualname__}"))
+    return str(getattr(part, "name", None) or describe(part))
 
 
 @lru_cache(maxsize=2)
