@@ -88,8 +88,9 @@ def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
     finished, after = train(40)
     assert (finished.step, len(after)) == (40, 15)
     assert np.mean(after) < np.mean(before[:5]) - 0.5
-    with pytest.raises(ScoutError, match="with steps 40, not 50"):
-        train(50)
+    with pytest.raises(ScoutError, match="with steps 40, not 30"):
+        train(30)
+    assert len(train(42)[1]) == 2
 
 
 @pytest.mark.parametrize("device", ["gpu", "mps", "cuda:99"])

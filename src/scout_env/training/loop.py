@@ -29,7 +29,7 @@ _SAVE_EVERY_S = 120
 
 @dataclass(frozen=True)
 class Recipe:
-    """What must stay the same for a training to resume."""
+    """What must stay the same for a training to resume. Only `steps` may grow."""
 
     scenes: list[str]
     steps: int
@@ -100,7 +100,7 @@ class Training:
                 "Delete it to start again, or choose a new folder."
             ) from error
         for name, value in asdict(self.recipe).items():
-            if begun[name] != value:
+            if begun[name] != value and not (name == "steps" and value > begun[name]):
                 raise InputError(
                     f"{self._path} is of a training with {name} {begun[name]}, not {value}. "
                     "Give the same to resume it, or choose a new folder."

@@ -15,9 +15,9 @@ from scout_env.task.camera import camera_pose
 
 _CLOSE_UPS, _SEARCHES = 300, 80
 _FINDING_WORTH, _DOUBT_WORTH = 1.5, 0.5
-_SIZE_SHARE, _ANGLE_RAD = 0.04, 0.004
+_SIZE_SHARE, _ANGLE_RAD = 0.09, 0.006
 """A centre is taken to be off by this share of its object's size, and by this angle."""
-_SMALLEST_RAD = 0.05
+_SMALLEST_RAD = 0.035
 """An object that looks smaller is seldom found, or named rightly."""
 _SAME_SIDE = 0.05
 """1 - cosine. Views that are this close hide the same things, and make the same errors."""
