@@ -7,6 +7,9 @@ import gymnasium as gym
 import pytest
 from support.toys import toy_scene
 
+# Tests run side by side, and torch's threads crawl when they share cores.
+os.environ.setdefault("MKL_NUM_THREADS", "1")
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 

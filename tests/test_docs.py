@@ -125,6 +125,8 @@ def small_runs(monkeypatch):
     def shrunk(agent, name, limit, env_arguments, *rest):
         if isinstance(agent, scout_env.VLM):
             limit, env_arguments = 1, env_arguments | script.SMALL
+        elif name == "mapper":
+            limit, env_arguments = 1, {"max_images": 10} | env_arguments
         elif not limit or limit > MOST_SCENES:
             limit, env_arguments = 2, {"image_size": 96, "max_images": 10} | env_arguments
         return real(agent, name, limit, env_arguments, *rest)

@@ -33,6 +33,8 @@ def test_each_ablation_changes_what_the_model_gets(tmp_path):
 
     scores = {path.name: scout_env.score_run(path) for path in tmp_path.iterdir()}
     assert [name for name, each in scores.items() if each.privileged] == ["depth"]
-    assert [name for name, each in scores.items() if not each.variants] == ["control"]
+    assert [name for name, each in scores.items() if each.variants == ["target_count=3"]] == [
+        "control"
+    ]
     assert f"control: {true_metrics()['all_mean_iou']:.2%}" in done.stdout
     assert "no-triangulation: 0.00%" in done.stdout

@@ -23,7 +23,7 @@ LIGHTS = Lights(
     )
 )
 FROM_ABOVE = np.array([[0, -1, 0, 0.013], [0, 0, 1, 0.017], [-1, 0, 0, 3], [0, 0, 0, 1]])
-UNLIKE = ["meshopt", "second uvs alone", "only lines", "basis"]
+UNLIKE = ["meshopt", "second uvs alone", "only lines", "basis", "tangents of three numbers"]
 """Each has a test of its own."""
 
 
@@ -78,6 +78,10 @@ def test_a_lone_second_set_of_uvs_is_read_though_sapien_refuses_it(raster, sapie
     with pytest.raises(RuntimeError, match="TEXCOORD_1"):
         sapien.show(save("second uvs alone"), FROM_ABOVE)
     assert_alike(raster, sapien, save("second uvs alone"), save("colour texture"))
+
+
+def test_a_tangents_missing_sign_is_zero_though_sapiens_varies_between_runs(raster, sapien, save):
+    assert_alike(raster, sapien, save("tangents of three numbers"), save("tangents with no sign"))
 
 
 def test_a_file_that_draws_nothing_is_refused(sapien, save):

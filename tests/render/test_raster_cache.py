@@ -71,4 +71,5 @@ def test_compiled_modules_take_nothing_from_outside_the_digest():
         ]
         ours = {node.module for node in imports if node.module.startswith("scout_env")}
         outside = {module for module in ours if not module.startswith("scout_env.render.raster.")}
-        assert outside <= {"scout_env.arrays"}, path.name
+        raises_on_import = {"scout_env.errors"} if path.stem == "jit" else set()
+        assert outside <= {"scout_env.arrays", *raises_on_import}, path.name

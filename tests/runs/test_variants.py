@@ -17,7 +17,7 @@ from scout_env.report.pages import write_report
 
 TOOLS = [name for name in scout_env.TOOLS if name != "move_camera"]
 TASK = {"limit": 1, "max_images": 20, "tools": TOOLS, "fov_deg": 80, **SMALL}
-VARIANTS = ["tools=all but move_camera", "fov_deg=80"]
+VARIANTS = ["tools=all but move_camera", "fov_deg=80", "target_count=3"]
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +48,9 @@ def test_they_are_recorded_and_shown_beside_the_scores(swept, tmp_path):
 
 def test_a_comparison_says_that_the_tasks_differ(swept, tmp_path):
     plain = {"limit": 1, "max_images": 2, "tools": scout_env.TOOLS[::-1], **SMALL}
-    assert scout_env.evaluate(SweepAgent, out=tmp_path, **plain).variants == []
+    assert scout_env.evaluate(SweepAgent, out=tmp_path, **plain).variants == VARIANTS[2:]
     said = scout("compare", tmp_path, swept[0]).stdout
-    assert f"Only the second has: {'; '.join(VARIANTS)}." in said
+    assert f"Only the second has: {'; '.join(VARIANTS[:2])}." in said
 
 
 @pytest.mark.parametrize(

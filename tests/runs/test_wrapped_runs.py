@@ -162,6 +162,6 @@ def test_the_flag_takes_a_function_from_the_working_directory(tmp_path):
     )
     flags = ["--agent", "random", "--wrapper", "mine:blind", "--limit", 1, "--max-turns", 4]
     done = scout("run", *flags, *SMALL_FLAGS, cwd=tmp_path)
-    assert "Variant: blind: TransformFrames(f=black)" in done.stdout, done.stderr
+    assert "Variant: target_count=3; blind: TransformFrames(f=black)" in done.stdout, done.stderr
     frames = list(tmp_path.glob("runs/random-rooms-blind/*/*.png"))
     assert {np.max(Image.open(path)) for path in frames} == {0}

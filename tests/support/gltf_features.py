@@ -480,6 +480,7 @@ FEATURES = {
     "signed indices": lambda: Dome().last("accessors", componentType=5122),
     "uvs of three numbers": lambda: Dome(TEXCOORD_0=np.column_stack([UVS, _X])).map(),
     "tangents of three numbers": lambda: Dome(TANGENT=TANGENTS[:, :3]),
+    "tangents with no sign": lambda: Dome(TANGENT=TANGENTS * np.float32([1, 1, 1, 0])),
     "too few normals": lambda: Dome(NORMAL=NORMALS[:30]),
     "too few uvs": lambda: Dome(TEXCOORD_0=UVS[:30]).map(),
     "too few tangents": lambda: Dome(TANGENT=TANGENTS[:30]).map("normal"),

@@ -50,7 +50,7 @@ class OfficialMeshMaker:
             return unit(directions @ _inverse(linear)) if moved else directions
 
         def attribute(name: str, width: int) -> Floats:
-            """Assimp drops numbers that are to spare, and takes missing ones for 0."""
+            """Assimp drops spare numbers. Missing ones are 0, as they mostly are there."""
             kind = item(self._asset.document.accessors, names[name], "accessor").type
             values = stored.values(names[name], _WIDTHS.get(kind, width))[:, :width]
             return np.pad(values, [(0, 0), (0, width - values.shape[1])])
