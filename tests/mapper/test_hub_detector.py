@@ -9,7 +9,8 @@ from support.toys import call
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import load_detector
-from scout_env.agents.mapper.boxes import from_boxes, label_matrix
+from scout_env.agents.mapper.boxes import from_boxes
+from scout_env.agents.mapper.words import label_matrix, phrases_for
 from scout_env.errors import ScoutWarning
 from scout_env.task.camera import heading_deg, invert, transform
 
@@ -79,6 +80,14 @@ def test_a_folder_with_no_model_is_refused(tmp_path):
 def test_labels_meet_categories_by_their_nouns():
     labels, categories = ["dining table", "couch", "cat"], ["sofa", "coffee_table", "table_lamp"]
     assert label_matrix(labels, categories).tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
+
+
+def test_no_category_is_asked_for_as_another_or_as_background():
+    cup, mug, sink, others = phrases_for(["cup", "mug", "kitchen_sink"])
+    assert (cup, mug, sink) == (["cup"], ["mug"], ["kitchen sink"])
+    assert "door" in others
+    assert "sink" not in others
+    assert "mug" in phrases_for(["cup"])[0]
 
 
 def test_repeated_boxes_count_once_and_a_cut_off_one_is_less_sure():

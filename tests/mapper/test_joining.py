@@ -5,6 +5,7 @@ import pytest
 from support.toys import rotation
 
 from scout_env.agents.mapper import Detections, Sightings, join
+from scout_env.agents.mapper.boxes import from_boxes
 
 SIZE_PX, FOCAL_PX, SIDE_M = 384, 350.0, 0.2
 INTRINSICS = np.array([[FOCAL_PX, 0, SIZE_PX / 2], [0, FOCAL_PX, SIZE_PX / 2], [0, 0, 1]])
@@ -50,6 +51,27 @@ def test_every_object_is_found_once_under_its_own_category(seed, faults):
     assert sorted(nearest) == list(range(len(columns)))
     assert np.take(columns, nearest).tolist() == columns
     assert apart_m.min(axis=1).max() < 0.03
+
+
+def test_boxes_place_a_long_object_that_their_middles_miss():
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T * (1.6, 0.5, 0.7) - (0.8, 0.25, 0.35)
+
+    def error_m(with_boxes):
+        frames = []
+        for frame, yaw_deg in enumerate(range(-60, 61, 15)):
+            pose = np.eye(4)
+            pose[:3, :3] = rotation(yaw_deg, -30 - 3 * frame)
+            pose[:3, 3] = -2.4 * pose[:3, 0]
+            ahead, left, up = ((corners - pose[:3, 3]) @ pose[:3, :3]).T
+            pixels = SIZE_PX / 2 - FOCAL_PX * np.column_stack([left, up]) / ahead[:, None]
+            box = np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
+            found = from_boxes(box[None], np.array([[0.9]]), SIZE_PX)
+            found = found if with_boxes else found._replace(boxes=None)
+            frames.append(Sightings.of(found, frame, pose, INTRINSICS))
+        (estimate,) = join(Sightings._make(map(np.concatenate, zip(*frames, strict=True))), [0], 2)
+        return np.linalg.norm(estimate.point)
+
+    assert error_m(with_boxes=True) < error_m(with_boxes=False) / 2
 
 
 def test_a_target_that_never_showed_has_no_estimate():

@@ -1,7 +1,6 @@
 """Where to look for targets that have not shown yet."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 
@@ -24,9 +23,11 @@ class Search:
     `zoom` is the focal length over the benchmark's.
     """
 
-    def __init__(self, radius_m: float, zoom: float, rng: np.random.Generator) -> None:
-        self._radius_m, self._zoom, self._rng = radius_m, zoom, rng
-        self.opening: Iterator[View] = chain(panorama(), ring_from_above(radius_m))
+    def __init__(
+        self, radius_m: float, zoom: float, rng: np.random.Generator, opening: Iterator[View]
+    ) -> None:
+        self._zoom, self._rng = zoom, rng
+        self.opening = opening
         """Wide views to take before any is chosen."""
         self.space: FreeSpace | None = None
         angle, reach = rng.uniform(0, 2 * np.pi, _PROBES), np.sqrt(rng.random(_PROBES))

@@ -25,6 +25,8 @@ class Detections(NamedTuple):
     """(n, 2, 2), of `pixels`. Left out, each is taken to be off by a tenth of its size."""
     extents_m: Floats | None = None
     """(n, 3): its box's longer and shorter level side, and its height. They give a rough depth."""
+    boxes: Floats | None = None
+    """(n, 4): left, top, right and bottom. If given, objects are placed by these, more exactly."""
 
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
@@ -36,7 +38,7 @@ def checked(found: Detections, category_count: int) -> Detections:
     if not isinstance(found, Detections):
         raise InputError(f"A detector must return Detections, not {type(found).__name__}.")
     count = len(found.pixels)
-    shapes = (count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3)
+    shapes = (count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3), (count, 4)
     arrays = {
         name: _finite_array(name, part, shape)
         for name, part, shape in zip(found._fields, found, shapes, strict=True)

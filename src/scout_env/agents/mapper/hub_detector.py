@@ -9,8 +9,9 @@ import torch
 import transformers
 from PIL import Image
 
-from scout_env.agents.mapper.boxes import from_boxes, label_matrix, spoken
+from scout_env.agents.mapper.boxes import from_boxes
 from scout_env.agents.mapper.detections import Detections, warn_of_unknown
+from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken
 from scout_env.arrays import Floats, Pixels
 from scout_env.errors import InputError
 
@@ -25,10 +26,8 @@ class HubDetector:
         self._lock = Lock()  # Episodes share it, and a tokenizer serves one thread at a time.
         try:
             config = transformers.AutoConfig.from_pretrained(model_id)
-            self._takes_words = (
-                type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
-            )
-            kind = "ZeroShotObjectDetection" if self._takes_words else "ObjectDetection"
+            takes_words = type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
+            kind = "ZeroShotObjectDetection" if takes_words else "ObjectDetection"
             model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
                 model_id, **_without_timm(config)
             )
@@ -37,20 +36,30 @@ class HubDetector:
             why = str(error).strip().splitlines()[0]
             raise InputError(f"{self.name} does not load as an object detector: {why}") from None
         self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        self._detect = self._by_words if takes_words else self._by_labels
+        if config.model_type in ("owlvit", "owlv2"):
+            self._detect = self._by_phrases
+            _speed_up(getattr(model, config.model_type))
 
     @torch.inference_mode()
     def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
-        detect = self._by_words if self._takes_words else self._by_labels
         with self._lock:
-            return from_boxes(*detect(Image.fromarray(image), categories), len(image))
+            found = from_boxes(*self._detect(Image.fromarray(image), categories), len(image))
+        return found._replace(scores=found.scores[:, : len(categories)])
+
+    def _by_phrases(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
+        """OWL scores every box for every text. The last column is for all that is no target."""
+        phrases = phrases_for(categories)
+        texts = [f"a photo of a {phrase}" for each in phrases for phrase in each]
+        outputs = self._run(images=image, text=[texts], truncation=True)
+        middles, sides = np.split(_array(outputs.pred_boxes[0]) * image.width, 2, axis=1)
+        firsts = np.cumsum([0, *map(len, phrases[:-1])])
+        scores = np.maximum.reduceat(_array(outputs.logits[0].sigmoid()), firsts, axis=1)
+        return np.hstack([middles - sides / 2, middles + sides / 2]), scores
 
     def _by_words(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
         texts = [f"a photo of a {spoken(word)}" for word in categories]
         outputs = self._run(images=image, text=[texts], truncation=True)
-        if outputs.logits.shape[-1] == len(texts):  # OWL scores every box for every text.
-            middles, sides = np.split(_array(outputs.pred_boxes[0]) * image.width, 2, axis=1)
-            boxes = np.hstack([middles - sides / 2, middles + sides / 2])
-            return boxes, _array(outputs.logits[0].sigmoid())
         (found,) = self._processor.post_process_grounded_object_detection(
             outputs, threshold=_LEAST_SCORE, target_sizes=[image.size]
         )
@@ -69,6 +78,23 @@ class HubDetector:
 
     def _run(self, **inputs: Any) -> Any:
         return self._model(**self._processor(**inputs, return_tensors="pt").to(self._model.device))
+
+
+def _speed_up(owl: Any) -> None:
+    """It reads an inventory's words once, and sees in 16 bits where the CPU has them."""
+    read, see = owl.text_model.forward, owl.vision_model.forward
+    latest: dict[bytes, Any] = {}
+    has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+
+    def read_once(input_ids: torch.Tensor, **rest: Any) -> Any:
+        if (words := input_ids.cpu().numpy().tobytes()) not in latest:
+            latest.clear()
+            latest[words] = read(input_ids=input_ids, **rest)
+        return latest[words]
+
+    # The heads keep 32 bits: in 16, a box would move by pixels.
+    owl.vision_model.forward = torch.autocast("cpu", torch.bfloat16, has_bfloat16)(see)
+    owl.text_model.forward = read_once
 
 
 def _without_timm(config: Any) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from scout_env.agents.mapper.outlines import outline_centre
 from scout_env.agents.mapper.sightings import Sightings
 from scout_env.arrays import Floats, Ints
 
@@ -40,8 +41,10 @@ def join(sightings: Sightings, columns: Sequence[int], radius_m: float) -> list[
     if objects:
         chances = _chances(sightings, objects, radius_m)[:, columns]
         for found, target in zip(*linear_sum_assignment(chances, maximize=True), strict=True):
-            if chances[found, target] > 1e-3:
-                estimates[target] = objects[found]._replace(chance=chances[found, target])
+            if (chance := chances[found, target]) > 1e-3:
+                point, _, extents_m, rows, _ = objects[found]
+                point = outline_centre(sightings.take(rows), point, float(size_m(extents_m)))
+                estimates[target] = objects[found]._replace(point=point, chance=chance)
     return estimates
 
 

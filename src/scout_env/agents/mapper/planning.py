@@ -51,8 +51,8 @@ class GainPlanner:
 
     def __call__(self, progress: Progress, count: int) -> list[View]:
         if not (search := self._search):
-            search = self._search = Search(progress.radius_m, progress.zoom, self._rng)
-            search.opening = ring_from_above(progress.radius_m)
+            opening = ring_from_above(progress.radius_m)
+            search = self._search = Search(progress.radius_m, progress.zoom, self._rng, opening)
         for pose in progress.poses[len(search.poses) :]:
             search.note_frame(pose)
         search.keep_to(progress.space)

@@ -5,9 +5,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scout_env.agents.mapper.detections import Detections
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints
 
 _USUAL_ERROR = 0.1
+_EDGE = 0.015
 
 
 class Sightings(NamedTuple):
@@ -27,16 +28,23 @@ class Sightings(NamedTuple):
     errors: Floats
     extents_m: Floats
     """(n, 3), or NaN if the detector does not tell."""
+    sides: Floats
+    """(n, 4, 3): the outward normals of the planes through its box's sides. NaN with no box."""
+    cut_off: Bools
+    """(n, 4): whether that side is only the frame's edge."""
 
     @classmethod
     def of(cls, found: Detections, frame: int, camera_to_level: Floats, intrinsics: Floats) -> Self:
-        pixels, scores, sizes_px, covariances, extents_m = found
+        pixels, scores, sizes_px, covariances, extents_m, boxes = found
         count, focal = len(pixels), intrinsics[0, 0]
         if covariances is None:
             covariances = np.multiply.outer((_USUAL_ERROR * sizes_px) ** 2, np.eye(2))
         forward, *sideways, origin = camera_to_level[:3].T
         slopes = (intrinsics[:2, 2] - pixels) / focal
         whitening = np.linalg.inv(np.linalg.cholesky(covariances)) * focal
+        boxes = np.full((count, 4), np.nan) if boxes is None else boxes
+        side_slopes = (np.tile(intrinsics[:2, 2], 2) - boxes) / focal
+        sides = np.tile(sideways, (2, 1)) - side_slopes[..., None] * forward
         return cls(
             np.full(count, frame),
             np.tile(origin, (count, 1)),
@@ -47,6 +55,8 @@ class Sightings(NamedTuple):
             sizes_px / focal,
             np.sqrt(np.trace(covariances, axis1=1, axis2=2) / 2) / focal,
             np.full((count, 3), np.nan) if extents_m is None else extents_m,
+            sides * np.array([1, 1, -1, -1])[:, None],
+            cut_off(boxes, 2 * intrinsics[0, 2]),
         )
 
     def take(self, rows: Ints | slice) -> "Sightings":
@@ -69,3 +79,9 @@ class Sightings(NamedTuple):
         gaps = np.einsum("nij,nj->ni", self.across, point - self.origins)
         deviations: Floats = np.hypot(*gaps.T) / self.depths_m(point).clip(1e-3)
         return deviations
+
+
+def cut_off(boxes: Floats, size_px: float) -> Bools:
+    """(n, 4): which sides of the boxes lie at the frame's edge."""
+    at_edge: Bools = np.hstack([boxes[:, :2], size_px - boxes[:, 2:]]) < _EDGE * size_px
+    return at_edge

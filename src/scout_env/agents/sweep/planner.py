@@ -1,9 +1,11 @@
 """Chooses each next view: the best of many random ones, by what it is likely to add."""
 
+from itertools import chain
+
 import numpy as np
 
 from scout_env.agents.navigation import View
-from scout_env.agents.search import Search, in_view, unit
+from scout_env.agents.search import Search, in_view, panorama, ring_from_above, unit
 from scout_env.agents.sweep.tracks import Track
 from scout_env.arrays import Bools, Floats
 
@@ -23,7 +25,8 @@ class Planner:
 
     def __init__(self, tracks: list[Track], radius_m: float, zoom: float) -> None:
         self._tracks, self._zoom, self._rng = tracks, zoom, np.random.default_rng(0)
-        self.search = Search(radius_m, zoom, self._rng)
+        opening = chain(panorama(), ring_from_above(radius_m))
+        self.search = Search(radius_m, zoom, self._rng, opening)
 
     def next_view(self) -> View | None:
         """None when no view is worth its image."""

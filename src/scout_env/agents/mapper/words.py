@@ -1,0 +1,77 @@
+"""From an inventory's categories to the words that other people's detectors know."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.envs.vocabulary import category_word
+
+_SYNONYMS = {
+    "bike": "bicycle",
+    "choppingboard": "cutting board",
+    "couch": "sofa",
+    "fridge": "refrigerator",
+    "setupbox": "set-top box",
+    "tv": "television",
+}
+"""Words that detectors know better."""
+_ALIKE = {"cellphone": "phone", "monitor": "television", "mug": "cup"}
+"""Near enough for a detector that has a fixed list of labels."""
+_ALSO_CALLED = {
+    "book": "book spine",
+    "cabinet": "sideboard, chest of drawers, dresser",
+    "camera": "digital camera",
+    "cup": "mug",
+    "cutting board": "chopping board, wooden board",
+    "indoor plant": "potted plant, houseplant",
+    "kitchen counter": "countertop",
+    "kitchen utensil": "jar, pot, spoon, kitchenware, container, canister, pitcher, kettle",
+    "mat": "doormat, floor mat",
+    "monitor": "television, computer monitor",
+    "monitor stand": "tv stand, stand",
+    "pan": "frying pan, saucepan, cooking pot, pot",
+    "picture": "picture frame, painting",
+    "plate": "dish",
+    "set-top box": "cable box, dvd player, router",
+    "small appliance": "toaster, coffee machine, blender, kettle, mixer, food processor",
+    "sponge dish": "sponge, soap dish",
+    "vase": "flower vase",
+    "wall cabinet": "bookshelf, shelf, bookcase, shelving unit",
+}
+"""A model knows a toaster when it sees one, and no small appliance."""
+_COMMON_SIGHTS = (
+    "wall, floor, door, window, stairs, ceiling, wheel, handle, sink, faucet, shoe, cushion, sofa, "
+    "box, basket, bag, clock, rack, stool, umbrella, clothes, remote control, drawer, knife block"
+)
+
+
+def spoken(category: str) -> str:
+    return " ".join(_SYNONYMS.get(word, word) for word in category_word(category).split("_"))
+
+
+def phrases_for(categories: Sequence[str]) -> list[list[str]]:
+    """What to ask for: a list for each category, and a last one of what is none of them.
+
+    Without those, a model must call a door or a wheel by the nearest of the inventory's names.
+    """
+    names = list(map(spoken, categories))
+    more = [_ALSO_CALLED.get(name, "").split(", ") for name in names]
+    # With a mug in the inventory, it is no name for a cup.
+    asked = [
+        [a, *(b for b in rest if b and b not in names)] for a, rest in zip(names, more, strict=True)
+    ]
+    sights = _COMMON_SIGHTS.split(", ")
+    others = np.compress(~label_matrix(sights, categories).any(axis=1), sights).tolist()
+    return [*asked, others or ["background"]]
+
+
+def label_matrix(labels: Sequence[str], categories: Sequence[str]) -> Floats:
+    """(labels, categories): 1 where both end in one noun, as `dining table` and `desk_table` do."""
+    same = [[_noun(label) == _noun(word) for word in categories] for label in labels]
+    return np.reshape(same, (len(labels), len(categories))).astype(float)
+
+
+def _noun(words: str) -> str:
+    last = spoken(words).rpartition(" ")[2]
+    return _ALIKE.get(last, last)
