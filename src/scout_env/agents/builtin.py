@@ -7,6 +7,7 @@ from scout_env.agents.mapper import Mapper
 from scout_env.agents.protocol import Agent
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
+from scout_env.agents.teacher import TeacherAgent
 from scout_env.errors import InputError
 from scout_env.extras import imported
 
@@ -15,6 +16,7 @@ AGENTS: dict[str, Callable[[], Agent]] = {
     "random": RandomAgent,
     "sweep": SweepAgent,
     "ceiling": CeilingAgent,
+    "teacher": TeacherAgent,
 }
 
 

@@ -11,7 +11,7 @@ from scout_env.agents.navigation import FreeSpace, Navigator, Pilot, View, is_so
 from scout_env.agents.search import PANORAMA_STEP_DEG
 from scout_env.arrays import Floats, Pixels
 from scout_env.envs.output import to_numpy
-from scout_env.task.camera import intrinsic_matrix
+from scout_env.task.camera import intrinsic_matrix, pose_matrix
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
 
@@ -76,8 +76,9 @@ class LookingAgent(ABC):
         while True:
             poses = {each["frame"]: each["pose"] for each in self._results if "frame" in each}
             for frame in self._frames:
-                camera_to_level = task_to_level @ _matrix(poses[frame["name"]])
-                self._study(frame["name"], to_numpy(frame["image"]), camera_to_level)
+                pose = poses[frame["name"]]
+                to_task = pose_matrix(pose["xyz_m"], pose["camera_to_task_rotation"])
+                self._study(frame["name"], to_numpy(frame["image"]), task_to_level @ to_task)
             if self._space is None and is_solid(self._results):
                 yield from self._explore(turned_left)
             count = min(self._views_next_turn(), MAX_CALLS // self._pilot.most_calls)
@@ -110,9 +111,3 @@ class LookingAgent(ABC):
 def _as_arrays(obs: dict[str, Any]) -> dict[str, Any]:
     """What the script reads of an observation, which may hold tensors."""
     return {key: to_numpy(obs[key]) for key in ("rgb", "pose", "intrinsics", "radius", "budget")}
-
-
-def _matrix(pose: dict[str, Any]) -> Floats:
-    camera_to_task = np.eye(4)
-    camera_to_task[:3, :3], camera_to_task[:3, 3] = pose["camera_to_task_rotation"], pose["xyz_m"]
-    return camera_to_task

@@ -100,6 +100,8 @@ class Privileged:
     def __init__(self, batch: Batch) -> None:
         self.batched = VectorPrivileged(batch)
         """The vector env's methods, with one row."""
+        self.rules = batch.rules
+        """Those in force. A model's prompt tells them, so reading them marks nothing."""
 
     def ground_truth(self) -> dict[str, Any]:
         """The content of the episode's `ground_truth.json`."""

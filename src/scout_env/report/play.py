@@ -15,6 +15,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 from scout_env.arrays import Floats
 from scout_env.records.format import RecordedCall, RecordedTurn, StartFile
 from scout_env.task import tools
+from scout_env.task.camera import pose_matrix
 from scout_env.task.parsing import CallError, parse_arguments, without_reason
 
 START = -1
@@ -145,8 +146,5 @@ def _read(model: type[_Result], result: Any) -> _Result | None:
 
 
 def _camera_to_task(result: Any) -> Floats | None:
-    if not (pose := _read(_Pose, result)):
-        return None
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = pose.camera_to_task_rotation, pose.xyz_m
-    return matrix
+    pose = _read(_Pose, result)
+    return pose_matrix(pose.xyz_m, pose.camera_to_task_rotation) if pose else None

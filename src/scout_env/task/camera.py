@@ -47,6 +47,13 @@ def camera_pose(position: ArrayLike, yaw_deg: ArrayLike, pitch_deg: ArrayLike) -
     return pose
 
 
+def pose_matrix(position: ArrayLike, rotation: ArrayLike) -> Floats:
+    """(4, 4), from the two parts that a tool's result has."""
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = rotation, position
+    return pose
+
+
 def level_step(step: Floats, yaw_deg: Floats) -> Floats:
     """From (forward, right, up) along a yaw to world axes, or back: the map is a reflection."""
     forward, right, up = step.T

@@ -1,0 +1,107 @@
+"""Chooses the teacher's views, from places that a frame has shown to be free.
+
+It knows of a target only once that has shown. The others it looks for wherever it has not seen.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.agents.search import in_view
+from scout_env.agents.teacher.seen_space import SeenSpace
+from scout_env.agents.teacher.sighted import Sighted
+from scout_env.arrays import Floats, Ints
+from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose, transform
+
+_BEYOND_M = 1.5
+_PROBES, _PROBE_HEIGHTS_M = 2000, (-1.35, -0.9, 0.5)
+_PROBES_TRIED, _PLACES, _PLACES_DRAWN = 150, 70, 1500
+_HEIGHTS_M = -0.7, 0.4
+_YAWS_DEG, _PITCHES_DEG = np.arange(-180, 180, 15), np.array([-60, -40, -20, 0])
+_FINDING_WORTH, _LEAST_GAIN = 1.5, 0.05
+
+
+class Shot(NamedTuple):
+    position: Floats
+    """In the task frame, in whole decimetres."""
+    yaw_deg: int
+    pitch_deg: int
+    seen_in: int
+    """A frame from whose place the way there is straight and open."""
+    searches: bool
+
+
+class Planner:
+    def __init__(self, radius_m: float, fov_deg: float, task_to_level: Floats) -> None:
+        self._rng, self._task_to_level = np.random.default_rng(0), task_to_level
+        self._zoom = np.tan(FIELD_OF_VIEW_RAD / 2) / np.tan(np.radians(fov_deg) / 2)
+        self._reach_m = radius_m + _BEYOND_M
+        self._space = SeenSpace(self._reach_m, fov_deg)
+        probes = self._in_disc(radius_m, self._rng.triangular(*_PROBE_HEIGHTS_M, _PROBES))
+        self._unseen = probes[np.linalg.norm(probes, axis=1) < radius_m]
+
+    def note_frame(self, camera_to_level: Floats, depth_m: Floats) -> None:
+        self._space.add(camera_to_level, depth_m)
+        self._unseen = self._unseen[~self._space.shows(-1, self._unseen)]
+
+    def note_misses(self, sighted: Collection[Sighted], frame: str) -> None:
+        """After the marks of the latest frame."""
+        pose = self._space.poses[-1]
+        for each in sighted:
+            marked = any(mark.frame == frame for mark in each.marks)
+            if not marked and in_view(pose[None], each.centre[None], self._zoom).item():
+                each.hidden_from.append(pose[:3, 3])
+
+    def shots(self, sighted: Collection[Sighted], missing: int, count: int) -> list[Shot]:
+        """The best first. There are fewer when no more would help."""
+        in_task, places, seen_in = self._places()
+        yaws, pitches = (each.ravel() for each in np.meshgrid(_YAWS_DEG, _PITCHES_DEG))
+        turns = camera_pose(np.zeros(3), yaws, pitches)
+        probes = self._rng.permutation(self._unseen)[: _PROBES_TRIED * bool(missing)]
+        points = np.vstack([*(each.centre for each in sighted), probes])
+        sizes_m = np.array([*(each.extents_m.max() for each in sighted), *np.zeros(len(probes))])
+        if not len(places) or not len(points):
+            return []
+
+        worths = self._space.in_sight(places, points, sizes_m) * 0.9 + 0.02
+        for column, each in enumerate(sighted):
+            gains = (each.best_pair()[0] - each.losses_with(places)).clip(0)
+            worths[:, column] *= gains * each.may_show_to(places)
+        hiding = worths[:, len(sighted) :]
+        # What no place has in sight is likely beyond the building, or inside the furniture.
+        hiding *= _FINDING_WORTH * missing / (hiding.max(axis=0).sum() + 1)
+        framed = np.array([in_view(turns, points - at, self._zoom * 1.1) for at in places])
+
+        shots: list[Shot] = []
+        while len(shots) < count:
+            gains = np.einsum("ptq,pq->pt", framed, worths)
+            place, turn = np.unravel_index(gains.argmax(), gains.shape)
+            if gains[place, turn] < _LEAST_GAIN * (0.1 if missing else 1):
+                break
+            if self._space.grazes(seen_in[place], places[place]):
+                worths[place] = 0
+                continue
+            covered = framed[place, turn] * worths[place]
+            searches = covered[len(sighted) :].sum() > covered[: len(sighted)].sum()
+            angles = int(yaws[turn]), int(pitches[turn])
+            shots.append(Shot(in_task[place], *angles, int(seen_in[place]), searches))
+            worths = (worths - covered).clip(0)
+        return shots
+
+    def _places(self) -> tuple[Floats, Floats, Ints]:
+        """Spread far apart, so that a sliver of another room has one too."""
+        drawn = self._in_disc(self._reach_m, self._rng.uniform(*_HEIGHTS_M, _PLACES_DRAWN))
+        in_task = transform(self._task_to_level.T, drawn).round(1) + 0.0
+        places = transform(self._task_to_level, in_task)
+        room = np.array([self._space.has_room(n, places) for n in range(len(self._space.poses))])
+        apart_m, chosen = np.where(room.any(axis=0), np.inf, 0), []
+        while len(chosen) < _PLACES and apart_m.any():
+            chosen.append(farthest := int(apart_m.argmax()))
+            apart_m = np.minimum(apart_m, np.linalg.norm(places - places[farthest], axis=1))
+        return in_task[chosen], places[chosen], room.argmax(axis=0)[chosen]
+
+    def _in_disc(self, radius_m: float, heights_m: Floats) -> Floats:
+        angles, shares = self._rng.uniform(0, (2 * np.pi, 1), (len(heights_m), 2)).T
+        level = radius_m * np.sqrt(shares) * np.stack([np.cos(angles), np.sin(angles)])
+        return np.column_stack([*level, heights_m])
