@@ -64,6 +64,7 @@ nav:
       - Scores and reports: reports.md
       - Bridges: bridges.md
   - Training:
+      - Teaching an open model: teaching.md
       - Vector env: vector-env.md
       - Wrappers: wrappers.md
       - Exploring from pixels: explore.md

@@ -30,7 +30,9 @@ trainer = GRPOTrainer(
     ),
     train_dataset=make_dataset(args.homes),
     # A small model needs a short task, and marks best on the scale that it was trained on.
-    environment_factory=partial(ScoutEnvironment, target_count=4, max_images=12, marks="0-1000"),
+    environment_factory=partial(
+        ScoutEnvironment, target_count=4, scenery=True, max_images=12, marks="0-1000", compact=True
+    ),
 )
 trainer.train()
 trainer.save_model()

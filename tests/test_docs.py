@@ -32,6 +32,7 @@ ONLY_PARSED = re.compile(
 """They need a download, a driver, a client, a cluster or an hour. Each has tests of its own."""
 NEEDS = {
     r"--model|VLM\(|import OpenAI": needs("pydantic_ai"),
+    r"scout export": needs("datasets"),
     r"stable_baselines3": needs("stable_baselines3"),
     r'import torch|"torch"': needs("torch"),
     r'"maniskill"': needs("mani_skill"),

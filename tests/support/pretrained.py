@@ -5,10 +5,13 @@ from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 RESNET = "timm/resnet18.a1_in1k"
 OWL_VIT, DETR = "google/owlvit-base-patch32", "facebook/detr-resnet-50"
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+"""Only its tokenizer and its settings."""
 
 
 def needs_model(name):
-    cached = isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
+    last_file = "tokenizer.json" if name == SMOLVLM else "model.safetensors"
+    cached = isinstance(try_to_load_from_cache(name, last_file), str)
     return pytest.mark.skipif(
         not cached, reason=f"needs {name}: python tests/support/pretrained.py"
     )
@@ -17,3 +20,4 @@ def needs_model(name):
 if __name__ == "__main__":
     for name in RESNET, OWL_VIT, DETR:
         snapshot_download(name, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+    snapshot_download(SMOLVLM, allow_patterns=["*.json", "*.txt"])

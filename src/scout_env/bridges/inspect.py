@@ -24,6 +24,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from scout_env.bridges.narrated import NarratedEpisode
+from scout_env.chat.compact import narrator_for
 from scout_env.chat.narrator import Narrator, Part
 from scout_env.chat.options import ChatOptions, MarkScale
 from scout_env.envs.config import variants_in
@@ -41,12 +42,14 @@ def spatial_scout(
     prompt_file: str | None = None,
     tools_file: str | None = None,
     marks: MarkScale = "pixels",
+    compact: bool = False,
     **env_arguments: Any,
 ) -> Task:
     """A sample for each scene. A turn is one reply of the model, as in the benchmark."""
     task_spec = TaskSpec.of(limit, env_arguments)
     task_spec.require_calls()
-    narrator = Narrator(task_spec.rules, ChatOptions.read(prompt_file, tools_file, marks))
+    options = ChatOptions.read(prompt_file, tools_file, marks, compact=compact)
+    narrator = narrator_for(task_spec.rules, options)
     return Task(
         dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in task_spec.scenes],
         solver=_play(narrator, lambda name: task_spec.make_env(task_spec.pool.load(name))),

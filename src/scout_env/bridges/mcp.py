@@ -12,6 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
+from scout_env.chat.compact import narrator_for
 from scout_env.chat.narrator import Narrator, Part
 from scout_env.chat.options import ChatOptions
 from scout_env.envs.single import ScoutEnv
@@ -39,7 +40,7 @@ def next_episode(
     task_spec = TaskSpec.of(limit, arguments)
     task_spec.require_calls()
     task_spec.rules.require_tools("To end its episode, an MCP client", ["finish_mapping"])
-    narrator = Narrator(task_spec.rules, chat, call_is_a_turn=True)
+    narrator = narrator_for(task_spec.rules, chat, call_is_a_turn=True)
     run = task_spec.describe(
         agent=name,
         privileged=False,

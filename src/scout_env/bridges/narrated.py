@@ -40,8 +40,9 @@ class NarratedEpisode:
             raise self._failed  # The env is ahead of its record now. A new launch mends that.
         if self._player.ended:
             return Feedback([f'{{"error":"{HAS_ENDED}"}}'] * len(calls), [])
-        self._record(self._player.step(self._narrator.in_pixels(calls)))
-        return self._narrator.feedback(self._player.obs, self._player.info)
+        self._record(self._player.step(self._narrator.for_env(calls)))
+        called = [call["name"] for call in calls]
+        return self._narrator.feedback(self._player.obs, self._player.info, called)
 
     def _record(self, entries: list[Entry]) -> None:
         try:

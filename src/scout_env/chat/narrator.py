@@ -5,26 +5,24 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import groupby
 from typing import Any, NamedTuple, Self, TypeAlias
 
-import numpy as np
 from PIL import Image
 
 from scout_env.arrays import Pixels
-from scout_env.chat import prompts
+from scout_env.chat import marks, prompts
 from scout_env.chat.options import ChatOptions, digest
 from scout_env.envs.frames import require_same_frame
 from scout_env.errors import InputError
 from scout_env.task import messages
 from scout_env.task.faults import Fault
-from scout_env.task.parsing import CallError, parse_arguments
 from scout_env.task.rules import Rules
 from scout_env.task.schemas import tool_schemas
 from scout_env.task.tools import Call, ListEntities, TriangulateObservations, frame_name
 from scout_env.task.wording import fitted, worded
 
 JPEG_QUALITY = 82
-_SCALE = 1000
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,9 @@ class Jpeg:
         file = BytesIO()
         Image.fromarray(image).save(file, "JPEG", quality=JPEG_QUALITY)
         return cls(file.getvalue())
+
+    def picture(self) -> Image.Image:
+        return Image.open(BytesIO(self.data)).convert("RGB")
 
     @property
     def base64(self) -> str:
@@ -53,48 +54,52 @@ class Feedback(NamedTuple):
     """APIs refuse an image between a turn's results, so all the results come first."""
 
     results: list[str]
+    """One for each native call. Those of calls in text are among the `parts`."""
     parts: list[Part]
     """A user message: the labelled frames, and any reminder. It may be empty."""
 
 
 class Narrator:
+    """In the full form. `CompactNarrator` tells the same in fewer words."""
+
     def __init__(self, rules: Rules, options: ChatOptions, call_is_a_turn: bool = False) -> None:
         self.rules, self.options = rules, options
+        self.in_text = options.tool_format == "text"
         own_prompt = options.prompt and options.prompt.text
-        self.prompt = own_prompt or prompts.task_prompt(rules, call_is_a_turn)
+        self._task = own_prompt or self._our_prompt(call_is_a_turn)
         own_tools = options.users_tools()
-        self.tools = [each | own_tools.get(each["name"], {}) for each in _our_tools(rules, options)]
-        for file, text in (options.prompt, self.prompt), (options.tools, _as_text(self.tools)):
+        self.tools = [each | own_tools.get(each["name"], {}) for each in self._our_tools()]
+        for file, text in (options.prompt, self._task), (options.tools, as_json(self.tools)):
             if file and (named := sorted(name for name in rules.absent_tools if name in text)):
                 raise InputError(f"{file.name} tells of {named[0]}, which is not among the tools.")
+        self.prompt = f"{self._task}\n\n{self._tools_in_text()}" if self.in_text else self._task
+        self.native_tools = [] if self.in_text else self.tools
+        """Those to send beside the messages."""
 
     def deciding(self) -> dict[str, Any]:
         """For the run's record: what must stay the same when it is resumed."""
         return {
-            "prompt_sha256": digest(self.options.prompt, self.prompt),
+            "prompt_sha256": digest(self.options.prompt, self._task),
             "tools_sha256": digest(self.options.tools, self.tools),
-            "marks": self.options.marks,
-            "keep_images": self.options.keep_images,
+            **self.options.settings(),
         }
 
     def notes(self) -> dict[str, Any]:
         files = {"prompt_file": self.options.prompt, "tools_file": self.options.tools}
         names = {key: file and file.name for key, file in files.items()}
-        return names | {"prompt": self.prompt, "tools": self.tools}
+        return names | {"prompt": self._task, "tools": self.tools}
 
     def opening(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Part]:
         """The first user message, from what `reset` returned."""
-        lines, absent = [], self.rules.absent_tools
-        if self.rules.preset == "standard":
-            lines.append(f"{_objects_to_map(obs, info)}\n{self._camera()}")
-        elif ListEntities.name in absent:  # There is no other way to learn the ids.
-            lines.append(_objects_to_map(obs, info))
-        if self.options.marks == "0-1000" and TriangulateObservations.name not in absent:
-            lines.append(prompts.THOUSANDTHS)
-        return [*lines, self._caption(frame_name(0)), Jpeg.of(obs["rgb"])]
+        lines = self._briefing(obs, info)
+        can_mark = TriangulateObservations.name not in self.rules.absent_tools
+        lines += [prompts.THOUSANDTHS] if can_mark and self.options.marks == "0-1000" else []
+        return self._joined([*lines, self._caption(frame_name(0)), Jpeg.of(obs["rgb"])])
 
-    def feedback(self, obs: dict[str, Any], info: dict[str, Any]) -> Feedback:
-        """From what `step` returned."""
+    def feedback(
+        self, obs: dict[str, Any], info: dict[str, Any], called: Sequence[str]
+    ) -> Feedback:
+        """From what `step` returned for calls of these names."""
         parts: list[Part] = []
         if info["frames"]:
             require_same_frame(obs["rgb"], info["frames"][-1]["image"])
@@ -102,11 +107,14 @@ class Narrator:
             parts += [self._caption(frame["name"]), Jpeg.of(frame["image"])]
         if "end_reason" not in info:
             parts += self._nudges(obs, called=bool(info["results"]))
-        return Feedback([self._result(self._on_scale(result)) for result in info["results"]], parts)
+        results = self._results(list(map(self._on_scale, info["results"])), called, info)
+        if self.in_text and results:
+            results, parts = [], [self._results_in_text(results), *parts]
+        return Feedback(results, self._joined(parts))
 
-    def in_pixels(self, calls: Sequence[Call]) -> list[Call]:
+    def for_env(self, calls: Sequence[Call]) -> list[Call]:
         """A model's calls as the env takes them."""
-        return list(calls if self.options.marks == "pixels" else map(self._in_pixels, calls))
+        return [marks.for_env(call, self.options, self.rules.pixel_grid) for call in calls]
 
     def last_images_only(self, history: Sequence[Sequence[Part]]) -> list[list[Part]]:
         """The user messages of `history`, with a note for each but the last `keep_images`."""
@@ -115,39 +123,70 @@ class Narrator:
         dropped = set(map(id, images[:-count] if count else ()))
         return [[note if id(part) in dropped else part for part in parts] for parts in history]
 
+    def _our_prompt(self, call_is_a_turn: bool) -> str:
+        return prompts.task_prompt(self.rules, call_is_a_turn)
+
+    def _our_tools(self) -> list[dict[str, Any]]:
+        schemas = {schema["name"]: schema for schema in tool_schemas()}
+        if self.options.marks == "0-1000":
+            mark_in(schemas[TriangulateObservations.name])["pixel_xy"]["description"] = (
+                prompts.THOUSANDTHS
+            )
+        return [
+            schema | {"description": fitted(schema["description"], self.rules)}
+            for name, schema in schemas.items()
+            if name not in self.rules.absent_tools
+        ]
+
+    def _tools_in_text(self) -> str:
+        lines = (as_json({"type": "function", "function": tool}) for tool in self.tools)
+        return "\n".join(["<tools>", *lines, "</tools>", prompts.HOW_TO_CALL])
+
+    def _briefing(self, obs: dict[str, Any], info: dict[str, Any]) -> list[str]:
+        if self.rules.preset == "standard":
+            return [f"{self._objects_to_map(obs, info)}\n{self._camera(info)}"]
+        # Without that tool, there is no other way to learn the ids.
+        untold = ListEntities.name in self.rules.absent_tools
+        return [self._objects_to_map(obs, info)] if untold else []
+
+    def _objects_to_map(self, obs: dict[str, Any], info: dict[str, Any]) -> str:
+        return (
+            f"Objects to map: {as_json(info['inventory'])}\n"
+            f"Their centres lie within {obs['radius'][0]:.3f} m of the origin."
+        )
+
     def _caption(self, frame: str) -> str:
         return f"{frame}:"
 
-    def _result(self, result: dict[str, Any]) -> str:
-        return _as_text(result)
+    def _results(
+        self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]
+    ) -> list[str]:
+        return list(map(as_json, results))
+
+    def _results_in_text(self, results: list[str]) -> str:
+        return "\n".join(f"<tool_response>{result}</tool_response>" for result in results)
+
+    def _joined(self, parts: list[Part]) -> list[Part]:
+        """Open models' templates put nothing between a message's texts."""
+        if not (self.in_text or self.options.compact):
+            return parts
+        runs = (list(run) for _, run in groupby(parts, type))
+        return [run[0] if len(run) == 1 else "\n".join(map(str, run)) for run in runs]
 
     def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
-        reminder = prompts.reminder(self.rules, *obs["budget"].tolist())
+        reminder = self._reminder(*obs["budget"].tolist())
         urge = [] if called else [worded(prompts.URGE, self.rules)]
         return [*urge, *([reminder] if reminder else [])]
 
-    def _camera(self) -> str:
+    def _reminder(self, turns_left: int, images_left: int) -> str | None:
+        return prompts.reminder(self.rules, turns_left, images_left)
+
+    def _camera(self, info: dict[str, Any]) -> str:
         (fx, _, cx), (_, fy, cy), _ = self.rules.intrinsics.round(4).tolist()
         return (
             "Camera pose: xyz_m [0, 0, 0], and camera_to_task_rotation is the identity.\n"
             f"Intrinsics, in pixels from the top left corner: fx={fx}, fy={fy}, cx={cx}, cy={cy}."
         )
-
-    def _in_pixels(self, call: Call) -> Call:
-        if call["name"] != TriangulateObservations.name:
-            return call
-        try:
-            arguments = parse_arguments(TriangulateObservations, call.get("arguments")).model_dump()
-        except CallError:
-            return call  # The tool will say what is wrong with it.
-        grid = self.rules.pixel_grid
-        for seen in arguments["observations"]:
-            # The scale includes its far edge, which the pixels do not.
-            seen["pixel_xy"] = [
-                float(np.nextafter(grid, 0)) if value == _SCALE else value / _SCALE * grid
-                for value in seen["pixel_xy"]
-            ]
-        return {"name": call["name"], "arguments": arguments}
 
     def _on_scale(self, result: dict[str, Any]) -> dict[str, Any]:
         outside = {"error": messages.explain(Fault.PIXEL_OUTSIDE, self.rules)}
@@ -155,26 +194,11 @@ class Narrator:
         return {"error": prompts.OFF_THE_SCALE} if scaled and result == outside else result
 
 
-def _objects_to_map(obs: dict[str, Any], info: dict[str, Any]) -> str:
-    return (
-        f"Objects to map: {_as_text(info['inventory'])}\n"
-        f"Their centres lie within {obs['radius'][0]:.3f} m of the origin."
-    )
+def mark_in(triangulate: dict[str, Any]) -> dict[str, Any]:
+    """The schemas of a mark's `frame` and `pixel_xy`, in that tool's."""
+    mark: dict[str, Any] = triangulate["parameters"]["properties"]["observations"]["items"]
+    return dict(mark["properties"])
 
 
-def _our_tools(rules: Rules, options: ChatOptions) -> list[dict[str, Any]]:
-    schemas = {schema["name"]: schema for schema in tool_schemas()}
-    if options.marks == "0-1000":
-        arguments = schemas[TriangulateObservations.name]["parameters"]["properties"]
-        arguments["observations"]["items"]["properties"]["pixel_xy"]["description"] = (
-            prompts.THOUSANDTHS
-        )
-    return [
-        schema | {"description": fitted(schema["description"], rules)}
-        for name, schema in schemas.items()
-        if name not in rules.absent_tools
-    ]
-
-
-def _as_text(value: Any) -> str:
+def as_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

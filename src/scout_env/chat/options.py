@@ -15,6 +15,7 @@ from scout_env.task.parsing import quote
 from scout_env.task.tools import TOOLS
 
 MarkScale: TypeAlias = Literal["pixels", "0-1000"]
+ToolFormat: TypeAlias = Literal["native", "text"]
 FilePath: TypeAlias = str | PathLike[str]
 
 
@@ -57,6 +58,9 @@ class ChatOptions:
     tools: UsersText | None = None
     marks: MarkScale = "pixels"
     keep_images: int | None = None
+    tool_format: ToolFormat | None = None
+    """None is native too, but nobody has said so: calls in a reply's text are then a mistake."""
+    compact: bool = False
 
     @classmethod
     def read(
@@ -65,16 +69,32 @@ class ChatOptions:
         tools_file: FilePath | None = None,
         marks: MarkScale = "pixels",
         keep_images: int | None = None,
+        tool_format: ToolFormat | None = None,
+        compact: bool = False,
     ) -> Self:
         if marks not in get_args(MarkScale):
             raise InputError(f'marks is "pixels" or "0-1000", not {quote(marks)}.')
+        if tool_format not in (None, *get_args(ToolFormat)):
+            raise InputError(f'tool_format is "native" or "text", not {quote(tool_format)}.')
+        if not isinstance(compact, bool):
+            raise InputError(f"compact is True or False, not {quote(compact)}.")
         if keep_images is not None and (not isinstance(keep_images, int) or keep_images < 1):
             raise InputError(
                 f"keep_images must be a whole number from 1 up, not {quote(keep_images)}."
             )
-        options = cls(UsersText.read(prompt_file), UsersText.read(tools_file), marks, keep_images)
+        files = UsersText.read(prompt_file), UsersText.read(tools_file)
+        options = cls(*files, marks, keep_images, tool_format, compact)
         options.users_tools()
         return options
+
+    def settings(self) -> dict[str, Any]:
+        """All but the files, for a record."""
+        return {
+            "marks": self.marks,
+            "keep_images": self.keep_images,
+            "tool_format": self.tool_format or "native",
+            "compact": self.compact,
+        }
 
     def users_tools(self) -> dict[str, dict[str, Any]]:
         """The keys that the user's file replaces in each tool's schema."""

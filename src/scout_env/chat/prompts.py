@@ -34,11 +34,23 @@ taken well apart, and call triangulate_observations{submit_positions: before you
 _STANDARD_BUDGET = """\
 You have {max_turns} turns and {capture_image:{max_images} images, the first frame included|only \
 the first frame}. {what_a_turn_is} Images are {size} by {size} pixels."""
-_REPLY_IS_A_TURN = """\
-A turn is one reply, with any number of tool calls, which run in order. A reply with no tool call \
-ends the episode."""
+SILENCE_ENDS = "A reply with no tool call ends the episode."
+_REPLY_IS_A_TURN = (
+    f"A turn is one reply, with any number of tool calls, which run in order. {SILENCE_ENDS}"
+)
 _CALL_IS_A_TURN = "Each tool call is one turn."
 
+_COMPACT_TASK = """\
+You fly a camera in a building. {submit_positions:Submit|Find} the centre of each listed object's \
+3D box. Positions are metres from the first camera: +x ahead, +y left, +z to its image's top.\
+{new_views:{marking}}{camera}"""
+_COMPACT_MARKING = """\
+{triangulate_observations: Mark a centre in frames from two places, and triangulate it.}"""
+_COMPACT_BUDGET = "You have {max_turns} {turns}{capture_image: and {max_images} images}."
+
+HOW_TO_CALL = """\
+Write each call as <tool_call>{"name":"NAME","arguments":{...}}</tool_call>. \
+A reply may have several."""
 THOUSANDTHS = """\
 Give pixel_xy on a scale of 0 to 1000, whatever size the tools report: [0, 0] is the image's top \
 left corner, and [1000, 1000] its bottom right."""
@@ -51,6 +63,7 @@ DROPPED_IMAGE = """\
 triangulate.})"""
 
 _REMINDER = "Turns left: {turns}.{capture_image: Images left: {images}.}"
+COMPACT_REMINDER = "{turns} turns{capture_image:, {images} images} left"
 _LAST_TURNS = """\
 Only {turns} turns are left. {submit_positions:Submit what you have|Stop soon}{finish_mapping:, \
 and call finish_mapping}."""
@@ -70,6 +83,16 @@ def task_prompt(rules: Rules, call_is_a_turn: bool) -> str:
         size=rules.image_size,
     )
     return f"{task}\n\n{budget}"
+
+
+def compact_prompt(rules: Rules, call_is_a_turn: bool) -> str:
+    task = worded(_COMPACT_TASK, rules, marking=worded(_COMPACT_MARKING, rules))
+    if rules.preset == "reference":
+        return f"{task} {worded(_REFERENCE_START, rules, idle_turns=rules.idle_turns_to_end)}"
+    counts = {"max_turns": rules.max_turns, "max_images": rules.max_images}
+    if call_is_a_turn:
+        return f"{task} {worded(_COMPACT_BUDGET, rules, turns='calls', **counts)}"
+    return f"{task} {worded(_COMPACT_BUDGET, rules, turns='turns', **counts)} {SILENCE_ENDS}"
 
 
 def reminder(rules: Rules, turns_left: int, images_left: int) -> str | None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from scout_env.chat.text_calls import read_text, write_text
 from scout_env.errors import InputError
 from scout_env.task.parsing import CallError, arguments_as_text, as_text, quote
 from scout_env.task.tools import Call
@@ -18,8 +19,20 @@ class Reply(NamedTuple):
     """For the env, with the arguments as they came."""
 
 
-def read_reply(given: Any, turn: int) -> Reply:
-    """`given` is an assistant message, a list of tool calls, one call, or text."""
+def read_reply(given: Any, turn: int, in_text: bool = False) -> Reply:
+    """`given` is an assistant message, a list of tool calls, one call, or text.
+
+    With `in_text`, the calls are in its text. Any that a server has picked out are put back there.
+    """
+    message, calls = reply = _read_natively(given, turn)
+    if not in_text:
+        return reply
+    message.pop("tool_calls", None)
+    message["content"] = write_text(text_of(message), calls)
+    return Reply(message, read_text(message["content"]).calls)
+
+
+def _read_natively(given: Any, turn: int) -> Reply:
     given = _plain(given)
     if isinstance(given, str):
         given = {"content": given}

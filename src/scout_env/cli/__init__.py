@@ -9,6 +9,7 @@ import typer
 
 from scout_env.cli import scenes
 from scout_env.cli.doctor import doctor
+from scout_env.cli.export import export
 from scout_env.cli.mcp import mcp
 from scout_env.cli.run import replay, run
 from scout_env.cli.score import compare, report, score
@@ -26,6 +27,7 @@ app.command()(score)
 app.command()(compare)
 app.command()(report)
 app.command()(replay)
+app.command()(export)
 app.command()(mcp)
 app.command()(train_detector)
 app.command()(doctor)

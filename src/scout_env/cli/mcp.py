@@ -17,6 +17,7 @@ def mcp(
     prompt_file: options.PromptFile = None,
     tools_file: options.ToolsFile = None,
     marks: options.MarkScale = None,
+    compact: options.Compact = None,
     scenes: options.Scenes = None,
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,

@@ -60,6 +60,10 @@ PromptFile = Annotated[Path | None, _flag("Text that replaces the prompt.", "Mod
 ToolsFile = Annotated[Path | None, _flag("Tool definitions, in OpenAI's format.", "Model")]
 MarkScale = Annotated[str | None, _flag("pixels (the default) or 0-1000.", "Model")]
 KeepImages = Annotated[int | None, _flag("Show only the latest so many images.", "Model")]
+ToolFormat = Annotated[
+    str | None, _flag("native, or text: tools in the prompt, and calls in the reply.", "Model")
+]
+Compact = Annotated[bool | None, _flag("Far fewer tokens. Default: off.", "Model")]
 
 
 def env_arguments(context: typer.Context) -> dict[str, Any]:

@@ -18,7 +18,9 @@ def run(
     context: typer.Context,
     agent: Annotated[
         str | None,
-        typer.Option(help="mapper; random; sweep or ceiling (privileged); or module:Class."),
+        typer.Option(
+            help="mapper; random; sweep, ceiling or teacher (privileged); or module:Class."
+        ),
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="PROVIDER:ID, on openai, openai-chat, anthropic or google.")
@@ -62,6 +64,8 @@ def run(
     tools_file: options.ToolsFile = None,
     marks: options.MarkScale = None,
     keep_images: options.KeepImages = None,
+    tool_format: options.ToolFormat = None,
+    compact: options.Compact = None,
     scenes: options.Scenes = None,
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,
@@ -94,6 +98,7 @@ def run(
     wrappers = list(map(imported, wrapper or ()))
     stems = (Path(name).stem for name in scenes or ["rooms"])
     label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
+    label += "-text" * (tool_format == "text") + "-compact" * bool(compact)
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
         spec = RunSpec.of(factory, agent, limit, env_arguments, wrappers, seed)

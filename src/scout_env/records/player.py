@@ -48,12 +48,13 @@ class Player:
         self._saved, self._entries = Saved(), list[Entry]()
         self._recorder = Recorder(base, self._keep)
         base.add_frame_transform(self._saved_frame)
-        self.turn_count, self.ended = 0, False
+        self.turn_count, self.total_reward, self.ended = 0, 0.0, False
 
     def start(self, seed: int, saved: Saved | None = None, **options: Any) -> list[Entry]:
         """`options` are those of `reset`. If `saved` has turns, `catch_up` comes next."""
         self._recorder.end(0, "abandoned")
-        self._saved, self._entries, self.turn_count, self.ended = saved or Saved(), [], 0, False
+        self._saved, self._entries = saved or Saved(), []
+        self.turn_count, self.total_reward, self.ended = 0, 0.0, False
         options = options if options.get("state") else {**self._saved.options, **options}
         with _ENV_LOCK:
             self.obs, self.info = self.env.reset(seed=seed, options=options or None)
@@ -78,7 +79,8 @@ class Player:
             if self.env is not self.base or self.base.config.action_mode != "calls":
                 kept = json.loads(json.dumps(without_huge_integers(action), default=_as_json))
         with _ENV_LOCK:
-            self.obs, _, terminated, truncated, self.info = self.env.step(action)
+            self.obs, reward, terminated, truncated, self.info = self.env.step(action)
+        self.total_reward += float(reward)
         if kept is not None:
             if not self._entries or not (turn := self._entries[0].turn):
                 raise InputError("A wrapper has not stepped the env, so a turn cannot be recorded.")
@@ -116,6 +118,7 @@ class Player:
         """Less what is on record."""
         entries, self._entries, new = self._entries, [], []
         self._require_honest_frames()
+        self.info["start_pitch_deg"] = self.base.episodes.briefings[0].start.pitch_deg
         for entry in entries:
             frames, turn = entry.frames, entry.turn
             if turn and turn.turn < len(self._saved.turns):

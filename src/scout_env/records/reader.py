@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -74,15 +74,15 @@ class RunFolder:
     run: files.Run | None
     """None for a folder that the official harness wrote."""
     episodes: list[Episode]
-    unreadable: dict[str, str]
+    unreadable: dict[str, str] = field(default_factory=dict)
     """Why each damaged episode cannot be scored."""
-    open: dict[str, files.Break]
+    open: dict[str, files.Break] = field(default_factory=dict)
     """The episodes that have not ended."""
-    usage: dict[str, files.Usage]
+    usage: dict[str, files.Usage] = field(default_factory=dict)
     """Of the episodes that have paid for something."""
-    flaws: dict[str, str]
+    flaws: dict[str, str] = field(default_factory=dict)
     """What is wrong with files that no score needs, by episode or file."""
-    uncounted: list[str]
+    uncounted: list[str] = field(default_factory=list)
     """The episodes in a batch of the harness's that are none of the benchmark's scenes."""
 
     def rules_of(self, episode: Episode) -> Rules:
@@ -96,6 +96,7 @@ class RunFolder:
             return Rules(origins[0].protocol if origins else "reference")
         given = {each.name: self.run.env.get(each.name) for each in fields(Rules)}
         numbers: dict[str, Any] = {k: v for k, v in given.items() if isinstance(v, int | float)}
+        numbers["camera"] = given["camera"] or "free"
         if isinstance(tools := self.run.env.get("tools"), list):
             numbers["absent_tools"] = frozenset(name for name in TOOLS if name not in tools)
         return Rules(self.run.protocol, **numbers)
@@ -115,7 +116,7 @@ def read_run(folder: Path) -> RunFolder:
                 runs[repeat_folder],
                 flaws[(repeat_folder / files.RUN).relative_to(folder).as_posix()],
             ) = None, str(error)
-    read = RunFolder(next(filter(None, runs.values()), None), [], {}, {}, {}, flaws, [])
+    read = RunFolder(next(filter(None, runs.values()), None), [], flaws=flaws)
     for repeat_folder, run in runs.items():
         batch = not run and (repeat_folder / files.BATCH_SUMMARY).exists()
         for place in (

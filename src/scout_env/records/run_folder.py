@@ -20,6 +20,7 @@ from scout_env.task.rules import Rules
 
 _LOCK = ".lock"
 _JOIN_WITHIN_S = 10
+_ONCE_UNRECORDED = VARIANTS | {"tool_format": "native", "compact": False}
 _NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene"}
 
 
@@ -140,4 +141,4 @@ def _repeat_folders(folder: Path, repeats: int) -> list[Path]:
 
 def _deciding(run: files.Run) -> dict[str, Any]:
     apart = {"env", "agent_settings", "episodes", "notes", "versions", "resumed_with"}
-    return run.model_dump(exclude=apart) | VARIANTS | run.env | run.agent_settings
+    return run.model_dump(exclude=apart) | _ONCE_UNRECORDED | run.env | run.agent_settings

@@ -1,11 +1,12 @@
-"""Checks our ground truth before any play: against the data set's, and against a resumed run's."""
+"""Checks that keep a run from giving a wrong score: of our ground truth, and of a model's calls."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
+from scout_env.chat.text_calls import CALLS_IN_TEXT, read_text
 from scout_env.errors import InputError
-from scout_env.records.format import GROUND_TRUTH
-from scout_env.records.reader import has_ended, read_ground_truth, read_reset_options
+from scout_env.records.format import GROUND_TRUTH, TURNS, RecordedTurn
+from scout_env.records.reader import has_ended, read_ground_truth, read_reset_options, read_turns
 from scout_env.scenes.names import FIXED_SCENES
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.scenes.official.load import official_truth
@@ -43,6 +44,14 @@ def require_unchanged_scenes(folder: Path, episodes: dict[str, str], pool: Scene
                     f"{name} has changed since it was played into {folder}: {change}. "
                     "Choose a new folder."
                 )
+
+
+def require_native_calls(turn: RecordedTurn, repeat_folders: list[Path]) -> None:
+    """A model that can call tools may still write one as text, and that is its own mistake."""
+    if not turn.calls and turn.memo and read_text(turn.memo.text).calls:
+        episodes = (path.parent for each in repeat_folders for path in each.glob(f"*/{TURNS}"))
+        if not any(played.calls for episode in episodes for played in read_turns(episode)):
+            raise InputError(CALLS_IN_TEXT)
 
 
 def mismatches(ours: GroundTruth, truth_files: list[Path]) -> list[str]:

@@ -14,11 +14,11 @@ from scout_env.agents.protocol import RefusedError
 from scout_env.errors import InputError, ProviderError, ScoutError
 from scout_env.extras import require_extra
 from scout_env.records.episode_log import EpisodeLog
-from scout_env.records.format import Run
+from scout_env.records.format import RecordedTurn, Run
 from scout_env.records.recorder import Entry
 from scout_env.records.run_folder import open_run
 from scout_env.redaction import redact
-from scout_env.runner.preflight import require_unchanged_scenes
+from scout_env.runner.preflight import require_native_calls, require_unchanged_scenes
 from scout_env.runner.scheduler import Job, Scheduler, Tally, whats_left
 from scout_env.runner.specs import RunSpec, require_at_least_one
 from scout_env.runner.worker import EventLoop, LocalWorker, Worker, WorkerLostError
@@ -73,6 +73,8 @@ def play_run(
         if ray is not None:
             make_worker = partial(RayWorker, agent.make, task, scheduler.nothing_to_take)
         threads = _Threads(spec.run, task.pool, scheduler, make_worker, end_refused)
+        if agent.model and agent.model.format_is_unsaid:
+            threads.check_turn = partial(require_native_calls, repeat_folders=repeat_folders)
         stack.callback(threads.over.set)
         threads.play(min(concurrency, len(jobs)), loop)
     if scheduler.error:
@@ -98,6 +100,7 @@ class _Threads:
     scheduler: Scheduler
     make_worker: Callable[[], Worker]
     end_refused: bool = False
+    check_turn: Callable[[RecordedTurn], None] = lambda turn: None
     over: threading.Event = field(default_factory=threading.Event)
     """Set when the run lets go of its folder, which a late thread must then leave alone."""
     _loading: threading.Lock = field(default_factory=threading.Lock)
@@ -163,6 +166,8 @@ class _Threads:
             log.start_over()
         while not self.over.is_set():
             for entry in entries:
+                if entry.turn:
+                    self.check_turn(entry.turn)
                 log.add(entry)
                 if entry.turn:
                     self.scheduler.count(entry.turn)

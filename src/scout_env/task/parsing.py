@@ -11,6 +11,9 @@ from pydantic_core import ErrorDetails
 from scout_env.task.rules import MAX_ARGUMENT_BYTES
 from scout_env.task.tools import TOOL_TYPES, Tool, tools_without
 
+UNREADABLE = "unreadable_call"
+"""The name of a call that a model wrote as text, and not rightly. That text is its arguments."""
+
 _PROBLEMS_SHOWN = 4
 
 
@@ -47,6 +50,8 @@ def tool_named_in(call: object, absent: Container[str] = ()) -> type[Tool]:
     if not isinstance(call, Mapping) or "name" not in call:
         raise CallError(f'A call is an object with a "name" and "arguments", not {quote(call)}.')
     name = call["name"]
+    if isinstance(name, str) and name == UNREADABLE:
+        raise CallError(_how_to_mend(as_text(call.get("arguments"))))
     if not isinstance(name, str) or name not in TOOL_TYPES:
         offered = ", ".join(tools_without(absent))
         raise CallError(f"There is no tool {quote(name)}. The tools are: {offered}.")
@@ -92,6 +97,21 @@ def without_reason(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: without_reason(each) for key, each in value.items() if key != "reason"}
     return list(map(without_reason, value)) if isinstance(value, list) else value
+
+
+def _how_to_mend(text: str) -> str:
+    why = "it has other keys, or is no object"
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        near = text[max(0, error.pos - 30) : error.pos + 10]
+        why = f"{error.msg}, near {quote(near)}" if text else "it is empty"
+    except (ValueError, RecursionError):
+        why = "it is too large"
+    return (
+        f"This call cannot be read: {why}. Write each call as JSON, in a block of its own: "
+        '<tool_call>{"name":"NAME","arguments":{...}}</tool_call>'
+    )
 
 
 def _to_json(value: Any) -> Any:

@@ -1,8 +1,8 @@
 """The env as messages in and out, in the format of Chat Completions, which most libraries read."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Sequence
 from copy import deepcopy
-from itertools import chain
 from typing import Any
 
 import gymnasium as gym
@@ -10,15 +10,22 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import RecordConstructorArgs
 
 from scout_env.arrays import Ints
-from scout_env.chat.narrator import Jpeg, Narrator, Part
-from scout_env.chat.options import ChatOptions, FilePath, MarkScale
+from scout_env.chat import messages
+from scout_env.chat.compact import narrator_for
+from scout_env.chat.narrator import Jpeg, Part
+from scout_env.chat.options import ChatOptions, FilePath, MarkScale, ToolFormat
 from scout_env.chat.replies import Message, read_reply, text_of
+from scout_env.chat.text_calls import read_text
 from scout_env.envs.listeners import StepListener
-from scout_env.errors import InputError
+from scout_env.errors import InputError, ScoutWarning
 from scout_env.wrappers.checks import observation_entries, require_mapping_task, single_base
 from scout_env.wrappers.infos import Info
 
 _IMAGE = None
+_CALLS_IN_TEXT = (
+    'A reply has tool calls in its text, and they are not run. Give Chat tool_format="text" to run '
+    'them, or tool_format="native" to go on as it is.'
+)
 
 
 class Messages(gym.Space[list[Message]]):
@@ -37,7 +44,9 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
     their own.
 
     `prompt_file` and `tools_file` replace our wording. With `marks="0-1000"` the model marks in
-    thousandths of the image. `keep_images` shows only the latest so many.
+    thousandths of the image. `keep_images` shows only the latest so many. With
+    `tool_format="text"`, the tools are in the prompt, calls are read from the reply's text, and
+    `tools` is empty. `compact` tells it all in far fewer tokens.
     """
 
     def __init__(
@@ -48,6 +57,8 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         tools_file: FilePath | None = None,
         marks: MarkScale = "pixels",
         keep_images: int | None = None,
+        tool_format: ToolFormat | None = None,
+        compact: bool = False,
     ) -> None:
         RecordConstructorArgs.__init__(
             self,
@@ -55,6 +66,8 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
             tools_file=tools_file,
             marks=marks,
             keep_images=keep_images,
+            tool_format=tool_format,
+            compact=compact,
         )
         self._base = base = single_base(env, "Chat")
         require_mapping_task(base, "Chat")
@@ -62,11 +75,14 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
             raise InputError('Chat needs an env with action_mode="calls" and output="numpy".')
         observation_entries(env, "Chat", "rgb", "radius", "budget")
         super().__init__(env)
-        options = ChatOptions.read(prompt_file, tools_file, marks, keep_images)
-        self._narrator = Narrator(base.rules, options)
-        self.tools = [{"type": "function", "function": each} for each in self._narrator.tools]
+        options = ChatOptions.read(
+            prompt_file, tools_file, marks, keep_images, tool_format, compact
+        )
+        self._narrator = narrator = narrator_for(base.rules, options)
+        self.tools = [{"type": "function", "function": each} for each in narrator.native_tools]
+        self._format_is_known = tool_format is not None
         self.observation_space = Messages()
-        base.notes |= self._narrator.notes() | {"marks": marks, "keep_images": keep_images}
+        base.notes |= narrator.notes() | options.settings()
         # A tuple of messages, in which a user's content is a list of texts and `_IMAGE`s.
         self._history = base.slot_array("Chat", None)
         self._images: list[Jpeg] = []  # Apart, so that a state stays small.
@@ -79,24 +95,22 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[list[Message], Info]:
         obs, info = self.env.reset(seed=seed, options=options)
         if self._history[0] is None:
-            self._history[0] = ({"role": "system", "content": self._narrator.prompt},)
-            self._add([{"role": "user", "content": self._narrator.opening(obs, info)}])
+            self._history[0] = ()
+            self._add(messages.opening(self._narrator, obs, self._with_pitch(info)))
         return self.conversation(), info | {"new_messages": self.conversation()}
 
     def step(self, action: Any) -> tuple[list[Message], Any, bool, bool, Info]:
         if self._history[0] is None:
             raise ResetNeeded("Reset the env through Chat before step.")
         turn = sum(message["role"] == "assistant" for message in self._history[0])
-        message, calls = read_reply(action, turn)
+        message, calls = reply = read_reply(action, turn, self._narrator.in_text)
         if text := text_of(message):
             self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
-        obs, reward, terminated, truncated, info = self.env.step(self._narrator.in_pixels(calls))
-        results, parts = self._narrator.feedback(obs, info)
-        new: list[Message] = [
-            {"role": "tool", "tool_call_id": call["id"], "content": result}
-            for call, result in zip(message.get("tool_calls", ()), results, strict=True)
-        ]
-        new += [{"role": "user", "content": parts}] if parts else []
+        self._format_is_known |= bool(calls)
+        if not self._format_is_known and read_text(text).calls:
+            warnings.warn(_CALLS_IN_TEXT, ScoutWarning, stacklevel=2)
+        obs, reward, terminated, truncated, info = self.env.step(self._narrator.for_env(calls))
+        new = messages.answer(self._narrator, reply, obs, self._with_pitch(info))
         self._add([deepcopy(message), *new])
         info = info | {"new_messages": _as_sent(new)}
         return self.conversation(), reward, terminated, truncated, info
@@ -104,28 +118,22 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
     def conversation(self) -> list[Message]:
         """The latest observation, also after `set_state`."""
         images = iter(self._images)
-        history = _map_parts(
+        history = messages.map_parts(
             self._history[0], lambda part: next(images) if part is _IMAGE else part
         )
-        users = [message["content"] for message in history if message["role"] == "user"]
-        shown = chain.from_iterable(self._narrator.last_images_only(users))
-        return _as_sent(_map_parts(history, lambda _: next(shown)))
+        return _as_sent(messages.shown(self._narrator, history))
 
-    def _add(self, messages: list[Message]) -> None:
+    def _with_pitch(self, info: Info) -> Info:
+        return info | {"start_pitch_deg": self._base.episodes.briefings[0].start.pitch_deg}
+
+    def _add(self, new: list[Message]) -> None:
         def set_aside(part: Part) -> str | None:
             if isinstance(part, str):
                 return part
             self._images.append(part)
             return _IMAGE
 
-        self._history[0] += tuple(_map_parts(messages, set_aside))
-
-
-def _map_parts(messages: Sequence[Message], f: Callable[[Any], Any]) -> list[Message]:
-    return [
-        each | {"content": list(map(f, each["content"]))} if each["role"] == "user" else each
-        for each in messages
-    ]
+        self._history[0] += tuple(messages.map_parts(new, set_aside))
 
 
 def _as_sent(history: Sequence[Message]) -> list[Message]:

@@ -12,6 +12,8 @@ from pydantic_ai.messages import (
     ModelRequestPart,
     ModelResponse,
     SystemPromptPart,
+    TextPart,
+    ThinkingPart,
     ToolReturnPart,
     UserPromptPart,
 )
@@ -22,7 +24,8 @@ from scout_env.agents.vlm.settings import ModelOptions
 from scout_env.arrays import Pixels
 from scout_env.chat.narrator import Feedback, Jpeg, Narrator, Part
 from scout_env.chat.replies import valid_json
-from scout_env.errors import ProviderError
+from scout_env.chat.text_calls import CALLS_IN_TEXT, read_text, write_text
+from scout_env.errors import InputError, ProviderError
 from scout_env.records.format import Usage
 from scout_env.task.tools import Call
 
@@ -34,8 +37,8 @@ class VlmAgent:
     """The history only ever grows, since thinking blocks and prompt caches are bound to it."""
 
     def __init__(self, vlm: ModelOptions, narrator: Narrator) -> None:
-        self._narrator = narrator
-        self._endpoint = Endpoint(vlm, narrator.tools)
+        self._narrator, self._format_is_unsaid = narrator, vlm.format_is_unsaid
+        self._endpoint = Endpoint(vlm, narrator.native_tools)
         self._told: list[Feedback] = []
         self._replies: list[ModelResponse] = []
         self._memos: list[dict[str, Any]] = []
@@ -48,6 +51,10 @@ class VlmAgent:
         self._hear(obs, info)
         parts = [told.parts for told in self._told]
         response, usage = await self._ask(self._narrator.last_images_only(parts))
+        if self._narrator.in_text and response.tool_calls:  # A server has picked them out.
+            text = write_text(response.text or "", _native_calls(response))
+            thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
+            response.parts = [*thoughts, TextPart(text)]
         sent = {} if self._memo else {"sent": self._endpoint.sent}
         memo = {
             "text": response.text or "",
@@ -61,7 +68,7 @@ class VlmAgent:
         # Half a surrogate pair is valid JSON, and cannot be sent back.
         self._memo = json.loads(json.dumps(memo, ensure_ascii=False).encode(errors="replace"))
         self._remember(self._memo)  # From the record, so that a resumed history is the same.
-        return self._narrator.in_pixels(self._calls(response))
+        return self._narrator.for_env(self._calls(response))
 
     def memo(self) -> dict[str, Any]:
         return self._memo
@@ -83,16 +90,21 @@ class VlmAgent:
             raise ProviderError(error.detail) from None
         finally:
             await self.close()
+        in_text = read_text(response.text or "").calls
+        if in_text and self._format_is_unsaid and not response.tool_calls:
+            raise InputError(CALLS_IN_TEXT)
+        called = response.tool_calls or (in_text and self._narrator.in_text)
         cost = "an unknown price" if usage.cost_usd is None else f"{usage.cost_usd:.4f} USD"
         return [
-            f"{response.model_name} answered, {'with' if response.tool_calls else 'WITHOUT'} a "
+            f"{response.model_name} answered, {'with' if called else 'WITHOUT'} a "
             f"tool call: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, at {cost}.",
             f"Settings on the wire: {json.dumps(self._endpoint.sent)}",
         ]
 
     def _hear(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         if self._told:
-            self._told.append(self._narrator.feedback(obs, info))
+            called = [call["name"] for call in self._calls_in(self._replies[-1])]
+            self._told.append(self._narrator.feedback(obs, info, called))
         else:
             self._told.append(Feedback([], self._narrator.opening(obs, info)))
 
@@ -111,7 +123,11 @@ class VlmAgent:
         return {}
 
     def _calls(self, response: ModelResponse) -> list[Call]:
-        return [Call(name=c.tool_name, arguments=c.args or {}) for c in response.tool_calls]
+        return self._calls_in(response)
+
+    def _calls_in(self, response: ModelResponse) -> list[Call]:
+        in_text = self._narrator.in_text
+        return read_text(response.text or "").calls if in_text else _native_calls(response)
 
     async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:
         """`shown` is what the user says before each reply."""
@@ -125,6 +141,10 @@ class VlmAgent:
             ]
             history += [reply, ModelRequest([*parts, _user(said)] if said else parts)]
         return await self._endpoint.ask(history)
+
+
+def _native_calls(response: ModelResponse) -> list[Call]:
+    return [Call(name=c.tool_name, arguments=c.args or {}) for c in response.tool_calls]
 
 
 def _user(parts: list[Part]) -> UserPromptPart:

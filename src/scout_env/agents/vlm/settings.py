@@ -12,8 +12,9 @@ from typing import Any
 from scout_env.agents.vlm.harness.formats import FORMATS
 from scout_env.agents.vlm.harness.narrator import HarnessNarrator
 from scout_env.agents.vlm.harness.wording import TOOLS_FILE, Wording
+from scout_env.chat.compact import narrator_for
 from scout_env.chat.narrator import Narrator
-from scout_env.chat.options import ChatOptions, FilePath, MarkScale, UsersText
+from scout_env.chat.options import ChatOptions, FilePath, MarkScale, ToolFormat, UsersText
 from scout_env.errors import InputError
 from scout_env.extras import require_extra
 from scout_env.redaction import secrets_in, without_secrets
@@ -48,6 +49,8 @@ class ModelOptions:
     tools_file: InitVar[FilePath | None] = None
     marks: InitVar[MarkScale] = "pixels"
     keep_images: InitVar[int | None] = None
+    tool_format: InitVar[ToolFormat | None] = None
+    compact: InitVar[bool] = False
     _chat: ChatOptions = field(init=False, repr=False)
     _wording: Wording | None = field(default=None, init=False, repr=False)
 
@@ -82,6 +85,10 @@ class ModelOptions:
     @property
     def provider(self) -> str:
         return self.model.partition(":")[0]
+
+    @property
+    def format_is_unsaid(self) -> bool:
+        return self._chat.tool_format is None and self.harness is None
 
     def has_price(self) -> bool:
         from scout_env.agents.vlm.library import is_priced
@@ -140,11 +147,13 @@ class ModelOptions:
     def narrator(self, rules: Rules) -> Narrator:
         if self._wording:
             return HarnessNarrator(rules, self._chat, self._wording)
-        return Narrator(rules, self._chat)
+        return narrator_for(rules, self._chat)
 
     def _read_harness(self, folder: Path) -> None:
         if self._chat.prompt or self._chat.tools:
             raise InputError("harness brings the wording, so give no prompt_file or tools_file.")
+        if self._chat.compact or self._chat.tool_format == "text":
+            raise InputError("harness sends native tools and full results: no text, no compact.")
         if self.effort not in (None, *(efforts := FORMATS[self.provider].efforts)):
             raise InputError(
                 f"With harness, effort on {self.provider} is one of {', '.join(efforts)}, not "

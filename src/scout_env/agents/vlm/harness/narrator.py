@@ -1,6 +1,7 @@
 """An episode in the harness's words."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -36,8 +37,10 @@ class HarnessNarrator(Narrator):
     def _caption(self, frame: str) -> str:
         return self.wording.caption.format(frame=frame)
 
-    def _result(self, result: dict[str, Any]) -> str:
-        return json.dumps(result, ensure_ascii=False)
+    def _results(
+        self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]
+    ) -> list[str]:
+        return [json.dumps(result, ensure_ascii=False) for result in results]
 
     def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
         if not called:

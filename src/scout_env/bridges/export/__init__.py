@@ -1,0 +1,1 @@
+"""`scout export`: a run as a data set for supervised fine-tuning."""

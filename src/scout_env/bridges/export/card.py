@@ -1,0 +1,69 @@
+"""A data set's README: what it holds, where it came from, and how to evaluate a model on it."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from scout_env.chat.options import ChatOptions
+from scout_env.records.format import Run
+
+_SIGN = "Made by `scout export`"
+# With `configs` in it, `datasets` would serve an older export of that name from its cache.
+_CARD = """\
+---
+task_categories: [image-text-to-text]
+tags: [spatialscout, tool-use]
+---
+
+# SpatialScout episodes
+
+{sign}, from a run of scout-env. An agent flies a camera through a home, and
+submits the 3D centre of each listed object. SpatialScout is by Zhang et al. (arXiv:2610.26659).
+The turns were played by a program or a model, unless the agent below is a person.
+
+| | |
+|---|---|
+{facts}
+
+| column | |
+|---|---|
+| `messages` | The conversation, up to a reply. An `image` part stands for the next of `images`. |
+| `images` | The frames, as the JPEG files that an evaluation sends. |
+| `tools` | Their schemas. It is empty where they are in the prompt. |
+| `episode`, `scene`, `score` | The episode's folder, its scene and its `all_mean_iou`. |
+| `turn` | The number of the row's last reply, from 0. |
+
+`scout run --model ... {flags}` shows a model this same conversation, given the same
+arguments of the env. Frames of scenes that are not built in stay under those scenes' licences.
+"""
+_ENV = "image_size", "max_turns", "max_images"
+
+
+def card(run: Run | None, options: ChatOptions, facts: dict[str, Any]) -> str:
+    source: dict[str, Any] = {"agent": "of the official harness"}
+    if run:
+        source = {
+            **run.model_dump(include={"agent", "privileged", "suite", "protocol"}),
+            **{name: run.env.get(name) for name in _ENV},
+            "variants": ", ".join([*run.variants, *run.wrappers]) or "none",
+            "scout-env": run.versions.get("scout-env"),
+        }
+    flags = [f"--tool-format {options.tool_format or 'native'}", f"--marks {options.marks}"]
+    flags += ["--compact"] * options.compact
+    flags += [f"--keep-images {options.keep_images}"] * bool(options.keep_images)
+    flags += ["--prompt-file FILE"] * bool(options.prompt) + ["--tools-file FILE"] * bool(
+        options.tools
+    )
+    lines = (f"| {name} | {_as_text(value)} |" for name, value in (source | facts).items())
+    return _CARD.format(sign=_SIGN, facts="\n".join(lines), flags=" ".join(flags))
+
+
+def is_our_card(path: Path) -> bool:
+    return path.is_file() and _SIGN.encode() in path.read_bytes()
+
+
+def _as_text(value: Any) -> str:
+    """A name may be anything, and must stay text in Markdown."""
+    text = " ".join((value if isinstance(value, str) else json.dumps(value)).split())
+    return re.sub(r"[\\`*\[\]<>|&!~$]|\b_|_\b|:(?=//)", r"\\\g<0>", text)

@@ -1,0 +1,108 @@
+"""Text in and messages out, for any trainer's own loop: verl's, VAGEN's, SkyRL's or yours."""
+
+from base64 import b64decode
+from typing import Any, Literal, TypedDict, get_args
+
+from scout_env.chat.messages import map_parts
+from scout_env.chat.narrator import Jpeg
+from scout_env.chat.options import FilePath, MarkScale
+from scout_env.chat.replies import Message
+from scout_env.envs.single import ScoutEnv
+from scout_env.errors import InputError
+from scout_env.task.parsing import quote
+from scout_env.wrappers import Chat, Record, TrainingReward
+from scout_env.wrappers.training_reward import HALF_VALUE_M, Measure
+
+__all__ = ["TextEnv", "TextStep"]
+
+_ImageForm = Literal["url", "pil"]
+
+
+class TextStep(TypedDict):
+    observations: list[Message]
+    """To append after the reply: one user message, or none once it is `done`."""
+    reward: float
+    done: bool
+    metadata: dict[str, Any]
+    """The `scene`, and the turn's counts of `calls` and `errors`. At the end, also the
+    benchmark's `metrics`, `finished` and `end_reason`."""
+
+
+class TextEnv:
+    """The conversation of `scout run --tool-format text`, in which a reply is a turn.
+
+    A frame is a data URL, as Chat Completions takes it, or with `images="pil"` it is
+    `{"type": "image", "image": picture}`, as a processor does. `out` records a run folder.
+    `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`, and `measure`, `dense`,
+    `require_finish` and `half_value_m` as for `TrainingReward`. The other keyword arguments are
+    the env's, and its scenes are `train` by default.
+    """
+
+    def __init__(
+        self,
+        *,
+        images: _ImageForm = "url",
+        out: FilePath | None = None,
+        prompt_file: FilePath | None = None,
+        tools_file: FilePath | None = None,
+        marks: MarkScale = "pixels",
+        compact: bool = False,
+        measure: Measure = "iou",
+        dense: bool = False,
+        require_finish: bool = False,
+        half_value_m: float = HALF_VALUE_M,
+        **env_arguments: Any,
+    ) -> None:
+        if images not in get_args(_ImageForm):
+            raise InputError(f'images is "url" or "pil", not {quote(images)}.')
+        self._as_pictures = images == "pil"
+        defaults: dict[str, Any] = {"scenes": "train"}
+        env = ScoutEnv(**defaults | env_arguments)
+        paying = TrainingReward(
+            Record(env, out) if out else env,
+            measure=measure,
+            dense=dense,
+            require_finish=require_finish,
+            half_value_m=half_value_m,
+        )
+        self._chat = Chat(
+            paying,
+            prompt_file=prompt_file,
+            tools_file=tools_file,
+            marks=marks,
+            tool_format="text",
+            compact=compact,
+        )
+
+    def reset(self, seed: int | None = None, scene: str | None = None) -> list[Message]:
+        """The system message and the first user message. One seed always gives one episode."""
+        options = {"scene": scene} if scene else None
+        return self._in_form(self._chat.reset(seed=seed, options=options)[0])
+
+    def step(self, reply: str) -> TextStep:
+        """Plays all the calls in a model's reply."""
+        _, reward, terminated, truncated, info = self._chat.step(reply)
+        done, results = terminated or truncated, info["results"]
+        told = {
+            key: info[key] for key in ("scene", "metrics", "finished", "end_reason") if key in info
+        }
+        counts = {"calls": len(results), "errors": sum("error" in each for each in results)}
+        return {
+            "observations": [] if done else self._in_form(info["new_messages"]),
+            "reward": reward,
+            "done": done,
+            "metadata": told | counts,
+        }
+
+    def close(self) -> None:
+        self._chat.close()
+
+    def _in_form(self, messages: list[Message]) -> list[Message]:
+        return map_parts(messages, _as_picture) if self._as_pictures else messages
+
+
+def _as_picture(part: dict[str, Any]) -> dict[str, Any]:
+    if part["type"] == "text":
+        return part
+    jpeg = Jpeg(b64decode(part["image_url"]["url"].partition(",")[2]))
+    return {"type": "image", "image": jpeg.picture()}

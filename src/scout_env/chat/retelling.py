@@ -1,0 +1,117 @@
+"""A recorded episode as the conversation that a model would have had. It needs no scene."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from scout_env.arrays import Pixels
+from scout_env.chat import marks, messages
+from scout_env.chat.narrator import Narrator
+from scout_env.chat.replies import Message, Reply, read_reply
+from scout_env.chat.text_calls import read_text, write_text
+from scout_env.errors import InputError
+from scout_env.records.format import Memo, RecordedCall, RecordedTurn
+from scout_env.records.reader import Episode, read_turns
+from scout_env.records.trace import UNKNOWN_ARGUMENTS, read_trace
+from scout_env.task.camera import heading_deg
+from scout_env.task.parsing import without_reason
+from scout_env.task.tools import TOOL_TYPES, Call, CaptureImage, frame_name
+
+
+def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> list[Message]:
+    """Up to the last reply. `played_as` has the `ChatOptions.settings` of a model's own run."""
+    rules, truth, turns = narrator.rules, episode.truth, _turns_of(episode)
+    names = zip(truth.ids, truth.categories, truth.groups, strict=True)
+    known = {
+        "inventory": [dict(zip(("id", "category", "group"), each, strict=True)) for each in names],
+        "start_pitch_deg": float(heading_deg(truth.task_to_world[:3, 0])[1]),
+    }
+    size = None if episode.origin else rules.image_size  # The harness saves a larger one.
+    obs: dict[str, Any] = {"radius": np.array([truth.radius_m], np.float32)}
+    obs["rgb"] = _read_frame(episode.folder / frame_name(0), size)
+    history, images_left = messages.opening(narrator, obs, known), rules.max_images - 1
+    for turn in turns:
+        history.append((reply := _reply(turn, narrator, played_as)).message)
+        frames = [
+            {"name": each["frame"], "image": _read_frame(episode.folder / each["frame"], size)}
+            for each in turn.results
+            if "frame" in each
+        ]
+        if turn is not turns[-1]:
+            images_left -= len(frames)
+            obs["rgb"] = frames[-1]["image"] if frames else obs["rgb"]
+            obs["budget"] = np.array([rules.max_turns - turn.turn - 1, images_left])
+            told = known | {"results": turn.results, "frames": frames}
+            history += messages.answer(narrator, reply, obs, told)
+    return history
+
+
+def _turns_of(episode: Episode) -> list[RecordedTurn]:
+    if episode.start:
+        raise InputError("It was restored from a state, so its first turns are not on record.")
+    turns = read_turns(episode.folder) if episode.origin else list(_official(episode.folder))
+    if episode.origin and len(turns) != episode.origin.turns:
+        raise InputError(f"It had {episode.origin.turns} turns, and {len(turns)} are on record.")
+    if not turns:
+        raise InputError("It has no turn.")
+    frames = [each["frame"] for turn in turns for each in turn.results if "frame" in each]
+    if frames != [frame_name(n + 1) for n in range(len(frames))]:
+        raise InputError("Its captures are not numbered in order.")
+    return turns
+
+
+def _official(folder: Path) -> Iterator[RecordedTurn]:
+    """The harness names a frame by its path, and lets Gemini add reasons."""
+    count = 0
+    for turn in read_trace(folder):
+        for at, (call, result) in enumerate(zip(turn.calls, turn.results, strict=True)):
+            if call.arguments == UNKNOWN_ARGUMENTS and (tool := TOOL_TYPES.get(call.name)):
+                if tool.model_fields:
+                    raise InputError(f"Its trace lacks the arguments of a call to {call.name}.")
+            elif "error" not in result:
+                text = json.dumps(without_reason(json.loads(call.arguments)))
+                call.arguments = re.sub(r'[^"]*(frame_[0-9]+\.png)', r"\1", text)
+            if call.name == CaptureImage.name and "error" not in result:
+                count += 1
+                kept = {key: result[key] for key in ("width", "height", "pose") if key in result}
+                turn.results[at] = {"frame": frame_name(count), **kept}
+        yield turn
+
+
+def _reply(turn: RecordedTurn, narrator: Narrator, played_as: dict[str, Any]) -> Reply:
+    memo, settings = turn.memo or Memo(), narrator.options.settings()
+    message: Message = {"role": "assistant", "content": memo.text}
+    message |= {"reasoning_content": memo.thinking} if memo.thinking else {}
+    was_in_text = played_as.get("tool_format") == "text"
+    if was_in_text and all(
+        played_as.get(k) == settings[k] for k in ("tool_format", "marks", "compact")
+    ):
+        return read_reply(message, turn.turn, in_text=True)  # Word for word.
+    calls = [_as_written(call, narrator) for call in turn.calls]
+    prose = read_text(memo.text).prose if was_in_text or narrator.in_text else memo.text
+    if not narrator.in_text:
+        return read_reply(message | {"content": prose, "tool_calls": calls}, turn.turn)
+    if len(read_text(text := write_text(prose, calls)).calls) != len(calls):
+        text = write_text("", calls)  # Its prose has left a thought or a fence open.
+    return read_reply(message | {"content": text}, turn.turn, in_text=True)
+
+
+def _as_written(recorded: RecordedCall, narrator: Narrator) -> Call:
+    if narrator.options.compact and recorded.arguments == "{}":
+        return {"name": recorded.name}
+    call: Call = {"name": recorded.name, "arguments": recorded.arguments}
+    return marks.for_model(call, narrator.options, narrator.rules.pixel_grid)
+
+
+def _read_frame(path: Path, size: int | None) -> Pixels:
+    try:
+        with Image.open(path) as picture:
+            rgb = picture.convert("RGB")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path.name} cannot be read: {error}") from None
+    return np.asarray(rgb.resize((size, size)) if size else rgb)

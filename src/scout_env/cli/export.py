@@ -1,0 +1,40 @@
+"""`scout export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scout_env.cli import options
+from scout_env.extras import require_extra
+from scout_env.report.wording import printable
+
+
+def export(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")],
+    out: Annotated[Path, typer.Option(help="The data set's folder.")],
+    rows: Annotated[str, typer.Option(help="A row for each episode, or each turn.")] = "episode",
+    min_score: Annotated[
+        float, typer.Option(help="Leave out episodes under this IoU, from 0 to 1.")
+    ] = 0.0,
+    tool_format: options.ToolFormat = None,
+    marks: options.MarkScale = None,
+    compact: options.Compact = None,
+    keep_images: options.KeepImages = None,
+    prompt_file: options.PromptFile = None,
+    tools_file: options.ToolsFile = None,
+) -> None:
+    """Write a run as a data set for fine-tuning: what a model would have seen, and each reply."""
+    require_extra("export", "datasets")
+    from scout_env.bridges.export.run import export_run
+
+    chat = options.model_arguments(context)
+    made = export_run(folder.expanduser(), out.expanduser(), rows=rows, min_score=min_score, **chat)
+    for name, why in made.damaged.items():
+        typer.echo(printable(f"Left out {name}: {why}"), err=True)
+    typer.echo(
+        f"Wrote {made.rows:,} rows from {made.episodes:,} episodes to {out}. Left out: "
+        f"{made.too_low} under --min-score, {made.not_ended} not ended, "
+        f"{len(made.damaged)} damaged."
+    )

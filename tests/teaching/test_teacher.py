@@ -1,0 +1,104 @@
+"""The teacher, against the true masks and the walls."""
+
+import json
+import re
+from dataclasses import replace
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from support.toys import pixel_of
+
+from scout_env.agents.teacher import TeacherAgent
+from scout_env.scenes.pool import ScenePool
+
+TASK = {"target_count": 10, "max_images": 20, "image_size": 192}
+
+
+def play(scene, **arguments):
+    """Each turn's calls and results, and the env at the end."""
+    env, teacher, turns = gym.make("SpatialScout-v0", scenes=scene, **arguments), TeacherAgent(), []
+    obs, info = env.reset(seed=0)
+    teacher.use_privileged(env.unwrapped.privileged)
+    teacher.reset(obs, info)
+    while "metrics" not in info:
+        calls = teacher.act(obs, info)
+        obs, _, _, _, info = env.step(calls)
+        turns.append(list(zip(calls, info["results"], strict=True)))
+    env.close()
+    return turns, env.unwrapped.privileged
+
+
+@pytest.mark.parametrize("camera", ["free", "solid"])
+@pytest.mark.parametrize("scene", ["validation_003", "validation_041", "validation_077"])
+def test_it_submits_what_it_triangulated_from_marks_on_what_shows(scene, camera):
+    turns, privileged = play(scene, camera=camera, scenery=True, **TASK)
+    truth = privileged.ground_truth()["objects"]
+    ids, found = [each["id"] for each in truth], {}
+    poses = {"frame_0000.png": {"xyz_m": [0, 0, 0], "camera_to_task_rotation": np.eye(3)}}
+    for turn in turns:
+        known = dict(found), dict(poses)
+        for call, result in turn:
+            assert not result.keys() & {"error"}
+            assert not result.get("caution")
+            for each in call["arguments"].get("predictions", ()):
+                assert each["xyz_m"] == known[0][each["id"]]
+            for mark in call["arguments"].get("observations", ()):
+                target = ids.index(result["id"])
+                centre = pixel_of(truth[target]["xyz_m"], known[1][mark["frame"]], 192)
+                assert mark["pixel_xy"] == pytest.approx(centre, abs=0.25)
+                assert (privileged.instance_ids(mark["frame"]) == target).any()
+                found[result["id"]] = result["xyz_m"]
+            poses |= {result["frame"]: result["pose"]} if "frame" in result else {}
+    assert turns[-1][-1][1]["finished"]
+    assert privileged.metrics()["all_mean_iou"] > 0.6
+    assert not re.search(r"\.\d{5}", json.dumps([call for turn in turns for call, _ in turn]))
+
+
+def test_a_free_camera_goes_only_where_a_solid_one_can():
+    def frames(camera):
+        turns, _ = play("validation_060", camera=camera, **TASK | {"target_count": 25})
+        return [result["pose"] for turn in turns for _, result in turn if "frame" in result]
+
+    free = frames("free")
+    assert max(np.linalg.norm(pose["xyz_m"]) for pose in free) > 2
+    assert free == frames("solid")
+
+
+def test_a_target_that_has_not_shown_does_not_steer_it():
+    home = ScenePool(["validation_060"], None, 8).load("validation_060")
+    start = np.array(home.start.position)
+
+    def with_one_outside(side):
+        *others, last = home.objects
+        moved = last.model_to_world.copy()
+        moved[:3, 3] += np.add(start, (2 * side, 0, -4)) - last.box.mean(axis=0)  # Under the floor.
+        objects = (*others, replace(last, model_to_world=moved))
+        turns, _ = play(replace(home, name="mine", objects=objects), max_images=14, image_size=96)
+        return [call for turn in turns for call, _ in turn]
+
+    assert with_one_outside(1) == with_one_outside(-1)
+
+
+def test_it_revises():
+    turns, _ = play("validation_010", **TASK | {"target_count": 20, "max_images": 40})
+    asked = [result["id"] for turn in turns for _, result in turn if "ray_rms_m" in result]
+    assert len(asked) > len(set(asked))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"max_turns": 1},
+        {"max_turns": 4},
+        {"max_images": 1},
+        {"protocol": "reference"},
+        {"fov_deg": 120},
+    ],
+    ids=str,
+)
+def test_it_finishes_under_other_rules(arguments):
+    turns, privileged = play("validation_000", **TASK | arguments)
+    assert turns[-1][-1][1]["finished"]
+    assert (privileged.metrics()["all_mean_iou"] > 0.3) == (1 not in arguments.values())
+    assert (turns[0][0][0]["name"] == "list_entities") == ("protocol" in arguments)
