@@ -25,7 +25,8 @@ CONVERSATION = ["--tool-format", "text", "--compact", "--marks", "0-1000"]
 # SmolVLM's format, with each reply marked so that the loss is on replies alone.
 TEMPLATE = """<|im_start|>
 {%- for message in messages %}
-{%- set text %}{% for part in message.content %}{{ part.text or "<image>" }}{% endfor %}{% endset %}
+{%- set parts = [{"text": message.content}] if message.content is string else message.content %}
+{%- set text %}{% for part in parts %}{{ part.text | default("<image>") }}{% endfor %}{% endset %}
 {%- set said = " " + text + "<end_of_utterance>" %}
 {{- message.role | capitalize }}:
 {%- if message.role == "assistant" %}{% generation %}{{ said }}{% endgeneration %}
@@ -127,7 +128,7 @@ def summary(run):
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--model", default="HuggingFaceTB/SmolVLM-256M-Instruct")
 parser.add_argument("--out", type=Path, default=Path("runs/smolvlm"))
-parser.add_argument("--episodes", type=int, default=300, help="of the teacher, on train")
+parser.add_argument("--episodes", type=int, default=140, help="of the teacher, on train")
 parser.add_argument("--homes", type=int, default=12, help="of validation, to evaluate on")
 parser.add_argument("--tokens", type=int, default=400, help="the most in a reply")
 parser.add_argument("--bfloat16", action="store_true", help="much faster, where a machine has it")
@@ -135,7 +136,7 @@ args = parser.parse_args()
 teacher, data, tuned = (args.out.absolute() / name for name in ("teacher", "data", "model"))
 
 if not (tuned / "model.safetensors").exists():
-    lessons = ["--scenes", "train", "--limit", args.episodes, "--settings", '{"marks": "0-1000"}']
+    lessons = ["--scenes", "train", "--limit", args.episodes, "--marks", "0-1000"]
     scout("run", "--agent", "teacher", *lessons, *TASK, "--out", teacher)
     scout("export", teacher, *CONVERSATION, "--min-score", 0.8, "--out", data)
     fine_tune(args.model, data, tuned, args.bfloat16)

@@ -113,9 +113,8 @@ def test_a_models_run_keeps_its_words_its_prompt_and_its_frames(export, tmp_path
         *_, last = (env.step(reply)[0] for reply in replies)
     (row,) = export(tmp_path / "run")
     assert as_sent(row) == last
-    (native,) = export(tmp_path / "run", tool_format="native")
-    assert native["messages"][0]["content"] == "Map it."
-    assert native["messages"][2]["tool_calls"][0]["function"]["name"] == "capture_image"
+    with pytest.raises(InputError, match="only --tool-format text"):
+        export(tmp_path / "run", tool_format="native")
     assert r"\<b\>\[x\](y)\|" in next(tmp_path.glob("data*/README.md")).read_text()
 
 

@@ -1,6 +1,7 @@
 """The teacher, against the true masks and the walls."""
 
 import json
+import math
 import re
 from dataclasses import replace
 
@@ -34,7 +35,12 @@ def play(scene, **arguments):
 def test_it_submits_what_it_triangulated_from_marks_on_what_shows(scene, camera):
     turns, privileged = play(scene, camera=camera, scenery=True, **TASK)
     truth = privileged.ground_truth()["objects"]
-    ids, found = [each["id"] for each in truth], {}
+    groups, found = {each["id"]: each["group"] for each in truth}, {}
+
+    def named(result):
+        alike = (n for n, each in enumerate(truth) if each["group"] == groups[result["id"]])
+        return min(alike, key=lambda n: math.dist(truth[n]["xyz_m"], result["xyz_m"]))
+
     poses = {"frame_0000.png": {"xyz_m": [0, 0, 0], "camera_to_task_rotation": np.eye(3)}}
     for turn in turns:
         known = dict(found), dict(poses)
@@ -44,10 +50,15 @@ def test_it_submits_what_it_triangulated_from_marks_on_what_shows(scene, camera)
             for each in call["arguments"].get("predictions", ()):
                 assert each["xyz_m"] == known[0][each["id"]]
             for mark in call["arguments"].get("observations", ()):
-                target = ids.index(result["id"])
-                centre = pixel_of(truth[target]["xyz_m"], known[1][mark["frame"]], 192)
+                target, pose = named(result), known[1][mark["frame"]]
+                centre = pixel_of(truth[target]["xyz_m"], pose, 192)
                 assert mark["pixel_xy"] == pytest.approx(centre, abs=0.25)
-                assert (privileged.instance_ids(mark["frame"]) == target).any()
+                ids, depth_m = privileged.labels(mark["frame"])
+                across, down = map(int, mark["pixel_xy"])
+                ahead = np.array(pose["camera_to_task_rotation"])[:, 0]
+                away_m = np.subtract(truth[target]["xyz_m"], pose["xyz_m"]) @ ahead
+                assert (ids == target).any()
+                assert ids[down, across] == target or not 0 < depth_m[down, across] < away_m
                 found[result["id"]] = result["xyz_m"]
             poses |= {result["frame"]: result["pose"]} if "frame" in result else {}
     assert turns[-1][-1][1]["finished"]
@@ -78,6 +89,11 @@ def test_a_target_that_has_not_shown_does_not_steer_it():
         return [call for turn in turns for call, _ in turn]
 
     assert with_one_outside(1) == with_one_outside(-1)
+
+
+def test_it_scores_85_per_cent_with_ten_targets_and_twenty_images():
+    ends = (play(f"validation_0{n}0", target_count=10, max_images=20)[1] for n in range(8))
+    assert np.mean([privileged.metrics()["all_mean_iou"] for privileged in ends]) > 0.85
 
 
 def test_it_revises():

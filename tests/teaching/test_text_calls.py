@@ -49,6 +49,11 @@ def make_chat(**arguments):
         f"First:\n```json\n{A}\n```\nThen:\n```\n{B}\n```",
         f'```json\n{{"mug": [1, 2, 3]}}\n```\n```JSON\n[{A},\n{B}]\n```',
         f"[{A}, {B}]",
+        f"<think>Hm.</think>\n{A}\n{B}",
+        f"{A}\n</tool_call><tool_call>{B}<|im_end|>",
+        f"```\n{block(A)}\n```\nAnd:\n```json\n{B}\n```",
+        f"<scratch_pad>{block(B)}</scratch_pad>{block(A)}{block(B)}<tool_response>{block(A)}",
+        f"{block(A)}<function=capture_image></function></tool_call>",
         f"<think>Not {block(B)}</think>{block(A)}<think>```json\n{A}```</think>{block(B)}",
         f"Perhaps {block(B)}.</think>{block(A)}{block(B)}<think>{block(A)}",
         block(A.replace("arguments", "parameters")) + block(json.dumps({"function": LOOK})),
@@ -97,6 +102,13 @@ def test_a_broken_block_is_a_tool_error_and_the_rest_runs(broken, told):
     assert messages[2]["content"] == broken + block(B)
 
 
+@pytest.mark.parametrize("content", ["<think>Hm", block(B), None])
+def test_a_call_that_a_server_has_picked_out_runs_once(content):
+    with make_chat(tool_format="text") as env:
+        info = env.step({"role": "assistant", "content": content, "tool_calls": [LOOK]})[4]
+    assert [result["frame"] for result in info["results"]] == ["frame_0001.png"]
+
+
 def test_no_text_raises_and_all_of_it_replays(tmp_path):
     rng = random.Random(0)
     texts = ["".join(rng.choices(PIECES, k=rng.randrange(25))) for _ in range(4000)]
@@ -110,7 +122,9 @@ def test_no_text_raises_and_all_of_it_replays(tmp_path):
     assert list(scout_env.score_run(tmp_path).end_reasons.values()) == ["out_of_turns"]
 
 
-@pytest.mark.parametrize("piece", [*PIECES[:14], "<tool_call>{", "```{", "<think></think>", A])
+@pytest.mark.parametrize(
+    "piece", [*PIECES[:14], "<tool_call>{", "```{", "<think></think>", A, "{</tool_call>"]
+)
 def test_the_work_is_linear_in_the_reply(piece):
     """It counts calls and the characters that they are handed, since a clock is no fair judge."""
 

@@ -35,7 +35,8 @@ class TextEnv:
     `{"type": "image", "image": picture}`, as a processor does. `out` records a run folder.
     `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`, and `measure`, `dense`,
     `require_finish` and `half_value_m` as for `TrainingReward`. The other keyword arguments are
-    the env's, and its scenes are `train` by default.
+    the env's, and its scenes are `train` by default. A trainer's history only grows, so there is no
+    `keep_images`.
     """
 
     def __init__(

@@ -116,7 +116,8 @@ def _with_tools_of(full: type[Any], narrator: Narrator) -> type[Any]:
     """TRL looks for its tools on the class, so it takes a subclass to hide or reword some."""
     members: dict[str, Any] = dict.fromkeys(narrator.rules.absent_tools, property())
     for schema in narrator.tools:
-        members[schema["name"]] = _described(getattr(full, schema["name"]), schema)
+        if not (method := getattr(full, schema["name"])).__doc__:  # A subclass may have its own.
+            members[schema["name"]] = _described(method, schema)
     return type(full.__name__, (full,), members)
 
 

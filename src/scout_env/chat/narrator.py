@@ -120,6 +120,7 @@ class Narrator:
         """The user messages of `history`, with a note for each but the last `keep_images`."""
         count, note = self.options.keep_images, worded(prompts.DROPPED_IMAGE, self.rules)
         images = [part for parts in history for part in parts if isinstance(part, Jpeg)]
+        note = "(not shown)\n" if self.options.compact else note
         dropped = set(map(id, images[:-count] if count else ()))
         return [[note if id(part) in dropped else part for part in parts] for parts in history]
 

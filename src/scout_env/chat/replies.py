@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from scout_env.chat.text_calls import read_text, write_text
+from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
 from scout_env.task.parsing import CallError, arguments_as_text, as_text, quote
 from scout_env.task.tools import Call
@@ -28,7 +28,7 @@ def read_reply(given: Any, turn: int, in_text: bool = False) -> Reply:
     if not in_text:
         return reply
     message.pop("tool_calls", None)
-    message["content"] = write_text(text_of(message), calls)
+    message["content"] = with_calls(text_of(message), calls) if calls else text_of(message)
     return Reply(message, read_text(message["content"]).calls)
 
 

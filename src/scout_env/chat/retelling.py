@@ -13,13 +13,13 @@ from scout_env.arrays import Pixels
 from scout_env.chat import marks, messages
 from scout_env.chat.narrator import Narrator
 from scout_env.chat.replies import Message, Reply, read_reply
-from scout_env.chat.text_calls import read_text, write_text
+from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
 from scout_env.records.format import Memo, RecordedCall, RecordedTurn
 from scout_env.records.reader import Episode, read_turns
 from scout_env.records.trace import UNKNOWN_ARGUMENTS, read_trace
 from scout_env.task.camera import heading_deg
-from scout_env.task.parsing import without_reason
+from scout_env.task.parsing import UNREADABLE, without_reason
 from scout_env.task.tools import TOOL_TYPES, Call, CaptureImage, frame_name
 
 
@@ -35,6 +35,8 @@ def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> l
     obs: dict[str, Any] = {"radius": np.array([truth.radius_m], np.float32)}
     obs["rgb"] = _read_frame(episode.folder / frame_name(0), size)
     history, images_left = messages.opening(narrator, obs, known), rules.max_images - 1
+    if not narrator.in_text and any(c.name == UNREADABLE for turn in turns for c in turn.calls):
+        raise InputError("A call in it cannot be read, and only --tool-format text can show that.")
     for turn in turns:
         history.append((reply := _reply(turn, narrator, played_as)).message)
         frames = [
@@ -93,12 +95,12 @@ def _reply(turn: RecordedTurn, narrator: Narrator, played_as: dict[str, Any]) ->
     ):
         return read_reply(message, turn.turn, in_text=True)  # Word for word.
     calls = [_as_written(call, narrator) for call in turn.calls]
-    prose = read_text(memo.text).prose if was_in_text or narrator.in_text else memo.text
-    if not narrator.in_text:
-        return read_reply(message | {"content": prose, "tool_calls": calls}, turn.turn)
-    if len(read_text(text := write_text(prose, calls)).calls) != len(calls):
-        text = write_text("", calls)  # Its prose has left a thought or a fence open.
-    return read_reply(message | {"content": text}, turn.turn, in_text=True)
+    if narrator.in_text:
+        return read_reply(
+            message | {"content": with_calls(memo.text, calls)}, turn.turn, in_text=True
+        )
+    prose = read_text(memo.text).prose if was_in_text else memo.text
+    return read_reply(message | {"content": prose, "tool_calls": calls}, turn.turn)
 
 
 def _as_written(recorded: RecordedCall, narrator: Narrator) -> Call:

@@ -15,12 +15,19 @@ CALLS_IN_TEXT = (
     "have such replies count as turns with no call, give --tool-format native."
 )
 
-_OPENING = re.compile(r"<(?P<thinking>think|thinking)>|<tool_call>|```", re.IGNORECASE)
-_THINKING_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
-_END_OF_THINKING = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-# A server may cut the last closing tag, as its stop sequence.
-_END_OF_BLOCK = re.compile(r"</tool_call>|(?=<tool_call>)", re.IGNORECASE)
-_END_OF_FENCE = re.compile(r"```|(?=<tool_call>)", re.IGNORECASE)
+_THINKING = "(?:think|thinking|scratch_pad)"
+_OPENING = re.compile(
+    rf"(?P<thought><{_THINKING}>)|(?P<block><tool_call>|(?=<function=))|(?P<fence>```)"
+    r"|(?P<orphan></tool_call>)|<tool_response>",
+    re.IGNORECASE,
+)
+_THINKING_TAG = re.compile(rf"<(/?){_THINKING}>", re.IGNORECASE)
+_ENDS = {
+    "thought": re.compile(rf"</{_THINKING}>", re.IGNORECASE),
+    # A server may cut the last closing tag, as its stop sequence, or leave a stop token.
+    "block": re.compile(r"</tool_call>|(?=<tool_call>|<\|\w+\|>)", re.IGNORECASE),
+    "fence": re.compile(r"```|(?=<tool_call>)", re.IGNORECASE),
+}
 _FILLER = re.compile(r"(?:```)?(?:json|tool_call|[\s,`])*+", re.IGNORECASE)
 _NAMES_A_TOOL = re.compile(rf"""name['"]?\s*+:\s*+['"]?(?:{"|".join(TOOL_TYPES)})\b""")
 _FUNCTION_TAG = re.compile(r"<function=([^<>]*+)>")
@@ -37,24 +44,12 @@ class TextReply(NamedTuple):
 
 def read_text(text: str) -> TextReply:
     """A block that cannot be read is a call too, and its result says how to mend it."""
-    if calls := _meant_as_calls(text):  # As Llama writes one: with nothing around it.
-        return TextReply("", calls)
-    # A chat template may have opened the thinking, in the prompt.
-    first_tag = _THINKING_TAG.search(text)
-    at = first_tag.end() if first_tag and first_tag[1] else 0
-    prose, kept_from = [], 0
-    while opening := _OPENING.search(text, at):
-        is_fence = opening[0] == "```"
-        ends = _END_OF_THINKING if opening["thinking"] else (_END_OF_BLOCK, _END_OF_FENCE)[is_fence]
-        end = ends.search(text, opening.end())
-        until, at = end.span() if end else (len(text), len(text))
-        if opening["thinking"]:
-            continue
-        body = text[opening.end() : until]
-        if found := _fenced_calls(body) if is_fence else _block_calls(body):
+    prose, calls, kept_from = [], [], 0
+    for start, end, found in _passages(text):
+        if found:
+            prose.append(text[kept_from:start])
             calls += found
-            prose.append(text[kept_from : opening.start()])
-            kept_from = at
+            kept_from = end
     return TextReply("\n".join(filter(None, map(str.strip, [*prose, text[kept_from:]]))), calls)
 
 
@@ -62,6 +57,37 @@ def write_text(prose: str, calls: Sequence[Call]) -> str:
     """The reply that `read_text` reads these from."""
     blocks = (f"<tool_call>{_as_json(call)}</tool_call>" for call in calls)
     return "\n".join(filter(None, [prose, *blocks]))
+
+
+def with_calls(text: str, calls: Sequence[Call]) -> str:
+    """`text`, with these calls and no others."""
+    written = write_text(read_text(text).prose, calls)
+    # Its prose may leave a thought open, which would swallow them.
+    return written if len(read_text(written).calls) == len(calls) else write_text("", calls)
+
+
+def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
+    """The start, the end and the calls of each stretch that may hold some."""
+    # A chat template may have opened the thinking, in the prompt.
+    first_tag = _THINKING_TAG.search(text)
+    at, in_fence = first_tag.end() if first_tag and first_tag[1] else 0, False
+    while opening := _OPENING.search(text, at):
+        kind, start = opening.lastgroup, opening.start()
+        if kind is None:  # It has begun to make up the results.
+            return
+        if kind == "orphan":
+            yield at, opening.end(), _fenced_calls(text[at:start])
+            at = opening.end()
+        elif kind == "fence" and in_fence:  # It closes one that had blocks in it.
+            at, in_fence = opening.end(), False
+        else:
+            end = _ENDS[kind].search(text, opening.end())
+            until, at = end.span() if end else (len(text), len(text))
+            in_fence |= kind == "fence" and until == at
+            if kind != "thought":
+                read = _fenced_calls if kind == "fence" else _block_calls
+                yield start, at, read(text[opening.end() : until])
+    yield at, len(text), _meant_as_calls(text[at:])  # As Llama writes one: with nothing around it.
 
 
 def _block_calls(body: str) -> list[Call]:
@@ -116,13 +142,11 @@ def _as_call(entry: Any) -> Call:
 def _tagged_calls(body: str) -> list[Call]:
     """Qwen's newer form: `<function=NAME><parameter=KEY>VALUE</parameter></function>`."""
     before, *parts = _FUNCTION_TAG.split(body)
-    calls: list[Call] = [
-        {
-            "name": name.strip(),
-            "arguments": {k.strip(): _tagged_value(v) for k, v in _PARAMETER_TAG.findall(inside)},
-        }
-        for name, inside in zip(parts[::2], parts[1::2], strict=True)
-    ]
+    calls: list[Call] = []
+    for name, inside in zip(parts[::2], parts[1::2], strict=True):
+        tagged = {key.strip(): _tagged_value(text) for key, text in _PARAMETER_TAG.findall(inside)}
+        as_json = inside.partition("</function>")[0].strip()
+        calls.append({"name": name.strip(), "arguments": tagged or as_json or {}})
     return [] if before.strip() else calls
 
 

@@ -33,6 +33,8 @@ def export(
     made = export_run(folder.expanduser(), out.expanduser(), rows=rows, min_score=min_score, **chat)
     for name, why in made.damaged.items():
         typer.echo(printable(f"Left out {name}: {why}"), err=True)
+    for caution in made.cautions:
+        typer.echo(f"Note: {caution}", err=True)
     typer.echo(
         f"Wrote {made.rows:,} rows from {made.episodes:,} episodes to {out}. Left out: "
         f"{made.too_low} under --min-score, {made.not_ended} not ended, "

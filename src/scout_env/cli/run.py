@@ -163,6 +163,8 @@ def _agent_factory(agent: str | None, model: str | None, model_arguments: dict[s
     if model or not agent:
         raise InputError("Give either --agent NAME or --model PROVIDER:ID.")
     keywords = model_arguments.pop("settings", {})
+    if agent == "teacher" and "marks" in model_arguments:
+        keywords = {"marks": model_arguments.pop("marks"), **keywords}
     if model_arguments:
         raise InputError(f"--{next(iter(model_arguments)).replace('_', '-')} is only for --model.")
     factory = agent_named(agent)

@@ -18,7 +18,7 @@ from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
 
 _STEPS = {None: 400, "0-1000": 1000}
-"""Across the image. 400 makes a mark short in pixels and in thousandths alike."""
+"""Across the image. With 400, a mark has at most two decimals in either unit."""
 _LEAST_AREA_PX = 12
 _LOOKING_SHARE, _LOOKING_PITCH_DEG = 0.55, -20
 _CLOSING_TURNS = 2
@@ -41,7 +41,8 @@ class TeacherAgent:
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         if not hasattr(self, "_privileged"):
             raise InputError("Call use_privileged(env.unwrapped.privileged) before reset.")
-        self._ids = [entity["id"] for entity in info["inventory"]]
+        self._inventory = info["inventory"]
+        self._ids: dict[int, str] = {}  # By target, as they show.
         self._truth = truth = self._privileged.batched.targets()
         self._yaw_deg, self._pitch_deg = 0, float(heading_deg(truth.task_to_world[0, :3, 0])[1])
         self._task_to_level = camera_pose(np.zeros(3), 0, self._pitch_deg)
@@ -66,10 +67,10 @@ class TeacherAgent:
         found = [{"id": met["id"], "xyz_m": met["xyz_m"]} for met in results if "ray_rms_m" in met]
         turn = [calls.call("submit_positions", predictions=found)] if found else []
         steps = ["submit"] if found else []
-        if not results and self._rules.preset == "reference":
-            turn += [calls.call("list_entities")] * (
-                "list_entities" not in self._rules.absent_tools
-            )
+        can_list = "list_entities" not in self._rules.absent_tools
+        if can_list and self._rules.preset == "reference" and not results and turns_left > 1:
+            self._said = "I need to know what to map."
+            return [calls.call("list_entities")]
 
         was_placed, marked = set(self._losses), self._triangulations() if turns_left > 1 else []
         if marked:
@@ -78,7 +79,9 @@ class TeacherAgent:
         views, why = self._views(turns_left - _CLOSING_TURNS, images_left)
         steps += [why] if views else [] if marked else ["finish"]
         seen = (
-            f"{missing} unseen" if (missing := len(self._ids) - len(self._sighted)) else "All seen"
+            f"{missing} unseen"
+            if (missing := len(self._inventory) - len(self._ids))
+            else "All seen"
         )
         self._said = f"{seen}, so I {', '.join(steps[:-1])}{' and ' * (len(steps) > 1)}{steps[-1]}."
         return [*turn, *([*marked, *views] or [calls.call("finish_mapping")])]
@@ -100,7 +103,7 @@ class TeacherAgent:
             centre = transform(world_to_level, truth.centres[0, target])
             error_rad = step_px / np.sqrt(12) / rules.intrinsics[0, 0]
             new = Sighted(centre, np.ptp(truth.boxes[0, target], axis=0), error_rad)
-            sighted = self._sighted.setdefault(self._ids[target], new)
+            sighted = self._sighted.setdefault(self._id_of(target), new)
             pixel, centre_depth_m = project(pose, rules.intrinsics, centre)
             pixel = ((pixel / step_px).round() * step_px).round(4)
             if centre_depth_m > 0 and ((pixel >= 0) & (pixel < rules.pixel_grid)).all():
@@ -109,6 +112,16 @@ class TeacherAgent:
                     whole = pixel.astype(int) if self._steps is None else pixel
                     sighted.marks.append(Mark(frame, whole, pose[:3, 3]))
         self._planner.note_misses(self._sighted.values(), frame)
+
+    def _id_of(self, target: int) -> str:
+        """The next free one of its group: no frame tells which mug is `mug-0`."""
+        group, taken = self._inventory[target]["group"], set(self._ids.values())
+        free = (
+            each["id"]
+            for each in self._inventory
+            if each["group"] == group and each["id"] not in taken
+        )
+        return self._ids.get(target) or self._ids.setdefault(target, next(free))
 
     def _triangulations(self) -> list[Call]:
         turn = []
@@ -124,7 +137,7 @@ class TeacherAgent:
 
     def _views(self, turns_left: int, images_left: int) -> tuple[list[Call], str]:
         """The calls that take the turn's frames, and what those are for."""
-        missing = len(self._ids) - len(self._sighted)
+        missing = len(self._inventory) - len(self._ids)
         if turns_left < 1 or not images_left:
             return [], ""
         if missing and self._look_yaws_deg:

@@ -10,7 +10,6 @@ from scout_env.agents.search import unit
 from scout_env.arrays import Bools, Floats
 
 _LEAST_SINE = np.sin(np.radians(10))
-_NEAR_PX = 2
 _WORST_LOSS = 0.7
 
 
@@ -60,8 +59,7 @@ class Sighted:
 def shows_centre(mask: Bools, depth_m: Floats, pixel: Floats, centre_depth_m: float) -> bool:
     """Whether it falls on the target, or in a gap in it, as a table's does between the legs."""
     across, down = pixel.astype(int)
-    near = (slice(max(0, at - _NEAR_PX), at + _NEAR_PX + 1) for at in (down, across))
-    if mask[*near].any():
+    if mask[down, across]:
         return True
     halves = mask[:down], mask[down:], mask[:, :across], mask[:, across:]
-    return all(half.any() for half in halves) and bool(depth_m[down, across] > centre_depth_m)
+    return all(half.any() for half in halves) and not 0 < depth_m[down, across] < centre_depth_m

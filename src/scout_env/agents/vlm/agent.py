@@ -24,7 +24,7 @@ from scout_env.agents.vlm.settings import ModelOptions
 from scout_env.arrays import Pixels
 from scout_env.chat.narrator import Feedback, Jpeg, Narrator, Part
 from scout_env.chat.replies import valid_json
-from scout_env.chat.text_calls import CALLS_IN_TEXT, read_text, write_text
+from scout_env.chat.text_calls import CALLS_IN_TEXT, read_text, with_calls
 from scout_env.errors import InputError, ProviderError
 from scout_env.records.format import Usage
 from scout_env.task.tools import Call
@@ -52,7 +52,7 @@ class VlmAgent:
         parts = [told.parts for told in self._told]
         response, usage = await self._ask(self._narrator.last_images_only(parts))
         if self._narrator.in_text and response.tool_calls:  # A server has picked them out.
-            text = write_text(response.text or "", _native_calls(response))
+            text = with_calls(response.text or "", _native_calls(response))
             thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
             response.parts = [*thoughts, TextPart(text)]
         sent = {} if self._memo else {"sent": self._endpoint.sent}

@@ -2,10 +2,12 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
 from scout_env.chat.options import ChatOptions
+from scout_env.envs.config import VARIANTS, EnvConfig
 from scout_env.records.format import Run
 
 _SIGN = "Made by `scout export`"
@@ -34,13 +36,19 @@ The turns were played by a program or a model, unless the agent below is a perso
 | `episode`, `scene`, `score` | The episode's folder, its scene and its `all_mean_iou`. |
 | `turn` | The number of the row's last reply, from 0. |
 
-`scout run --model ... {flags}` shows a model this same conversation, given the same
-arguments of the env. Frames of scenes that are not built in stay under those scenes' licences.
-"""
+A user's `content` is a list of parts, and any other is a string. This evaluates a model on the same
+conversation:
+
+```sh
+scout run --model MODEL --scenes validation {flags}
+```
+
+Frames of scenes that are not built in stay under those scenes' licences.
+{cautions}"""
 _ENV = "image_size", "max_turns", "max_images"
 
 
-def card(run: Run | None, options: ChatOptions, facts: dict[str, Any]) -> str:
+def card(run: Run | None, options: ChatOptions, facts: dict[str, Any], cautions: list[str]) -> str:
     source: dict[str, Any] = {"agent": "of the official harness"}
     if run:
         source = {
@@ -55,8 +63,26 @@ def card(run: Run | None, options: ChatOptions, facts: dict[str, Any]) -> str:
     flags += ["--prompt-file FILE"] * bool(options.prompt) + ["--tools-file FILE"] * bool(
         options.tools
     )
+    flags += _env_flags(run) if run else ["--protocol reference"]
     lines = (f"| {name} | {_as_text(value)} |" for name, value in (source | facts).items())
-    return _CARD.format(sign=_SIGN, facts="\n".join(lines), flags=" ".join(flags))
+    return _CARD.format(
+        sign=_SIGN,
+        facts="\n".join(lines),
+        flags=" ".join(flags),
+        cautions="".join(f"\n{each}\n" for each in cautions),
+    )
+
+
+def _env_flags(run: Run) -> list[str]:
+    defaults = EnvConfig().model_dump(mode="json")
+    given = run.env | {"protocol": run.protocol}
+    flags = []
+    for name in ("protocol", *_ENV, *VARIANTS):
+        if (value := given.get(name, defaults[name])) != defaults[name]:
+            text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+            argument = "" if value is True else f" {shlex.quote(' '.join(text.split()))}"
+            flags.append(f"--{name.replace('_', '-')}{argument}")
+    return flags
 
 
 def is_our_card(path: Path) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scout_env.bridges.export.card import card, is_our_card
-from scout_env.bridges.export.table import write_table
+from scout_env.bridges.export.table import stored, write_table
 from scout_env.chat import messages
 from scout_env.chat.compact import narrator_for
 from scout_env.chat.options import ChatOptions, UsersText
@@ -24,12 +24,15 @@ from scout_env.records.reader import (
     read_settings,
     repeats_in,
 )
+from scout_env.scenes.names import fixed_home
+from scout_env.scenes.official import OFFICIAL_SCENES
 
 _CARD, _TABLE = "README.md", "train.parquet"
 
 
 @dataclass
 class Exported:
+    cautions: list[str]
     rows: int = 0
     episodes: int = 0
     summed_iou: float = 0.0
@@ -51,32 +54,37 @@ def export_run(folder: Path, out: Path, *, rows: str, min_score: float, **chat: 
         raise MissingDataError(f"{folder} is not a folder.")
     _require_ours(out)
     runs = {each: read_settings(each) for each in repeats_in(folder) or [folder]}
-    run, tally = next(iter(runs.values())), Exported()
+    run = next(iter(runs.values()))
     played_as = run.notes | run.agent_settings if run else {}
     options = _options(played_as, chat, rows)
+    tally = Exported(_cautions(run, played_as, options))
+    tally.cautions += ["It replaces the data set that was there."] * (out / _TABLE).exists()
 
     def all_rows() -> Iterator[dict[str, Any]]:
         for repeat_folder, repeat in runs.items():
             for place in episode_folders(repeat_folder, repeat):
-                name = place.relative_to(folder).as_posix()
-                if not (has_ended(place) if repeat else (place / GROUND_TRUTH).exists()):
+                if has_ended(place) if repeat else (place / GROUND_TRUTH).exists():
+                    yield from rows_in(place, place.relative_to(folder).as_posix())
+                else:
                     tally.not_ended += 1
-                    continue
-                try:
-                    episode = replace(read_episode(place), name=name)
-                    if (iou := episode.score.metrics["all_mean_iou"]) < min_score:
-                        tally.too_low += 1
-                        continue
-                    made = _rows_of(episode, run, options, played_as, rows)
-                except (ScoutError, OSError, KeyError, TypeError, ValueError) as error:
-                    tally.damaged[name] = (
-                        str(error) if isinstance(error, ScoutError) else repr(error)
-                    )
-                    continue
-                tally.episodes, tally.summed_iou = tally.episodes + 1, tally.summed_iou + iou
-                yield from made
         if not tally.episodes:
             raise InputError(_why_none(tally))
+
+    def rows_in(place: Path, name: str) -> list[dict[str, Any]]:
+        try:
+            episode = replace(read_episode(place), name=name)
+            if (iou := episode.score.metrics["all_mean_iou"]) < min_score:
+                tally.too_low += 1
+                return []
+            made = list(map(stored, _rows_of(episode, run, options, played_as, rows)))
+        except (ScoutError, OSError) as error:
+            tally.damaged[name] = str(error)
+            return []
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            tally.damaged[name] = f"A recorded result is not as a tool gives it: {error!r}"
+            return []
+        tally.episodes, tally.summed_iou = tally.episodes + 1, tally.summed_iou + iou
+        return made
 
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
@@ -87,8 +95,26 @@ def export_run(folder: Path, out: Path, *, rows: str, min_score: float, **chat: 
         "mean all_mean_iou": f"{tally.summed_iou / tally.episodes:.3f}",
         "least score": min_score,
     }
-    write_whole(out / _CARD, card(run, options, facts).encode(errors="replace"))
+    text = card(run, options, facts, _cautions(run, played_as, options))
+    write_whole(out / _CARD, text.encode(errors="replace"))
     return tally
+
+
+def _cautions(run: Run | None, played_as: dict[str, Any], options: ChatOptions) -> list[str]:
+    scenes = run.episodes.values() if run else OFFICIAL_SCENES
+    is_reworded = any(
+        played_as.get(key, value) != value for key, value in options.settings().items()
+    )
+    cautions = {
+        "Its scenes are for evaluation. To train, record with --scenes train.": any(
+            fixed_home(scene) or scene in OFFICIAL_SCENES for scene in scenes
+        ),
+        "TRL 1.20 leaves `tools` out of rows with images. --tool-format text has them in the "
+        "prompt.": options.tool_format != "text",
+        "The model saw another form of the conversation. Its calls are converted, and its prose is "
+        "not.": "prompt" in played_as and is_reworded,
+    }
+    return [text for text, holds in cautions.items() if holds]
 
 
 def _rows_of(

@@ -32,11 +32,11 @@ _STRING_OR_DECIMAL = re.compile(r'"(?:[^"\\]|\\.)*+"|(\d+\.\d++)(?![eE])')
 
 
 def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> int:
-    """A reader finds the old file or the new one. Returns the count of rows."""
+    """Of `stored` rows, whose count it returns. A reader finds the old file or the new one."""
     partial, count = path.with_name(f"{path.name}.partial"), 0
     try:
         with writing(path), ParquetWriter(partial, _FEATURES.arrow_schema) as writer:
-            for group in _groups(map(_stored, rows)):
+            for group in _groups(rows):
                 columns = _FEATURES.arrow_schema
                 plain = Table.from_pylist(group).select(columns.names)
                 writer.write_table(plain.cast(columns))
@@ -58,7 +58,7 @@ def _groups(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
         yield group
 
 
-def _stored(row: dict[str, Any]) -> dict[str, Any]:
+def stored(row: dict[str, Any]) -> dict[str, Any]:
     images = []
 
     def as_content(part: Part) -> dict[str, Any]:
