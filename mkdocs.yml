@@ -55,6 +55,7 @@ nav:
   - Scenes:
       - Built-in homes: scenes.md
       - Official data: official-data.md
+      - Importing a room: importing.md
       - Scene files: scene-files.md
       - Scenes from Python: python-scenes.md
   - Evaluating:

@@ -13,6 +13,10 @@ class InputError(ScoutError, ValueError):
     """An argument, an action or a file is wrong."""
 
 
+class TooLargeError(InputError):
+    """A file is past a stated limit."""
+
+
 class UnknownArgumentError(InputError, TypeError):
     """TorchRL drops an argument of its own only for a `TypeError` in Python's own words."""
 

@@ -18,6 +18,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 _PROBLEMS_SHOWN = 3
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LFS_POINTER = b"version https://git-lfs"
 _CLUTTER = {"__macosx", "desktop.ini", "ehthumbs.db", "lost+found", "thumbs.db"}
 
 
@@ -54,11 +55,16 @@ def contents(folder: Path) -> list[Path]:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        data = path.read_bytes()
     except FileNotFoundError as error:
         raise MissingDataError(f"{path} is missing") from error
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
+    if data.startswith(_LFS_POINTER):
+        raise InputError(
+            f"{path} is a Git LFS pointer, and not the file itself; run `git lfs pull`"
+        )
+    return data
 
 
 def read_text(path: Path) -> str:

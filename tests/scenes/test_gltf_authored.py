@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 
-from scout_env.errors import InputError
+from scout_env.errors import ScoutWarning
 from scout_env.scenes.user import load_scene_file
 
 WEIGHTS = np.random.default_rng(0).dirichlet([1, 1, 1], 200)
@@ -128,5 +128,5 @@ def test_a_texture_that_only_decoding_finds_damaged(read, tmp_path):
     (tmp_path / "wood.bmp").write_bytes(image_file(kind="BMP")[:-500])
     gltf = Gltf(TEXCOORD_0=UVS)
     gltf.paint("wood.bmp")
-    with pytest.raises(InputError, match=r"model\.glb.*wood\.bmp is cut off"):
+    with pytest.warns(ScoutWarning, match=r"model\.glb.*wood\.bmp is cut off"):
         read(gltf)

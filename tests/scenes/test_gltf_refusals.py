@@ -6,7 +6,7 @@ import pytest
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from support.gltf_features import draco
 
-from scout_env.errors import InputError, MissingDataError
+from scout_env.errors import InputError, MissingDataError, ScoutWarning
 from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
 from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
 from scout_env.scenes.scene import MAX_TRIANGLES
@@ -16,19 +16,12 @@ def refused(cause):
     return pytest.raises(InputError, match=rf"(?s)model\.gl.*{cause}")
 
 
-@pytest.mark.parametrize(
-    ("extension", "name"),
-    [
-        ("EXT_meshopt_compression", "meshopt"),
-        ("ACME_teleport", "ACME_teleport"),
-    ],
-)
-def test_an_extension_is_refused_only_where_required(read, extension, name):
-    gltf = Gltf()
+def test_an_extension_is_refused_only_where_required(read):
+    gltf, extension = Gltf(), "ACME_teleport"
     gltf.json["extensionsUsed"] = [extension]
     assert len(read(gltf)) == 1
     gltf.json["extensionsRequired"] = [extension]
-    with refused(name):
+    with refused(extension):
         read(gltf)
 
 
@@ -73,8 +66,6 @@ def test_an_official_node_that_is_its_own_child(official):
 @pytest.mark.parametrize(
     ("kind", "change", "cause"),
     [
-        ("nodes", {"skin": 0}, "skin"),
-        ("nodes", {"extensions": {"EXT_mesh_gpu_instancing": {}}}, "instancing"),
         ("nodes", {"children": [0]}, "its own ancestor"),
         ("nodes", {"mesh": 4}, "mesh 4"),
         ("nodes", {"mesh": -1}, r"nodes\.0\.mesh"),
@@ -131,9 +122,10 @@ def test_bad_geometry(read, gltf, cause):
 def test_a_bad_image(read, official, image, cause):
     gltf = Gltf(TEXCOORD_0=UVS)
     gltf.paint(image)
-    for reader in (read, official):
-        with refused(cause):
-            reader(gltf)
+    with refused(cause):
+        official(gltf)
+    with pytest.warns(ScoutWarning, match=cause):
+        assert read(gltf)[0].material.color_texture is None
 
 
 def test_missing_files_are_named(tmp_path):
@@ -163,6 +155,7 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, save):
             read_gltf(path)
 
 
+@pytest.mark.filterwarnings("ignore::scout_env.errors.ScoutWarning")
 @pytest.mark.parametrize("maker", [AuthoredMeshMaker, OfficialMeshMaker])
 def test_a_corrupt_byte_never_raises_another_error_or_gives_nan(tmp_path, maker):
     gltf = Gltf(indices=[0, 1, 2], NORMAL=np.eye(3), TEXCOORD_0=UVS)

@@ -120,13 +120,13 @@ def test_any_cut_is_refused_when_the_file_is_read(official, whole):
         (LEVEL_INDEX_AT + 16, "<Q", (2**31 - 1,), "corrupt: .* claims 2,147,483,647 bytes"),
     ],
 )
-def test_a_header_cannot_ask_for_memory(read, offset, layout, values, cause):
+def test_a_header_cannot_ask_for_memory(official, offset, layout, values, cause):
     data = bytearray(ktx2(LEVELS))
     struct.pack_into(layout, data, offset, *values)
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match=rf"model\.glb: image 0 .*{cause}"):
-            read(painted(bytes(data)))
+            official(painted(bytes(data)))
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()

@@ -4,7 +4,7 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 from support.gltf_builder import TRIANGLE, image_file
 
-from scout_env.errors import InputError, MissingDataError
+from scout_env.errors import InputError, ScoutWarning
 from scout_env.scenes.formats.models import open_model
 
 POINTS = "v 0 0 0\nv 1 0 0\nv 0 2 0\n"
@@ -39,6 +39,8 @@ def area_vectors(mesh):
         f"\ufeff{POINTS}f 1 2 \\\n 3\n".replace("\n", "\r\n"),
         f"{POINTS}f 1 2 3\n".replace("\n", "\r"),
         f"# caf\udce9 in Latin-1\n{POINTS}usemtl None\n\tf\t1//  2// 3// # 4 5\n",
+        f"f 1 2 3\n{POINTS}v nan 0 0\n",
+        f"{POINTS}vc 1 2\nf 1 2\nf 1/7 2 3/0/9#x\n\x1a",
         f"{POINTS}vn 0 0 7\nf 1//1 2//1 3//-1\n",
     ],
 )
@@ -116,17 +118,15 @@ def test_vertex_colours(read, color):
 @pytest.mark.parametrize(
     ("old", "new", "error", "cause"),
     [
-        ("model.mtl", "gone.mtl", MissingDataError, r"gone\.mtl is missing"),
-        ("wood.png", "gone.png", MissingDataError, r"model\.mtl.*gone\.png is missing"),
-        ("wood.png", "model.mtl", InputError, r"image .*model\.mtl is .*not an image"),
-        ("newmtl wood", "newmtl wo", InputError, r"'wood'.*not in model\.mtl"),
-        ("Kd 0 0 0", "Ke 0 0", InputError, r"model\.mtl: line 2"),
         (" 3/3\n", "", InputError, "line 9.*cut off"),
         ("/3\n", "", InputError, "line 9.*cut off"),
         ("f 1/1 2/2 3/3\n", "", InputError, "no faces"),
-        ("3/3", "4/3", InputError, "line 9.*not above it"),
-        ("3/3", "0/3", InputError, "line 9.*not above it"),
+        ("3/3", "4/3", InputError, "line 9.*does not have"),
+        ("3/3", "0/3", InputError, "line 9.*does not have"),
         ("v 1 0 0", "v 1,5 0 0", InputError, "line 3.*not a number"),
+        ("v 1 0 0", "v -1.#IND00 0 0", InputError, "line 3.*-1.#IND00, as Windows"),
+        ("v 1 0 0", "1 0 0", InputError, "line 3.*damaged"),
+        ("3/3\n", "3/3\nvn 0 1", InputError, "line 10.*cut off"),
         ("v 1 0 0", "v nan 0 0", InputError, "line 3.*NaN"),
         ("v 1 0 0", "v 1e99 0 0", InputError, "too large"),
         ("vt 0 0", "surf 0 1 0 1 1 2 3", InputError, "NURBS"),
@@ -136,3 +136,42 @@ def test_vertex_colours(read, color):
 def test_a_bad_file_is_named_with_the_cause(read, old, new, error, cause):
     with pytest.raises(error, match=rf"model\.obj: .*{cause}"):
         read(OBJ.replace(old, new), MTL.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("wood.png", "C:\\art\\gone.png", r"the image C:\\art\\gone\.png is missing"),
+        ("wood.png", "model.mtl", r"the image model\.mtl is .*not an image"),
+        ("newmtl wood", "newmtl wo", r"model\.mtl has no material 'wood'"),
+        ("Kd 0 0 0", "Ke 0 0", "line 2"),
+        ("vt 0 0", "vt 0 0\nvn -1.#IND -1.#IND -1.#IND\nvn 1.#QNAN 0 0", "line 6.*has -1.#IND"),
+    ],
+)
+def test_what_changes_only_the_look_gives_one_warning(read, old, new, cause):
+    with pytest.warns(ScoutWarning, match=rf"model\.obj may look wrong: .*{cause}") as caught:
+        (mesh,) = read(OBJ.replace(old, new), MTL.replace(old, new))
+    assert len(caught) == 1
+    assert_array_equal(mesh.vertices, TRIANGLE)
+    assert np.isfinite(mesh.normals).all()
+
+
+@pytest.mark.parametrize(
+    "place", ["WOOD2.PNG", "Textures/wood2.png", "materials/textures/wood2.png"]
+)
+def test_a_texture_is_found_where_archives_leave_it(read, tmp_path, place):
+    (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / place).write_bytes(image_file((1, 2, 3)))
+    (mesh,) = read(OBJ.replace("model.mtl", "old name.mtl"), MTL.replace("wood.png", "x/wood2.png"))
+    assert_array_equal(mesh.material.color_texture.pixels[0, 0], [1, 2, 3, 255])
+
+
+def test_only_a_face_with_a_twin_is_one_sided(read):
+    quad = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+    lone, twins = read(f"{quad}{quad}v 0 0 1\nf 1 2 3 9\nf 1 2 3 4\nf 7 6 5 8\n")
+    assert (lone.material.double_sided, len(lone.triangles)) == (True, 2)
+    assert (twins.material.double_sided, len(twins.triangles)) == (False, 4)
+
+
+def test_tr_1_alone_is_opaque(read):
+    assert read(mtl="newmtl wood\nTr 1\n")[0].material.color[3] == 1

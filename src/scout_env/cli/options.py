@@ -18,7 +18,7 @@ def _flag(text: str, panel: str = "Environment") -> Any:
 Limit = Annotated[int | None, typer.Option(help="Play only the first so many scenes.")]
 
 Scenes = Annotated[
-    list[str] | None, _flag("A suite, scene or scene file; repeat it for more. Default: rooms.")
+    list[str] | None, _flag("A suite, scene, scene file or folder; repeat it. Default: rooms.")
 ]
 TargetCount = Annotated[int | None, _flag("Keep only this many targets, nearest first.")]
 DataDir = Annotated[Path | None, _flag("Where the official data lies. Default: $SCOUT_DATA.")]

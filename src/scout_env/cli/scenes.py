@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from scout_env.cli import data, options
+from scout_env.cli.importing import import_
 from scout_env.errors import InputError, MissingDataError
 from scout_env.files import write_picture
 from scout_env.scenes.homes.kinds import HomeKind
@@ -24,7 +25,8 @@ from scout_env.scenes.names import (
 )
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official
 
-app = typer.Typer(help="List, show, download and check scenes.", no_args_is_help=True)
+app = typer.Typer(help="List, show, import, download and check scenes.", no_args_is_help=True)
+app.command("import")(import_)
 app.command()(data.pull)
 app.command()(data.verify)
 

@@ -8,6 +8,9 @@ from scipy.spatial import ConvexHull
 from scout_env.arrays import Floats
 from scout_env.scenes.scene import Scene, SceneObject
 
+_MOST_POINTS = 30_000
+"""Of a scanned object, a sample has the same outline to the eye."""
+
 
 class FloorPlan(NamedTuple):
     """In the world's x and y."""
@@ -19,8 +22,11 @@ class FloorPlan(NamedTuple):
 
 
 def floor_plan(scene: Scene) -> FloorPlan:
-    triangles = [mesh.vertices[mesh.triangles] for mesh in scene.stage]
-    walls = _section(np.concatenate([np.zeros((0, 3, 3)), *triangles]), scene.start.position[2])
+    z, triangles = scene.start.position[2], [np.zeros((0, 3, 3))]
+    for mesh in scene.stage:
+        a, b, c = (mesh.vertices[:, 2] > z)[mesh.triangles.T]
+        triangles.append(mesh.vertices[mesh.triangles[(a != b) | (a != c)]])
+    walls = _section(np.concatenate(triangles), z)
     return FloorPlan(walls, [_outline(obj) for obj in scene.objects])
 
 
@@ -36,6 +42,7 @@ def _section(triangles: Floats, z: float) -> Floats:
 
 def _outline(obj: SceneObject) -> Floats:
     vertices = np.concatenate([mesh.vertices for mesh in obj.meshes])
+    vertices = vertices[:: 1 + len(vertices) // _MOST_POINTS * 3]
     points: Floats = vertices @ obj.model_to_world[:2, :3].T + obj.model_to_world[:2, 3]
     # Joggling gives a hull also to an upright sheet, which is a line from above.
     return points[ConvexHull(points, qhull_options="QJ").vertices]

@@ -3,7 +3,7 @@
 All of it is immutable and compares by identity, so that renderers can share it between scenes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -82,6 +82,18 @@ class Mesh:
             tangents=tangents,
             triangles=np.ascontiguousarray(self.triangles[:, ::-1]) if mirrored else self.triangles,
         )
+
+
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    """Of meshes that have one material, and no tangents."""
+    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])], dtype=np.int32)
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.normals for mesh in meshes]),
+        np.concatenate([mesh.uvs for mesh in meshes]),
+        np.concatenate([m.triangles + first for m, first in zip(meshes, firsts, strict=True)]),
+        meshes[0].material,
+    )
 
 
 def unit(vectors: Floats) -> Floats:

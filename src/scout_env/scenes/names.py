@@ -1,11 +1,14 @@
 """The names of the suites and of their scenes. Nothing here loads a scene."""
 
+import os
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import chain
+from pathlib import Path
 
 from scout_env.errors import InputError
+from scout_env.files import contents, read_bytes
 from scout_env.scenes.homes.order import Homes, is_ordered, read_name
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.parsing import quote
@@ -23,11 +26,14 @@ FIXED_SCENES = (*FIXED_SUITES["rooms"], *FIXED_SUITES["official"])
 TRAIN = "train"
 """The endless suite. Its scenes are `train_0`, `train_1` and so on."""
 SUITES = (*FIXED_SUITES, TRAIN)
+_SCENE_KEYS = b'"objects"', b'"mesh"'
 
 
-def scene_names(suite: str | Homes) -> list[str]:
-    """The scenes of a fixed suite, such as `rooms` or `official`, or of `Homes` with a `count`."""
-    name = suite.name if isinstance(suite, Homes) else suite
+def scene_names(suite: str | Path | Homes) -> list[str]:
+    """The scenes of a fixed suite such as `rooms`, of `Homes` with a `count`, or of a folder."""
+    name = (
+        suite.name if isinstance(suite, Homes) else str(suite) if isinstance(suite, Path) else suite
+    )
     if not isinstance(name, str) or list(members(name)) == [name]:
         raise InputError(
             f"{quote(name)} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}, and Homes "
@@ -43,10 +49,24 @@ def order_named(name: str) -> Homes | None:
 
 
 def members(name: str) -> Sequence[str]:
-    """The scenes of a suite or order that has an end. Any other name stands for itself."""
+    """The scenes of a suite, a folder, or an order that has an end. Any other name stands for itself."""
     if (order := order_named(name)) and order.count:
         return [order.home_name(seed) for seed in range(order.count)]
-    return FIXED_SUITES.get(name, [name])
+    # Unlike `Path.is_dir`, it takes any text: one that is empty, or too long for a name.
+    path = os.path.expanduser(name)  # noqa: PTH111
+    is_folder = is_made_in_python(name) and os.path.isdir(path)  # noqa: PTH112
+    return scene_files_in(Path(name)) if is_folder else FIXED_SUITES.get(name, [name])
+
+
+def scene_files_in(folder: Path) -> list[str]:
+    """Those in it, and in its folders. Other JSON, such as a scan's labels, is passed over."""
+    inside = contents(folder.expanduser())
+    inside += [path for each in inside if each.is_dir() for path in contents(each)]
+    files = (path for path in inside if path.suffix.lower() == ".json" and path.is_file())
+    found = [path for path in files if all(key in read_bytes(path) for key in _SCENE_KEYS)]
+    if not found:
+        raise InputError(f"The folder {folder} has no scene file in it.")
+    return [(folder / path.relative_to(folder.expanduser())).as_posix() for path in sorted(found)]
 
 
 def is_endless(name: str) -> bool:

@@ -52,8 +52,8 @@ class ScenePool:
         for scene in (checked_scene(e) for e in dict.fromkeys(entries) if isinstance(e, Scene)):
             if self._given.setdefault(scene.name, scene) is not scene:
                 raise InputError(f'Two scenes are named "{scene.name}". Give each its own name.')
-        names = (entry.name if isinstance(entry, Scene) else entry for entry in entries)
-        expanded = (each for name in names for each in members(name))
+        groups = ([entry.name] if isinstance(entry, Scene) else members(entry) for entry in entries)
+        expanded = (name for group in groups for name in group)
         self.names = tuple(dict.fromkeys(expanded))
         """The scenes. An endless suite stays one entry, and is drawn as often as any one scene."""
         self._target_count, self._scenery = target_count or MAX_TARGETS, scenery

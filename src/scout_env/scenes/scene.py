@@ -15,6 +15,7 @@ from scout_env.task.truth import GroundTruth, group_of
 MAX_TARGETS = 1_000
 MAX_TRIANGLES = 20_000_000
 OFFICIAL_CAMERA_BOUNDS: tuple[Vector, Vector] = ((-15, -15, -15), (15, 15, 15))
+_PIECE = 20_000
 DEFAULT_START = CameraStart((0, 0, 1.45), 0, -12)
 
 
@@ -46,8 +47,11 @@ class SceneObject:
         It is rounded to micrometres, like the official boxes, so a flat object is exactly flat.
         """
         vertices = np.concatenate([mesh.vertices for mesh in self.meshes])
-        turned = self.model_to_world[:3, :3] @ vertices.T
-        corners = np.stack([turned.min(axis=1), turned.max(axis=1)])
+        # A piece at a time, so that a scan's millions stay in the cache.
+        pieces = np.split(vertices, range(_PIECE, len(vertices), _PIECE))
+        turned = (self.model_to_world[:3, :3] @ piece.T for piece in pieces)
+        ends = np.array([(each.min(axis=1), each.max(axis=1)) for each in turned])
+        corners = np.stack([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
         box: Floats = (corners + self.model_to_world[:3, 3]).round(6)
         return box
 
@@ -72,6 +76,8 @@ class Scene:
     """The official data's own name for the scene, if it has one."""
     scenery: tuple[SceneObject, ...] = ()
     """Objects that are no targets, and no part of the building. `scenery=True` keeps them."""
+    keeps_scenery: bool = False
+    """As if `scenery=True` were always given. Each object of a scan would leave a hole."""
     is_checked: bool = field(default=False, init=False)
     """An env has loaded or checked it. Pickling keeps this, and `replace` does not."""
 
@@ -83,6 +89,7 @@ class Scene:
 
         With `scenery` the other objects join the scenery, and without it none is left.
         """
+        scenery = scenery or self.keeps_scenery
         if target_count >= len(self.objects) and (scenery or not self.scenery):
             return self
         ranked = sorted(

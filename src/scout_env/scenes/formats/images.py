@@ -4,20 +4,36 @@
 """
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import numpy as np
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
 
 from scout_env.arrays import Pixels
-from scout_env.errors import InputError
-from scout_env.scenes.formats.ktx2 import BASIS_SIGNATURE, KTX2_SIGNATURE, GpuImage
+from scout_env.errors import InputError, TooLargeError
+from scout_env.scenes.formats.ktx2 import BASIS_SIGNATURE, KTX2_SIGNATURE, MAX_TEXELS, GpuImage
 from scout_env.scenes.texture import Mipmap, Texture
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
+MAX_IMAGE_PX = 16_384**2
+"""One that has more than `MAX_TEXELS` is scaled down."""
+MAX_TEXELS_A_FILE = 16 * MAX_TEXELS
+_DAMAGE = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    TypeError,
+    IndexError,
+    NotImplementedError,
+    struct.error,
+)
 
 
 def decoder(data: bytes, name: str) -> Callable[[], Mipmap]:
@@ -36,6 +52,26 @@ def decoded_texture(data: bytes, name: str) -> Texture:
     return Texture(decoder(data, name)())
 
 
+def require_few_texels(images: Iterable[tuple[bytes, str]]) -> None:
+    """From their headers, before any is decoded."""
+    total = 0
+    for data, name in images:
+        try:
+            if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
+                total += GpuImage(data, name).texel_count
+            else:
+                with _opened(data, name) as image:
+                    total += min(image.width * image.height, MAX_TEXELS)
+        except TooLargeError:
+            raise
+        except InputError:
+            continue  # It is left out when it is read.
+        if total > MAX_TEXELS_A_FILE:
+            raise TooLargeError(
+                f"its textures have over {MAX_TEXELS_A_FILE:,} px in all, the limit"
+            )
+
+
 def is_grey(data: bytes, name: str) -> bool:
     """Whether the file has one channel."""
     if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
@@ -47,20 +83,44 @@ def is_grey(data: bytes, name: str) -> bool:
 def rgba_pixels(image: Image.Image) -> Pixels:
     if image.mode.startswith("I;16"):  # Pillow would clip these levels, not scale them.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return np.asarray(image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
 
 
 def _decode(data: bytes, name: str) -> Mipmap:
     with _opened(data, name) as image:
+        if image.width * image.height > MAX_TEXELS:
+            image.draft(
+                "RGB", (image.width // 2, image.height // 2)
+            )  # A JPEG decodes at that size.
+        if (factor := math.ceil(math.sqrt(image.width * image.height / MAX_TEXELS))) > 1:
+            size = max(image.width // factor, 1), max(image.height // factor, 1)
+            # Pillow would blend these modes on a copy of the whole, or not at all.
+            blends = image.mode in ("RGB", "L")
+            small = image.resize(size, Image.Resampling.BOX if blends else Image.Resampling.NEAREST)
+            image.close()
+            return Mipmap.of(rgba_pixels(small))
         return Mipmap.of(rgba_pixels(image))
 
 
 @contextmanager
 def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
     try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+        with _image_in(data) as image:
+            if image.width * image.height > MAX_IMAGE_PX:
+                raise Image.DecompressionBombError(
+                    f"it has {image.width:,} x {image.height:,} px, and the limit is as many as "
+                    "16,384 x 16,384"
+                )
             yield image
     except Image.DecompressionBombError as error:
-        raise InputError(f"{name} is too large: {error}") from error
-    except (OSError, SyntaxError, ValueError, TypeError, IndexError, NotImplementedError) as error:
+        raise TooLargeError(f"{name} is too large: {error}") from error
+    except _DAMAGE as error:
         raise InputError(f"{name} is cut off, corrupt or not an image") from error
+
+
+def _image_in(data: bytes) -> Image.Image:
+    """`Image.open` refuses a scan's atlas, by a limit that is global. Its readers do not."""
+    for reader in (PngImageFile, JpegImageFile):
+        with suppress(SyntaxError):  # It is of another format.
+            return reader(io.BytesIO(data))
+    return Image.open(io.BytesIO(data), formats=FORMATS)

@@ -9,7 +9,7 @@ import numpy as np
 import opengl_basisu
 
 from scout_env.arrays import Pixels
-from scout_env.errors import InputError
+from scout_env.errors import InputError, TooLargeError
 from scout_env.scenes.texture import Mipmap, level_shapes
 
 KTX2_SIGNATURE, BASIS_SIGNATURE = b"\xabKTX", b"sB"
@@ -95,10 +95,11 @@ class GpuImage:
 
     def _check_size(self, width: int, height: int, level_count: int) -> None:
         if max(width, height) > MAX_SIDE_PX or width * height > MAX_TEXELS:
-            raise InputError(
+            raise TooLargeError(
                 f"{self._name} is too large: it has {width:,} x {height:,} px, and the limit is "
                 f"{MAX_TEXELS:,} px, with {MAX_SIDE_PX:,} on a side"
             )
+        self.texel_count = width * height
         if not width * height or level_count > max(width, height).bit_length():
             raise InputError(
                 f"{self._name} is corrupt: it has {level_count:,} levels of {width} x {height} px"

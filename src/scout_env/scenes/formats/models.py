@@ -1,13 +1,17 @@
 """A user's mesh file of any format, with the look that its author meant."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.formats.gltf import AuthoredMeshMaker, GltfFile
 from scout_env.scenes.formats.obj import ObjFile
+from scout_env.scenes.formats.parts import UNNAMED, Parts
+from scout_env.scenes.formats.ply import PlyFile
+from scout_env.scenes.formats.stl import StlFile
+from scout_env.scenes.formats.urdf import read_urdf
 from scout_env.scenes.mesh import Mesh
 
 
@@ -19,11 +23,31 @@ class ModelFile(Protocol):
     def meshes(self) -> tuple[Mesh, ...]:
         """At least one, in the file's own axes."""
 
+    def parts(self) -> Parts:
+        """The same triangles, by the names that the file gives them."""
+
+
+class UrdfFile:
+    """With every joint at zero."""
+
+    def __init__(self, path: Path) -> None:
+        self._meshes = read_urdf(path, read_meshes=cache(_read_link))
+        self.triangle_count = sum(len(mesh.triangles) for mesh in self._meshes)
+
+    def meshes(self) -> tuple[Mesh, ...]:
+        return self._meshes
+
+    def parts(self) -> Parts:
+        return {(UNNAMED,): self._meshes}
+
 
 OPENERS: dict[str, Callable[[Path], ModelFile]] = {
     ".glb": partial(GltfFile, maker=AuthoredMeshMaker),
     ".gltf": partial(GltfFile, maker=AuthoredMeshMaker),
     ".obj": ObjFile,
+    ".ply": PlyFile,
+    ".stl": StlFile,
+    ".urdf": UrdfFile,
 }
 
 
@@ -38,6 +62,14 @@ def check_model_path(path: Path) -> None:
         raise MissingDataError(f"{path} is missing")
 
 
-def open_model(path: Path) -> ModelFile:
-    """`path` has passed `check_model_path`."""
-    return OPENERS[path.suffix.lower()](path)
+def open_model(path: Path, labels: str | None = None, lit: bool = True) -> ModelFile:
+    """`path` has passed `check_model_path`. The rest is as for `PlyFile`."""
+    opener = OPENERS[path.suffix.lower()]
+    return PlyFile(path, labels, lit) if opener is PlyFile else opener(path)
+
+
+def _read_link(path: Path) -> tuple[Mesh, ...]:
+    check_model_path(path)
+    if path.suffix.lower() == ".urdf":
+        raise InputError(f"a link's mesh is {path}, which is a URDF itself")
+    return open_model(path).meshes()

@@ -36,5 +36,16 @@ def rpy_pose(translation: Sequence[float], rpy_rad: Sequence[float]) -> Floats:
     return pose
 
 
+def rpy_deg_of(pose: Floats) -> tuple[float, float, float]:
+    """The inverse of `rpy_pose`, rounded as a person would write it."""
+    level = math.hypot(pose[0, 0], pose[1, 0])
+    roll, yaw = math.atan2(pose[2, 1], pose[2, 2]), math.atan2(pose[1, 0], pose[0, 0])
+    if level < 1e-8:  # Pitched straight up or down, roll and yaw are one turn.
+        roll, yaw = math.atan2(-pose[1, 2], pose[1, 1]), 0
+    angles = roll, math.atan2(-pose[2, 0], level), yaw
+    roll, pitch, yaw = (round(math.degrees(angle), 6) + 0.0 for angle in angles)
+    return roll, pitch, yaw
+
+
 def scaling(factors: Sequence[float]) -> Floats:
     return np.diag([*factors, 1.0])

@@ -1,6 +1,6 @@
 """The visual meshes of a URDF model, with every joint at zero.
 
-It reads what ReplicaCAD uses: glTF meshes with their own materials. Numbers may be separated by
+It reads what ReplicaCAD uses: mesh files with their own materials. Numbers may be separated by
 commas, as they are in that data.
 """
 

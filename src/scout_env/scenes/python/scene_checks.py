@@ -80,6 +80,7 @@ def checked_scene(scene: Scene) -> Scene:
         camera_bounds=(bounds.min, bounds.max),
         removed_count=len(scenery),
         scenery=scenery,
+        keeps_scenery=bool(scene.keeps_scenery),
     )
     return mark_checked(checked)
 

@@ -14,7 +14,7 @@ from scout_env.errors import InputError
 from scout_env.files import errors_naming
 from scout_env.scenes.formats.baking import Baker, Style, opaque_first, srgb_to_linear
 from scout_env.scenes.formats.images import rgba_pixels
-from scout_env.scenes.formats.obj.mtl import GREY, roughness_of
+from scout_env.scenes.formats.obj.mtl import BARE, roughness_of
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.python.mesh_checks import MeshChecker, checked_triangles, numbers
 from scout_env.scenes.python.scene_checks import require_few_triangles
@@ -106,7 +106,7 @@ class _Converter:
         elif given is not None:
             yield every_face, *self._material(given)
         elif colors is None:
-            yield every_face, Material((GREY, GREY, GREY, 1), double_sided=True), Style()
+            yield every_face, BARE, Style()
         else:
             # Some scanners write 0 for every alpha.
             blends = colors[..., 3].any()

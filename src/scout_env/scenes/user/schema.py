@@ -9,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
@@ -105,7 +106,13 @@ class Placement(Section):
     """A mesh file that is stood upright, scaled, rotated and moved, in that order."""
 
     mesh: Annotated[Name, AfterValidator(_has_no_escape)]
-    """A .glb, .gltf or .obj file, relative to the scene file."""
+    """A .glb, .gltf, .obj, .ply, .stl or .urdf file, relative to the scene file."""
+    parts: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
+    """Only these of its nodes, objects or instances, with all that is inside them."""
+    labels: Name | None = None
+    """The property of a PLY file that tells its instances apart, if it has an unusual name."""
+    one_sided: Annotated[bool, Field(strict=True)] = False
+    """Faces show only from the front, so that a camera outside sees in, as into a doll's house."""
     up: Literal["y", "z"] = "y"
     """The axis that points up in the mesh file."""
     scale: Scale = 1
@@ -151,6 +158,13 @@ class Lighting(Section):
     ] = ()
 
 
+def _one_or_several(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """So that a message tells of the form that was meant, and not of both."""
+    if isinstance(given, dict):
+        return Placement.model_validate(given)
+    return TypeAdapter(list[Placement]).validate_python(given) if given else validate(given)
+
+
 class SceneFile(Section):
     """A scene for scout-env, in metres, with z up."""
 
@@ -164,10 +178,16 @@ class SceneFile(Section):
         Annotated[int, Field(ge=1, le=MAX_TARGETS), BeforeValidator(_is_number)] | None
     ) = None
     """Keeps only this many objects, those nearest the start."""
-    stage: Placement | None = None
-    """The building: it is drawn, and is no target."""
+    keep_others: Annotated[bool, Field(strict=True)] = False
+    """Objects that a target count leaves out stay, as a scan needs: they would leave holes."""
+    stage: Annotated[Placement | list[Placement] | None, WrapValidator(_one_or_several)] = None
+    """The building: it is drawn, and is no target. It lacks the parts that objects have taken."""
     lights: Lighting | None = None
     """These replace the default lights."""
+
+    @property
+    def stages(self) -> list[Placement]:
+        return [self.stage] if isinstance(self.stage, Placement) else self.stage or []
 
     @model_validator(mode="before")
     @classmethod

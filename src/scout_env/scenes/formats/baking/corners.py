@@ -21,6 +21,20 @@ def mesh_of(corners: Floats, material: Material) -> Mesh:
     return Mesh(rows[:, POSITION].copy(), normals, rows[:, UV].copy(), triangles, material)
 
 
+def unshared(mesh: Mesh) -> Mesh:
+    """With vertices of its own for each triangle, in order."""
+    corners = mesh.triangles.ravel()
+
+    def for_corners(values: Floats) -> Floats:
+        if not values.any():  # Zeros take no memory until they are written to.
+            return np.zeros((len(corners), values.shape[1]), np.float32)
+        return values.astype(np.float32, copy=False).take(corners, axis=0)
+
+    vertices, normals, uvs = map(for_corners, (mesh.vertices, mesh.normals, mesh.uvs))
+    triangles = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
+    return Mesh(vertices, normals, uvs, triangles, mesh.material)
+
+
 def cut(corners: Floats, column: int, level: float) -> Floats:
     """The same surface, in triangles of which none crosses `level` in that column."""
     heights = corners[..., column] - level

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from scout_env.arrays import Floats
-from scout_env.scenes.formats.baking.corners import UV, corners_of, mesh_of
+from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.scenes.formats.baking.corners import corners_of, mesh_of, unshared
 from scout_env.scenes.formats.baking.levels import color_levels, linear_to_srgb, srgb_to_linear
 from scout_env.scenes.formats.baking.style import Style
 from scout_env.scenes.mesh import Mesh
@@ -22,23 +22,43 @@ MOST_TINTS = 64
 
 
 def painted(mesh: Mesh, colors: Floats, style: Style) -> Mesh:
-    """`mesh`, with a texture in which each triangle has a square cell that holds its gradient."""
+    """`mesh`, with a texture in which each triangle has a square cell that holds its gradient.
+
+    Each triangle gets vertices of its own, in order.
+    """
     count = len(mesh.triangles)
     cell = min(max(math.isqrt(ATLAS_TEXELS // count), LEAST_CELL), GREATEST_CELL)
     side = math.isqrt(count - 1) + 1
-    first, second, third = colors[mesh.triangles.T]
     cells = np.full((side * side, cell, cell, 4), 255, np.uint8)
-    steps = np.linspace(0, 1, cell, dtype=np.float32)[:, None]
+    fill = _fill_corners if cell == LEAST_CELL else _fill_gradients
+    fill(cells[:count], colors, mesh.triangles, style)
+    words = cells.view(np.uint32).reshape(side, side, cell, cell).swapaxes(1, 2)
+    atlas = np.ascontiguousarray(words).view(np.uint8).reshape(side * cell, -1, 4)
+
+    in_cell = 0.5 + (cell - 1) * np.array([[0, 0], [1, 0], [0, 1]])
+    along = ((cell * np.arange(side)[:, None, None] + in_cell) / (side * cell)).astype(np.float32)
+    uvs = np.empty((side, side, 3, 2), np.float32)
+    uvs[..., 0], uvs[..., 1] = along[..., 0], along[:, None, :, 1]
+    material = replace(mesh.material, color_texture=Texture(atlas))
+    return replace(unshared(mesh), uvs=uvs.reshape(-1, 2)[: 3 * count], material=material)
+
+
+def _fill_gradients(cells: Pixels, colors: Floats, triangles: Ints, style: Style) -> None:
+    first, second, third = colors[triangles.T]
+    steps = np.linspace(0, 1, cells.shape[1], dtype=np.float32)[:, None]
     for row, down in enumerate(steps):
         start = first + down * (third - first)
-        cells[:count, row] = color_levels(start[:, None] + steps * (second - first)[:, None], style)
-    atlas = cells.reshape(side, side, cell, cell, 4).swapaxes(1, 2).reshape(side * cell, -1, 4)
+        cells[:, row] = color_levels(start[:, None] + steps * (second - first)[:, None], style)
 
-    rows, columns = np.divmod(np.arange(count), side)
-    in_cell = 0.5 + (cell - 1) * np.array([[0, 0], [1, 0], [0, 1]])
-    corners = corners_of(mesh)
-    corners[..., UV] = (cell * np.stack([columns, rows], axis=1)[:, None] + in_cell) / (side * cell)
-    return mesh_of(corners, replace(mesh.material, color_texture=Texture(atlas)))
+
+def _fill_corners(cells: Pixels, colors: Floats, triangles: Ints, style: Style) -> None:
+    """Cells of 2 x 2, for millions of triangles: three texels are the corners' own levels."""
+    levels = np.ascontiguousarray(color_levels(colors, style)).view(np.uint32)[:, 0]
+    first, second, third = (levels.take(corner).view(np.uint8) for corner in triangles.T)
+    fourth = (second.astype(np.int16) + third - first).clip(0, 255).astype(np.uint8)
+    texels = cells.view(np.uint32).reshape(-1, 4)
+    for column, each in enumerate((first, second, third, fourth)):
+        texels[:, column] = each.view(np.uint32)
 
 
 def by_tint(mesh: Mesh, colors: Floats) -> Iterator[tuple[Mesh, Floats]]:

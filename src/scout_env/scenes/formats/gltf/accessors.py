@@ -12,7 +12,7 @@ from scout_env.scenes.formats.gltf.schema import item
 from scout_env.scenes.scene import MAX_TRIANGLES
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
+TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 MAX_ELEMENTS = 3 * MAX_TRIANGLES
 
 

@@ -1,10 +1,14 @@
 """Which glTF extensions we read, and how the others are refused."""
 
+import re
 from collections.abc import Iterable
 
 from scout_env.errors import InputError
 
+MESHOPT = "EXT_meshopt_compression", "KHR_meshopt_compression"
+INSTANCING = "EXT_mesh_gpu_instancing"
 SUPPORTED = {
+    *MESHOPT,
     "EXT_texture_webp",
     "GOOGLE_texture_basis",
     "KHR_draco_mesh_compression",
@@ -15,12 +19,11 @@ SUPPORTED = {
     "KHR_texture_transform",
     "KHR_lights_punctual",  # It changes nothing: a scene has its own lights.
 }
+_OF_THE_LOOK = re.compile("_(materials?|textures?|lights?|techniques?|animation|audio|xmp)(_|$)")
 
-COMMON_NAMES = {
-    "EXT_mesh_gpu_instancing": "GPU instancing",
-    "EXT_meshopt_compression": "meshopt compression",
-    "KHR_meshopt_compression": "meshopt compression",
-}
+
+def changes_only_the_look(extension: str) -> bool:
+    return bool(_OF_THE_LOOK.search(extension))
 
 
 def unsupported(feature: str) -> InputError:
@@ -31,4 +34,4 @@ def require(extensions: Iterable[str]) -> None:
     """Refuses the first of `extensions` that we cannot read."""
     for name in extensions:
         if name not in SUPPORTED:
-            raise unsupported(f"{COMMON_NAMES.get(name, 'an extension')} ({name})")
+            raise unsupported(f"an extension ({name})")

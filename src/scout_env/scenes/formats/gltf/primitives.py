@@ -1,13 +1,19 @@
 """The arrays that a glTF primitive stores: in accessors, or compressed by Draco."""
 
+import re
 from typing import Any
 
 import DracoPy
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
-from scout_env.errors import InputError
-from scout_env.scenes.formats.gltf.accessors import as_floats, read_floats, read_indices
+from scout_env.errors import InputError, TooLargeError
+from scout_env.scenes.formats.gltf.accessors import (
+    MAX_ELEMENTS,
+    as_floats,
+    read_floats,
+    read_indices,
+)
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.features import require
 from scout_env.scenes.formats.gltf.schema import Document, Mode, Primitive, item
@@ -68,8 +74,11 @@ class Stored:
         return triangles
 
     def _unpack(self, primitive: Primitive, view: int, ids: dict[str, int]) -> None:
+        data = bytes(self._asset.view(view))
+        if _most_in_draco(data) > MAX_ELEMENTS:
+            raise TooLargeError(f"the Draco data in buffer view {view} unpacks past the limit")
         try:
-            mesh = DracoPy.decode(bytes(self._asset.view(view)))
+            mesh = DracoPy.decode(data)
             of_id = {each["unique_id"]: each["data"] for each in mesh.attributes}
             self._unpacked = {primitive.attributes[name]: of_id[ids[name]] for name in ids}
             self.corners = mesh.faces.ravel().astype(np.intp)
@@ -79,6 +88,15 @@ class Stored:
         self.vertex_count, self._mode = len(mesh.points), Mode.TRIANGLES
         if len(mesh.faces) > triangle_count(self._asset.document, primitive):
             raise InputError(f"the Draco data in buffer view {view} has more triangles than stated")
+
+
+def _most_in_draco(data: bytes) -> int:
+    """Of its header's counts of points and faces, which the decoder would allocate for."""
+    if len(data) < 12 or data[:7] != b"DRACO\x02\x02" or data[10] & 0x80:  # That is metadata.
+        return 0
+    after_header = data[11 + (data[8] == 1) :][:10]  # Edgebreaker has a byte of its own.
+    counts = re.findall(rb"[\x80-\xff]*[\x00-\x7f]", after_header)[:2]
+    return max((sum((b & 127) << 7 * n for n, b in enumerate(each)) for each in counts), default=0)
 
 
 def drop_unused(triangles: Ints) -> tuple[Ints, Ints]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -9,13 +10,15 @@ import numpy as np
 
 from scout_env.errors import InputError
 from scout_env.files import errors_naming, read_bytes
+from scout_env.scenes.formats.flaws import Flaws
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.nodes import Placement
 from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
 from scout_env.scenes.formats.gltf.primitives import triangle_count
 from scout_env.scenes.formats.gltf.schema import Document
-from scout_env.scenes.mesh import Mesh
-from scout_env.scenes.scene import MAX_TRIANGLES
+from scout_env.scenes.formats.parts import PartPath, Parts, apart
+from scout_env.scenes.mesh import Mesh, joined
+from scout_env.scenes.scene import MAX_TARGETS, MAX_TRIANGLES
 
 
 class MeshMaker(Protocol):
@@ -24,8 +27,11 @@ class MeshMaker(Protocol):
     document_type: ClassVar[type[Document]]
     placements: list[Placement]
     """In the order of drawing, from the JSON alone."""
+    flaws: Flaws
 
     def __init__(self, asset: Asset) -> None: ...
+
+    def copies(self, placement: Placement) -> int: ...
 
     def meshes(self, placement: Placement) -> list[Mesh]: ...
 
@@ -52,17 +58,40 @@ class GltfFile:
             asset = Asset(data, path, maker.document_type)
             self._maker = maker(asset)
             self.triangle_count = sum(
-                triangle_count(asset.document, each.primitive) for each in self._maker.placements
+                triangle_count(asset.document, each.primitive) * self._maker.copies(each)
+                for each in self._maker.placements
             )
             _check_size(self.triangle_count)
 
     def meshes(self) -> tuple[Mesh, ...]:
-        maker = self._maker
+        return tuple(chain.from_iterable(meshes for _, meshes in self._pieces()))
+
+    def parts(self) -> Parts:
+        parts: dict[PartPath, list[Mesh]] = {}
+        for path, meshes in self._pieces():
+            parts.setdefault(path, []).extend(meshes)
+        return apart({path: tuple(meshes) for path, meshes in parts.items()})
+
+    def _pieces(self) -> list[tuple[PartPath, list[Mesh]]]:
+        """Each GPU instance is a part, unless there are more than a scene may have targets."""
+        pieces = []
         with self._reading():
-            meshes = tuple(mesh for each in maker.placements for mesh in maker.meshes(each))
-            if not meshes:
+            for each in self._maker.placements:
+                meshes, copies = self._maker.meshes(each), self._maker.copies(each)
+                step = len(meshes) // max(copies, 1)
+                if copies > MAX_TARGETS:
+                    pieces.append((each.path, [joined(meshes[n::step]) for n in range(step)]))
+                elif copies > 1:
+                    names = ((*each.path, f"{each.path[-1]} #{n + 1}") for n in range(copies))
+                    pieces += [
+                        (name, meshes[n * step : (n + 1) * step]) for n, name in enumerate(names)
+                    ]
+                elif meshes:
+                    pieces.append((each.path, meshes))
+            if not pieces:
                 raise InputError("every triangle has a vertex that is missing, NaN or infinite")
-            return meshes
+        self._maker.flaws.warn(self._path)
+        return pieces
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -5,8 +5,10 @@ from enum import IntEnum
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import (
+    AliasChoices,
     AliasPath,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeInt,
@@ -16,11 +18,13 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from scout_env.errors import InputError
+from scout_env.scenes.formats.gltf.features import INSTANCING, MESHOPT
 
 Index: TypeAlias = NonNegativeInt
 Vec2: TypeAlias = tuple[float, float]
 Vec3: TypeAlias = tuple[float, float, float]
 Vec4: TypeAlias = tuple[float, float, float, float]
+Name: TypeAlias = Annotated[str, BeforeValidator(lambda name: str(name or ""))]
 Item = TypeVar("Item")
 
 
@@ -50,11 +54,24 @@ class Buffer(Part):
     uri: str | None = None
 
 
+class Meshopt(Part):
+    buffer: Index
+    byte_length: NonNegativeInt
+    byte_offset: NonNegativeInt = 0
+    byte_stride: PositiveInt
+    count: NonNegativeInt
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
 class BufferView(Part):
     buffer: Index
     byte_length: NonNegativeInt
     byte_offset: NonNegativeInt = 0
     byte_stride: NonNegativeInt = 0
+    meshopt: Meshopt | None = Field(
+        None, validation_alias=AliasChoices(*(AliasPath("extensions", name) for name in MESHOPT))
+    )
 
 
 class SparseValues(Part):
@@ -138,6 +155,9 @@ class Material(Part):
     diffuse_texture: Annotated[
         TextureUse | None, _in_extension("KHR_materials_pbrSpecularGlossiness", "diffuseTexture")
     ] = None
+    diffuse_factor: Annotated[
+        Vec4, _in_extension("KHR_materials_pbrSpecularGlossiness", "diffuseFactor")
+    ] = (1, 1, 1, 1)
     specular: Annotated[Specular | None, _in_extension("KHR_materials_specular")] = None
     normal_texture: TextureUse | None = None
     double_sided: bool = False
@@ -170,11 +190,13 @@ class Primitive(Part):
 
 
 class Mesh(Part):
+    name: Name = ""
     primitives: tuple[Primitive, ...]
     weights: tuple[float, ...] = ()
 
 
 class Node(Part):
+    name: Name = ""
     children: tuple[Index, ...] = ()
     mesh: Index | None = None
     skin: Index | None = None
@@ -183,6 +205,12 @@ class Node(Part):
     translation: Vec3 = (0, 0, 0)
     rotation: Vec4 = (0, 0, 0, 1)
     scale: Vec3 = (1, 1, 1)
+    instances: Annotated[dict[str, Index] | None, _in_extension(INSTANCING, "attributes")] = None
+
+
+class Skin(Part):
+    joints: tuple[Index, ...] = ()
+    inverse_bind_matrices: Index | None = None
 
 
 class Scene(Part):
@@ -201,6 +229,7 @@ class Document(Part):
     scenes: tuple[Scene, ...] = ()
     nodes: tuple[Node, ...] = ()
     meshes: tuple[Mesh, ...] = ()
+    skins: tuple[Skin, ...] = ()
     materials: tuple[Material, ...] = ()
     textures: tuple[Texture, ...] = ()
     samplers: tuple[Sampler, ...] = ()

@@ -1,9 +1,10 @@
-"""A Wavefront OBJ reader, with MTL materials, that reads a file rightly or refuses it.
+"""A Wavefront OBJ reader, with MTL materials.
 
-It is our own because a missing MTL or texture, or a face that is cut off, must be an error.
+It is our own because damage that would move a box, such as a cut-off end, must be an error, and a
+missing MTL or texture a warning. Other readers say nothing of either.
 
-`statements` splits the text, `faces` makes arrays of it, `polygons` makes triangles of those, `mtl`
-reads the materials, and `reader` joins them.
+`statements` splits the text, `faces` makes arrays of it, `twins` finds faces that are given twice,
+`mtl` reads the materials, and `reader` joins them.
 """
 
 from scout_env.scenes.formats.obj.reader import ObjFile

@@ -1,14 +1,18 @@
 """An MTL file's texture maps: options, then a file's name."""
 
 import re
-from pathlib import Path, PureWindowsPath
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
+from scout_env.errors import InputError, MissingDataError
 from scout_env.files import read_bytes
 from scout_env.scenes.formats.baking import Wrap
+from scout_env.scenes.formats.flaws import Flaws
 from scout_env.scenes.formats.images import decoded_texture
 from scout_env.scenes.formats.obj.statements import Statement
-from scout_env.scenes.formats.paths import referred_path
+from scout_env.scenes.formats.paths import nearby_file
 from scout_env.scenes.texture import Texture
 
 OPTION = re.compile(
@@ -27,32 +31,37 @@ class Placing(NamedTuple):
     wrap: Wrap = "repeat"
 
 
-def named_file(folder: Path, name: str) -> Path:
-    """Exporters write paths of the author's machine, and the file then comes beside the model."""
-    name = name.strip('"')
-    path, written = referred_path(folder, name), PureWindowsPath(name)
-    return folder / written.name if written.anchor and not path.exists() else path
-
-
 class Maps:
     """Those of one MTL file. Each image is read once."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, flaws: Flaws) -> None:
+        self._folder, self._flaws = folder, flaws
         self._textures: dict[Path, Texture] = {}
 
-    def read(self, statement: Statement) -> tuple[Texture, Placing]:
-        options, name = {}, statement.text
-        while option := OPTION.match(name):
-            key, value = filter(None, option.groups())
-            options[key.lower()] = statement._replace(text=value.strip())
-            name = name[option.end() :]
-        if not name:
-            raise statement.error("names no file; is it cut off?")
-        path = named_file(self._folder, name)
-        if path not in self._textures:
-            self._textures[path] = decoded_texture(read_bytes(path), f"the image {path}")
-        return self._textures[path], _placing(options)
+    def read(self, statement: Statement) -> tuple[Texture, Placing] | None:
+        with self._flaws.tolerated():
+            options, name = _options_and_name(statement)
+            if not (path := nearby_file(self._folder, name)):
+                raise MissingDataError(f"the image {name or 'that a map should name'} is missing")
+            if path not in self._textures:
+                self._textures[path] = decoded_texture(read_bytes(path), f"the image {name}")
+            return self._textures[path], _placing(options)
+        return None
+
+    def images(self, statements: Iterable[Statement]) -> Iterator[tuple[bytes, str]]:
+        """Those that can be found, each with what a message calls it."""
+        names = {_options_and_name(statement)[1] for statement in statements}
+        for path, name in {nearby_file(self._folder, name): name for name in names}.items():
+            with suppress(InputError):
+                yield from [(read_bytes(path), f"the image {name}")] if path else []
+
+
+def _options_and_name(statement: Statement) -> tuple[dict[str, Statement], str]:
+    options, at = {}, 0
+    while option := OPTION.match(statement.text, at):
+        key, value = filter(None, option.groups())
+        options[key.lower()], at = statement._replace(text=value.strip()), option.end()
+    return options, statement.text[at:]
 
 
 def _placing(options: dict[str, Statement]) -> Placing:

@@ -8,12 +8,16 @@ import numpy as np
 from PIL import Image
 
 from scout_env.scenes.formats.baking import Style
+from scout_env.scenes.formats.flaws import Flaws
 from scout_env.scenes.formats.obj.maps import Maps, Placing
 from scout_env.scenes.formats.obj.statements import Statement, statements
 from scout_env.scenes.mesh import Material
 from scout_env.scenes.texture import Texture
 
 GREY = 0.8
+MAPS = "map_kd", "map_d", "map_ke", "norm"
+BARE = Material((GREY, GREY, GREY, 1), double_sided=True)
+"""For a shape that has no colour of its own."""
 GREATEST_SHININESS = 1_000
 
 Definition = dict[str, Statement]
@@ -28,38 +32,40 @@ class Paint(NamedTuple):
 
 def definitions(data: bytes) -> dict[str, Definition]:
     by_name: dict[str, Definition] = {}
-    current: Definition | None = None
+    current: Definition = {}
     for statement in statements(data):
         if statement.keyword == "newmtl":
             current = by_name[statement.text] = {}
-        elif current is None:
-            raise statement.error("comes before any newmtl; is the file damaged?")
         else:
             current[statement.keyword] = statement
     return by_name
 
 
-def paint_of(definition: Definition, maps: Maps) -> Paint:
+def paint_of(definition: Definition, maps: Maps, flaws: Flaws) -> Paint:
+    def numbers(keyword: str, default: float) -> list[float]:
+        with flaws.tolerated():
+            if keyword in definition:
+                text = definition[keyword].text.removeprefix("-halo").removeprefix("xyz")
+                given = definition[keyword]._replace(text=text).finite_numbers(1, 3, 4)[:3]
+                return [min(max(each, 0), 1e6) for each in given]
+        return [default]
+
     def number(keyword: str, default: float) -> float:
-        given = definition[keyword].finite_numbers(1, 3)[0] if keyword in definition else default
-        return max(given, 0)
+        return numbers(keyword, default)[0]
 
     def color(keyword: str, default: float) -> tuple[float, float, float]:
         # Exporters write black or grey beside a map, and do not mean it to darken the image.
-        if f"map_{keyword}" in definition:
+        if f"map_{keyword}" in used:
             return 1, 1, 1
-        given = definition[keyword].finite_numbers(1, 3) if keyword in definition else default
-        red, green, blue = np.broadcast_to(given, 3).clip(0).tolist()
+        red, green, blue = np.broadcast_to(numbers(keyword, default), 3).tolist()
         return red, green, blue
 
-    used = {
-        keyword: maps.read(definition[keyword])
-        for keyword in ("map_kd", "map_d", "map_ke", "norm")
-        if keyword in definition
-    }
+    read = {keyword: maps.read(definition[keyword]) for keyword in MAPS if keyword in definition}
+    used = {keyword: found for keyword, found in read.items() if found}
     textures = {keyword: texture for keyword, (texture, _) in used.items()}
     placing = next((placing for _, placing in used.values()), Placing())
-    alpha = number("d", 1 - number("tr", 0))
+    # Older MeshLab and OpenMVS wrote `Tr 1` for opaque, and nobody means a face to be invisible.
+    alpha = number("d", max(1 - number("tr", 0), 0) or 1)
     material = Material(
         color=(*color("kd", GREY), alpha),
         metallic=min(number("pm", 0), 1),

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.scenes.formats.flaws import Flaws
 from scout_env.scenes.formats.gltf.accessors import TYPES
 from scout_env.scenes.formats.gltf.asset import Asset
 from scout_env.scenes.formats.gltf.nodes import IDENTITY, Placement, node_to_parent, placements
@@ -30,7 +31,10 @@ class OfficialMeshMaker:
 
     def __init__(self, asset: Asset) -> None:
         self._asset, self._materials = asset, Materials(asset)
-        self.placements = _by_material(asset.document)
+        self.placements, self.flaws = _by_material(asset.document), Flaws()
+
+    def copies(self, placement: Placement) -> int:
+        return 1
 
     def meshes(self, placement: Placement) -> list[Mesh]:
         stored = Stored(self._asset, placement.primitive)

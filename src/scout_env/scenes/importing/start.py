@@ -1,0 +1,102 @@
+"""Picks a start: at eye height over the floor, clear of everything, and facing many targets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from scout_env.arrays import Bools, Floats
+from scout_env.scenes.scene import DEFAULT_START, SceneObject
+from scout_env.task.camera import FIELD_OF_VIEW_RAD, CameraStart
+
+_SAMPLES, _MOST_TRIANGLES = 200_000, 60_000
+_CELL_M, _MOST_CELLS = 0.1, 300
+_ELBOW_ROOM_M, _USUAL_RANGE_M = 0.6, 4.0
+_PLACES, _MOST_TARGETS, _STEPS = 200, 100, 150
+_YAWS_DEG = np.arange(0, 360, 15)
+
+
+def pick_start(targets: Sequence[SceneObject], stage: Sequence[SceneObject]) -> CameraStart:
+    rng = np.random.default_rng(0)
+    boxes = np.array([each.box for each in targets])
+    centres = boxes.mean(axis=1)
+    points, is_level = _surface_points(stage, rng)
+    floor_m = _floor_height(points[is_level, 2], boxes)
+    eye_m = floor_m + DEFAULT_START.position[2]
+
+    low, high = boxes[:, 0, :2].min(axis=0) - 1.5, boxes[:, 1, :2].max(axis=0) + 1.5
+    cell_m = max(_CELL_M, (high - low).max() / _MOST_CELLS)
+    edges = [np.arange(a, b + cell_m, cell_m) for a, b in zip(low, high, strict=True)]
+
+    def cells_with(chosen: Bools) -> Bools:
+        counts: Floats = np.histogram2d(points[chosen, 0], points[chosen, 1], edges)[0]
+        return counts > 0
+
+    walls = cells_with(abs(points[:, 2] - eye_m) < 0.35)
+    floor = ndimage.binary_closing(cells_with(is_level & (abs(points[:, 2] - floor_m) < 0.15)))
+    blocked = walls.copy()
+    for box in boxes[(boxes[:, 1, 2] > floor_m + 0.3) & (boxes[:, 0, 2] < eye_m + 0.3)]:
+        (west, south), (east, north) = ((box[:, :2] - low) / cell_m).astype(int)
+        blocked[west : east + 1, south : north + 1] = True
+    # Where there is a floor, its edge counts as a wall: a scan's walls have holes.
+    clear = ~blocked & (floor | ~(floor & ~blocked).any())
+    room_m = np.asarray(ndimage.distance_transform_edt(np.pad(clear, 1)))[1:-1, 1:-1] * cell_m
+    cells = rng.permutation(np.argwhere(room_m >= min(_ELBOW_ROOM_M, room_m.max())))[:_PLACES]
+    places = low + (cells + 0.5) * cell_m
+
+    offsets = rng.permutation(centres)[:_MOST_TARGETS, :2] - places[:, None]
+    shares = np.linspace(0, 0.9, _STEPS)[:, None, None, None]
+    along = ((places[:, None] + shares * offsets - low) / cell_m).astype(int)
+    in_sight = ~walls[along[..., 0], along[..., 1]].any(axis=0)
+    off_axis = np.arctan2(offsets[..., 1], offsets[..., 0]) - np.radians(_YAWS_DEG)[:, None, None]
+    distances_m = np.linalg.norm(offsets, axis=-1)
+    framed = (np.cos(off_axis) > np.cos(0.45 * FIELD_OF_VIEW_RAD)) & (distances_m > 1)
+    worths = in_sight * np.exp(-distances_m / _USUAL_RANGE_M)
+    counts = ((1 + framed) * worths).sum(axis=2)
+    yaw, place = np.unravel_index(counts.argmax(), counts.shape)
+    x, y, z = (round(float(each), 2) for each in (*places[place], eye_m))
+    return CameraStart((x, y, z), int(_YAWS_DEG[yaw]), DEFAULT_START.pitch_deg)
+
+
+def faces_inwards(stage: Sequence[SceneObject], point: Sequence[float]) -> bool:
+    """Whether most of it is wound to face `point`, as a scanner that stood there leaves it."""
+    triangles, area_vectors = _some_triangles(stage)
+    facing = np.vecdot(area_vectors, np.subtract(point, triangles[:, 0]))
+    return bool(facing.sum() > 0.1 * abs(facing).sum())
+
+
+def _some_triangles(stage: Sequence[SceneObject]) -> tuple[Floats, Floats]:
+    """Their corners, and normals as long as the area that each stands for."""
+    placed = [(each.model_to_world, mesh) for each in stage for mesh in each.meshes]
+    step = 1 + sum(len(mesh.triangles) for _, mesh in placed) // _MOST_TRIANGLES
+    corners, weights = [np.zeros((0, 3, 3))], [np.zeros((0, 1))]
+    for pose, mesh in placed:
+        # A wall of two triangles needs both.
+        some = mesh.triangles[:: step if len(mesh.triangles) > 100 * step else 1]
+        corners.append(mesh.vertices[some] @ pose[:3, :3].T + pose[:3, 3])
+        weights.append(np.full((len(some), 1), len(mesh.triangles) / len(some)))
+    a, b, c = (triangles := np.concatenate(corners)).swapaxes(0, 1)
+    return triangles, np.cross(b - a, c - a) * np.concatenate(weights)
+
+
+def _surface_points(stage: Sequence[SceneObject], rng: np.random.Generator) -> tuple[Floats, Bools]:
+    """Evenly spread, and whether the surface is level at each."""
+    triangles, normals = _some_triangles(stage)
+    sides = triangles[:, 1:] - triangles[:, :1]
+    if not (areas := np.linalg.norm(normals, axis=1)).any():
+        return np.zeros((0, 3)), np.zeros(0, bool)
+    chosen = np.arange(len(areas)).repeat(rng.multinomial(_SAMPLES, areas / areas.sum()))
+    along = rng.random((_SAMPLES, 2))
+    along = np.where(along.sum(axis=1, keepdims=True) > 1, 1 - along, along)
+    points = triangles[chosen, 0] + np.einsum("ns,nsi->ni", along, sides[chosen])
+    return points, (abs(normals[:, 2]) > 0.9 * areas)[chosen]
+
+
+def _floor_height(level_m: Floats, boxes: Floats) -> float:
+    """The highest wide, level surface under most targets: a slab has an underside too."""
+    below_m = level_m[level_m < np.median(boxes[:, 0, 2]) + 0.1]
+    if not len(below_m):
+        return float(boxes[:, 0, 2].min())
+    steps, counts = np.unique((below_m / 0.05).round(), return_counts=True)
+    highest = steps[counts > 0.5 * counts.max()].max()
+    return float(np.median(below_m[abs(below_m / 0.05 - highest) <= 0.5]))

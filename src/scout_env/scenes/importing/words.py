@@ -1,0 +1,65 @@
+"""What a name in a mesh file says of a thing: `Chair.001` is a chair, `Wall_North` the building."""
+
+import re
+
+NO_CATEGORY = "object"
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_NOISE = re.compile(
+    r"\(clone\)|\blod\d*\b|\.(glb|gltf|fbx|obj|dae|blend)\b"
+    r"|^frl apartment|^sm\b|^floor ?plan\d+ physics"
+)
+_NUMBER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{6,}|[a-z]\d*")
+_MEANINGLESS = _set(
+    "mesh geo geom geometry object obj node group shape instance component copy default unnamed "
+    "model cube plane sphere cylinder cone circle solid part polysurface poly surface root gltf "
+    "empty world scene sketchfab collection layer primitive material lowpoly"
+)
+_PLACES = _set("left right front back rear north south east west inner outer upper lower main")
+"""An id must not tell where its object is."""
+_BUILDING = _set(
+    "wall floor ceiling roof ground door doorway doorframe window windowsill stair staircase beam "
+    "column pillar baseboard skirting molding stage building shell structure architecture "
+    "flooring unlabeled unlabelled unannotated undefined unknown"
+)
+_ROOMS = _set(
+    "room bedroom bathroom livingroom kitchen living dining hall hallway corridor office house "
+    "apartment home interior exterior level furniture prop decor decoration"
+)
+_OF_THE_BUILDING = _set("frame tile panel board trim glass pane handle sill slab side")
+
+
+def category_of(name: str) -> str | None:
+    """None for a name that a program gave, such as `Cube.003`."""
+    return "_".join(_words(name)) or None
+
+
+def is_building(name: str) -> bool:
+    """By its last noun: a `floor_lamp` is a lamp, and a `kitchen_floor_tiles` a floor."""
+    nouns = [w for w in map(singular, _words(name)) if w not in _ROOMS | _OF_THE_BUILDING]
+    return bool(nouns) and nouns[-1] in _BUILDING
+
+
+def is_a_room(name: str) -> bool:
+    """Or another heading, such as `Furniture`."""
+    return bool(words := _words(name)) and singular(words[-1]) in _ROOMS
+
+
+def singular(word: str) -> str:
+    return word.removesuffix("s")
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name[:200]).lower()
+    words = re.findall(r"\w+", _NOISE.sub(" ", spaced))
+    # A first letter may mean something, as in `t shirt`.
+    words = [w for at, w in enumerate(words) if not _NUMBER.fullmatch(w) or (at, len(w)) == (0, 1)]
+    words = [re.sub(r"\d+$", "", word) for word in words]
+    words = [word for word in words if word and singular(word) not in _MEANINGLESS]
+    while len(words) > 1 and words[-1] in _PLACES:
+        words.pop()
+    return words if len("".join(words)) > 1 or not "".join(words).isascii() else []
