@@ -26,7 +26,8 @@ SHARED = ROOT.parent / "shared"
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 ONLY_PARSED = re.compile(
-    r"^scout (doctor|mcp|scenes pull|scenes import|play|train-detector) | --(frames|harness|ray) | --scenes official "
+    r"^scout (doctor|mcp|scenes pull|scenes import|play|train-detector) "
+    r"| --(frames|harness|ray) | --scenes official "
     r'| --device cuda|"detector": '
 )
 """They need a download, a driver, a client, a cluster or an hour. Each has tests of its own."""

@@ -22,6 +22,29 @@ def browser():
 
 
 @pytest.fixture
+def new_tab(browser):
+    """For a served page. It fails the test on a script's error, or a request to another address."""
+    tabs, faults = [], []
+
+    def new_tab(url, **options):
+        tabs.append(
+            tab := browser.new_page(**{"viewport": {"width": 1366, "height": 768}} | options)
+        )
+        tab.set_default_timeout(20_000)
+        tab.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        for event in ("pageerror", "dialog"):
+            tab.on(event, lambda what: faults.append(str(what)))
+        tab.goto(url)
+        tab.wait_for_selector("#inventory button")
+        return tab
+
+    yield new_tab
+    for tab in tabs:
+        tab.close()
+    assert not faults
+
+
+@pytest.fixture
 def page(browser):
     """A tab that fails the test on a console message, a dialog, or a remote request."""
     page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)

@@ -162,7 +162,14 @@ def test_the_mapped_scene_shows_each_object_where_it_was_submitted(tmp_path):
     write_report([tmp_path], tmp_path)
 
     def drawn(name):
-        return np.asarray(Image.open(tmp_path / "report.files" / f"0-{name}.jpg").convert("L")) > 30
+        return (
+            np.asarray(
+                Image.open(
+                    tmp_path / "report.files" / f"{tmp_path.name}.{name.replace('-', '.')}.jpg"
+                ).convert("L")
+            )
+            > 30
+        )
 
     assert (drawn("0-true") == drawn("0-mapped")).all()
     rows, columns = np.nonzero(drawn("1-mapped") & ~drawn("1-true"))

@@ -11,6 +11,7 @@ from scout_env.cli import scenes
 from scout_env.cli.doctor import doctor
 from scout_env.cli.export import export
 from scout_env.cli.mcp import mcp
+from scout_env.cli.play import play
 from scout_env.cli.run import replay, run
 from scout_env.cli.score import compare, report, score
 from scout_env.cli.train import train_detector
@@ -23,6 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run)
+app.command()(play)
 app.command()(score)
 app.command()(compare)
 app.command()(report)

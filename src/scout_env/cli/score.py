@@ -63,13 +63,18 @@ def report(
     pages: Annotated[
         int | None, typer.Option(min=0, help="Pages for only so many episodes of each run.")
     ] = None,
+    portable: Annotated[
+        bool, typer.Option("--portable", help="Copy the frames in, and leave out local paths.")
+    ] = False,
     data_dir: options.DataDir = None,
 ) -> None:
     """Write an HTML report that opens from disk, and print its path."""
     from scout_env.report.pages import write_report
 
+    if portable and not out:
+        raise InputError("--portable needs --out: a folder of its own, to send or to publish.")
     folders = [folder.expanduser() for folder in folders]
-    written = write_report(folders, (out or folders[0]).expanduser(), data_dir, pages)
+    written = write_report(folders, (out or folders[0]).expanduser(), data_dir, pages, portable)
     for run, episode, problem in written.problems:
         typer.echo(printable(f"{run}: {episode}: {problem}"), err=True)
     typer.echo(written.path)

@@ -52,7 +52,7 @@ def members(name: str) -> Sequence[str]:
     """The scenes of a suite, a folder, or an order that has an end. Any other name stands for itself."""
     if (order := order_named(name)) and order.count:
         return [order.home_name(seed) for seed in range(order.count)]
-    # Unlike `Path.is_dir`, it takes any text: one that is empty, or too long for a name.
+    # Unlike pathlib's, these take any text: one that is empty, or too long for a name.
     path = os.path.expanduser(name)  # noqa: PTH111
     is_folder = is_made_in_python(name) and os.path.isdir(path)  # noqa: PTH112
     return scene_files_in(Path(name)) if is_folder else FIXED_SUITES.get(name, [name])

@@ -95,6 +95,18 @@ def target_ious(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
     return parts
 
 
+def scored_targets(truth: GroundTruth, targets: Ints, points: Floats) -> Ints:
+    """The target that each prediction scores with. One that scores nothing gets the nearest left."""
+    one_map = _one_map(truth, targets, points)
+    ious, distances = pair_ious(*one_map)[0, targets], pair_distances(*one_map)[0, targets]
+    predictions, matched = linear_sum_assignment(ious, maximize=True)
+    for prediction, target in zip(predictions, matched, strict=True):
+        if ious[prediction, target] > 0:
+            distances[prediction], distances[:, target] = np.inf, np.inf
+            distances[prediction, target] = 0
+    return nearest_matching(distances)[0]
+
+
 def centre_errors(truth: GroundTruth, targets: Ints, points: Floats) -> tuple[Ints, Floats]:
     """The `nearest_matching` of `score`'s predictions, in metres."""
     return nearest_matching(pair_distances(*_one_map(truth, targets, points))[0, targets])

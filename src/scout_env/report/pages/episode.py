@@ -2,24 +2,26 @@
 
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from scout_env.errors import ScoutError
-from scout_env.files import write_picture
+from scout_env.files import write_picture, write_whole
 from scout_env.records import format as files
 from scout_env.records.trace import read_play
 from scout_env.report.diagnosis import FAILURES
-from scout_env.report.objects import object_results
-from scout_env.report.pages.html import write_page
+from scout_env.report.pages.output import Output
 from scout_env.report.pages.plan import plan_of
 from scout_env.report.pages.shown_run import OVERVIEW, ShownRun
 from scout_env.report.pages.steps import shortened, steps_of
+from scout_env.report.pages.targets import targets_of
 from scout_env.report.pages.views import played_scene, scene_of_boxes, true_and_mapped
 from scout_env.report.play import Play
 from scout_env.report.scores import labels_of
+from scout_env.task.tools import frame_name
 
 
-def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | None) -> None:
-    episodes = run.read.episodes
+def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | None) -> None:
+    episodes, folder = run.read.episodes, output.folder
     episode, page = episodes[at], folder / run.pages[episodes[at].name]
     rules = run.read.rules_of(episode)
     turns, _ = read_play(episode.folder)
@@ -28,17 +30,22 @@ def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | No
     except (ScoutError, OSError) as error:
         scene, why_boxes = scene_of_boxes(episode.truth), str(error)
 
-    views = [f"{page.stem}-{which}.jpg" for which in ("true", "mapped")]
+    views = [f"{page.stem}.{which}.jpg" for which in ("true", "mapped")]
     for name, image in zip(views, true_and_mapped(scene, episode), strict=True):
         write_picture(folder / name, image, quality=85)
     play = Play.of(turns, episode.start)
-    steps = steps_of(episode, turns, play, rules, folder)
-    lost = {frame.name for step in steps for frame in step.frames if not frame.url}
-    if lost and episode.origin:  # An official folder often comes without its frames.
-        run.problems.setdefault(episode.name, f"Frames are missing: {len(lost)}.")
+    steps, targets = steps_of(episode, turns, play, rules), targets_of(episode, play, rules)
+    names, frame_folder = (
+        map(frame_name, range(len(play.frames))),
+        output.frame_folder(episode.folder, page),
+    )
+    urls = {name: (episode.folder / name).is_file() and f"{frame_folder}/{name}" for name in names}
+    if (
+        lost := sum(not url for url in urls.values())
+    ) and episode.origin:  # An official folder often comes without its frames.
+        run.problems.setdefault(episode.name, f"Frames are missing: {lost}.")
     notes = (episode.folder / name for name in (files.EPISODE_INFO, files.USAGE, files.BREAK))
-    write_page(
-        page,
+    html = output.templates.render(
         "episode.html",
         run=run,
         episode=episode,
@@ -56,10 +63,14 @@ def write_episode_page(run: ShownRun, at: int, folder: Path, data_dir: Path | No
         plan=plan_of(episode, play, scene, rules.fov_deg),
         views=views,
         why_boxes=why_boxes,
-        objects=sorted(object_results(episode), key=lambda each: each.iou),
+        targets=targets,
+        by_call={each.called: each for each in targets if each.called},
+        frames=list(urls.items()),
+        frame_folder=unquote(frame_folder, errors="replace"),
         files={
             path.name: shortened(path.read_text("utf-8-sig", errors="replace"))
             for path in notes
             if path.is_file()
         },
     )
+    write_whole(page, html)

@@ -1,19 +1,18 @@
 """The report's first page."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from scout_env.errors import InputError
 from scout_env.report.compare import Comparison, compare
 from scout_env.report.diagnosis import FAILURES
 from scout_env.report.pages import published
 from scout_env.report.pages.charts import Dot, chart
-from scout_env.report.pages.html import write_page
+from scout_env.report.pages.html import Templates
 from scout_env.report.pages.shown_run import PAGES, ShownRun
 from scout_env.task.scoring import METRICS
 
 
-def write_overview(runs: Sequence[ShownRun], path: Path) -> None:
+def overview_page(runs: Sequence[ShownRun], templates: Templates) -> bytes:
     like_the_paper = [
         run for run in runs if (run.scores.suite, run.scores.protocol) == ("official", "reference")
     ]
@@ -22,15 +21,17 @@ def write_overview(runs: Sequence[ShownRun], path: Path) -> None:
         for row in published.PUBLISHED
         if row.cost_usd and like_the_paper
     ]
-    write_page(
-        path,
+    return templates.render(
         "overview.html",
         runs=runs,
         like_the_paper=like_the_paper,
         published=published,
         by_cost=chart(runs, ShownRun.cost_usd, priced),
         by_turns=chart(runs, lambda run, name: run.scores.diagnoses[name].turns or None),
-        comparisons=[(run, _compared(runs[0], run)) for run in runs[1:]],
+        comparisons=[
+            (base, [(run, _compared(base, run)) for run in runs if run is not base])
+            for base in runs
+        ],
         metrics=METRICS,
         failures=FAILURES,
         pages=PAGES,

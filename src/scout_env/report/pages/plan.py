@@ -11,7 +11,7 @@ from scout_env.report.play import CameraPose, Play
 from scout_env.scenes.floor_plan import floor_plan
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import heading_deg, transform
-from scout_env.task.scoring import centre_errors, predicted_boxes
+from scout_env.task.scoring import predicted_boxes, scored_targets
 
 _TO_PLAN = np.array([100, -100])
 
@@ -23,6 +23,7 @@ class Shape(NamedTuple):
     """The turn in which it came to be."""
     until: int | None = None
     """The turn in which it was replaced."""
+    target: int | None = None
 
 
 class CameraOnPlan(NamedTuple):
@@ -30,6 +31,8 @@ class CameraOnPlan(NamedTuple):
     y: float
     turn_deg: float
     since: int
+    outside: bool = False
+    """It is then drawn at the plan's edge."""
 
 
 class PlanDrawing(NamedTuple):
@@ -58,14 +61,21 @@ def plan_of(episode: Episode, play: Play, scene: Scene, fov_deg: float) -> PlanD
     corners = np.concatenate([truth.boxes[..., :2], walls]).reshape(-1, 2) * _TO_PLAN
     corners = np.vstack([corners, cameras[0][:2]])
     (left, top), size = corners.min(axis=0) - 60, np.ptp(corners, axis=0) + 120
+
+    def within(camera: CameraOnPlan) -> CameraOnPlan:
+        inset = 0.03 * size.max()
+        x, y = np.clip(camera[:2], (left + inset, top + inset), np.add(size, (left, top)) - inset)
+        outside = not (left <= camera.x <= left + size[0] and top <= camera.y <= top + size[1])
+        return camera._replace(x=round(x, 1), y=round(y, 1), outside=True) if outside else camera
+
     return PlanDrawing(
         (round(left), round(top), round(size[0]), round(size[1])),
         "".join(map(_line, walls)),
-        [Shape(_outline(box), name) for box, name in zip(truth.boxes, truth.ids, strict=True)],
+        [Shape(_outline(box), truth.ids[at], target=at) for at, box in enumerate(truth.boxes)],
         *_predictions(episode, play),
         [Shape(path, since=turn) for turn, path in flight.items()],
-        frames,
-        list({camera.since: camera for camera in cameras}.values()),
+        list(map(within, frames)),
+        list({camera.since: within(camera) for camera in cameras}.values()),
         _wedge(2.06, fov_deg),
         _wedge(12.5, fov_deg),
     )
@@ -76,16 +86,16 @@ def _predictions(episode: Episode, play: Play) -> tuple[list[Shape], list[Shape]
     history: dict[str, dict[int, Floats]] = {}
     for each in play.submitted:
         history.setdefault(each.id, {})[each.turn] = each.point
-    stands_for = centre_errors(truth, episode.targets, episode.points)[0]
+    stands_for = scored_targets(truth, episode.targets, episode.points)
     for target, point, matched in zip(episode.targets, episode.points, stands_for, strict=True):
         points = history.get(name := truth.ids[target], {})
         turns = list(points) or [play.turn_count - 1]
         points[turns[-1]] = point
         placed = predicted_boxes(truth, np.full(len(turns), target), np.array([*points.values()]))
         for box, since, until in zip(placed, turns, [*turns[1:], None], strict=True):
-            boxes.append(Shape(_outline(box), f"submitted as {name}", since, until))
+            boxes.append(Shape(_outline(box), f"submitted as {name}", since, until, matched))
         ends = np.array([transform(truth.task_to_world, point), truth.centres[matched]])
-        errors.append(Shape(_line(ends[:, :2]), since=turns[-1]))
+        errors.append(Shape(_line(ends[:, :2]), since=turns[-1], target=matched))
     return boxes, errors
 
 

@@ -1,10 +1,13 @@
 """A run as the pages know it."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os.path import commonpath
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from scout_env.records.reader import RunFolder, read_run
 from scout_env.report.scores import RunScores, scores_of
@@ -23,10 +26,12 @@ _USUAL = {"target_count": None} | {
 class ShownRun:
     number: int
     name: str
+    slug: str
+    """Its name in a file's or a link's."""
     read: RunFolder
     scores: RunScores
     pages: dict[str, str]
-    """The file name of each episode that has a page. None is made of a user's text."""
+    """The file name of each episode that has a page."""
     problems: dict[str, str]
     """What is wrong with each damaged episode. Writing its page may add one."""
 
@@ -66,6 +71,15 @@ class ShownRun:
         return len(self.scores.excluded) + (finished.episode_count if finished else 0)
 
     @property
+    def finished_count(self) -> int:
+        return self.scores.finished.episode_count if self.scores.finished else 0
+
+    @property
+    def worst_first(self) -> list[str]:
+        episodes, diagnoses = self.scores.episodes, self.scores.diagnoses
+        return sorted(episodes, key=lambda n: (episodes[n]["all_mean_iou"], diagnoses[n].coverage))
+
+    @property
     def counted_scenes(self) -> set[str]:
         uncounted = self.scores.uncounted
         return {each.scene for each in self.read.episodes if each.name not in uncounted}
@@ -90,12 +104,41 @@ def read_runs(folders: Sequence[Path], most_pages: int | None) -> list[ShownRun]
     """Each is named by as much of its path as tells it from the others."""
     places = list(dict.fromkeys(folder.resolve() for folder in folders))
     shared = commonpath([place.parent for place in places])
+    names = [place.relative_to(shared).as_posix() for place in places]
+    # A run's pages keep their names whichever other runs there are, unless one is its namesake.
+    namesakes = Counter(place.name for place in places)
+    slugs = _slugs(
+        [p.name if namesakes[p.name] == 1 else n for p, n in zip(places, names, strict=True)]
+    )
     runs = []
-    for number, place in enumerate(places):
+    for number, (place, name, slug) in enumerate(zip(places, names, slugs, strict=True)):
         read = read_run(place)
-        paged = enumerate(read.episodes[:most_pages])
-        pages = {episode.name: f"{number}-{at}.html" for at, episode in paged}
-        name = place.relative_to(shared).as_posix()
+        episodes = [episode.name for episode in read.episodes]
+        pages = [
+            (each, f"{slug}.{own}.html")
+            for each, own in zip(episodes, _slugs(episodes), strict=True)
+        ]
         scores = scores_of(read)
-        runs.append(ShownRun(number, name, read, scores, pages, dict(scores.damaged)))
+        runs.append(
+            ShownRun(
+                number, name, slug, read, scores, dict(pages[:most_pages]), dict(scores.damaged)
+            )
+        )
     return runs
+
+
+def page_of(folder: Path, episode: str) -> str:
+    """From the overview, in a report of this run alone."""
+    return f"{PAGES}/{read_runs([folder], None)[0].pages[episode]}"
+
+
+def _slugs(names: Sequence[str]) -> list[str]:
+    """Safe in a path and in a link. One that has lost something ends in a checksum of the whole."""
+    plain = [re.sub(r"[^A-Za-z0-9_-]+", "-", name)[:60] for name in names]
+    alike = Counter(map(str.lower, plain))
+    return [
+        slug
+        if slug == name and alike[slug.lower()] == 1
+        else f"{slug}-{crc32(name.encode(errors='backslashreplace')):08x}"
+        for slug, name in zip(plain, names, strict=True)
+    ]

@@ -9,10 +9,12 @@ from rich.console import Console
 from rich.progress import track
 
 from scout_env.errors import InputError
-from scout_env.files import writing
+from scout_env.files import write_whole, writing
 from scout_env.report.pages.episode import write_episode_page
-from scout_env.report.pages.overview import write_overview
-from scout_env.report.pages.shown_run import OVERVIEW, PAGES, ShownRun, read_runs
+from scout_env.report.pages.html import Templates
+from scout_env.report.pages.output import Output, without_folders
+from scout_env.report.pages.overview import overview_page
+from scout_env.report.pages.shown_run import OVERVIEW, PAGES, read_runs
 
 
 class Written(NamedTuple):
@@ -22,20 +24,49 @@ class Written(NamedTuple):
 
 
 def write_report(
-    folders: Sequence[Path], out: Path, data_dir: Path | None = None, most_pages: int | None = None
+    folders: Sequence[Path],
+    out: Path,
+    data_dir: Path | None = None,
+    most_pages: int | None = None,
+    portable: bool = False,
 ) -> Written:
+    """It is built aside, so an earlier report stays whole until this one is."""
     if out.is_file():
         raise InputError(f"{out} is a file. Give a folder to write {OVERVIEW} into.")
     runs = read_runs(folders, most_pages)
-    shutil.rmtree(out / PAGES, ignore_errors=True)
-    with writing(out / PAGES):
-        # Finder may have put a `.DS_Store` back into it while it was being emptied.
-        (out / PAGES).mkdir(parents=True, exist_ok=True)
-    console = Console(stderr=True)
-    pages: list[tuple[ShownRun, int]] = [(run, at) for run in runs for at in range(len(run.pages))]
-    quiet = not console.is_terminal
-    for run, at in track(pages, "Episodes", console=console, transient=True, disable=quiet):
-        write_episode_page(run, at, out / PAGES, data_dir)
-    write_overview(runs, out / OVERVIEW)
+    scenes = (Path(episode.scene) for run in runs for episode in run.read.episodes)
+    known = [
+        *(each.resolve() for each in [*folders, data_dir or out]),
+        *(path.parent for path in scenes if path.is_absolute()),
+    ]
+    templates = Templates(without_folders(known) if portable else str)
+    new, old = (out / f".{PAGES}.{which}" for which in ("new", "old"))
+    try:
+        shutil.rmtree(new, ignore_errors=True)
+        with writing(new):
+            # Finder may have put a `.DS_Store` back into it while it was being emptied.
+            new.mkdir(parents=True, exist_ok=True)
+        console = Console(stderr=True)
+        pages = [(run, at) for run in runs for at in range(len(run.pages))]
+        quiet = not console.is_terminal
+        for run, at in track(pages, "Episodes", console=console, transient=True, disable=quiet):
+            write_episode_page(run, at, Output(new, templates, portable), data_dir)
+        write_whole(new / OVERVIEW, overview_page(runs, templates))
+        _swap(out, new, old)
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
     problems = [(run.name, *problem) for run in runs for problem in run.problems.items()]
     return Written((out / OVERVIEW).resolve(), problems)
+
+
+def _swap(out: Path, new: Path, old: Path) -> None:
+    shutil.rmtree(old, ignore_errors=True)
+    try:
+        if (out / PAGES).exists():
+            (out / PAGES).rename(old)
+        new.rename(out / PAGES)
+    finally:
+        if old.exists() and not (out / PAGES).exists():
+            old.rename(out / PAGES)
+    (out / PAGES / OVERVIEW).replace(out / OVERVIEW)
+    shutil.rmtree(old, ignore_errors=True)

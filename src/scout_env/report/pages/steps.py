@@ -3,10 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import relpath
-from pathlib import Path
+from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 import numpy as np
 
@@ -15,10 +13,10 @@ from scout_env.records.reader import Episode
 from scout_env.report.play import START, Mark, Play
 from scout_env.task.camera import project
 from scout_env.task.rules import Rules
-from scout_env.task.tools import frame_name
 
-_LONGEST_JSON = 20_000
-_IN_BRIEF = ("id", "frame", "ray_rms_m", "accepted", "finished", "count", "fx", "xyz_m")
+_LONGEST_JSON, _MOST_IDS = 20_000, 60
+_ASKED = ("yaw_deg", "pitch_deg", "forward", "right", "up")
+_IN_BRIEF = ("frame", "ray_rms_m", "accepted", "finished", "count", "fx", "xyz_m")
 
 
 class ShownMark(NamedTuple):
@@ -30,9 +28,7 @@ class ShownMark(NamedTuple):
 
 
 class ShownFrame(NamedTuple):
-    name: str
-    url: str | None
-    """None if the file is not there."""
+    number: int
     note: str
     marks: list[ShownMark]
 
@@ -44,6 +40,8 @@ class ShownCall(NamedTuple):
     brief: str
     warning: str
     """An error or a caution."""
+    ids: list[str]
+    """Those that its arguments carry."""
 
 
 class ShownTurn(NamedTuple):
@@ -54,7 +52,7 @@ class ShownTurn(NamedTuple):
 
 
 def steps_of(
-    episode: Episode, turns: Sequence[RecordedTurn], play: Play, rules: Rules, page_folder: Path
+    episode: Episode, turns: Sequence[RecordedTurn], play: Play, rules: Rules
 ) -> list[ShownTurn]:
     """A new frame shows all the marks that it will get, and an old one those of the turn."""
     on_frame: dict[int, list[ShownMark]] = defaultdict(list)
@@ -67,14 +65,9 @@ def steps_of(
     taken: dict[int, list[int]] = defaultdict(list)
     for number, camera in enumerate(play.frames):
         taken[camera.turn].append(number)
-    folder = quote(
-        Path(relpath(episode.folder, page_folder.resolve())).as_posix(), errors="surrogateescape"
-    )
 
     def frame(number: int, note: str, marks: list[ShownMark]) -> ShownFrame:
-        name = frame_name(number)
-        url = f"{folder}/{name}" if (episode.folder / name).is_file() else None
-        return ShownFrame(name, url, note, list(dict.fromkeys(marks)))
+        return ShownFrame(number, note, list(dict.fromkeys(marks)))
 
     steps, latest = [], 0
     for turn in [RecordedTurn(turn=START, calls=[], results=[]), *turns]:
@@ -111,13 +104,33 @@ def _shown_mark(mark: Mark, camera_to_task: Any, episode: Episode, rules: Rules)
 
 
 def _shown_call(name: str, arguments: str, result: dict[str, Any]) -> ShownCall:
-    brief = ", ".join(f"{key} {_rounded(result[key])}" for key in _IN_BRIEF if key in result)
+    asked = _object_in(arguments)
+    told = {key: asked[key] for key in _ASKED if key in asked}
+    told |= {key: result[key] for key in _IN_BRIEF if key in result}
+    if name == "rotate_camera":
+        told.pop("xyz_m", None)
+    brief = ", ".join(f"{key} {_rounded(value)}" for key, value in told.items())
     warning = str(result.get("error") or result.get("caution") or "")
     whole = json.dumps(result, ensure_ascii=False)
-    return ShownCall(name, *map(shortened, (arguments, whole, brief, warning)))
+    listed = asked.get("predictions")
+    carriers = [result, asked, *(listed if isinstance(listed, list) else [])]
+    ids = [
+        each["id"]
+        for each in carriers
+        if isinstance(each, dict) and isinstance(each.get("id"), str)
+    ]
+    arguments, whole, brief, warning = map(shortened, (arguments, whole, brief, warning))
+    return ShownCall(name, arguments, whole, brief, warning, list(dict.fromkeys(ids))[:_MOST_IDS])
+
+
+def _object_in(arguments: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(asked := json.loads(arguments), dict):
+            return asked
+    return {}
 
 
 def _rounded(value: Any) -> Any:
     if isinstance(value, list):
         return [round(each, 2) if isinstance(each, float) else each for each in value]
-    return value
+    return round(value, 3) if isinstance(value, float) else value

@@ -6,6 +6,7 @@ let shown = 0;
 
 // Step 0 is the start, so step n shows the turn that the records count as n - 1.
 function show(wanted) {
+  pickOut(null);
   steps[shown].hidden = true;
   shown = Math.max(0, Math.min(last, wanted));
   steps[shown].hidden = false;
@@ -20,7 +21,23 @@ function show(wanted) {
   history.replaceState(null, "", `#${shown}`);
 }
 
+function pickOut(section) {
+  for (const each of document.querySelectorAll(".target")) each.hidden = each !== section;
+  document.body.classList.toggle("following", section !== null);
+  for (const each of document.querySelectorAll("[data-target]")) {
+    each.classList.toggle("picked", `target-${each.dataset.target}` === section?.id);
+  }
+}
+
+function follow(section) {
+  show(last);
+  pickOut(section);
+  history.replaceState(null, "", `#${section.id}`);
+  scrollTo(0, 0);
+}
+
 const keys = {
+  Escape: () => show(shown),
   ArrowLeft: () => show(shown - 1),
   ArrowRight: () => show(shown + 1),
   Home: () => show(0),
@@ -35,7 +52,21 @@ addEventListener("keydown", (event) => {
     keys[event.key]();
   }
 });
-const showLinked = () => show(parseInt(location.hash.slice(1)) || 0);
+function showLinked() {
+  const section = document.getElementById(location.hash.slice(1));
+  if (section?.matches(".target")) follow(section);
+  else if (!section) show(parseInt(location.hash.slice(1)) || 0);
+}
+for (const row of document.querySelectorAll("#targets [data-target], #plan [data-target]")) {
+  row.addEventListener("click", () => (location.hash = `target-${row.dataset.target}`));
+}
+
+// An image may have failed before this script ran.
+const tellOfFolder = () => (document.getElementById("needs-folder").hidden = false);
+for (const image of document.querySelectorAll(".frame img")) {
+  image.addEventListener("error", tellOfFolder);
+  if (image.complete && image.currentSrc && !image.naturalWidth) tellOfFolder();
+}
 addEventListener("hashchange", showLinked);
 slider.addEventListener("input", () => show(slider.valueAsNumber));
 document.getElementById("back").addEventListener("click", keys.ArrowLeft);

@@ -1,0 +1,153 @@
+"""Each target's story: the prediction that stands for it, and the marks that led to that."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from scout_env.arrays import Floats
+from scout_env.records.reader import Episode
+from scout_env.report.play import Mark, Play
+from scout_env.task.camera import invert, project, transform
+from scout_env.task.rules import Rules
+from scout_env.task.scoring import scored_targets, target_ious
+
+_MOST_FRAMES, _MOST_UNMARKED = 12, 4
+_LEAST_CROP = 1 / 8
+
+Pixel = tuple[float, float]
+
+
+class TargetFrame(NamedTuple):
+    number: int
+    marks: list[Pixel]
+    true_pixel: Pixel | None
+    off_px: float | None
+    """Of the latest mark."""
+    crop: tuple[float, float, float]
+    """The left, the top and the side of a square to enlarge, as shares of the frame."""
+
+
+class Event(NamedTuple):
+    turn: int
+    what: str
+    point: list[float]
+    error_m: float
+    rms_m: float | None = None
+    caution: bool = False
+
+
+class ShownTarget(NamedTuple):
+    number: int
+    id: str
+    size_m: float
+    centre: list[float]
+    """In the task frame."""
+    submitted_as: str | None
+    error_m: float | None
+    iou: float
+    called: str | None
+    """The id that the agent's calls on it carry."""
+    frames: list[TargetFrame]
+    events: list[Event]
+
+
+def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
+    """Worst first. Each row's error and IoU are of one prediction."""
+    truth, predicted = episode.truth, (episode.targets, episode.points)
+    centres = transform(invert(truth.task_to_world), truth.centres)
+    predictions = {int(at): n for n, at in enumerate(scored_targets(truth, *predicted))}
+    called = {at: truth.ids[episode.targets[n]] for at, n in predictions.items()}
+    _add_unsubmitted(called, episode, play, centres)
+    ious, shown = target_ious(truth, *predicted), []
+    for at, centre in enumerate(centres):
+        size_m, name = float(np.ptp(truth.boxes[at], axis=0).max()), called.get(at)
+        point = episode.points[predictions[at]] if at in predictions else None
+        marks = [mark for mark in play.marks if mark.id == name]
+        shown.append(
+            ShownTarget(
+                number=at,
+                id=truth.ids[at],
+                size_m=size_m,
+                centre=centre.tolist(),
+                submitted_as=None if point is None else name,
+                error_m=None if point is None else float(np.linalg.norm(point - centre)),
+                iou=float(ious[at]),
+                called=name,
+                frames=_frames(marks, centre, size_m, play, rules),
+                events=_events(name, centre, play),
+            )
+        )
+    return sorted(shown, key=lambda t: (t.iou, -(np.inf if t.error_m is None else t.error_m), t.id))
+
+
+def _add_unsubmitted(called: dict[int, str], episode: Episode, play: Play, centres: Floats) -> None:
+    """An id that was marked and never submitted goes to the nearest target of its group left."""
+    truth, points = episode.truth, {each.id: each.point for each in play.triangulated}
+    for name in dict.fromkeys([*points, *(mark.id for mark in play.marks)]):
+        if name in truth.index_of and name not in called.values():
+            own = truth.index_of[name]
+            left = [
+                n for n, g in enumerate(truth.groups) if g == truth.groups[own] and n not in called
+            ]
+            apart_m = np.linalg.norm(centres[left] - points.get(name, centres[own]), axis=1)
+            called[left[int(apart_m.argmin())]] = name
+
+
+def _events(name: str | None, centre: Floats, play: Play) -> list[Event]:
+    def event(turn: int, what: str, point: Floats) -> Event:
+        return Event(turn, what, point.tolist(), float(np.linalg.norm(point - centre)))
+
+    found = [
+        (
+            n,
+            event(each.turn, "triangulated", each.point)._replace(
+                rms_m=each.rms_m, caution=each.caution
+            ),
+        )
+        for n, each in enumerate(play.triangulated)
+        if each.id == name
+    ]
+    submitted = [
+        (each.triangulations_before - 0.5, event(each.turn, "submitted", each.point))
+        for each in play.submitted
+        if each.id == name
+    ]
+    return [each for _, each in sorted([*found, *submitted], key=lambda pair: pair[0])]
+
+
+@np.errstate(all="ignore")
+def _frames(
+    marks: list[Mark], centre: Floats, size_m: float, play: Play, rules: Rules
+) -> list[TargetFrame]:
+    """Those that it was marked in, the latest first. With none, the nearest that faced it."""
+    grid, unknown = rules.pixel_grid, np.full((4, 4), np.nan)
+    poses = np.array([unknown if each.to_task is None else each.to_task for each in play.frames])
+    pixels, depths_m = project(poses, rules.intrinsics, centre)
+    framed = (depths_m > 0) & ((pixels >= 0) & (pixels < grid)).all(axis=1)
+    marked: dict[int, list[Pixel]] = defaultdict(list)
+    for mark in reversed(marks):
+        if mark.frame is not None and mark.frame < len(poses):
+            marked[mark.frame].append(mark.pixel)
+    nearest = [n for n in np.argsort(depths_m).tolist() if framed[n]][:_MOST_UNMARKED]
+
+    frames = []
+    for number in list(marked)[:_MOST_FRAMES] or nearest:
+        own = np.reshape(list(dict.fromkeys(marked[number])), (-1, 2))
+        points = np.vstack([own, pixels[number]] if framed[number] else [own]).clip(0, grid) / grid
+        width = size_m * rules.intrinsics[0, 0] / depths_m[number] / grid if framed[number] else 0.2
+        side = float(np.clip(max(1.4 * np.ptp(points, axis=0).max(), 1.3 * width), _LEAST_CROP, 1))
+        left, top = (
+            ((points.min(axis=0) + points.max(axis=0) - side) / 2).clip(0, 1 - side).tolist()
+        )
+        off_px = np.linalg.norm(own[0] - pixels[number]) if len(own) and framed[number] else None
+        frames.append(
+            TargetFrame(
+                number,
+                [(u, v) for u, v in own.clip(0, grid).round(1).tolist()],
+                tuple(pixels[number].round(1).tolist()) if framed[number] else None,
+                None if off_px is None else float(off_px),
+                (round(left, 4), round(top, 4), round(side, 4)),
+            )
+        )
+    return frames
