@@ -63,6 +63,7 @@ nav:
       - The mapper: mapper.md
       - Models: models.md
       - Scores and reports: reports.md
+      - Playing it yourself: play.md
       - Bridges: bridges.md
   - Training:
       - Teaching an open model: teaching.md

@@ -15,7 +15,7 @@ from scout_env.bridges.play.server import Server
 from scout_env.task.camera import project
 
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-TASK = {"scenes": "rooms_002"}
+TASK = {"scenes": "rooms_000"}
 out, width, height = sys.argv[1:] or (Path(__file__).with_suffix(".jpg"), 1280, 760)
 
 with gym.make("scout_env:SpatialScout-v0", **TASK) as env:

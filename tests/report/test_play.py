@@ -95,7 +95,7 @@ def test_a_click_on_a_marker_triangulates_to_it(tmp_path, new_tab, density, whee
             settle(tab)
             tab.mouse.move(*red_on_screen(tab))
             for _ in range(wheel):
-                tab.mouse.wheel(0, -100)
+                tab.mouse.wheel(0, -100 * density)
             tab.wait_for_selector(f"#zoom:text-is('{2 ** (wheel // 2)}\u00d7')")
             tab.mouse.click(*red_on_screen(tab))
             settle(tab)

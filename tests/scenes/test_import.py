@@ -115,6 +115,7 @@ def room(tmp_path):
         ({"target": ["vase"], "stage": ["leg"]}, "chair chair dining_table object vase"),
         ({"split": ["Dining*"], "drop": ["chair"]}, "dining_table leg object vase"),
         ({"category": {"cube.007": "crate"}, "target": ["Chairs"]}, "chairs crate dining_table"),
+        ({"join": ["chair*"]}, "chair dining_table object"),
         ({"target_count": 1, "start": (2, 1, 1)}, "object"),
     ],
     ids=str,
@@ -135,6 +136,42 @@ def test_an_object_that_is_taken_out_of_the_file_joins_the_stage(room):
     path.write_text(json.dumps(document).replace("DiningTable_01", "DiningTable_1"))
     with pytest.raises(InputError, match=r"no part 'DiningTable_1'.*'DiningTable_01'"):
         load_scene_file(path)
+
+
+@pytest.mark.parametrize("root", ["Loft", "Building"])
+def test_names_of_asset_packs_and_of_the_whole_file_do_not_mislead(root, tmp_path):
+    gltf = files.empty_gltf()
+    root = files.add_node(gltf, root, [])
+    files.add_node(gltf, "Floor_Wood", box((6, 5, 0.2), (0, 0, -0.1)), root)
+    files.add_node(gltf, "Cube", box((0.1, 5, 2.6), (3, 0, 1.3)), root)
+    files.add_node(gltf, "Lamp_Floor", box((0.3, 0.3, 1.6), (2, 2, 0.8)), root)
+    for x, name, parts in (0, "Chair_Office", "Seat Leg"), (1, "Cube.1", "Cube.1_Oak Cube.1_Tin"):
+        thing = files.add_node(gltf, name, [], root)
+        for z, part in enumerate(parts.split()):
+            files.add_node(gltf, part, box((0.4, 0.4, 0.4), (x, 0, 0.2 + 0.4 * z)), thing)
+    scene = imported(gltf.save_glb(tmp_path / "room.glb"))
+    assert sorted(scene.truth.categories) == ["chair_office", "lamp_floor", "object"]
+
+
+@pytest.mark.parametrize(
+    ("names", "count"),
+    [
+        (["o Chair"] * 2, 2),
+        (["g Chair"] * 2, 1),
+        (["g Mesh4 Chair1 Model", "g Mesh5 Chair1 Model"], 1),
+    ],
+)
+def test_what_is_one_thing_in_an_obj(names, count, tmp_path):
+    faces = (
+        f"{name}\nv {x} 0 0\nv {x} 2 1\nv {x}.5 0 1\nf -3 -2 -1\n" for x, name in enumerate(names)
+    )
+    (source := tmp_path / "room.obj").write_text(
+        text := "".join(faces) + "o Lamp\nv 0 0 5\nv 1 2 5\nv 0 0 6\nf -3 -2 -1\n"
+    )
+    assert sorted(imported(source).truth.categories) == ["chair"] * count + ["lamp"]
+    source.write_text(f"{text}o Bed\nv 1 2 3.1")
+    with pytest.warns(ScoutWarning, match="cut off"):
+        imported(source)
 
 
 def test_gpu_instances_are_targets_of_their_own(tmp_path):
@@ -170,6 +207,7 @@ def test_other_units_get_a_warning_or_a_refusal_with_the_scale(room):
         ("Floor_Kitchen", "floor_kitchen", True),
         ("WindowFrame2", "window_frame", True),
         ("00b285ed70673826ccb6", None, False),
+        ("Bed001", "bed", False),
         ("Object_12", None, False),
     ],
 )
@@ -206,13 +244,13 @@ def test_a_scan_shows_its_own_colours_and_keeps_what_a_count_leaves_out(tmp_path
     assert_allclose([obs["rgb"][150, 192], other["rgb"][150, 192]], colors[[0, -1]], atol=2)
 
 
-def test_habitat_puts_a_centre_of_mass_at_the_translation_if_it_is_told_to(tmp_path):
+def test_habitat_puts_a_centre_of_mass_at_the_translation_by_default(tmp_path):
     source = files.save_habitat(home(), tmp_path)
     content = json.loads(source.read_text())
     content["object_instances"] = instances = content["object_instances"][:4]
     for each in instances:
         each |= {"rotation": [1, 0, 0, 0]}
-    source.write_text(json.dumps(content | {"translation_origin": "COM"}))
+    source.write_text(json.dumps(content | {"translation_origin": "unknown"}))
     centres = imported(tmp_path / "home.scene_dataset_config.json").truth.centres @ files.TO_Y_UP.T
     assert_allclose(
         sorted(centres.round(3).tolist()),

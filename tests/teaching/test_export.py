@@ -143,7 +143,9 @@ def test_a_second_export_to_a_folder_is_what_loads(lessons, tmp_path):
 
     def rows_loaded(rows):
         export_run(lessons, tmp_path / "data", rows=rows, min_score=0)
-        return len(datasets.load_dataset(str(tmp_path / "data"), cache_dir=tmp_path)["train"])
+        return len(
+            datasets.load_dataset(str(tmp_path / "data"), cache_dir=tmp_path / "cache")["train"]
+        )
 
     assert rows_loaded("episode") == 3
     assert rows_loaded("turn") > 9

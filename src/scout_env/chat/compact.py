@@ -16,7 +16,7 @@ from scout_env.task.camera import camera_pose, heading_deg
 from scout_env.task.rules import MAX_MOVE_M, Rules
 from scout_env.task.wording import worded
 
-_DESCRIPTIONS = {
+_DESCRIPTIONS: dict[type[tools.Tool], str] = {
     tools.SetCameraPosition: "Jump there.",
     tools.MoveCamera: f"Level, {MAX_MOVE_M:g} m at most.",
     tools.RotateCamera: "Turn left and up by so much.",

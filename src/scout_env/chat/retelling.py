@@ -80,7 +80,9 @@ def _official(folder: Path) -> Iterator[RecordedTurn]:
                 call.arguments = re.sub(r'[^"]*(frame_[0-9]+\.png)', r"\1", text)
             if call.name == CaptureImage.name and "error" not in result:
                 count += 1
-                kept = {key: result[key] for key in ("width", "height", "pose") if key in result}
+                kept: dict[str, Any] = {
+                    key: result[key] for key in ("width", "height", "pose") if key in result
+                }
                 turn.results[at] = {"frame": frame_name(count), **kept}
         yield turn
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from scout_env.task.parsing import UNREADABLE, CallError, arguments_as_text
 from scout_env.task.tools import TOOL_TYPES, Call
@@ -133,7 +133,7 @@ def _as_call(entry: Any) -> Call:
         case {"function": {"name": str(name), **rest}} | {"name": str(name), **rest}:
             for key in _ARGUMENTS_KEYS:
                 if key in rest:
-                    return {"name": name, "arguments": rest[key]}
+                    return {"name": name, "arguments": cast(Any, rest[key])}
             if rest.keys() <= {"id", "type"}:
                 return {"name": name}
     raise ValueError("It is no call.")

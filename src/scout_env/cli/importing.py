@@ -44,10 +44,11 @@ def import_(
         Path | None, _flag("Habitat's *.scene_dataset_config.json.", "Source")
     ] = None,
     scene: Annotated[str | None, _flag("Which scene, if SOURCE is that file.", "Source")] = None,
-    target: Annotated[list[str] | None, _patterns("Make it one target.")] = None,
+    target: Annotated[list[str] | None, _patterns("Make it a target, with all inside it.")] = None,
     stage: Annotated[list[str] | None, _patterns("Make it part of the building.")] = None,
     drop: Annotated[list[str] | None, _patterns("Leave it out.")] = None,
     split: Annotated[list[str] | None, _patterns("Its children are things of their own.")] = None,
+    join: Annotated[list[str] | None, _patterns("All that match are one thing.")] = None,
     category: Annotated[
         list[str] | None, _flag("Call it so. Repeat it.", "Roles", "NAME=WORD")
     ] = None,
@@ -56,7 +57,7 @@ def import_(
         int, _flag("For the order and the numbers of the ids. Default: 0.", "Roles")
     ] = 0,
     start: Annotated[
-        tuple[float, float, float] | None, _flag("In metres.", "Camera", "X Y Z")
+        tuple[float, float, float] | None, _flag("In metres, with z up.", "Camera", "X Y Z")
     ] = None,
     yaw_deg: Annotated[float | None, _flag("0 looks along +x, and 90 along +y.", "Camera")] = None,
 ) -> None:
@@ -78,6 +79,7 @@ def import_(
         dataset=dataset and dataset.expanduser(),
         scene=scene,
         split=split or (),
+        join=join or (),
         target=target or (),
         stage=stage or (),
         drop=drop or (),
@@ -89,7 +91,8 @@ def import_(
         target_count=target_count,
         seed=seed,
     )
-    made = import_scene(source.expanduser(), out := out.expanduser(), choices)
+    wrote = "Replaced" if (out := out.expanduser()).exists() else "Wrote"
+    made = import_scene(source.expanduser(), out, choices)
     camera, nameless = (
         made.scene.start,
         [each.name for each in made.targets if each.category == NO_CATEGORY],
@@ -109,7 +112,7 @@ def import_(
         write_picture(
             picture := out.with_name(f"{out.stem}-preview.png"), scene_picture(made.scene)
         )
-    typer.echo(printable(f"Wrote {out} and {picture}" if preview else f"Wrote {out}"))
+    typer.echo(printable(f"{wrote} {out} and {picture}" if preview else f"{wrote} {out}"))
 
 
 def _listed(names: Iterable[str]) -> str:

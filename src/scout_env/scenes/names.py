@@ -49,7 +49,7 @@ def order_named(name: str) -> Homes | None:
 
 
 def members(name: str) -> Sequence[str]:
-    """The scenes of a suite, a folder, or an order that has an end. Any other name stands for itself."""
+    """The scenes of a suite, a folder, or an order that has an end. Or else just `name`."""
     if (order := order_named(name)) and order.count:
         return [order.home_name(seed) for seed in range(order.count)]
     # Unlike pathlib's, these take any text: one that is empty, or too long for a name.

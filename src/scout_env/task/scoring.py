@@ -96,7 +96,7 @@ def target_ious(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
 
 
 def scored_targets(truth: GroundTruth, targets: Ints, points: Floats) -> Ints:
-    """The target that each prediction scores with. One that scores nothing gets the nearest left."""
+    """The target that each prediction scores with. One with no score gets the nearest left."""
     one_map = _one_map(truth, targets, points)
     ious, distances = pair_ious(*one_map)[0, targets], pair_distances(*one_map)[0, targets]
     predictions, matched = linear_sum_assignment(ious, maximize=True)

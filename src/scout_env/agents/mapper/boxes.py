@@ -23,7 +23,7 @@ def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
     is_cut = cut_off(boxes, size_px).reshape(-1, 2, 2).any(axis=1)
     sizes_px = np.sqrt((sides**2).mean(axis=1))
     errors_px = 0.7 + _ERROR * sides + _CUT_OFF_ERROR * is_cut * sizes_px[:, None]
-    errors_px += 0.05 * is_cut.any(axis=1, keepdims=True) * sizes_px[:, None]
+    errors_px += 0.05 * np.any(is_cut, axis=1, keepdims=True) * sizes_px[:, None]
     # A zero-shot score is far below the chance that it is right, and too close to its rivals'.
     chances = best / (best + _HALF_SURE_SCORE) * scores**2 / (scores**2).sum(axis=1, keepdims=True)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2

@@ -103,7 +103,7 @@ class TeacherAgent:
             centre = transform(world_to_level, truth.centres[0, target])
             error_rad = step_px / np.sqrt(12) / rules.intrinsics[0, 0]
             new = Sighted(centre, np.ptp(truth.boxes[0, target], axis=0), error_rad)
-            sighted = self._sighted.setdefault(self._id_of(target), new)
+            sighted = self._sighted.setdefault(self._id_of(int(target)), new)
             pixel, centre_depth_m = project(pose, rules.intrinsics, centre)
             pixel = ((pixel / step_px).round() * step_px).round(4)
             if centre_depth_m > 0 and ((pixel >= 0) & (pixel < rules.pixel_grid)).all():
@@ -124,7 +124,7 @@ class TeacherAgent:
         return self._ids.get(target) or self._ids.setdefault(target, next(free))
 
     def _triangulations(self) -> list[Call]:
-        turn = []
+        turn: list[Call] = []
         for target_id, sighted in self._sighted.items():
             loss, pair = sighted.best_pair()
             if (

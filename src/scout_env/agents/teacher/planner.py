@@ -79,7 +79,7 @@ class Planner:
             place, turn = np.unravel_index(gains.argmax(), gains.shape)
             if gains[place, turn] < _LEAST_GAIN * (0.1 if missing else 1):
                 break
-            if self._space.grazes(seen_in[place], places[place]):
+            if self._space.grazes(int(seen_in[place]), places[place]):
                 worths[place] = 0
                 continue
             covered = framed[place, turn] * worths[place]
@@ -95,7 +95,7 @@ class Planner:
         in_task = transform(self._task_to_level.T, drawn).round(1) + 0.0
         places = transform(self._task_to_level, in_task)
         room = np.array([self._space.has_room(n, places) for n in range(len(self._space.poses))])
-        apart_m, chosen = np.where(room.any(axis=0), np.inf, 0), []
+        apart_m, chosen = np.where(room.any(axis=0), np.inf, 0), list[int]()
         while len(chosen) < _PLACES and apart_m.any():
             chosen.append(farthest := int(apart_m.argmax()))
             apart_m = np.minimum(apart_m, np.linalg.norm(places - places[farthest], axis=1))

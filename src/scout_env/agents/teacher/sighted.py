@@ -38,7 +38,7 @@ class Sighted:
     def losses_with(self, cameras: Floats) -> Floats:
         """The same, after one more mark from each of `cameras`. A first mark is half the work."""
         losses = [self._loss(mark.camera, cameras) for mark in self.marks]
-        return np.min(losses or [np.full(len(cameras), 0.5)], axis=0)
+        return np.asarray(np.min(losses or [np.full(len(cameras), 0.5)], axis=0))
 
     def may_show_to(self, cameras: Floats) -> Floats:
         chances = np.ones(len(cameras))

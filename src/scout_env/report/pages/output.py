@@ -34,7 +34,7 @@ class Output(NamedTuple):
 
 
 def without_folders(known: Iterable[Path]) -> Callable[[str], str]:
-    """Cuts each whole path in a text to its last name. Only `known` ones may have spaces in them."""
+    """Cuts each whole path in a text to its last name. Only `known` ones may hold spaces."""
     folders = {Path.cwd(), *known}
     with suppress(RuntimeError):
         folders.add(Path.home())

@@ -54,9 +54,10 @@ def cut_habitat(
         template, name = template_of(kind, instance.template_name), instance.short_name
         with errors_naming(f"{path}: {name}"):
             check_model_path(asset := referred_path(Path(), template.asset))
-            mesh, pivot = name_of(asset), np.zeros(3)
-            origin = instance.translation_origin or scene.translation_origin
-            if kind == "objects" and origin.upper() == "COM":
+            mesh = name_of(asset)
+            pivot: Floats = np.zeros(3)
+            origins = instance.translation_origin.lower(), scene.translation_origin.lower()
+            if kind == "objects" and (origins[0] == "com" or "asset_local" not in origins):
                 pivot = _centre_of_mass(template, Placement(mesh=mesh, up="z"), shapes)
             placement = _placement(mesh, instance, template, pivot, choices.scale)
         known = categories.get(template.semantic_id, "")

@@ -93,7 +93,7 @@ class Dataset:
         listed = next((each for each in section.configs if each.template_handle == name), None)
         changes = listed.attributes if listed else {}
         if listed and not listed.original_file:
-            path, own = self._config, {}
+            path, own = self._config, dict[str, Any]()
         else:
             path = (
                 self._folder / listed.original_file

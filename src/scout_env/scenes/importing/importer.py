@@ -73,11 +73,11 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
     shapes.require_few_triangles([piece.placement for piece in source.pieces])
     things = {id(piece): placed(shapes, piece.placement) for piece in source.pieces}
     targets, stage, dropped, notes = _roles(source, things, choices)
-    in_world = [[things[id(piece)] for piece in pieces] for pieces in (targets, stage)]
-    box = _box_around([*in_world[0], *in_world[1]])
+    objects, building = ([things[id(piece)] for piece in pieces] for pieces in (targets, stage))
+    box = _box_around([*objects, *building])
     _check_units(box, choices.scale)
 
-    camera = _camera(*in_world, box, choices)
+    camera = _camera(objects, building, box, choices)
     targets = [piece._replace(category=_category(piece, choices)) for piece in targets]
     document: dict[str, Any] = {"version": VERSION, "camera": camera}
     if count := choices.target_count or (MAX_TARGETS if len(targets) > MAX_TARGETS else None):
@@ -86,7 +86,7 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
     has_colors = any(_is_colored(thing) for thing in things.values())
     document |= {"lights": _AS_CAPTURED if is_scan and has_colors else _DAYLIGHT}
     document |= {"keep_others": True} if is_scan else {}
-    sees_in = is_scan and faces_inwards(in_world[1], camera["position"])
+    sees_in = is_scan and faces_inwards(building, camera["position"])
     sides = {"one_sided": sees_in if choices.one_sided is None else choices.one_sided}
     stage = [piece._replace(placement=piece.placement.model_copy(update=sides)) for piece in stage]
     document |= {"stage": _stage(stage, is_the_rest=not dropped)} if stage else {}
@@ -135,7 +135,8 @@ def _roles(
         # The longest pattern is the most exact, as in --stage '*' --target 'chair*'.
         default = "stage" if piece.is_building or is_flat else "target", ""
         roles[max(told, key=lambda flag: len(flag[1]), default=default)[0]].append(piece)
-    names = ", ".join(list(dict.fromkeys(piece.name for piece in source.pieces))[:12])
+    every = list(dict.fromkeys(piece.name for piece in source.pieces))
+    names = ", ".join(every[:30]) + f" and {len(every) - 30:,} more" * (len(every) > 30)
     for role, pattern in sorted(unused):
         raise InputError(
             f"--{role} {pattern!r} matches no name or category. Its pieces are: {names}."

@@ -35,6 +35,7 @@ class Choices:
     dataset: Path | None = None
     scene: str | None = None
     split: Sequence[str] = ()
+    join: Sequence[str] = ()
     target: Sequence[str] = ()
     stage: Sequence[str] = ()
     drop: Sequence[str] = ()

@@ -13,7 +13,7 @@ _NOISE = re.compile(
     r"\(clone\)|\blod\d*\b|\.(glb|gltf|fbx|obj|dae|blend)\b"
     r"|^frl apartment|^sm\b|^floor ?plan\d+ physics"
 )
-_NUMBER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{6,}|[a-z]\d*")
+_NUMBER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{8,}|[a-z]\d*")
 _MEANINGLESS = _set(
     "mesh geo geom geometry object obj node group shape instance component copy default unnamed "
     "model cube plane sphere cylinder cone circle solid part polysurface poly surface root gltf "
@@ -30,6 +30,8 @@ _ROOMS = _set(
     "room bedroom bathroom livingroom kitchen living dining hall hallway corridor office house "
     "apartment home interior exterior level furniture prop decor decoration"
 )
+_OF_A_ROOM = _PLACES | _set("master guest kid child children spare small large big my bed bath")
+_SURFACES = _set("wall floor ceiling")
 _OF_THE_BUILDING = _set("frame tile panel board trim glass pane handle sill slab side")
 
 
@@ -40,17 +42,29 @@ def category_of(name: str) -> str | None:
 
 def is_building(name: str) -> bool:
     """By its last noun: a `floor_lamp` is a lamp, and a `kitchen_floor_tiles` a floor."""
-    nouns = [w for w in map(singular, _words(name)) if w not in _ROOMS | _OF_THE_BUILDING]
-    return bool(nouns) and nouns[-1] in _BUILDING
+    return bool(nouns := _nouns(name)) and nouns[-1] in _BUILDING
+
+
+def may_be_either(name: str) -> bool:
+    """Asset packs put the noun first, so only a shape tells `Floor_Wood` from `Floor_Lamp`."""
+    nouns = set(_nouns(name))
+    return bool(nouns & _SURFACES and nouns - _BUILDING - _PLACES)
 
 
 def is_a_room(name: str) -> bool:
-    """Or another heading, such as `Furniture`."""
-    return bool(words := _words(name)) and singular(words[-1]) in _ROOMS
+    """Or another heading, such as `Furniture`. `Chair_Office` is neither."""
+    *first, last = [singular(word) for word in _words(name)] or [""]
+    return last in _ROOMS and (
+        set(first) <= _ROOMS | _OF_A_ROOM or (len(first), last) == (1, "room")
+    )
 
 
 def singular(word: str) -> str:
     return word.removesuffix("s")
+
+
+def _nouns(name: str) -> list[str]:
+    return [word for word in map(singular, _words(name)) if word not in _ROOMS | _OF_THE_BUILDING]
 
 
 def _words(name: str) -> list[str]:

@@ -42,8 +42,8 @@ def load_scene_file(path: Path, scenery: bool = False) -> Scene:
 def scene_of(document: schema.SceneFile, shapes: Shapes, name: str, scenery: bool = False) -> Scene:
     camera = document.camera
     shapes.require_few_triangles([*document.objects, *document.stages])
-    left_over = (shapes.left_over(each, document.objects) for each in document.stages)
-    stages = [_place(shapes, each, "stage", "stage") for each in left_over if each]
+    left_over = shapes.left_over(document.stages, document.objects)
+    stages = [_place(shapes, each, "stage", "stage") for each in left_over]
     scene = Scene(
         name=name,
         source="file",

@@ -1,7 +1,7 @@
 """The meshes of a scene file, upright and scaled. Each file is read once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, cached_property
@@ -102,15 +102,20 @@ class Shapes:
             self._shapes[key] = moved(opaque_first(meshes), matrix)
         return self._shapes[key]
 
-    def left_over(self, stage: Placement, objects: Sequence[Placement]) -> Placement | None:
-        """`stage` less the parts of its file that `objects` have taken, unless it lists its own."""
-        model = self.model(stage)
-        names = [name for each in objects if self.model(each) is model for name in each.parts or ()]
-        if stage.parts or not names:
-            return stage
-        taken = set(model.inside(names))
-        rest = tuple("/".join(path) for path in model.parts if path not in taken)
-        return stage.model_copy(update={"parts": rest}) if rest else None
+    def left_over(
+        self, stages: Iterable[Placement], objects: Iterable[Placement]
+    ) -> Iterator[Placement]:
+        """Each less the parts of its file that `objects` have taken, unless it lists its own."""
+        names = defaultdict[Model, list[str]](list)
+        for each in objects:
+            names[self.model(each)] += each.parts or ()
+        for stage in stages:
+            if stage.parts or not names[model := self.model(stage)]:
+                yield stage
+                continue
+            taken = set(model.inside(names[model]))
+            if rest := tuple("/".join(path) for path in model.parts if path not in taken):
+                yield stage.model_copy(update={"parts": rest})
 
 
 def _one_sided(mesh: Mesh) -> Mesh:

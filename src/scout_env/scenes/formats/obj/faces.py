@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from scout_env.errors import InputError
@@ -47,6 +47,7 @@ class Faces:
         """By position: what to raise if a face uses it."""
         self._flaws, self._in_parts = flaws, in_parts
         self._object: PartPath = ()
+        self._namesakes = Counter[str]()
         self._part: PartPath = (UNNAMED,)
         self._material: str | None = None
         self._smoothing = FLAT
@@ -54,9 +55,14 @@ class Faces:
         self._highest: tuple[int, Statement | None] = 0, None
         for statement in statements(data):
             self._read(statement)
+            if not statement.is_whole and statement.keyword == "v" and self._ends_unused():
+                flaws.add(str(statement.error("is a vertex of no face; is the file cut off?")))
         number, face = self._highest
         if face and number > len(self.positions) // 3:
             raise face.error(_NO_SUCH_VERTEX)
+
+    def _ends_unused(self) -> bool:
+        return self._highest[0] < len(self.positions) // 3
 
     def _read(self, statement: Statement) -> None:
         match statement.keyword:
@@ -70,7 +76,9 @@ class Faces:
             case "f":
                 self._read_face(statement)
             case "o" if self._in_parts:
-                self._part = self._object = (part_name(statement.text),)
+                self._namesakes[name := part_name(statement.text)] += 1
+                count = self._namesakes[name]
+                self._part = self._object = (f"{name} #{count}" if count > 1 else name,)
             case "g" if self._in_parts:
                 self._part = (*self._object, part_name(statement.text))
             case "s":

@@ -97,8 +97,8 @@ class ObjFile:
             )
             paints |= {name: paint_of(each, maps, self._flaws) for name, each in found.items()}
         if all_read and (undefined := used - paints.keys() - NO_MATERIAL):
-            names = map(repr, sorted(map(str, undefined))[:3])
-            self._flaws.add(f"{' or '.join(libraries)} has no material {', '.join(names)}")
+            some = map(repr, sorted(map(str, undefined))[:3])
+            self._flaws.add(f"{' or '.join(libraries)} has no material {', '.join(some)}")
         return paints
 
 

@@ -69,7 +69,7 @@ class Header:
 def read_elements(data: bytes, header: Header) -> dict[str, Columns]:
     body, order = memoryview(data)[header.size :], header.order
     if not order:  # Text becomes doubles, and then reads as a binary file of those does.
-        body, order = memoryview(_numbers_in(bytes(body))).cast("B"), "="
+        body, order = _numbers_in(bytes(body)).data.cast("B"), "="
     elements, at = {}, 0
     for name, (count, declared) in header.elements.items():
         stored = declared if header.order else [Property(n, "d", t and "d") for n, _, t in declared]

@@ -1,5 +1,6 @@
 """Which instance each vertex or face of a scan belongs to, and what the instances are called."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, Field
 
 from scout_env.arrays import Floats, Ints
-from scout_env.errors import InputError, MissingDataError
+from scout_env.errors import InputError, MissingDataError, ScoutWarning
 from scout_env.files import read_json, read_text
 from scout_env.scenes.formats.ply.elements import Columns
 
@@ -91,6 +92,11 @@ def triangle_instances(
     if not name and (scannet := scannet_files(mesh)):
         return _where_corners_agree(_from_segments(scannet, len(vertex["x"])), triangles)
     for each in [name.lower()] if name else PROPERTIES:
+        if not name and each == "label" and (each in face or each in vertex):
+            told = (
+                f"{mesh.name} is cut by `label`. If that is a class, all its chairs are one thing."
+            )
+            warnings.warn(f"{told} If it is not, give --labels label.", ScoutWarning, stacklevel=1)
         if isinstance(face.get(each), np.ndarray):
             return _whole(face[each]).take(faces)
         if isinstance(vertex.get(each), np.ndarray):

@@ -1,5 +1,6 @@
 """From a PLY file to a mesh, or to one for each of its instances. They share their memory."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -148,7 +149,7 @@ class PlyFile:
         return None
 
 
-def _stacked(columns: Columns, spellings: list[tuple[str, ...]]) -> Floats | None:
+def _stacked(columns: Columns, spellings: Sequence[tuple[str, ...]]) -> Floats | None:
     for names in spellings:
         if all(isinstance(columns.get(name), np.ndarray) for name in names):
             return np.stack([columns[name] for name in names], axis=1, dtype=np.float32)
