@@ -84,6 +84,12 @@ def test_a_batch_too_large_says_how_to_shrink_it(torch, monkeypatch, words):
 def test_other_failures_are_not_blamed_on_memory():
     with pytest.raises(RuntimeError, match=r"^lost$"), devices.explain_out_of_memory("cpu", 1, 1):
         raise RuntimeError("lost")
+    advice = "Unable to create GPU parallelized camera group. Unable to create a buffer?"
+    with (
+        pytest.raises(RuntimeError, match="camera group"),
+        devices.explain_out_of_memory("cpu", 1, 1),
+    ):
+        raise RuntimeError(advice) from RuntimeError("the cameras differ in size")
 
 
 NO_VULKAN = """

@@ -5,11 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from scout_env.render.raster import jit
+from scout_env.render.raster import jit, workers
 
 CALLEE = "from toy.jit import inline\n@inline\ndef answer():\n    return {}\n"
 CALLER = """
@@ -31,12 +32,12 @@ def toy(tmp_path):
     return package
 
 
-def run(package):
+def run(package, before=""):
     """The kernel's result, and whether it came from the cache."""
     home = package.parent / "home"
     environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
     environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
-    code = "from toy.caller import run; print((run(), bool(run.stats.cache_hits)))"
+    code = f"{before}\nfrom toy.caller import run; print((run(), bool(run.stats.cache_hits)))"
     command = [sys.executable, "-B", "-c", code]
     output = subprocess.check_output(command, cwd=package.parent, env=environment, text=True)
     return ast.literal_eval(output)
@@ -62,6 +63,42 @@ def test_it_works_with_nowhere_to_cache(toy):
     assert run(toy) == (1, False)
 
 
+def test_a_read_only_install_uses_the_cache_beside_it(toy):
+    assert run(toy) == (1, False)
+    refuse = (
+        "import tempfile\ndef refuse(**_): raise PermissionError\ntempfile.TemporaryFile = refuse"
+    )
+    assert run(toy, before=refuse) == (1, True)
+
+
+def test_processes_that_start_together_compile_once(toy):
+    with ThreadPoolExecutor() as pool:
+        assert sorted(pool.map(run, [toy] * 3)) == [(1, False), (1, True), (1, True)]
+
+
+def test_only_a_start_that_compiles_says_so(toy, capfd):
+    for lines in 1, 0:
+        run(toy)
+        assert capfd.readouterr().err.count("compiling") == lines
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "150000 100000"}, 2),
+        ({"cpu.max": "max 100000"}, None),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
+        ({}, None),
+    ],
+)
+def test_a_containers_quota_is_read(tmp_path, files, cores):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\n")
+    assert workers.quota_of_cores(tmp_path) == cores
+
+
 def test_compiled_modules_take_nothing_from_outside_the_digest():
     for path in Path(jit.__file__).parent.glob("*.py"):
         if path.stem in ("renderer", "packing"):
@@ -71,5 +108,7 @@ def test_compiled_modules_take_nothing_from_outside_the_digest():
         ]
         ours = {node.module for node in imports if node.module.startswith("scout_env")}
         outside = {module for module in ours if not module.startswith("scout_env.render.raster.")}
-        raises_on_import = {"scout_env.errors"} if path.stem == "jit" else set()
-        assert outside <= {"scout_env.arrays", *raises_on_import}, path.name
+        not_compiled = (
+            {"scout_env.errors", "scout_env.kernel_cache"} if path.stem == "jit" else set()
+        )
+        assert outside <= {"scout_env.arrays", *not_compiled}, path.name

@@ -104,8 +104,10 @@ def test_a_click_on_a_marker_triangulates_to_it(tmp_path, new_tab, density, whee
         tab.wait_for_selector("#marks button >> nth=1")
         tab.keyboard.press("Enter")
         new_tab(url).wait_for_selector("#inventory .done")
-        for _ in range(2):
-            tab.click("#finish")
+        tab.dblclick("#finish")
+        settle(tab)
+        assert tab.inner_text("#finish") == "1 not submitted. Finish?"
+        tab.click("#finish")
         score = tab.wait_for_selector("#score:has-text('%')").inner_text()
         assert HOSTILE in tab.inner_text("#who")
         tab.click("#report")

@@ -6,7 +6,8 @@ import re
 import subprocess
 import sys
 import textwrap
-from importlib.metadata import PackageNotFoundError, requires, version
+from importlib.metadata import PackageNotFoundError, distributions, requires, version
+from itertools import islice, product
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,19 +25,24 @@ def doctor(
     time_limit: Annotated[
         float, typer.Option(min=0, max=86_400, help="Seconds for each trial.")
     ] = 180,
+    benchmark: Annotated[
+        bool,
+        typer.Option(
+            "--benchmark", help="Also compare their frames with the CPU's, and time them."
+        ),
+    ] = False,
 ) -> None:
     """Try each renderer and device, and say how to fix those that don't work."""
     typer.echo(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
     typer.secho("\nRenderers", bold=True)
-    raster_works = _report("raster", "cpu", time_limit)
-    gpus = _cuda_devices(time_limit)
-    for device in gpus:
-        _report("raster", device, time_limit)
-    for device in ["cpu", *gpus]:
-        _report("maniskill", device, time_limit)
+    names: tuple[RendererName, ...] = "raster", "maniskill"
+    pairs = product(names, ["cpu", *_cuda_devices(time_limit)])
+    works = {pair: _report(*pair, time_limit) for pair in pairs}
     _print_extras()
     _print_data_dirs()
-    if not raster_works:
+    if benchmark:
+        _print_benchmark(works, time_limit)
+    if not works["raster", "cpu"]:
         raise typer.Exit(1)
 
 
@@ -70,37 +76,62 @@ def trial(renderer: "RendererName", device: str) -> None:
         raise UnavailableError(f"It draws a wrong picture. {_advice(renderer, device)}")
 
 
-def _trial_main(renderer: "RendererName", device: str) -> None:
+def _trial_main(renderer: "RendererName", device: str, timed: bool = False) -> None:
     try:
-        trial(renderer, device)
+        if timed:
+            from scout_env.cli import timing
+
+            print(timing.timed(renderer, device))
+        else:
+            trial(renderer, device)
     except ScoutError as error:
         print(error)
         sys.exit(_REFUSED)
 
 
 def _report(renderer: "RendererName", device: str, time_limit: float) -> bool:
-    problem = _problem(renderer, device, time_limit)
+    works, problem = _try(renderer, device, time_limit)
     typer.echo(f"  {renderer} on {device}: ", nl=False)
-    if problem:
+    if not works:
         typer.secho("does not work", fg="red")
         typer.echo(textwrap.indent(problem, "    "))
     else:
         typer.secho("works", fg="green")
-    return not problem
+    return works
 
 
-def _problem(renderer: "RendererName", device: str, time_limit: float) -> str | None:
-    code = f"from {__name__} import _trial_main; _trial_main({renderer!r}, {device!r})"
+def _print_benchmark(works: dict[tuple["RendererName", str], bool], time_limit: float) -> None:
+    typer.secho("\nTo paste into a report", bold=True)
+    packages = "scout-env", "numba", "numba-cuda", "torch", "mani-skill", "sapien"
+    installed = [
+        f"{each} {found.version}"
+        for each in packages
+        for found in islice(distributions(name=each), 1)
+    ]
+    machine = f"{platform.system()} {platform.machine()} with {os.cpu_count()} cores"
+    typer.echo(f"```\nPython {platform.python_version()} on {machine}\n{', '.join(installed)}")
+    for (renderer, device), tried in works.items():
+        told = _try(renderer, device, time_limit, timed=True)[1] if tried else "does not work"
+        typer.echo(f"{renderer} on {device}\n{textwrap.indent(told, '  ')}")
+    typer.echo("```")
+
+
+def _try(
+    renderer: "RendererName", device: str, time_limit: float, timed: bool = False
+) -> tuple[bool, str]:
+    """Whether it works, and what there is to say of it."""
+    code = f"from {__name__} import _trial_main; _trial_main({renderer!r}, {device!r}, {timed})"
     advice = _advice(renderer, device)
     child = _run_python(code, time_limit)
     if child is None:
-        return f"No frame in {time_limit:g} s. On a slow machine, raise --time-limit. {advice}"
-    if child.returncode == _REFUSED:
-        return child.stdout.strip()
-    if child.returncode:
-        last_words = "".join(child.stderr.strip().splitlines()[-1:]) or "no message"
-        return f"It crashed with status {child.returncode} ({last_words}). {advice}"
-    return None
+        return (
+            False,
+            f"No frame in {time_limit:g} s. On a slow machine, raise --time-limit. {advice}",
+        )
+    if child.returncode in (0, _REFUSED):
+        return not child.returncode, child.stdout.strip()
+    last_words = "".join(child.stderr.strip().splitlines()[-1:]) or "no message"
+    return False, f"It crashed with status {child.returncode} ({last_words}). {advice}"
 
 
 def _advice(renderer: "RendererName", device: str) -> str:

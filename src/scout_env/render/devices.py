@@ -24,12 +24,29 @@ def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Ite
         yield
     except Exception as error:
         signs = r"out.?of.?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
-        if not isinstance(error, MemoryError) and not re.search(signs, str(error), re.IGNORECASE):
+        # ManiSkill speaks of buffers whatever has gone wrong with a camera group.
+        told = str(error.__cause__ or error) if "camera group" in str(error) else str(error)
+        if not isinstance(error, MemoryError) and not re.search(signs, told, re.IGNORECASE):
             raise
         raise UnavailableError(
             f"{slot_count} envs drawn at {render_size} px do not fit in the memory of {device!r}. "
             "Lower num_envs, or image_size and render_size, or play fewer different scenes at once."
         ) from error
+
+
+@contextmanager
+def on_default_stream(device: str) -> Iterator[None]:
+    """SAPIEN works on that one, and would not wait for torch's work on another."""
+    import torch
+
+    if device == "cpu":
+        yield
+        return
+    callers, default = torch.cuda.current_stream(device), torch.cuda.default_stream(device)
+    default.wait_stream(callers)
+    with torch.cuda.stream(default):
+        yield
+    callers.wait_stream(default)
 
 
 def require_gpu(device: str) -> None:

@@ -5,13 +5,13 @@ Nothing here comes from another file, so Numba's disk cache cannot go stale.
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 
 from scout_env.arrays import Bools, Floats
+from scout_env.kernel_cache import keep_on_disk
 
 Vector: TypeAlias = tuple[float, float, float]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,8 +21,7 @@ def _compiled(function: Function) -> Function:
     if numba.config.DISABLE_JIT:  # As in compiled code, a division by zero passes in silence.
         return np.errstate(all="ignore")(function)
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # With no writable folder, each process compiles.
-        compiled.enable_caching()
+    keep_on_disk(compiled)
     return cast("Function", compiled)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # Its `optimize` loads at first use, which spares a first frame half a second.
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.camera import transform
@@ -65,7 +65,7 @@ def pair_distances(truth: Targets, points: Floats, submitted: Bools) -> Floats:
 
 
 def best_matching_sum(gain: Floats) -> float:
-    return float(gain[linear_sum_assignment(gain, maximize=True)].sum())
+    return float(gain[scipy.optimize.linear_sum_assignment(gain, maximize=True)].sum())
 
 
 def best_matching_sums(gains: Floats) -> Floats:
@@ -83,14 +83,14 @@ def best_matching_sums(gains: Floats) -> Floats:
 
 def nearest_matching(distances: Floats) -> tuple[Ints, Floats]:
     """Each prediction's target and its distance, in the matching of least summed distance."""
-    predictions, matched = linear_sum_assignment(distances)
+    predictions, matched = scipy.optimize.linear_sum_assignment(distances)
     return matched, distances[predictions, matched]
 
 
 def target_ious(truth: GroundTruth, targets: Ints, points: Floats) -> Floats:
     """Each target's part of the IoU that `score` sums."""
     ious, parts = pair_ious(*_one_map(truth, targets, points))[0, targets], np.zeros(len(truth.ids))
-    predictions, matched = linear_sum_assignment(ious, maximize=True)
+    predictions, matched = scipy.optimize.linear_sum_assignment(ious, maximize=True)
     parts[matched] = ious[predictions, matched]
     return parts
 
@@ -99,7 +99,7 @@ def scored_targets(truth: GroundTruth, targets: Ints, points: Floats) -> Ints:
     """The target that each prediction scores with. One with no score gets the nearest left."""
     one_map = _one_map(truth, targets, points)
     ious, distances = pair_ious(*one_map)[0, targets], pair_distances(*one_map)[0, targets]
-    predictions, matched = linear_sum_assignment(ious, maximize=True)
+    predictions, matched = scipy.optimize.linear_sum_assignment(ious, maximize=True)
     for prediction, target in zip(predictions, matched, strict=True):
         if ious[prediction, target] > 0:
             distances[prediction], distances[:, target] = np.inf, np.inf

@@ -27,12 +27,14 @@ from scout_env.runner.scheduler import whats_left
 from scout_env.runner.specs import TaskSpec
 from scout_env.task.parsing import parse_arguments
 from scout_env.task.rules import MAX_OBSERVATIONS
-from scout_env.task.tools import Call, SubmitPositions, frame_name
+from scout_env.task.tools import Call, SubmitPositions, TriangulateObservations, frame_name
 
 ACTIONS_AS_TURNS = 10_000
 """Each key that a person presses is a turn, where a model's turn holds any number of calls."""
 _MARKS = "marks.json"
 """In the folder of an episode in play: the marks as the page shows them."""
+_PRACTICE_SCENES = "validation"
+"""A free view of a scored home would give it away."""
 _PRACTICE = "practice, with a free view"
 
 _Pixel = tuple[FiniteFloat, FiniteFloat]
@@ -51,6 +53,8 @@ def open_game(
 ) -> Iterator["Game"]:
     """At the first episode in `folder` that has not ended."""
     arguments: dict[str, Any] = {"max_turns": ACTIONS_AS_TURNS} | env_arguments
+    if practice:
+        arguments.setdefault("scenes", _PRACTICE_SCENES)
     task = TaskSpec.of(limit, arguments)
     task.rules.require_tools("To end an episode, a person", ["finish_mapping"])
     run = task.describe(agent=name or "a person", privileged=practice, turn_is="call")
@@ -58,7 +62,9 @@ def open_game(
     with ScoutEnv(**arguments) as env, open_run(folder, run):
         require_unchanged_scenes(folder, run.episodes, task.pool)
         if not whats_left(run, [folder])[0]:
-            raise InputError(f"Every episode in {folder} has ended. Choose a new --out.")
+            raise InputError(
+                f"Every episode in {folder} has ended. See `scout report`, or choose a new --out."
+            )
         with closing(Game(folder, run, task, Player(env))) as game:
             yield game
 
@@ -90,11 +96,17 @@ class Game:
         drafts = RootModel[dict[str, dict[int, _Pixel]]]
         self._marks = read_json(path, drafts).root if (path := job.folder / _MARKS).exists() else {}
         self._path, self._found = [[0.0, 0.0, 0.0]], dict[str, Any]()
+        self._asked: dict[str, Any] = {}
         self._submitted: dict[str, list[float]] = {}
         self._revised: set[str] = set()  # Triangulated since they were last submitted.
         for turn in self._log.turns:
             self._note(turn)
         self._changed()
+        for name, marks in self._marks.items():  # A kill may have come between a mark and its turn.
+            if len(marks) > 1 and _triangulation(name, marks) != self._asked.get(name):
+                self.call(
+                    {"name": TriangulateObservations.name, "arguments": _triangulation(name, marks)}
+                )
 
     def call(self, call: Call) -> dict[str, Any]:
         """Plays it as one turn."""
@@ -124,9 +136,9 @@ class Game:
         if len(marks) < 2:
             self._changed()
             return {}
-        seen = [{"frame": frame_name(frame), "pixel_xy": pixel} for frame, pixel in marks.items()]
-        arguments = {"id": mark.id, "observations": seen}
-        return self.call({"name": "triangulate_observations", "arguments": arguments})
+        return self.call(
+            {"name": TriangulateObservations.name, "arguments": _triangulation(mark.id, marks)}
+        )
 
     def state(self) -> dict[str, Any]:
         episodes, rules, (turns, images) = (
@@ -178,6 +190,7 @@ class Game:
         (call,), (result,) = turn.calls, turn.results
         if call.name == "triangulate_observations":
             self._found[name := _id_in(call.arguments)] = result
+            self._asked[name] = json.loads(call.arguments) if name else None
             self._revised.add(name)
         elif "accepted" in result:
             refused = {*result["rejected_unknown_ids"], *result["rejected_outside_radius"]}
@@ -198,6 +211,11 @@ class Game:
             write_scores(score_run(self.folder), self.folder)
             write_report([self.folder], self.folder, self._task.config.data_dir)
             self._ending["report"] = page_of(self.folder, self._log.folder.name)
+
+
+def _triangulation(name: str, marks: dict[int, _Pixel]) -> dict[str, Any]:
+    seen = [{"frame": frame_name(at), "pixel_xy": list(pixel)} for at, pixel in marks.items()]
+    return {"id": name, "observations": seen}
 
 
 def _rows(poses: Any) -> Any:

@@ -14,8 +14,16 @@ QUEUE_ROOM = 8192
 GROUP = np.dtype([("owner", np.int32), ("number", np.int32)], align=True)
 """Sixteen triangles: their placement, and which of its groups they are."""
 
-QUEUED = np.dtype([("serial", np.int32), ("corners", np.float32, (3, 3))], align=True)
-"""In view axes. Another kernel might round them otherwise, and open a crack to a neighbour."""
+QUEUED = np.dtype(
+    [
+        ("serial", np.int32),
+        ("bounds", np.int32, 4),
+        ("planes", np.float32, (4, 4)),  # The three edges, and the inverse depth.
+        ("inverse_depth_range", np.float32, 2),
+    ],
+    align=True,
+)
+"""A large triangle, set up once for all the threads that fill it."""
 
 VIEW = np.dtype(
     [

@@ -5,13 +5,16 @@ since Numba would otherwise compute in float64, which most GPUs are very slow at
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 from numba import cuda
 
+from scout_env.kernel_cache import digest_of
 from scout_env.render.cuda import scalars
 from scout_env.render.raster import lane_access, lanes
 
@@ -24,14 +27,19 @@ _PRIMITIVES = {
     for name in names
 }
 _ROUGH_MATH = {"afn", "arcp", "contract", "nsz"}  # As on the CPU: NaN keeps its meaning.
+_SOURCE_DIGEST = digest_of(Path(__file__).parent, Path(lanes.__file__).parent)
 
 
 def kernel(function: Callable[..., None]) -> Any:
-    """Launched as `kernel[blocks, threads, stream](...)`. It is compiled at its first launch."""
+    """Launched as `kernel[blocks, threads, stream](...)`. Its first launch compiles it, if new."""
     ported = _copy(function)
     if scalars.SIMULATED:
         return cuda.jit(_silently(cuda.jit(ported, device=True)))
-    return cuda.jit(ported, fastmath=_ROUGH_MATH)
+    ported.__qualname__ += f"_{_SOURCE_DIGEST}"
+    compiled = cuda.jit(ported, fastmath=_ROUGH_MATH)
+    with suppress(RuntimeError):  # With no writable folder, each process compiles.
+        compiled.enable_caching()
+    return compiled
 
 
 @cache

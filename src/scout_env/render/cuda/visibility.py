@@ -34,8 +34,8 @@ from scout_env.render.raster.projection import (
     triangle_bounds,
 )
 from scout_env.render.raster.surfaces import opacity, spot_of
-from scout_env.render.raster.triangles import Corners, Equations, cover, set_up, span, steps_of
-from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform, vector
+from scout_env.render.raster.triangles import Equations, Plane, cover, set_up, span, steps_of
+from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform
 
 _SMALL_PX = 96
 """The area of the bounds up to which one thread fills a triangle."""
@@ -65,10 +65,12 @@ def _fill_small(address: int, layer: int) -> None:
         corners = corners_of(view, serial, to_view)
         kept, bounds = triangle_bounds(lens_in(job), rows, corners, placement.double_sided)
         left, right, top, bottom = bounds
+        if not kept:
+            continue
+        equations = set_up(corners, lens_in(job))
         small = (right - left) * (bottom - top) <= _SMALL_PX
-        if kept and (small or not _enqueue(work, serial, corners)):
-            equations = set_up(corners, lens_in(job))
-            for row in range(top, bottom if equations.visible else top):
+        if equations.visible and (small or not _enqueue(work, serial, bounds, equations)):
+            for row in range(top, bottom):
                 for column in range(left, right):
                     _offer(work, serial, equations, row, column)
 
@@ -76,14 +78,13 @@ def _fill_small(address: int, layer: int) -> None:
 def _fill_large(address: int, layer: int) -> None:
     """A block for each queued triangle, and a row of its threads for each row of pixels."""
     job, number = job_at(address), cuda.blockIdx.y
-    work, lens = Pass(job, view_of(job, number), number, layer), lens_in(job)
+    work = Pass(job, view_of(job, number), number, layer)
     length = min(pointer(job.queue_lengths, np.int32)[_index(work)], QUEUE_ROOM)
     for place in range(cuda.blockIdx.x, length, cuda.gridDim.x):
-        serial, corners = int(_queued(work, place).serial), _corners_in(_queued(work, place))
-        bounds = triangle_bounds(lens, (0, lens.size), corners, True)[1]
-        equations = set_up(corners, lens)
-        stop = bounds[3] if equations.visible else bounds[2]
-        for row in range(bounds[2] + cuda.threadIdx.y, stop, cuda.blockDim.y):
+        entry = _queued(work, place)
+        serial, equations, box = int(entry.serial), _equations_in(entry), entry.bounds
+        bounds = box[0], box[1], box[2], box[3]
+        for row in range(bounds[2] + cuda.threadIdx.y, bounds[3], cuda.blockDim.y):
             left, right = _columns(job, equations, row, bounds)
             for column in range(left + cuda.threadIdx.x, right, cuda.blockDim.x):
                 _offer(work, serial, equations, row, column)
@@ -105,16 +106,18 @@ def _group_in_view(work: Pass, serial: int, to_view: Affine) -> bool:
     return bool(sphere_in_view(lens_in(work.job), (0, work.job.size_px), centre, radius))
 
 
-def _enqueue(work: Pass, serial: int, corners: Corners) -> bool:
+def _enqueue(work: Pass, serial: int, bounds: Bounds, equations: Equations) -> bool:
     """False if the queue is full."""
     lengths = records(work.job.queue_lengths, _pass_count(work.job), np.int32)
     place = cuda.atomic.add(lengths, _index(work), 1)
     if place < QUEUE_ROOM:
         entry = _queued(work, place)
-        entry.serial, to = serial, entry.corners
-        (to[0, 0], to[0, 1], to[0, 2]) = corners[0]
-        (to[1, 0], to[1, 1], to[1, 2]) = corners[1]
-        (to[2, 0], to[2, 1], to[2, 2]) = corners[2]
+        entry.serial, box, depths = serial, entry.bounds, entry.inverse_depth_range
+        box[0], box[1], box[2], box[3] = bounds
+        depths[0], depths[1] = equations.inverse_depth_range
+        for n in range(4):
+            to, plane = entry.planes[n], equations.edges[n] if n < 3 else equations.inverse_depth
+            to[0], to[1], to[2], to[3] = plane
     return bool(place < QUEUE_ROOM)
 
 
@@ -123,8 +126,15 @@ def _queued(work: Pass, place: int) -> Record:
     return entries[work.number * QUEUE_ROOM + place]
 
 
-def _corners_in(entry: Record) -> Corners:
-    return vector(entry.corners[0]), vector(entry.corners[1]), vector(entry.corners[2])
+def _equations_in(entry: Record) -> Equations:
+    edges = _plane_in(entry, 0), _plane_in(entry, 1), _plane_in(entry, 2)
+    depths = entry.inverse_depth_range
+    return Equations(True, edges, _plane_in(entry, 3), (depths[0], depths[1]))
+
+
+def _plane_in(entry: Record, number: int) -> Plane:
+    values = entry.planes[number]
+    return Plane(values[0], values[1], values[2], values[3])
 
 
 def _columns(job: Record, equations: Equations, row: int, bounds: Bounds) -> tuple[int, int]:

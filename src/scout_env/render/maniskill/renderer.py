@@ -97,17 +97,18 @@ class ManiSkillRenderer:
         check_views(self._scenes, slots, poses)
         runtime.refuse_fork()
         with devices.explain_out_of_memory(self.device, self.slot_count, self.render_size):
-            if not self._places:
-                self._rebuild()
             shape = len(slots), self.image_size, self.image_size
             results = [
                 torch.empty(shape + pixel, dtype=getattr(torch, dtype), device=self.device)
                 for dtype, pixel in layouts
             ]
-            for task, views, sub_scenes in self._passes(slots):
-                parts = getattr(task, method)(sub_scenes, poses[views])
-                for result, part in zip(results, parts, strict=True):
-                    result[views] = part
+            with devices.on_default_stream(self.device):
+                if not self._places:
+                    self._rebuild()
+                for task, views, sub_scenes in self._passes(slots):
+                    parts = getattr(task, method)(sub_scenes, poses[views])
+                    for result, part in zip(results, parts, strict=True):
+                        result[views] = part
         return [result.numpy() if result.is_cpu else result for result in results]
 
     def _passes(self, slots: Ints) -> list[tuple["ScoutTask", Ints, Ints]]:

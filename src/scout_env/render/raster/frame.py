@@ -27,8 +27,9 @@ from scout_env.render.raster.layout import (
     Lens,
     Records,
 )
+from scout_env.render.raster.planes import shade_row
 from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down
-from scout_env.render.raster.shading import fade_blocks, shade_blocks
+from scout_env.render.raster.shading import fade_blocks
 from scout_env.render.raster.vectors import vector
 
 _CACHE_LINE = 64
@@ -49,6 +50,7 @@ class Workspace(NamedTuple):
 
     fragments: Floats
     colors: Ints
+    probes: Floats
     columns: Pixels
     rows: Pixels
     """The rendered rows, scaled across and not yet down."""
@@ -61,6 +63,7 @@ class Workspace(NamedTuple):
         return cls(
             _aligned_zeros(4 * (MOST_BLOCKS + blocks) * BLOCK_FLOATS).view(np.float32),
             _aligned_zeros(4 * blocks * LANES).view(np.int32),
+            _aligned_zeros(4 * 8 * LANES).view(np.float32),
             _aligned_zeros((image_size + BLOCK) * LANES),
             _aligned_zeros((render_size + BLOCK) * row_bytes(image_size)),
         )
@@ -110,7 +113,7 @@ def _draw_strip(
     for top in range(first, last, band_rows(views.lens.size)):
         band = rasterised_band(views, view, workspace, top, last, True)
         for row in range(band.top, band.bottom, BLOCK):
-            shade_blocks(band, row, 0, views.lens.size)
+            shade_row(band, row)
             fade_blocks(band, row)
             blocks = band.colors[block_index(band, row, 0) * LANES :].view(np.uint8)
             rows = workspace.rows[(row - first) * row_bytes(size) :]
@@ -170,6 +173,7 @@ def rasterised_band(
         bottom,
         workspace.fragments,
         workspace.colors,
+        workspace.probes,
         shaded,
     )
     clear(band)

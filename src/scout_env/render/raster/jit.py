@@ -1,8 +1,6 @@
 """How this package's functions are compiled, and cached on disk."""
 
-import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -10,6 +8,8 @@ import numba
 from numba.extending import register_jitable
 
 from scout_env.errors import UnavailableError
+from scout_env.kernel_cache import digest_of, keep_on_disk
+from scout_env.render.raster.pipelines import ForCallees, ForKernels
 
 if numba.config.DISABLE_JIT:  # The rasteriser's SIMD lanes exist only as compiled code.
     raise UnavailableError("The rasteriser must be compiled. Unset NUMBA_DISABLE_JIT to draw.")
@@ -20,30 +20,29 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # meaning: meshes stay watertight, and a broken one is dropped.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_SOURCE_DIGEST = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-).hexdigest()[:16]
+_SOURCE_DIGEST = digest_of(Path(__file__).parent)
+
+
+_OF_A_CALLEE = {"pipeline_class": ForCallees, "no_cpython_wrapper": True, **_OPTIONS}
 
 
 def inline(function: Function) -> Function:
     """A small function that compiled code calls, at no cost."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_OF_A_CALLEE)(function))
 
 
 def stage(function: Function) -> Function:
     """A large function that compiled code calls."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    # Unless it is denied, Numba takes `forceinline` over from the caller.
+    return cast(Function, register_jitable(forceinline=False, **_OF_A_CALLEE)(function))
 
 
 def kernel(function: Function) -> Function:
     """A function that Python calls. It releases the GIL, and is cached on disk.
 
-    Numba's cache misses an edit to a callee in another file, so the name that it files the code
-    under carries a digest of this whole package. Constants from elsewhere come as arguments.
+    An edit anywhere in this package compiles it anew. Constants from elsewhere come as arguments.
     """
     function.__qualname__ += f"_{_SOURCE_DIGEST}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    # Numba tries the package's folder, then the user's cache. With neither, each process compiles.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
+    compiled = numba.njit(nogil=True, pipeline_class=ForKernels, **_OPTIONS)(function)
+    keep_on_disk(compiled)
     return cast(Function, compiled)

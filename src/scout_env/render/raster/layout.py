@@ -112,5 +112,7 @@ class Band(NamedTuple):
     """(blocks * BLOCK_FLOATS), with blocks in reading order."""
     colors: Ints
     """(blocks * LANES), as the bytes R, G, B and the transparency of the nearest surface."""
+    probes: Floats
+    """(8 * LANES): the light along one run of blocks. See `planes`."""
     shaded: bool
     """False when only visibility is wanted."""

@@ -14,6 +14,7 @@ from scout_env.render.raster.vectors import (
     combine,
     dot,
     inverse_length,
+    multiply,
     scale,
     subtract,
     vector,
@@ -59,6 +60,15 @@ def radiance(
     surface: Surface, position: Vector, to_eye: Vector, lights: Records, ambient: Vector
 ) -> Vector:
     """Linear. `to_eye` has unit length."""
+    gain, glow = response(surface, position, to_eye, lights, ambient)
+    return add(multiply(surface.albedo, gain), glow)
+
+
+@inline
+def response(
+    surface: Surface, position: Vector, to_eye: Vector, lights: Records, ambient: Vector
+) -> tuple[Vector, Vector]:
+    """The radiance for each unit of albedo, and that with none. It does not read the albedo."""
     normal = scale(surface.normal, inverse_length(surface.normal))
     facets = _microfacets(surface.roughness, dot(normal, to_eye))
     # The material's colours are the same for every light too, so they multiply these sums.
@@ -75,11 +85,10 @@ def radiance(
         glossy = add(glossy, scale(color, reflected))
         if bits(half_squared < _GRAZING_BELOW):
             grazing = add(grazing, scale(color, reflected * _schlick(half_squared)))
-    return (
-        _reflect(surface, 0, ambient[0], diffuse[0], glossy[0], grazing[0]),
-        _reflect(surface, 1, ambient[1], diffuse[1], glossy[1], grazing[1]),
-        _reflect(surface, 2, ambient[2], diffuse[2], glossy[2], grazing[2]),
-    )
+    head_on, dielectric = subtract(glossy, grazing), 1.0 - surface.metallic
+    gain = add(scale(diffuse, dielectric * _PER_PI), scale(head_on, surface.metallic))
+    glow = add(scale(head_on, surface.reflectance * dielectric), grazing)
+    return add(gain, ambient), add(glow, surface.emission)
 
 
 @inline
@@ -122,13 +131,3 @@ def _schlick(half_squared: Lanes) -> Lanes:
     """The weight of grazing reflection."""
     tilt = 1.0 - 0.5 * sqrt(half_squared)
     return tilt * (tilt * tilt) * (tilt * tilt)
-
-
-@inline
-def _reflect(
-    surface: Surface, channel: int, ambient: float, diffuse: Lanes, glossy: Lanes, grazing: Lanes
-) -> Lanes:
-    albedo, dielectric = surface.albedo[channel], 1.0 - surface.metallic
-    head_on = surface.reflectance * dielectric + albedo * surface.metallic
-    matte = albedo * (ambient + dielectric * _PER_PI * diffuse)
-    return surface.emission[channel] + matte + head_on * (glossy - grazing) + grazing

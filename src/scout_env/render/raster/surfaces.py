@@ -66,11 +66,11 @@ def _uv_area(placement: Record, vertices: Vector, u: Lanes, v: Lanes, step: Vect
 def surface_of(placement: Record, fragment: Fragment) -> Surface:
     spot, normal, tangent, bitangent = fragment
 
-    albedo = _spread_color(placement.color)
+    albedo = spread_color(placement.color)
     if placement.color_texture.texels:
         albedo = color_at(placement.color_texture, spot)
 
-    emission = _spread_color(placement.emission)
+    emission = spread_color(placement.emission)
     if placement.emission_texture.texels:
         emission = _emission(placement, spot)
 
@@ -110,7 +110,7 @@ def merge(mask: Lanes, a: Surface, b: Surface) -> Surface:
 
 
 @inline
-def _spread_color(color: Floats) -> Vector:
+def spread_color(color: Floats) -> Vector:
     return spread(color[0]), spread(color[1]), spread(color[2])
 
 

@@ -80,7 +80,7 @@ def _plane(coefficients: Vector, slack: float) -> Plane:
 
 
 @inline
-def _at(plane: Plane, x: Lanes, y: Lanes) -> Lanes:
+def value_at(plane: Plane, x: Lanes, y: Lanes) -> Lanes:
     return plane.per_x * x + (plane.per_y * y + plane.constant)
 
 
@@ -88,11 +88,11 @@ def _at(plane: Plane, x: Lanes, y: Lanes) -> Lanes:
 def cover(equations: Equations, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Vector]:
     """Whether the pixel is inside, its inverse depth, and the edges' values."""
     a, b, c = equations.edges
-    edges = _at(a, x, y), _at(b, x, y), _at(c, x, y)
+    edges = value_at(a, x, y), value_at(b, x, y), value_at(c, x, y)
     inside = (edges[0] >= a.floor) & (edges[1] >= b.floor) & (edges[2] >= c.floor)
     # A sliver's plane is steep enough for rounding to carry it past its own corners.
     low, high = equations.inverse_depth_range
-    return inside, clamp(_at(equations.inverse_depth, x, y), low, high), edges
+    return inside, clamp(value_at(equations.inverse_depth, x, y), low, high), edges
 
 
 @inline

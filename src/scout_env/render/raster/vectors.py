@@ -31,6 +31,11 @@ def scale(a: Vector, factor: Lanes) -> Vector:
 
 
 @inline
+def multiply(a: Vector, b: Vector) -> Vector:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@inline
 def dot(a: Vector, b: Vector) -> Lanes:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

@@ -1,10 +1,22 @@
 """Threads that share out work, and survive a fork."""
 
+import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
 
 import numba
+
+
+def quota_of_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
+    """A container's. It may see many more, and would be paused for using them."""
+    for names in ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]:
+        with suppress(OSError, ValueError):
+            quota, period = (int(x) for name in names for x in (cgroup / name).read_text().split())
+            return math.ceil(quota / period) if quota > 0 else None
+    return None
 
 
 class Workers:
@@ -12,7 +24,8 @@ class Workers:
 
     def __init__(self, count: int | None) -> None:
         # Numba's setting is the cores that the process may use, unless the user has capped it.
-        self.count: int = count or numba.config.NUMBA_NUM_THREADS
+        cores = numba.config.NUMBA_NUM_THREADS
+        self.count: int = count or min(cores, quota_of_cores() or cores)
         self._pool: ThreadPoolExecutor | None = None
         self._pid = os.getpid()
 

@@ -13,7 +13,10 @@ from urllib.parse import quote
 from scout_env.files import writing
 from scout_env.report.pages.html import Templates
 
-_FOLDERS_OF_A_PATH = re.compile(r"""(?<![\w.:/\\])(?:[A-Za-z]:|~)?(?:[/\\]+[^\s/\\"']+)+[/\\]+""")
+_FOLDERS_OF_A_PATH = re.compile(
+    r"""(?:(?<=\\n)|(?<![\w./\\])(?!(?<=:)//))(?:file:|[A-Za-z]:|~)?"""
+    r"""(?:[/\\]+[^\s/\\"']+)+[/\\]+(?=\S)"""
+)
 
 
 class Output(NamedTuple):

@@ -100,13 +100,17 @@ class ShownRun:
         return sum(known) / len(known) if known and known == costs else None
 
 
-def read_runs(folders: Sequence[Path], most_pages: int | None) -> list[ShownRun]:
-    """Each is named by as much of its path as tells it from the others."""
+def read_runs(
+    folders: Sequence[Path], most_pages: int | None, portable: bool = False
+) -> list[ShownRun]:
+    """Each is named by as much of its path as tells it from the others, unless `portable`."""
     places = list(dict.fromkeys(folder.resolve() for folder in folders))
     shared = commonpath([place.parent for place in places])
     names = [place.relative_to(shared).as_posix() for place in places]
     # A run's pages keep their names whichever other runs there are, unless one is its namesake.
     namesakes = Counter(place.name for place in places)
+    if portable:
+        names = [p.name + f" ({n})" * (namesakes[p.name] > 1) for n, p in enumerate(places, 1)]
     slugs = _slugs(
         [p.name if namesakes[p.name] == 1 else n for p, n in zip(places, names, strict=True)]
     )

@@ -33,7 +33,7 @@ def write_report(
     """It is built aside, so an earlier report stays whole until this one is."""
     if out.is_file():
         raise InputError(f"{out} is a file. Give a folder to write {OVERVIEW} into.")
-    runs = read_runs(folders, most_pages)
+    runs = read_runs(folders, most_pages, portable)
     scenes = (Path(episode.scene) for run in runs for episode in run.read.episodes)
     known = [
         *(each.resolve() for each in [*folders, data_dir or out]),

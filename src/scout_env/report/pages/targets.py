@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from scout_env.arrays import Floats
 from scout_env.records.reader import Episode
@@ -14,6 +15,7 @@ from scout_env.task.scoring import scored_targets, target_ious
 
 _MOST_FRAMES, _MOST_UNMARKED = 12, 4
 _LEAST_CROP = 1 / 8
+_FAR_M = 1e3
 
 Pixel = tuple[float, float]
 
@@ -58,7 +60,7 @@ def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
     centres = transform(invert(truth.task_to_world), truth.centres)
     predictions = {int(at): n for n, at in enumerate(scored_targets(truth, *predicted))}
     called = {at: truth.ids[episode.targets[n]] for at, n in predictions.items()}
-    _add_unsubmitted(called, episode, play, centres)
+    _add_unsubmitted(called, episode, play, centres, rules)
     ious, shown = target_ious(truth, *predicted), []
     for at, centre in enumerate(centres):
         size_m, name = float(np.ptp(truth.boxes[at], axis=0).max()), called.get(at)
@@ -81,17 +83,39 @@ def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
     return sorted(shown, key=lambda t: (t.iou, -(np.inf if t.error_m is None else t.error_m), t.id))
 
 
-def _add_unsubmitted(called: dict[int, str], episode: Episode, play: Play, centres: Floats) -> None:
-    """An id that was marked and never submitted goes to the nearest target of its group left."""
+def _add_unsubmitted(
+    called: dict[int, str], episode: Episode, play: Play, centres: Floats, rules: Rules
+) -> None:
+    """Ids that were marked and never submitted are matched with what is left of their groups."""
     truth, points = episode.truth, {each.id: each.point for each in play.triangulated}
-    for name in dict.fromkeys([*points, *(mark.id for mark in play.marks)]):
-        if name in truth.index_of and name not in called.values():
-            own = truth.index_of[name]
-            left = [
-                n for n, g in enumerate(truth.groups) if g == truth.groups[own] and n not in called
-            ]
-            apart_m = np.linalg.norm(centres[left] - points.get(name, centres[own]), axis=1)
-            called[left[int(apart_m.argmin())]] = name
+    marked = dict.fromkeys([*points, *(mark.id for mark in play.marks)])
+    names = [name for name in marked if name in truth.index_of and name not in called.values()]
+    left, groups = [n for n in range(len(centres)) if n not in called], np.array(truth.groups)
+    apart_m = np.zeros((len(names), len(left)))
+    for row, name in zip(apart_m, names, strict=True):
+        if name in points:
+            row[:] = np.linalg.norm(centres[left] - points[name], axis=1)
+        else:
+            row[:] = _off_rays_m(
+                [m for m in play.marks if m.id == name], centres[left], play, rules
+            )
+        row[:] = np.fmin(row, _FAR_M) + 1e3 * _FAR_M * (
+            groups[left] != groups[truth.index_of[name]]
+        )
+    for row, column in zip(*linear_sum_assignment(apart_m), strict=True):
+        called[left[column]] = names[row]
+
+
+@np.errstate(all="ignore")
+def _off_rays_m(marks: list[Mark], centres: Floats, play: Play, rules: Rules) -> Floats:
+    """How far each centre lies from the latest mark's ray."""
+    for mark in reversed(marks):
+        known = mark.frame is not None and mark.frame < len(play.frames)
+        if known and (pose := play.frames[mark.frame or 0].to_task) is not None:
+            pixels, depths_m = project(pose, rules.intrinsics, centres)
+            off_m = np.linalg.norm(pixels - mark.pixel, axis=1) * depths_m / rules.intrinsics[0, 0]
+            return np.where(depths_m > 0, off_m, _FAR_M)
+    return np.zeros(len(centres))
 
 
 def _events(name: str | None, centre: Floats, play: Play) -> list[Event]:

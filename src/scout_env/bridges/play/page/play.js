@@ -26,7 +26,9 @@ listenToMap(fly);
 function receive(next) {
   // An id may be any text, such as "constructor".
   for (const key of ["marks", "triangulated", "submitted"]) Object.setPrototypeOf(next[key], null);
-  if (chosen.episode !== next.episode) Object.assign(chosen, { episode: next.episode, frame: 0, target: null, typed: null });
+  // Another run may have been played at this port.
+  const game = `${location.pathname} ${next.episode}`;
+  if (chosen.game !== game) Object.assign(chosen, { game, frame: next.frames.length - 1, target: null, typed: null });
   if (state?.episode !== next.episode) $("strip").replaceChildren();
   else if (next.frames.length > state.frames.length) {
     chosen.frame = next.frames.length - 1;
@@ -88,7 +90,8 @@ function advice(done, total) {
   if (found?.xyz_m) return "5. Submit the point. If the residual is over a few centimetres, first move a mark.";
   const apart = Math.hypot(...positionOf(state.frames[chosen.frame]).map((x, axis) => x - state.frames[marked[0]][axis][3]));
   if (apart > 0.05 && !marked.includes(String(chosen.frame))) return "4. Click the same spot in this frame.";
-  return "3. Step a metre to the side with A or D, keep facing the target, and take a frame with Space.";
+  const other = state.frames.length > 1 ? "Choose another frame that shows it from elsewhere. Or: " : "";
+  return `3. ${other}Press Left (A) or Right (D) three times, turn back towards the target, and take a frame.`;
 }
 
 function showFrames() {
@@ -215,8 +218,9 @@ $("point").onsubmit = (event) => {
   document.activeElement.blur();
   server.call("submit_positions", { predictions: [{ id: chosen.target, xyz_m: inputs.map((input) => input.valueAsNumber) }] });
 };
-$("finish").onclick = () => {
-  const left = state.inventory.length - Object.keys(state.submitted).length;
-  if (left && $("finish").textContent === "Finish") $("finish").textContent = `Leave ${left} out and finish?`;
+$("finish").onclick = (event) => {
+  if (event.detail > 1) return; // A double click must not answer its own question.
+  const left = state.inventory.filter(({ id }) => !(id in state.submitted) || state.revised.includes(id)).length;
+  if (left && $("finish").textContent === "Finish") $("finish").textContent = `${left} not submitted. Finish?`;
   else server.call("finish_mapping");
 };

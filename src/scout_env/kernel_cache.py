@@ -1,0 +1,103 @@
+"""Numba's cache on disk, for installs that are read-only or that many processes start at once."""
+
+import gc
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from numba import config
+from numba.core import caching
+
+
+def digest_of(*packages: Path) -> str:
+    """For a kernel's name, under which Numba files it: Numba misses an edit to another file."""
+    files = sorted(path for package in packages for path in package.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+
+
+def keep_on_disk(compiled: Any) -> None:
+    """In place of a dispatcher's `enable_caching`."""
+    with suppress(RuntimeError):  # Its source is in no file.
+        compiled._cache = stored = _Cache(
+            compiled.py_func, compiled.targetoptions.get("_nrt", True)
+        )
+        load_or_compile = compiled.compile
+
+        def compile_once(signature: Any) -> Any:
+            with ExitStack() as stack:
+                if not stored.has(signature, compiled.targetctx):
+                    say_that_it_compiles()
+                    stack.enter_context(_without_collecting())
+                    # Whoever waits here finds it in the cache afterwards.
+                    lock = Path(stored.cache_path, f"{compiled.py_func.__name__}.lock")
+                    with suppress(OSError, NotImplementedError):
+                        stack.enter_context(FileLock(lock))
+                return load_or_compile(signature)
+
+        compiled.compile = compile_once
+
+
+@cache
+def say_that_it_compiles() -> None:
+    told = "scout-env is compiling its kernels, which takes some seconds. Later starts reuse them."
+    logging.getLogger("scout_env").warning(told)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects, and searching them for cycles slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+class _ReadOnlyPackage(caching.InTreeCacheLocator):  # type: ignore[misc]
+    def ensure_cache_path(self) -> None:
+        """Numba's own refuses a folder that it cannot write to."""
+
+
+class _Places(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyPackage)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _Places
+
+    def __init__(self, function: Any, allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates, self._files = allocates, [self._cache_file]
+        if not config.CACHE_DIR:
+            beside = Path(function.__code__.co_filename).with_name("__pycache__")
+            names = self._impl.filename_base, self._impl.locator.get_source_stamp()
+            self._files.append(caching.IndexDataCacheFile(str(beside), *names))
+
+    def has(self, signature: Any, context: Any) -> bool:
+        return self._load(signature, context) is not None
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (stored := self._load(signature, context)) is None:
+            return None
+        if self._allocates:  # This imports most of Numba, which other code does not need to run.
+            context.refresh()
+        return self._impl.rebuild(context, stored)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, result)
+
+    def _load(self, signature: Any, context: Any) -> Any:
+        key = self._index_key(signature, context.codegen())
+        for file in self._files:
+            with suppress(OSError):
+                if (stored := file.load(key)) is not None:
+                    return stored
+        return None
