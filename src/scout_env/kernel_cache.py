@@ -5,13 +5,16 @@ import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from numba import config
 from numba.core import caching
+
+_UNTOLD = iter(
+    ["scout-env is compiling its kernels, which takes some seconds. Later starts reuse them."]
+)
 
 
 def digest_of(*packages: Path) -> str:
@@ -42,10 +45,10 @@ def keep_on_disk(compiled: Any) -> None:
         compiled.compile = compile_once
 
 
-@cache
 def say_that_it_compiles() -> None:
-    told = "scout-env is compiling its kernels, which takes some seconds. Later starts reuse them."
-    logging.getLogger("scout_env").warning(told)
+    """Once, however many threads ask."""
+    if told := next(_UNTOLD, None):
+        logging.getLogger("scout_env").warning(told)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.render.raster.blocks import band_rows, block_index, blocks_in, clear
 from scout_env.render.raster.culling import rasterise
 from scout_env.render.raster.jit import inline, kernel
-from scout_env.render.raster.lane_access import records, take_ticket
+from scout_env.render.raster.lane_access import atomic_add, records
 from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.layout import (
     BLOCK,
@@ -36,13 +36,12 @@ _CACHE_LINE = 64
 
 
 class Views(NamedTuple):
-    """What a call's threads share. Each takes the next strip until none is left."""
+    """What a call's threads share."""
 
     scenes: Records
     camera_to_world: Floats
     lens: Lens
     strips_per_view: int
-    strips_taken: Ints
 
 
 class Workspace(NamedTuple):
@@ -75,10 +74,12 @@ def _aligned_zeros(byte_count: int) -> Pixels:
 
 
 @kernel
-def draw_views(views: Views, bicubic: Filter, workspace: Workspace, images: Pixels) -> None:
-    """`images` is (views, size, 3 * size)."""
+def draw_views(
+    views: Views, taken: Ints, workspace: Workspace, bicubic: Filter, images: Pixels
+) -> None:
+    """Takes the next strip until none is left. `images` is (views, size, 3 * size)."""
     while True:
-        view, start, stop = _next_strip(views, images.shape[1])
+        view, start, stop = _next_strip(views, taken, images.shape[1])
         if view >= len(images):
             return
         if start < stop:
@@ -86,13 +87,13 @@ def draw_views(views: Views, bicubic: Filter, workspace: Workspace, images: Pixe
 
 
 @inline
-def _next_strip(views: Views, size: int) -> tuple[int, int, int]:
+def _next_strip(views: Views, taken: Ints, size: int) -> tuple[int, int, int]:
     """Its view, its first row and the one after its last.
 
     A view's strips get thinner, so that the threads finish close together.
     """
     count = views.strips_per_view
-    view, strip = divmod(take_ticket(views.strips_taken), count)
+    view, strip = divmod(atomic_add(taken, 1), count)
     start, stop = (count - strip) ** 2, (count - strip - 1) ** 2
     return view, size - size * start // count**2, size - size * stop // count**2
 
@@ -125,9 +126,11 @@ def _draw_strip(
 
 
 @kernel
-def label_views(views: Views, workspace: Workspace, instance_ids: Ints, depth_m: Floats) -> None:
+def label_views(
+    views: Views, taken: Ints, workspace: Workspace, instance_ids: Ints, depth_m: Floats
+) -> None:
     while True:
-        view, start, stop = _next_strip(views, views.lens.size)
+        view, start, stop = _next_strip(views, taken, views.lens.size)
         if view >= len(depth_m):
             return
         _label_strip(views, view, workspace, start, stop, instance_ids[view], depth_m[view])

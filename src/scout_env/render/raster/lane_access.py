@@ -48,14 +48,14 @@ def records(_: Any, address: Any, count: Any, dtype: Any) -> Any:
 
 
 @primitive
-def take_ticket(_: Any, counter: Any) -> Any:
-    """Adds one to `counter[0]` atomically, and gives what it was."""
+def atomic_add(_: Any, counter: Any, amount: Any) -> Any:
+    """Adds to `counter[0]`, and gives what it was. Who sees the sum sees all earlier writes."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = context.make_array(counter)(context, builder, values[0]).data
-        return builder.atomic_rmw("add", address, cgutils.intp_t(1), "monotonic")
+        return builder.atomic_rmw("add", address, values[1], "acq_rel")
 
-    return types.intp(counter), emit
+    return types.intp(counter, types.intp), emit
 
 
 @primitive

@@ -1,7 +1,10 @@
 """The raster renderer's Python side: slots, and the sharing of work between threads."""
 
 import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from math import ceil
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -52,22 +55,15 @@ class RasterRenderer:
         self._scenes[slot] = scene
 
     def draw(self, slots: Ints, camera_to_world: Floats) -> Pixels:
-        views, size = self._views(slots, camera_to_world, self._render_lens), self.image_size
+        size = self.image_size
         images = np.empty((len(slots), size, 3 * size), np.uint8)
-        self._workers.run(
-            lambda: draw_views(views, self._bicubic, self._workspace(), images),
-            len(slots) * views.strips_per_view,
-        )
+        self._run(draw_views, slots, camera_to_world, self._render_lens, self._bicubic, images)
         return images.reshape(-1, size, size, 3)
 
     def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
-        views = self._views(slots, camera_to_world, self._image_lens)
         shape = len(slots), self.image_size, self.image_size
         labels = Labels(np.full(shape, NO_TARGET, np.int16), np.zeros(shape, np.float32))
-        self._workers.run(
-            lambda: label_views(views, self._workspace(), *labels),
-            len(slots) * views.strips_per_view,
-        )
+        self._run(label_views, slots, camera_to_world, self._image_lens, *labels)
         return labels
 
     def close(self) -> None:
@@ -83,13 +79,18 @@ class RasterRenderer:
         materials = {mesh.material for mesh in meshes_of(scene)}
         textures = {getattr(material, kind) for material in materials for kind in TEXTURE_KINDS}
         waiting = [texture for texture in textures if texture and texture.awaits_decoding]
-        untaken = iter(waiting)
+        if waiting:
+            with ThreadPoolExecutor(self._workers.count) as pool:
+                list(pool.map(attrgetter("mipmap"), waiting))
 
-        def decode() -> None:
-            for texture in untaken:
-                _ = texture.mipmap
-
-        self._workers.run(decode, len(waiting))
+    def _run(
+        self, kernel: Callable[..., None], slots: Ints, poses: Floats, lens: Lens, *more: Any
+    ) -> None:
+        views = self._views(slots, poses, lens)
+        self._workers.run(
+            lambda taken: kernel(views, taken, self._workspace(), *more),
+            len(slots) * views.strips_per_view,
+        )
 
     def _views(self, slots: Ints, camera_to_world: Floats, lens: Lens) -> Views:
         poses = np.array(camera_to_world, np.float32, order="C")
@@ -98,7 +99,7 @@ class RasterRenderer:
         threads = self._workers.count
         wanted = ceil(_STRIPS_PER_THREAD * threads / max(len(slots), 1)) if threads > 1 else 1
         strips = max(1, min(wanted, self.image_size // _FEWEST_ROWS))
-        return Views(np.frombuffer(scenes, SCENE), poses, lens, strips, np.zeros(1, np.intp))
+        return Views(np.frombuffer(scenes, SCENE), poses, lens, strips)
 
     def _workspace(self) -> Workspace:
         own = self._per_thread

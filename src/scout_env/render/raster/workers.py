@@ -1,13 +1,39 @@
-"""Threads that share out work, and survive a fork."""
+"""Threads that share out work, and survive a fork.
 
+Waking a thread can take as long as a small frame. So a thread that is done stays awake for a
+moment, outside the GIL, and gives way to anything else that wants its core.
+"""
+
+import ctypes
 import math
 import os
+import sys
+import threading
+import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
+from typing import NamedTuple, TypeAlias
 
 import numba
+import numpy as np
+from llvmlite import binding
+
+from scout_env.arrays import Ints
+from scout_env.render.raster.jit import kernel
+from scout_env.render.raster.lane_access import atomic_add
+
+if sys.platform == "win32":
+    _system_yield = ctypes.windll.kernel32.SwitchToThread
+else:
+    _system_yield = ctypes.CDLL(None).sched_yield
+binding.add_symbol("scout_give_way", ctypes.cast(_system_yield, ctypes.c_void_p).value)
+_give_way = numba.types.ExternalFunction("scout_give_way", numba.int32())
+
+_TURNS_AWAKE = 1_000
+"""About a millisecond."""
+_ALL_PARTS = 2**62
 
 
 def quota_of_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
@@ -19,36 +45,101 @@ def quota_of_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
     return None
 
 
+Work: TypeAlias = Callable[[Ints], None]
+"""It takes parts, and counts them in its argument, until none is left. So any number of threads
+may join in, and one that comes late does nothing."""
+
+
+class _Job(NamedTuple):
+    work: Work
+    taken: Ints
+    at_work: Ints
+    """Its thread's flag."""
+    next_taken: Ints
+    """That of the work after this. It first changes in a kernel, so when the GIL is free."""
+
+
 class Workers:
-    """The calling thread, and `count - 1` more that start when they are first needed."""
+    """The calling thread, and up to `count - 1` more that start when they are first needed."""
 
     def __init__(self, count: int | None) -> None:
         # Numba's setting is the cores that the process may use, unless the user has capped it.
         cores = numba.config.NUMBA_NUM_THREADS
         self.count: int = count or min(cores, quota_of_cores() or cores)
-        self._pool: ThreadPoolExecutor | None = None
-        self._pid = os.getpid()
+        self._crew: _Crew | None = None
 
-    def run(self, work: Callable[[], None], most_threads: int) -> None:
-        """`work` takes jobs until none is left, so any number of threads may join in."""
-        others = [self._started().submit(work) for _ in range(min(self.count, most_threads) - 1)]
-        try:
-            work()
-        finally:
-            # On a busy machine, a thread may not have woken yet. It has nothing left to do.
-            others = [other for other in others if not other.cancel()]
-            wait(others)
-        for other in others:
-            other.result()
+    def run(self, work: Work, most_threads: int) -> None:
+        if (helpers := min(self.count, most_threads) - 1) < 1:
+            return work(_counters())
+        # A forked child inherits the crew, but not its threads.
+        if (crew := self._crew) is None or crew.pid != os.getpid():
+            crew = self._crew = _Crew()
+        return crew.run(work, helpers)
 
     def close(self) -> None:
-        if self._pool and self._pid == os.getpid():
-            self._pool.shutdown()
-        self._pool = None
+        if crew := self._crew:
+            self._crew = None
+            crew.dismiss()
 
-    def _started(self) -> ThreadPoolExecutor:
-        # A forked child inherits the pool, but not its threads.
-        if self._pool is None or self._pid != os.getpid():
-            self._pool = ThreadPoolExecutor(self.count - 1, thread_name_prefix="scout-raster")
-            self._pid = os.getpid()
-        return self._pool
+
+class _Crew:
+    def __init__(self) -> None:
+        self.pid, self._next_taken, self._posting = os.getpid(), _counters(), threading.Lock()
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self.dismiss = weakref.finalize(self, _dismiss, self._jobs, self._threads)
+        _linger(_counters(), _counters() + 1)  # No helper may be compiling when the caller forks.
+
+    def run(self, work: Work, helpers: int) -> None:
+        at_work, next_taken = _counters(helpers), _counters()
+        with self._posting:
+            taken, self._next_taken = self._next_taken, next_taken
+            while len(self._threads) < helpers:
+                thread = threading.Thread(None, _help, "scout-raster", [self._jobs], daemon=True)
+                thread.start()
+                self._threads.append(thread)
+        try:
+            for n in range(helpers):
+                self._jobs.put(_Job(work, taken, at_work[n:], next_taken))
+            work(taken)
+        finally:
+            taken[0] = _ALL_PARTS  # After Ctrl-C too, no helper reads what the caller may free.
+            _wait_for(at_work)
+
+
+def _help(jobs: SimpleQueue[_Job | None]) -> None:
+    while job := jobs.get():
+        at_work, next_taken = job.at_work, job.next_taken
+        at_work[0] = 1
+        with suppress(Exception):  # It has taken no part, and the caller meets the same error.
+            job.work(job.taken)
+        del job  # It holds frames and scenes.
+        _linger(at_work, next_taken)
+
+
+@kernel
+def _linger(at_work: Ints, next_taken: Ints) -> None:
+    atomic_add(at_work, -1)
+    for _ in range(_TURNS_AWAKE):
+        if atomic_add(next_taken, 0):
+            return
+        _give_way()
+
+
+@kernel
+def _wait_for(at_work: Ints) -> None:
+    for n in range(len(at_work)):
+        while atomic_add(at_work[n:], 0):
+            _give_way()
+
+
+def _dismiss(jobs: SimpleQueue[_Job | None], threads: list[threading.Thread]) -> None:
+    for _ in threads:
+        jobs.put(None)
+    for thread in threads:
+        with suppress(RuntimeError):  # The garbage collector may run in that very thread.
+            thread.join()
+
+
+def _counters(count: int = 1) -> Ints:
+    return np.zeros(count, np.intp)

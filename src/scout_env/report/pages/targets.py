@@ -102,8 +102,8 @@ def _add_unsubmitted(
         row[:] = np.fmin(row, _FAR_M) + 1e3 * _FAR_M * (
             groups[left] != groups[truth.index_of[name]]
         )
-    for row, column in zip(*linear_sum_assignment(apart_m), strict=True):
-        called[left[column]] = names[row]
+    for named, target in zip(*linear_sum_assignment(apart_m), strict=True):
+        called[left[target]] = names[named]
 
 
 @np.errstate(all="ignore")
