@@ -46,9 +46,10 @@ def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
     arrays = {
         key: as_array(f"action[{key!r}]", action[key], space[key]) for key in ArrayTurn._fields
     }
-    if ((arrays["tools"] != 0) & (arrays["tools"] != 1)).any():
+    called = arrays["tools"].astype(bool)
+    if np.count_nonzero(called != arrays["tools"]):
         raise InputError("action['tools'] may hold only 0 and 1.")
-    return ArrayTurn(**arrays | {"tools": arrays["tools"].astype(bool)})
+    return ArrayTurn(**arrays | {"tools": called})
 
 
 def as_array(name: str, value: Any, space: spaces.Space[Any]) -> Any:

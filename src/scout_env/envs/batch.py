@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from scout_env.arrays import Bools, Floats, Ints, Pixels
+from scout_env.arrays import Bools, Floats, Ints, Pixels, indices_of
 from scout_env.envs.actions import action_space, as_array_turn
 from scout_env.envs.config import EnvConfig, require_room_for
 from scout_env.envs.frames import FrameTransform, View, transformed
@@ -134,34 +134,36 @@ class Batch:
     def step_arrays(self, playing: Bools, turn: ArrayTurn) -> None:
         first_new = self.episodes.frame_count.copy()
         play_arrays(self.episodes, playing, turn)
-        rows = np.flatnonzero(self.episodes.frame_count > first_new)
+        rows = indices_of(self.episodes.frame_count > first_new)
         if len(rows):
             self.rgb[self.output.convert(rows)] = self.draw(rows, first_new[rows])
-        self._announce(Step(np.flatnonzero(playing), turn, {}))
+        self._announce(Step(indices_of(playing), turn, {}))
 
     def observe(self, rows: Ints | None = None) -> dict[str, Any]:
         """The observations of `rows`, or of all, in new arrays."""
-        episodes, rows = self.episodes, self.rows if rows is None else rows
-        frame_count = episodes.frame_count[rows]
+        # A slice is much quicker than indices, but gives a view, which `astype` then copies.
+        episodes, some = self.episodes, slice(None) if rows is None else rows
+        rows, frame_count = self.rows[some], episodes.frame_count[some]
+        latest, budget = frame_count - 1, np.empty((len(rows), 2), np.int64)
+        budget[:, 0], budget[:, 1] = episodes.turns_left[some], self.rules.max_images - frame_count
         numbers = {
-            "frame_index": frame_count[:, None] - 1,
-            "frame_pose": episodes.frame_poses[rows, frame_count - 1].astype(np.float32),
+            "frame_index": latest[:, None],
+            "frame_pose": episodes.frame_poses[rows, latest].astype(np.float32),
             "pose": episodes.pose(rows).astype(np.float32),
-            "intrinsics": np.tile(self.rules.intrinsics.astype(np.float32), (len(rows), 1, 1)),
-            "radius": episodes.radius_m[rows, None].astype(np.float32),
-            "budget": np.stack(
-                [episodes.turns_left[rows], self.rules.max_images - frame_count], -1
-            ),
-            "category": self._category[rows],
-            "group": self.targets.groups[rows] + 1,
-            "triangulated": episodes.triangulated[rows].astype(np.float32),
-            "triangulated_mask": episodes.triangulated_mask[rows].astype(np.int8),
-            "submitted": episodes.submitted[rows].astype(np.float32),
-            "submitted_mask": episodes.submitted_mask[rows].astype(np.int8),
-            "tool_status": episodes.tool_status[rows],
+            "intrinsics": self.rules.intrinsics.astype(np.float32)[None].repeat(len(rows), 0),
+            "radius": episodes.radius_m[some, None].astype(np.float32),
+            "budget": budget,
+            "category": self._category.take(rows, 0),
+            "group": self.targets.groups[some] + 1,
+            "triangulated": episodes.triangulated[some].astype(np.float32),
+            "triangulated_mask": episodes.triangulated_mask[some].astype(np.int8),
+            "submitted": episodes.submitted[some].astype(np.float32),
+            "submitted_mask": episodes.submitted_mask[some].astype(np.int8),
+            "tool_status": episodes.tool_status.take(rows, 0),
         }
-        convert = self.output.convert
-        return {"rgb": self.rgb[convert(rows)]} | {key: convert(x) for key, x in numbers.items()}
+        if self.output.kind != "numpy":
+            numbers = {key: self.output.convert(x) for key, x in numbers.items()}
+        return {"rgb": self.rgb[self.output.convert(rows)]} | numbers
 
     def first_info(self, row: int) -> dict[str, Any]:
         return {"inventory": self.episodes.briefings[row].inventory()}
@@ -177,14 +179,14 @@ class Batch:
         """Of the step that has just been played."""
         ended = played & (self.episodes.end != End.NOT_YET.value)
         rewards, infos = np.zeros(len(ended)), {}
-        for row in np.flatnonzero(ended).tolist():
+        for row in indices_of(ended).tolist():
             end, metrics = End(int(self.episodes.end[row])), self.metrics(row)
             rewards[row], reason = metrics["all_mean_iou"], end.name.lower()
             infos[row] = {"metrics": metrics, "finished": end is End.FINISHED, "end_reason": reason}
         return Outcome(rewards, ended, np.zeros(len(ended), bool), infos)
 
     def metrics(self, row: int) -> dict[str, float]:
-        targets = np.flatnonzero(self.episodes.submitted_mask[row])
+        targets = indices_of(self.episodes.submitted_mask[row])
         return score(self.scenes[row].truth, targets, self.episodes.submitted[row, targets]).metrics
 
     def rows_in(self, slots: Any) -> Ints:
@@ -197,7 +199,7 @@ class Batch:
             raise InputError(f"slots must choose among {len(self.rows)} envs: {error}.") from None
 
     def camera_to_world(self, rows: Ints, frames: Ints) -> Floats:
-        return self.episodes.task_to_world[rows] @ self.episodes.frame_poses[rows, frames]
+        return self.episodes.task_to_world.take(rows, 0) @ self.episodes.frame_poses[rows, frames]
 
     def draw(self, rows: Ints, frames: Ints) -> Any:
         images = self.renderer.draw(rows, self.camera_to_world(rows, frames))

@@ -14,6 +14,8 @@ _FRAMES_IN_SPACE = 4  # A batched `Box` holds two bounds and two masks.
 
 def to_numpy(value: Any) -> NDArray[Any]:
     """An array, or a tensor on any device, as an array."""
+    if type(value) is np.ndarray:
+        return value
     if hasattr(value, "detach"):
         value = value.detach().cpu()
         # NumPy has no bfloat16.

@@ -12,7 +12,7 @@ from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from scout_env.arrays import Bools, Ints
+from scout_env.arrays import Bools, Ints, indices_of
 from scout_env.envs.actions import as_calls
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.config import check_options, check_render_mode
@@ -72,7 +72,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         options = check_options(options, *RESET_OPTIONS, "reset_mask")
         given = {key: self._per_slot(key, options[key]) for key in RESET_OPTIONS if key in options}
         starts, seeds, rngs = {}, self._seeds(seed), list(self._rngs)
-        for row in np.flatnonzero(self._slots_to_reset(options.get("reset_mask"))).tolist():
+        for row in indices_of(self._slots_to_reset(options.get("reset_mask"))).tolist():
             if seeded := seeds[row] is not None:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
             own = {key: values[row] for key, values in given.items()}
@@ -83,7 +83,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
         batch, mode = self._batch, self.autoreset_mode
-        playing = self._active & (batch.episodes.end == End.NOT_YET)
+        playing = self._active & (batch.episodes.end == End.NOT_YET.value)
         waiting = self._active & ~playing
         if not batch.scenes:
             raise ResetNeeded("The episodes have not begun. Call reset before step.")
@@ -99,13 +99,13 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         for row, last_info in last_infos.items():
             row_infos[row] = row_infos.get(row, {}) | last_info
         if mode == AutoresetMode.SAME_STEP and ended.any():
-            self._set_aside_ends(np.flatnonzero(ended), row_infos)
+            self._set_aside_ends(indices_of(ended), row_infos)
 
         info: Info = {}
         for row, row_info in row_infos.items():
             info = self._add_info(info, row_info, row)
         due = waiting | ended if mode == AutoresetMode.SAME_STEP else waiting
-        starts = {r: batch.next_start(r, self._rngs[r]) for r in np.flatnonzero(due).tolist()}
+        starts = {r: batch.next_start(r, self._rngs[r]) for r in indices_of(due).tolist()}
         info = self._reset_slots(starts, info, np.ones(self.num_envs, bool))
         terminated, truncated = map(self.output.convert, (terminated, truncated))
         return batch.observe(), self.output.rewards(rewards), terminated, truncated, info
@@ -156,7 +156,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             return {}
         if not isinstance(actions, list | tuple) or len(actions) != self.num_envs:
             raise InputError(f"In calls mode the actions are a list of {self.num_envs} turns.")
-        rows = np.flatnonzero(playing).tolist()
+        rows = indices_of(playing).tolist()
         return self._batch.step_calls({row: as_calls(actions[row]) for row in rows})
 
     def _set_aside_ends(self, rows: Ints, row_infos: dict[int, Info]) -> None:

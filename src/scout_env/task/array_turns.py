@@ -6,11 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from scout_env.arrays import Bools, Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints, any_along_last, indices_of
 from scout_env.task import tools
 from scout_env.task.episodes import UNUSED_VIEW, Episodes, not_finite
 from scout_env.task.faults import Fault
-from scout_env.task.tools import TOOLS, Status, Tool
+from scout_env.task.tools import TOOL_TYPES, TOOLS, Status, Tool
+
+_COLUMNS = {tool: TOOLS.index(name) for name, tool in TOOL_TYPES.items()}
+_DONE, _ERROR = np.int64(Status.DONE), np.int64(Status.ERROR)
 
 
 class Submit(IntEnum):
@@ -37,7 +40,7 @@ class ArrayTurn(NamedTuple):
         count, targets, _ = shape
         switches = np.zeros((count, len(TOOLS)), bool)
         for tool, rows in called.items():
-            switches[:, TOOLS.index(tool.name)] = rows
+            switches[:, _COLUMNS[tool]] = rows
         return cls(
             tools=switches,
             position=np.zeros((count, 3)),
@@ -54,18 +57,19 @@ def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
     """Plays one turn of the episodes in `playing`."""
     called = turn.tools & playing[:, None]
     # Each marked target is one call, so with no mark there is no call.
-    if (triangulating := called[:, TOOLS.index(tools.TriangulateObservations.name)]).any():
+    if np.count_nonzero(triangulating := called[:, _COLUMNS[tools.TriangulateObservations]]):
         triangulating &= (turn.mark_frames != UNUSED_VIEW).any(axis=(1, 2))
-    statuses = np.where(called, Status.DONE, Status.NOT_CALLED)
+    statuses = called * _DONE
     for absent in map(TOOLS.index, episodes.rules.absent_tools):
-        statuses[called[:, absent], absent] = Status.ERROR
+        statuses[called[:, absent], absent] = _ERROR
         called[:, absent] = False
 
-    def rows_calling(tool: type[tools.Tool]) -> Ints:
-        return np.flatnonzero(called[:, TOOLS.index(tool.name)])
+    def rows_calling(tool: type[Tool]) -> Ints:
+        return indices_of(called[:, _COLUMNS[tool]])
 
-    def report(tool: type[tools.Tool], rows: Ints, status: Status) -> None:
-        statuses[rows, TOOLS.index(tool.name)] = status
+    def report_errors(tool: type[Tool], rows: Ints) -> None:
+        if len(rows):
+            statuses[rows, _COLUMNS[tool]] = _ERROR
 
     for tool, method, argument in (
         (tools.SetCameraPosition, episodes.jump, turn.position),
@@ -73,20 +77,23 @@ def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
         (tools.RotateCamera, episodes.rotate, turn.rotate),
     ):
         if len(rows := rows_calling(tool)):
-            report(tool, rows[method(rows, argument[rows]) != Fault.NONE], Status.ERROR)
+            report_errors(tool, rows[method(rows, argument.take(rows, 0)).nonzero()])
 
     if len(rows := rows_calling(tools.CaptureImage)):
-        report(tools.CaptureImage, rows[episodes.capture(rows) != Fault.NONE], Status.ERROR)
+        report_errors(tools.CaptureImage, rows[episodes.capture(rows).nonzero()])
 
     if len(rows := rows_calling(tools.TriangulateObservations)):
-        report(tools.TriangulateObservations, _triangulate(episodes, rows, turn), Status.ERROR)
+        report_errors(tools.TriangulateObservations, _triangulate(episodes, rows, turn))
 
     if len(rows := rows_calling(tools.SubmitPositions)):
-        report(tools.SubmitPositions, rows[_submit(episodes, rows, turn)], Status.ERROR)
+        report_errors(tools.SubmitPositions, rows[_submit(episodes, rows, turn)])
 
-    episodes.finish(rows_calling(tools.FinishMapping))
-    episodes.end_turn(np.flatnonzero(playing), called_a_tool=np.any(statuses[playing], axis=-1))
-    episodes.tool_status[playing] = statuses[playing]
+    if len(rows := rows_calling(tools.FinishMapping)):
+        episodes.finish(rows)
+
+    rows = indices_of(playing)
+    episodes.tool_status[rows] = statuses = statuses.take(rows, 0)
+    episodes.end_turn(rows, called_a_tool=any_along_last(statuses > 0))
 
 
 def _triangulate(episodes: Episodes, rows: Ints, turn: ArrayTurn) -> Ints:

@@ -12,10 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from scout_env.arrays import Bools, Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints, any_along_last
 from scout_env.task.briefing import Briefing
 from scout_env.task.camera import camera_pose, invert, level_step, transform
-from scout_env.task.faults import Fault, first_true, passed
+from scout_env.task.faults import Fault, first_true, passed, those_that_passed
 from scout_env.task.rules import (
     MAX_MOVE_M,
     MAX_PITCH_DEG,
@@ -57,8 +57,8 @@ class Episodes:
         self.radius_m = np.zeros(count)
         self.target_count = np.zeros(count, np.int64)
 
-        self.position = np.zeros((count, 3))  # In the world, as are the yaw and the pitch.
-        self.yaw_deg = np.zeros(count)
+        self.camera_to_world = np.zeros((count, 4, 4))
+        self.yaw_deg = np.zeros(count)  # In the world, as is the pitch.
         self.pitch_deg = np.zeros(count)
         self.blocked = np.zeros(count, bool)  # The latest move or jump stopped short.
         self.frame_count = np.zeros(count, np.int64)
@@ -84,7 +84,7 @@ class Episodes:
         self.heights_m[row], self.blocked[row] = solid_heights_m(start.position[2]), False
         self.radius_m[row] = briefing.radius_m
         self.target_count[row] = len(briefing.entities)
-        self.position[row] = start.position
+        self.camera_to_world[row] = self.task_to_world[row]
         self.yaw_deg[row], self.pitch_deg[row] = start.yaw_deg, start.pitch_deg
         self.frame_count[row], self.frame_poses[row, 0] = 1, np.eye(4)
         self.triangulated[row], self.triangulated_mask[row] = 0, False
@@ -117,14 +117,19 @@ class Episodes:
         twin.set_row(0, self.get_row(row))
         return twin
 
+    @property
+    def position(self) -> Floats:
+        """In the world."""
+        return self.camera_to_world[:, :3, 3]
+
     def pose(self, rows: Ints) -> Floats:
         """Camera to task (rows, 4, 4)."""
-        to_world = camera_pose(self.position[rows], self.yaw_deg[rows], self.pitch_deg[rows])
-        return self.world_to_task[rows] @ to_world
+        # `take`, here and below, gathers several times as fast as indexing.
+        return self.world_to_task.take(rows, 0) @ self.camera_to_world.take(rows, 0)
 
     @np.errstate(all="ignore")
     def jump(self, rows: Ints, task_position: Floats) -> Ints:
-        destination = transform(self.task_to_world[rows], task_position)
+        destination = transform(self.task_to_world.take(rows, 0), task_position)
         return self._go(rows, destination, {Fault.NOT_FINITE: not_finite(task_position)})
 
     @np.errstate(all="ignore")
@@ -141,20 +146,22 @@ class Episodes:
         faults = first_true(
             {
                 Fault.NOT_FINITE: not_finite(angles_deg),
-                Fault.ROTATION_TOO_WIDE: np.any(np.abs(angles_deg) > MAX_ROTATION_DEG, axis=-1),
+                Fault.ROTATION_TOO_WIDE: any_along_last(abs(angles_deg) > MAX_ROTATION_DEG),
             }
         )
-        rows, (yaw, pitch) = rows[passed(faults)], angles_deg[passed(faults)].T
-        self.yaw_deg[rows] = (self.yaw_deg[rows] + yaw) % 360
-        self.pitch_deg[rows] = np.clip(self.pitch_deg[rows] + pitch, -MAX_PITCH_DEG, MAX_PITCH_DEG)
+        rows, angles_deg = those_that_passed(faults, rows, angles_deg)
+        yaw, pitch = self.yaw_deg[rows] + angles_deg[:, 0], self.pitch_deg[rows] + angles_deg[:, 1]
+        self.yaw_deg[rows] = yaw = yaw % 360
+        self.pitch_deg[rows] = pitch = np.minimum(np.maximum(pitch, -MAX_PITCH_DEG), MAX_PITCH_DEG)
+        self.camera_to_world[rows] = camera_pose(self.position.take(rows, 0), yaw, pitch)
         return faults
 
     def capture(self, rows: Ints) -> Ints:
         """Remembers the pose of a new frame. Drawing it is the caller's business."""
         faults = first_true({Fault.NO_IMAGES_LEFT: ~self.has_images_left(rows)})
         rows = rows[passed(faults)]
-        self.frame_poses[rows, self.frame_count[rows]] = self.pose(rows)
-        self.frame_count[rows] += 1
+        frames = self.frame_count[rows]
+        self.frame_poses[rows, frames], self.frame_count[rows] = self.pose(rows), frames + 1
         return faults
 
     @np.errstate(all="ignore")
@@ -207,12 +214,12 @@ class Episodes:
         self.end[rows] = End.FINISHED
 
     def end_turn(self, rows: Ints, called_a_tool: Bools) -> None:
-        self.turns_left[rows] -= 1
-        self.idle_turns[rows] = np.where(called_a_tool, 0, self.idle_turns[rows] + 1)
+        self.turns_left[rows] = turns_left = self.turns_left[rows] - 1
+        self.idle_turns[rows] = idle_turns = (self.idle_turns[rows] + 1) * ~called_a_tool
         ends = {
             End.FINISHED: self.end[rows] == End.FINISHED.value,
-            End.NO_TOOL_CALL: self.idle_turns[rows] >= self.rules.idle_turns_to_end,
-            End.OUT_OF_TURNS: self.turns_left[rows] == 0,
+            End.NO_TOOL_CALL: idle_turns >= self.rules.idle_turns_to_end,
+            End.OUT_OF_TURNS: turns_left == 0,
         }
         self.end[rows] = first_true(ends)
 
@@ -227,9 +234,9 @@ class Episodes:
         return targets < self.target_count[rows]
 
     def in_bounds(self, rows: Ints, world_positions: Floats) -> Bools:
-        bounds = self.camera_bounds[rows]
+        bounds = self.camera_bounds.take(rows, 0)
         inside = (bounds[:, 0] <= world_positions) & (world_positions <= bounds[:, 1])
-        return np.asarray(inside.all(axis=-1))
+        return ~any_along_last(~inside)
 
     @np.errstate(all="ignore")
     def in_reach(self, rows: Ints, points: Floats) -> Bools:
@@ -239,14 +246,13 @@ class Episodes:
         return near
 
     def _rays(self, rows: Ints, frames: Ints, pixels: Floats) -> Rays:
-        # `take` gathers several times as fast as indexing with two arrays.
         numbers = rows[:, None] * self.rules.max_images + frames
         poses = self.frame_poses.reshape(-1, 4, 4).take(numbers, axis=0)
         return pixel_rays(poses, self.rules.intrinsics, pixels)
 
     def _go(self, rows: Ints, destination: Floats, checks: dict[Fault, Bools]) -> Ints:
         faults = first_true(checks | {Fault.OUT_OF_BOUNDS: ~self.in_bounds(rows, destination)})
-        rows, destination = rows[passed(faults)], destination[passed(faults)]
+        rows, destination = those_that_passed(faults, rows, destination)
         if self._free_shares:
             destination = self._stop_short(rows, destination, self._free_shares)
         self.position[rows] = destination
@@ -265,6 +271,4 @@ class Episodes:
 
 
 def not_finite(vectors: Floats) -> Bools:
-    # Zero times a number is zero unless it is NaN or infinite. NumPy's `all` is slow on short axes.
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.isnan(np.einsum("...i->...", 0 * vectors)))
+    return any_along_last(~np.isfinite(vectors))

@@ -1,12 +1,11 @@
 """Why a well-formed tool call can fail. A failed call changes nothing."""
 
-from collections.abc import Mapping
 from enum import IntEnum
 from typing import TypeVar
 
 import numpy as np
 
-from scout_env.arrays import Bools, Ints
+from scout_env.arrays import Bools, Floats, Ints
 
 Code = TypeVar("Code", bound=IntEnum)
 
@@ -27,14 +26,19 @@ class Fault(IntEnum):
     OUT_OF_REACH = 12
 
 
-def first_true(conditions: Mapping[Code, Bools]) -> Ints:
+def first_true(conditions: dict[Code, Bools]) -> Ints:
     """For each row, the first code whose condition holds, or 0. `np.select` is slow for one row."""
     codes = np.zeros(len(next(iter(conditions.values()))), np.int64)
-    for code in reversed(list(conditions)):
-        codes[conditions[code]] = int(code)
+    for code, holds in reversed(conditions.items()):
+        codes[holds] = int(code)
     return codes
 
 
 def passed(faults: Ints) -> Bools:
     """Which are `Fault.NONE`. NumPy takes microseconds to make a number of an enum."""
     return np.logical_not(faults)
+
+
+def those_that_passed(faults: Ints, rows: Ints, arguments: Floats) -> tuple[Ints, Floats]:
+    good = passed(faults)
+    return rows[good], arguments.compress(good, axis=0)

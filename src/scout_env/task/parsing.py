@@ -77,7 +77,7 @@ def arguments_as_text(arguments: object) -> str:
     if isinstance(arguments, str):
         return arguments
     try:
-        return json.dumps(arguments, default=_to_json, separators=(",", ":"))
+        return _ENCODER.encode(arguments)
     except (TypeError, ValueError, RecursionError) as error:
         why = "a number has too many digits" if "int_max_str_digits" in str(error) else error
         raise CallError(f"The arguments must be a JSON object: {why}.") from None
@@ -120,6 +120,9 @@ def _to_json(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+_ENCODER = json.JSONEncoder(default=_to_json, separators=(",", ":"))
 
 
 def _describe(problem: ErrorDetails) -> str:

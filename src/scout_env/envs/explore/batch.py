@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from scout_env.arrays import Bools, Ints, Pixels
+from scout_env.arrays import Bools, Ints, Pixels, indices_of
 from scout_env.envs.actions import as_array
 from scout_env.envs.batch import Batch, Outcome
 from scout_env.envs.config import EnvConfig
@@ -55,20 +55,20 @@ class ExploreBatch(Batch):
         self._look(np.array(list(starts), np.int64))
 
     def outcome(self, played: Bools) -> Outcome:
-        episodes, rows = self.episodes, np.flatnonzero(played)
+        episodes, rows = self.episodes, indices_of(played)
         rewards = np.zeros(len(played))
         rewards[rows] = self._look(rows) / episodes.target_count[rows]
         self._blocked_moves[rows] += episodes.blocked[rows]
 
         all_found = played & (self._finds.found.sum(axis=1) == episodes.target_count)
-        terminated = all_found | played & (episodes.end != End.NOT_YET)
+        terminated = all_found | played & (episodes.end != End.NOT_YET.value)
         steps = self.rules.max_turns - episodes.turns_left
         truncated = played & (steps >= (self.step_limit or np.inf))
-        ended = np.flatnonzero(terminated | truncated)
+        ended = indices_of(terminated | truncated)
         episodes.finish(ended)
         infos = {
             row: {"end_reason": "all_found" if all_found[row] else "out_of_turns"}
-            for row in np.flatnonzero(terminated).tolist()
+            for row in indices_of(terminated).tolist()
         }
         return Outcome(rewards, terminated, truncated, infos)
 

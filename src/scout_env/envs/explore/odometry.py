@@ -9,6 +9,7 @@ _PLACES_M = np.array([0, 1.5, 1.5j, -1.5j, -1.5])
 """Here, ahead, left, right and behind. A place on the floor is the complex number x + iy."""
 _HEADINGS = np.exp(1j * np.radians([0, 60, -60, 180]))
 _NEAR_M = 1.0
+_COS_FACING = np.cos(np.radians(40))
 _UNIT_M = 10.0
 VECTOR_SIZE = 6 + len(_PLACES_M) + len(_HEADINGS)
 
@@ -26,13 +27,16 @@ def odometry(episodes: Episodes, rows: Ints) -> Floats:
     earlier = np.arange(poses.shape[1]) < latest[:, None]
     around = (places - here) / facing
     near = (abs(around[:, None] - _PLACES_M[:, None]) < _NEAR_M) & earlier[:, None]
-    faced = ((headings / facing)[:, None] / _HEADINGS[:, None]).real > np.cos(np.radians(40))
+    faced = ((headings / facing)[:, None] / _HEADINGS[:, None]).real > _COS_FACING
     values = (
-        np.clip(np.column_stack([here.real, here.imag]) / _UNIT_M, -1, 1),
-        np.clip(np.column_stack([facing.real, facing.imag]), -1, 1),
-        episodes.turns_left[rows] / episodes.rules.max_turns,
-        episodes.blocked[rows],
+        here.real / _UNIT_M,
+        here.imag / _UNIT_M,
+        facing.real,
+        facing.imag,
+        episodes.turns_left[rows, None] / episodes.rules.max_turns,
+        episodes.blocked[rows, None],
         np.tanh(near.sum(axis=-1) / 8),
         np.tanh((faced & near[:, :1]).sum(axis=-1) / 4),
     )
-    return np.column_stack(values).astype(np.float32)
+    vectors: Floats = np.concatenate(values, axis=1, dtype=np.float32).clip(-1, 1)
+    return vectors
