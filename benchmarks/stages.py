@@ -69,7 +69,7 @@ def quickest(draws, poses):
 
 
 def only_rasterise(renderer, attributes, slots, poses):
-    views = renderer._views(slots, poses, renderer._render_lens)
+    views = renderer._views(slots, poses, renderer._optics[renderer.render_size][0])
     _rasterise(views, renderer._workspace(), attributes)
 
 

@@ -1,5 +1,6 @@
 """`scout doctor`, on machines that are broken in ways of our choosing."""
 
+import re
 import sys
 from importlib import import_module
 
@@ -50,6 +51,29 @@ def test_a_black_frame_does_not_count_as_working(monkeypatch):
     monkeypatch.setattr(RasterRenderer, "draw", lambda *arguments: 0 * draw(*arguments))
     with pytest.raises(UnavailableError, match="wrong picture"):
         doctor.trial("raster", "cpu")
+
+
+def test_the_benchmark_ends_with_a_block_to_paste(tmp_path):
+    broken = dict.fromkeys(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"], str(tmp_path / "none.json"))
+    result = scout("doctor", "--benchmark", env=broken | {"CUDA_VISIBLE_DEVICES": ""})
+    block = result.stdout.split("```")[1]
+    assert result.returncode == 0
+    assert re.findall(r"(\d+) px: [\d,]+ frames/s in batches of 8; the same", block) == [
+        "384",
+        "128",
+    ]
+    assert "raster on cuda\n  does not work" in block
+
+
+def test_the_benchmark_refuses_frames_unlike_the_cpus(monkeypatch):
+    from scout_env.cli import timing
+
+    def make_renderer(name, _device, _count, *sizes):
+        return RasterRenderer(*sizes, fov_deg=57 if name == "raster" else 58)
+
+    monkeypatch.setattr(timing, "make_renderer", make_renderer)
+    with pytest.raises(UnavailableError, match=r"differ from the CPU's\.\n384 px: .* dB"):
+        timing.timed("maniskill", "cpu")
 
 
 def test_a_missing_extra_has_its_install_command(monkeypatch, capsys):

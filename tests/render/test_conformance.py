@@ -12,6 +12,7 @@ from render import props, truth
 from render.props import AMBIENT, DARK, GLOWING, draw, labels, panel, scene_of
 from support.thor import KITCHEN
 
+from scout_env.envs.output import to_numpy
 from scout_env.render.protocol import NO_TARGET
 from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
 from scout_env.scenes.mesh import Material
@@ -89,6 +90,16 @@ def test_scenery_is_drawn_in_its_place_and_has_no_label(make_renderer):
     assert np.array_equal(ids, np.where(whole_ids < 4, whole_ids, NO_TARGET))
     assert np.array_equal(depth_m, whole_depth_m)
     assert np.array_equal(draw(renderer, scene, camera), draw(renderer, whole, camera))
+
+
+@pytest.mark.parametrize("sizes", [(13, 13), (9, 12)])
+def test_frames_with_labels_are_the_frames_and_the_labels(make_renderer, sizes):
+    renderer, views = make_renderer(*sizes), (np.zeros(2, int), props.random_cameras(1, 2))
+    renderer.load(0, props.clutter(0, see_through=True))
+    images, labelled = renderer.draw_with_labels(*views)
+    apart = renderer.draw(*views), *renderer.labels(*views)
+    for got, expected in zip((images, *labelled), apart, strict=True):
+        assert np.array_equal(to_numpy(got), to_numpy(expected))
 
 
 LARGE_SIZES = [

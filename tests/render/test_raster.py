@@ -5,6 +5,7 @@ import multiprocessing
 import threading
 import tracemalloc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from render.props import draw, labels, panel, scene_of
 
 from scout_env.errors import InputError
 from scout_env.render.raster import RasterRenderer
+from scout_env.scenes.lights import Lights, PointLight
 from scout_env.scenes.mesh import Material
 from scout_env.scenes.texture import Mipmap, Texture
 
@@ -41,6 +43,45 @@ def test_the_same_bytes_at_any_thread_count_and_batch_size(sizes, kind):
             outputs = [(renderer.draw(*views), *renderer.labels(*views)) for views in batches]
         results.add(tuple(np.concatenate(kind).tobytes() for kind in zip(*outputs, strict=True)))
     assert len(results) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_labels_from_the_drawing_pass_are_the_same_behind_glass(seed):
+    views = np.zeros(6, int), props.random_cameras(seed, 6)
+    with closing(RasterRenderer(101, 101, threads=3)) as renderer:
+        renderer.load(0, props.clutter(seed, see_through=True))
+        assert np.array_equal(renderer.draw_with_labels(*views)[1], renderer.labels(*views))
+
+
+@pytest.mark.parametrize("roughness", [0.2, 0.35, 1])
+@pytest.mark.parametrize("light_m", [0.02, 0.1, 0.6])
+def test_a_planes_coarse_light_is_within_two_levels_of_the_exact(roughness, light_m):
+    lights = Lights((0.1, 0.1, 0.1), (PointLight((1 - light_m, 0.1, 0.05), (light_m,) * 3),))
+    coarse = Material((0.3, 0.5, 0.1, 1), roughness=roughness)
+    # With an emission map, even a black one, every pixel is lit by itself.
+    exact = replace(coarse, emission_texture=Texture(np.zeros((2, 2, 4), np.uint8)))
+    with closing(RasterRenderer(512, 512)) as renderer:
+        a, b = (draw(renderer, scene_of(panel(1, m), lights=lights)) for m in (coarse, exact))
+    assert 0 < np.abs(a - b).max() <= 2
+
+
+def test_several_threads_may_draw_with_one_renderer():
+    cameras, slots = props.random_cameras(0, 60)[:, None], np.zeros(1, int)
+    with closing(RasterRenderer(64, 64, threads=3)) as renderer, ThreadPoolExecutor(4) as pool:
+        renderer.load(0, props.clutter(0))
+        expected = [renderer.draw(slots, camera) for camera in cameras]
+        assert np.array_equal(list(pool.map(renderer.draw, [slots] * 60, cameras)), expected)
+
+
+def test_a_dropped_renderers_threads_end():
+    before = set(threading.enumerate())
+    draw(renderer := RasterRenderer(64, 64, threads=3), scene_of(panel(1)))
+    started = set(threading.enumerate()) - before
+    del renderer
+    for thread in started:
+        thread.join(20)
+    assert started
+    assert not any(thread.is_alive() for thread in started)
 
 
 def test_threads_start_late_and_end_on_close():

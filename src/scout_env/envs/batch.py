@@ -202,11 +202,14 @@ class Batch:
         return self.episodes.task_to_world.take(rows, 0) @ self.episodes.frame_poses[rows, frames]
 
     def draw(self, rows: Ints, frames: Ints) -> Any:
-        images = self.renderer.draw(rows, self.camera_to_world(rows, frames))
+        images = self._render(rows, frames)
         if self.frame_transforms:
             each = zip(to_numpy(images), rows.tolist(), frames.tolist(), strict=True)
             images = np.stack([self._transformed(*frame) for frame in each])
         return self.output.convert(images)
+
+    def _render(self, rows: Ints, frames: Ints) -> Any:
+        return self.renderer.draw(rows, self.camera_to_world(rows, frames))
 
     def _transformed(self, image: Pixels, row: int, frame: int) -> Pixels:
         pose, intrinsics = self.episodes.frame_poses[row, frame], self.rules.intrinsics

@@ -45,6 +45,10 @@ class Renderer(Protocol):
     def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
         """Instance ids and depth of the same views."""
 
+    def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[DeviceArray, Labels]:
+        """What those two give, from one pass where a renderer can."""
+        return self.draw(slots, camera_to_world), self.labels(slots, camera_to_world)
+
     def close(self) -> None:
         """Frees threads and devices. It may be called twice."""
 

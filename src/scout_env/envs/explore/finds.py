@@ -19,10 +19,9 @@ class Finds:
         self.found: Bools = arrays.add("explore.found", np.zeros(max_targets, bool))
         self._first_rays: Floats = arrays.add("explore.first_rays", np.zeros((max_targets, 3)))
 
-    def look(self, rows: Ints, instance_ids: Ints, to_targets: Floats) -> Ints:
+    def look(self, rows: Ints, shares: Floats, to_targets: Floats) -> Ints:
         """How many targets each row's frame finds. `to_targets` is (rows, targets, 3)."""
         range_m = np.linalg.norm(to_targets, axis=-1)
-        shares = _image_shares(instance_ids, range_m.shape[1])
         sights = (shares >= LEAST_IMAGE_SHARE) & (range_m <= MOST_RANGE_M)
         rays = to_targets / np.maximum(range_m, 1e-9)[..., None]
         first_rays = np.where(self.sighted[rows, :, None], self._first_rays[rows], rays)
@@ -35,8 +34,8 @@ class Finds:
         return counts
 
 
-def _image_shares(instance_ids: Ints, target_count: int) -> Floats:
-    """(frames, targets)"""
+def image_shares(instance_ids: Ints, target_count: int) -> Floats:
+    """(frames, targets): how much of each frame each target covers."""
     count, bins = len(instance_ids), target_count + 1  # The first bin is for no target.
     numbers = instance_ids.reshape(count, -1) + (np.arange(count) * bins + 1)[:, None]
     pixels = np.bincount(numbers.ravel(), minlength=count * bins).reshape(count, bins)

@@ -16,7 +16,7 @@ from scout_env.render.cuda.scalars import SIMULATED
 from scout_env.render.cuda.scaling import scale_across, scale_down
 from scout_env.render.cuda.shading import label, shade
 from scout_env.render.cuda.visibility import fill_large, fill_small
-from scout_env.render.protocol import NO_TARGET, Labels, check_sizes, check_views
+from scout_env.render.protocol import NO_TARGET, Labels, Renderer, check_sizes, check_views
 from scout_env.render.raster.lanes import LANES
 from scout_env.render.raster.packing import pack_scene
 from scout_env.render.raster.renderer import lens_of
@@ -38,7 +38,7 @@ class Visible(NamedTuple):
     """Its address."""
 
 
-class CudaRenderer:
+class CudaRenderer(Renderer):
     """A `Renderer` that returns torch tensors, in order on the current stream, without waiting."""
 
     def __init__(

@@ -12,7 +12,7 @@ from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
 from scout_env.render import devices
 from scout_env.render.maniskill import runtime
-from scout_env.render.protocol import DeviceArray, Labels, check_sizes, check_views
+from scout_env.render.protocol import DeviceArray, Labels, Renderer, check_sizes, check_views
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FIELD_OF_VIEW_DEG
 
@@ -26,7 +26,7 @@ _inherited: list[object] = []
 """The tasks that a fork has from its parent. To free them would wait on threads that it lacks."""
 
 
-class ManiSkillRenderer:
+class ManiSkillRenderer(Renderer):
     """A `Renderer` that draws with ManiSkill.
 
     On CUDA all slots are sub-scenes of one task, which any new scene rebuilds. On the CPU, where

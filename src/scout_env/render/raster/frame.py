@@ -1,4 +1,4 @@
-"""The kernels. Each takes strips of images through every stage, a band at a time.
+"""The kernel. It takes strips of images through every stage, a band at a time.
 
 A pixel's value never depends on the strip or band that it falls in, so neither does the image on
 the number of threads.
@@ -29,7 +29,7 @@ from scout_env.render.raster.layout import (
 )
 from scout_env.render.raster.planes import shade_row
 from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down
-from scout_env.render.raster.shading import fade_blocks
+from scout_env.render.raster.shading import fade_blocks, shaded_owner
 from scout_env.render.raster.vectors import vector
 
 _CACHE_LINE = 64
@@ -73,17 +73,26 @@ def _aligned_zeros(byte_count: int) -> Pixels:
     return memory[-memory.ctypes.data % _CACHE_LINE :][:byte_count]
 
 
+class Outputs(NamedTuple):
+    """What is not wanted has no views. Labels need a lens of the image's own size."""
+
+    images: Pixels
+    """(views, size, 3 * size)"""
+    instance_ids: Ints
+    depth_m: Floats
+
+
 @kernel
 def draw_views(
-    views: Views, taken: Ints, workspace: Workspace, bicubic: Filter, images: Pixels
+    views: Views, taken: Ints, workspace: Workspace, bicubic: Filter, outputs: Outputs
 ) -> None:
-    """Takes the next strip until none is left. `images` is (views, size, 3 * size)."""
+    """Takes the next strip until none is left."""
     while True:
-        view, start, stop = _next_strip(views, taken, images.shape[1])
-        if view >= len(images):
+        view, start, stop = _next_strip(views, taken, len(bicubic.first))
+        if view >= len(views.scenes):
             return
         if start < stop:
-            _draw_strip(views, view, bicubic, workspace, start, stop, images[view])
+            _draw_strip(views, view, bicubic, workspace, start, stop, outputs)
 
 
 @inline
@@ -106,13 +115,17 @@ def _draw_strip(
     workspace: Workspace,
     start: int,
     stop: int,
-    image: Pixels,
+    outputs: Outputs,
 ) -> None:
     size, taps = bicubic.weights.shape
     first, last = bicubic.first[start] & -BLOCK, bicubic.first[stop - 1] + taps
-    y = start
+    y, shaded = start, len(outputs.images) > 0
     for top in range(first, last, band_rows(views.lens.size)):
-        band = rasterised_band(views, view, workspace, top, last, True)
+        band = rasterised_band(views, view, workspace, top, last, shaded)
+        if len(outputs.depth_m):
+            _label(band, start, stop, outputs.instance_ids[view], outputs.depth_m[view])
+        if not shaded:
+            continue
         for row in range(band.top, band.bottom, BLOCK):
             shade_row(band, row)
             fade_blocks(band, row)
@@ -121,42 +134,22 @@ def _draw_strip(
             scale_across(blocks, bicubic, rows, workspace.columns)
         while y < stop and bicubic.first[y] + taps <= band.bottom:
             rows = workspace.rows[(bicubic.first[y] - first) * row_bytes(size) :]
-            scale_down(rows, bicubic.weights[y], image[y])
+            scale_down(rows, bicubic.weights[y], outputs.images[view, y])
             y += 1
 
 
-@kernel
-def label_views(
-    views: Views, taken: Ints, workspace: Workspace, instance_ids: Ints, depth_m: Floats
-) -> None:
-    while True:
-        view, start, stop = _next_strip(views, taken, views.lens.size)
-        if view >= len(depth_m):
-            return
-        _label_strip(views, view, workspace, start, stop, instance_ids[view], depth_m[view])
-
-
 @inline
-def _label_strip(
-    views: Views,
-    view: int,
-    workspace: Workspace,
-    start: int,
-    stop: int,
-    instance_ids: Ints,
-    depth_m: Floats,
-) -> None:
-    """Labels those pixels in rows `start` to `stop` that show something."""
-    for top in range(start & -BLOCK, stop, band_rows(views.lens.size)):
-        band = rasterised_band(views, view, workspace, top, stop, False)
-        for row in range(max(top, start), min(band.bottom, stop)):
-            for column in range(views.lens.size):
-                pixel = (column % BLOCK) * BLOCK + row % BLOCK
-                fragment = block_index(band, row, column) * BLOCK_FLOATS + pixel
-                owner = band.fragments[fragment + OWNER]
-                if owner > NO_OWNER:
-                    instance_ids[row, column] = band.placements[int(owner)].instance_id
-                    depth_m[row, column] = 1 / band.fragments[fragment + INVERSE_DEPTH]
+def _label(band: Band, start: int, stop: int, instance_ids: Ints, depth_m: Floats) -> None:
+    """Those of the band's pixels in rows `start` to `stop` that show something."""
+    for row in range(max(band.top, start), min(band.bottom, stop)):
+        for column in range(band.lens.size):
+            pixel = (column % BLOCK) * BLOCK + row % BLOCK
+            fragment = block_index(band, row, column) * BLOCK_FLOATS + pixel
+            owner = band.fragments[fragment + OWNER]
+            owner = max(owner, shaded_owner(owner))  # What lies behind glass is shaded by now.
+            if owner > NO_OWNER:
+                instance_ids[row, column] = band.placements[int(owner)].instance_id
+                depth_m[row, column] = 1 / band.fragments[fragment + INVERSE_DEPTH]
 
 
 @inline

@@ -1,7 +1,6 @@
 """The raster renderer's Python side: slots, and the sharing of work between threads."""
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 from operator import attrgetter
@@ -12,7 +11,7 @@ import numpy as np
 from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.errors import InputError
 from scout_env.render.protocol import NO_TARGET, Labels, check_sizes, check_views
-from scout_env.render.raster.frame import Views, Workspace, draw_views, label_views
+from scout_env.render.raster.frame import Outputs, Views, Workspace, draw_views
 from scout_env.render.raster.layout import SCENE, Lens
 from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of, pack_scene
 from scout_env.render.raster.scaling import bicubic_filter
@@ -42,9 +41,10 @@ class RasterRenderer:
             raise InputError(f"threads must be at least 1, or None for all cores, not {threads}.")
         self.image_size, self.render_size, self.threads = int(image_size), int(render_size), threads
         self.fov_deg = fov_deg
-        self._image_lens = lens_of(self.image_size, fov_deg)
-        self._render_lens = lens_of(self.render_size, fov_deg)
-        self._bicubic = bicubic_filter(self.render_size, self.image_size)
+        self._optics = {
+            size: (lens_of(size, fov_deg), bicubic_filter(size, self.image_size))
+            for size in (self.image_size, self.render_size)
+        }
         self._scenes: dict[int, Scene] = {}
         self._workers = Workers(threads)
         self._per_thread = threading.local()
@@ -55,16 +55,21 @@ class RasterRenderer:
         self._scenes[slot] = scene
 
     def draw(self, slots: Ints, camera_to_world: Floats) -> Pixels:
-        size = self.image_size
-        images = np.empty((len(slots), size, 3 * size), np.uint8)
-        self._run(draw_views, slots, camera_to_world, self._render_lens, self._bicubic, images)
-        return images.reshape(-1, size, size, 3)
+        outputs = self._outputs(len(slots), 0)
+        self._run(slots, camera_to_world, self.render_size, outputs)
+        return outputs.images.reshape(-1, self.image_size, self.image_size, 3)
 
     def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
-        shape = len(slots), self.image_size, self.image_size
-        labels = Labels(np.full(shape, NO_TARGET, np.int16), np.zeros(shape, np.float32))
-        self._run(label_views, slots, camera_to_world, self._image_lens, *labels)
-        return labels
+        outputs = self._outputs(0, len(slots))
+        self._run(slots, camera_to_world, self.image_size, outputs)
+        return Labels(outputs.instance_ids, outputs.depth_m)
+
+    def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[Pixels, Labels]:
+        if self.render_size != self.image_size:
+            return self.draw(slots, camera_to_world), self.labels(slots, camera_to_world)
+        images, *labels = outputs = self._outputs(len(slots), len(slots))
+        self._run(slots, camera_to_world, self.image_size, outputs)
+        return images.reshape(-1, self.image_size, self.image_size, 3), Labels(*labels)
 
     def close(self) -> None:
         self._workers.close()
@@ -83,12 +88,20 @@ class RasterRenderer:
             with ThreadPoolExecutor(self._workers.count) as pool:
                 list(pool.map(attrgetter("mipmap"), waiting))
 
-    def _run(
-        self, kernel: Callable[..., None], slots: Ints, poses: Floats, lens: Lens, *more: Any
-    ) -> None:
-        views = self._views(slots, poses, lens)
+    def _outputs(self, images: int, labels: int) -> Outputs:
+        size = self.image_size
+        return Outputs(
+            np.empty((images, size, 3 * size), np.uint8),
+            np.full((labels, size, size), NO_TARGET, np.int16),
+            np.zeros((labels, size, size), np.float32),
+        )
+
+    def _run(self, slots: Ints, camera_to_world: Floats, size: int, outputs: Outputs) -> None:
+        """`size` is the one to rasterise at."""
+        lens, bicubic = self._optics[size]
+        views = self._views(slots, camera_to_world, lens)
         self._workers.run(
-            lambda taken: kernel(views, taken, self._workspace(), *more),
+            lambda taken: draw_views(views, taken, self._workspace(), bicubic, outputs),
             len(slots) * views.strips_per_view,
         )
 
