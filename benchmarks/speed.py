@@ -11,6 +11,8 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 from contenders import BatchedReference, Flight, Match, Ours, Reference, Team
@@ -18,6 +20,7 @@ from contenders import BatchedReference, Flight, Match, Ours, Reference, Team
 RENDER_SIZES = {384: 512, 128: 128}
 FRAMES_A_ROUND = {384: 80, 128: 96}
 STEPS_ON_A_GPU = 20
+STARTS = 3
 CORES = len(os.sched_getaffinity(0))
 MOST_SCENES = 16
 
@@ -38,13 +41,18 @@ def main():
         for suite, names in suites.items()
     }
     print(f"{CORES} cores, on {options.device}. Ours / the reference's.\n")
-    print("| suite | px | envs | frames a second | ratio | first frame, s | peak MB | least PSNR |")
-    print("|---" * 8 + "|")
+    columns = "suite", "px", "envs", "frames a second", "ratio", "peak MB", "least PSNR"
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     for suite, size, count in product(suites, options.sizes, options.envs):
         where = options.data_dir, options.device
         match = Match(suites[suite], *where, count, size, RENDER_SIZES[size])
         figures = play(match, scenes[suite], options.rounds)
         print(f"| {suite} | {size} | {count} | {' | '.join(figures)} |", flush=True)
+    if options.device == "cpu":
+        print("\n| suite | first frame, s, with nothing cached | with the caches |\n|---|---|---|")
+        for suite, names in suites.items():
+            match = Match(names, options.data_dir, "cpu", 1, 384, RENDER_SIZES[384])
+            print(f"| {suite} | {' | '.join(first_frames(match, scenes[suite]))} |", flush=True)
     flights = {suite: (each, flight(each, len(each), 6).poses) for suite, each in scenes.items()}
     print_stages(flights, {size: RENDER_SIZES[size] for size in options.sizes})
 
@@ -66,9 +74,7 @@ def play(match, scenes, rounds):
     process_counts = sorted({1, min(CORES, match.env_count)})
     if match.device != "cpu":
         peer, peers_scenes, steps, process_counts = BatchedReference, scenes, STEPS_ON_A_GPU, [1]
-    if match.env_count == 1:  # So that both find their files and compiled code cached.
-        Team(Ours, match).close()
-        Team(peer, match, peers_scenes).close()
+    Team(Ours, replace(match, env_count=1)).close()  # So that compiling adds to no peak of memory.
     with ExitStack() as stack:
         teams = [stack.enter_context(closing(Team(Ours, match)))]
         for count in process_counts:
@@ -79,15 +85,27 @@ def play(match, scenes, rounds):
     rates = steps * match.env_count / np.array([[r.seconds for r in row] for row in results])
     ours, theirs = rates[:, 0], rates[:, 1:].max(axis=1)
     low, ratio, high = np.percentile(ours / theirs, [0, 50, 100])
-    starts = f"{teams[0].first_frame_s:.1f} / {teams[1].first_frame_s:.1f}"
     least_db = min(min(map(psnr_db, a.last_frames, b.last_frames)) for a, b, *_ in results)
     return [
         f"{np.median(ours):,.0f} / {np.median(theirs):,.0f}",
         f"**{ratio:.1f}** ({low:.1f} to {high:.1f})",
-        starts if match.env_count == 1 else "",
         f"{results[0][0].peak_mb:,.0f} / {results[0][1].peak_mb:,.0f}",
         f"{least_db:.1f} dB",
     ]
+
+
+def first_frames(match, scenes):
+    """From a new process's start. The caches are Numba's, and Mesa's of compiled shaders."""
+    sides = (Ours, match), (Reference, match, list(map(without_official_meshes, scenes)))
+    seconds = np.empty((STARTS, 2, len(sides)))
+    for each in seconds:
+        with TemporaryDirectory() as folder:
+            caches = dict.fromkeys(["NUMBA_CACHE_DIR", "MESA_SHADER_CACHE_DIR"], folder)
+            with patch.dict(os.environ, caches):
+                for cached, side in np.ndindex(each.shape):
+                    with closing(Team(*sides[side])) as team:
+                        each[cached, side] = team.first_frame_s
+    return [f"{ours:.1f} / {theirs:.1f}" for ours, theirs in np.median(seconds, axis=0)]
 
 
 def flight(scenes, env_count, steps, seed=0):
