@@ -58,7 +58,7 @@ def test_the_benchmark_ends_with_a_block_to_paste(tmp_path):
     result = scout("doctor", "--benchmark", env=broken | {"CUDA_VISIBLE_DEVICES": ""})
     block = result.stdout.split("```")[1]
     assert result.returncode == 0
-    assert re.findall(r"(\d+) px: [\d,]+ frames/s in batches of 8; the same", block) == [
+    assert re.findall(r"(\d+) px: [\d,]+ frames/s in batches of 8\n", block) == [
         "384",
         "128",
     ]

@@ -57,9 +57,9 @@ def test_without_docstrings_a_run_scores_the_same(tmp_path):
     assert scout("report", tmp_path / "bare", env=NO_DOCSTRINGS).returncode == 0
 
 
-def test_without_docstrings_trl_is_refused():
-    code = "from scout_env.bridges.trl import ScoutEnvironment; ScoutEnvironment()"
-    assert "without -OO" in python("-c", code, env=NO_DOCSTRINGS).stderr.splitlines()[-1]
+def test_without_docstrings_trls_tools_are_still_described():
+    code = "from scout_env.bridges.trl import *; print(ScoutEnvironment().move_camera.__doc__)"
+    assert "passes through walls" in python("-c", code, env=NO_DOCSTRINGS).stdout
 
 
 def test_each_command_escapes_the_letters_that_its_stream_lacks(tmp_path):

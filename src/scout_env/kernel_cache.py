@@ -3,18 +3,16 @@
 import gc
 import hashlib
 import logging
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from numba import config
 from numba.core import caching
 
-_UNTOLD = iter(
-    ["scout-env is compiling its kernels, which takes some seconds. Later starts reuse them."]
-)
+_FIRST_TO_ASK = iter([True])
 
 
 def digest_of(*packages: Path) -> str:
@@ -34,7 +32,7 @@ def keep_on_disk(compiled: Any) -> None:
         def compile_once(signature: Any) -> Any:
             with ExitStack() as stack:
                 if not stored.has(signature, compiled.targetctx):
-                    say_that_it_compiles()
+                    _say_that_it_compiles(stored.cache_path)
                     stack.enter_context(_without_collecting())
                     # Whoever waits here finds it in the cache afterwards.
                     lock = Path(stored.cache_path, f"{compiled.py_func.__name__}.lock")
@@ -45,10 +43,19 @@ def keep_on_disk(compiled: Any) -> None:
         compiled.compile = compile_once
 
 
-def say_that_it_compiles() -> None:
+def _say_that_it_compiles(folder: str) -> None:
     """Once, however many threads ask."""
-    if told := next(_UNTOLD, None):
-        logging.getLogger("scout_env").warning(told)
+    if next(_FIRST_TO_ASK, False):
+        told = "scout-env is compiling kernels at their first use, for up to half a minute."
+        kept = "Later starts reuse them."
+        lost = "It cannot save them: set NUMBA_CACHE_DIR to a folder that it can write to."
+        logging.getLogger("scout_env").warning(f"{told} {kept if _can_write(folder) else lost}")
+
+
+def _can_write(folder: str) -> bool:
+    with suppress(OSError), tempfile.TemporaryFile(dir=folder):
+        return True
+    return False
 
 
 @contextmanager
@@ -77,10 +84,10 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Any, allocates: bool) -> None:
         super().__init__(function)
+        beside = Path(function.__code__.co_filename).with_name("__pycache__")
+        names = self._impl.filename_base, self._impl.locator.get_source_stamp()
         self._allocates, self._files = allocates, [self._cache_file]
-        if not config.CACHE_DIR:
-            beside = Path(function.__code__.co_filename).with_name("__pycache__")
-            names = self._impl.filename_base, self._impl.locator.get_source_stamp()
+        if not _can_write(str(beside)):
             self._files.append(caching.IndexDataCacheFile(str(beside), *names))
 
     def has(self, signature: Any, context: Any) -> bool:

@@ -21,6 +21,10 @@ class Fetching:
     def labels(self, *views):
         return Labels(*map(self._fetch, self.renderer.labels(*views)))
 
+    def draw_with_labels(self, *views):
+        images, labels = self.renderer.draw_with_labels(*views)
+        return self._fetch(images), Labels(*map(self._fetch, labels))
+
     def close(self):
         self.renderer.close()
 

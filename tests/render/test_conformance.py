@@ -12,7 +12,6 @@ from render import props, truth
 from render.props import AMBIENT, DARK, GLOWING, draw, labels, panel, scene_of
 from support.thor import KITCHEN
 
-from scout_env.envs.output import to_numpy
 from scout_env.render.protocol import NO_TARGET
 from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
 from scout_env.scenes.mesh import Material
@@ -99,7 +98,7 @@ def test_frames_with_labels_are_the_frames_and_the_labels(make_renderer, sizes):
     images, labelled = renderer.draw_with_labels(*views)
     apart = renderer.draw(*views), *renderer.labels(*views)
     for got, expected in zip((images, *labelled), apart, strict=True):
-        assert np.array_equal(to_numpy(got), to_numpy(expected))
+        assert np.array_equal(got, expected)
 
 
 LARGE_SIZES = [

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from render.props import draw, scene_of
-from support.gltf_features import FEATURES
+from support.gltf_features import FEATURES, INDICES, POSITIONS
 from support.stock_sapien import StockSapien
 from support.vulkan import require_maniskill
 
@@ -67,11 +67,13 @@ def test_every_renderer_draws_what_only_official_files_have(make_renderer, sapie
     assert_alike(make_renderer(SIZE, SIZE), sapien, save(name))
 
 
-def test_meshopt_is_refused_by_both(sapien, save):
+def test_meshopt_is_read_though_sapien_refuses_it(sapien, save):
     with pytest.raises(RuntimeError, match="Failed to load"):
         sapien.show(save("meshopt"), FROM_ABOVE)
-    with pytest.raises(InputError, match="meshopt compression"):
-        read_gltf(save("meshopt"))
+    (mesh,) = read_gltf(save("meshopt"))
+    assert_allclose(
+        mesh.vertices[mesh.triangles], POSITIONS[np.reshape(INDICES, (-1, 3))], atol=1e-6
+    )
 
 
 def test_a_lone_second_set_of_uvs_is_read_though_sapien_refuses_it(raster, sapien, save):

@@ -17,6 +17,7 @@ from render.props import draw, labels, panel, scene_of
 
 from scout_env.errors import InputError
 from scout_env.render.raster import RasterRenderer
+from scout_env.render.raster.workers import Workers
 from scout_env.scenes.lights import Lights, PointLight
 from scout_env.scenes.mesh import Material
 from scout_env.scenes.texture import Mipmap, Texture
@@ -71,6 +72,13 @@ def test_several_threads_may_draw_with_one_renderer():
         renderer.load(0, props.clutter(0))
         expected = [renderer.draw(slots, camera) for camera in cameras]
         assert np.array_equal(list(pool.map(renderer.draw, [slots] * 60, cameras)), expected)
+
+
+def test_the_calling_thread_runs_new_work_first_so_that_it_is_the_one_to_compile():
+    workers, threads = Workers(3), []
+    workers.run(lambda _: threads.append(set(threading.enumerate())), 3)
+    workers.close()
+    assert threads[0] == set(threading.enumerate()) < threads[-1]
 
 
 def test_a_dropped_renderers_threads_end():

@@ -57,10 +57,11 @@ def test_a_read_only_install_caches_in_the_users_folder(toy):
     assert run(toy) == (1, True)
 
 
-def test_it_works_with_nowhere_to_cache(toy):
+def test_with_nowhere_to_cache_it_works_and_says_so(toy, capfd):
     (toy / "__pycache__").touch()
     (toy.parent / "home").touch()
     assert run(toy) == (1, False)
+    assert "set NUMBA_CACHE_DIR" in capfd.readouterr().err
 
 
 def test_a_read_only_install_uses_the_cache_beside_it(toy):
@@ -69,6 +70,8 @@ def test_a_read_only_install_uses_the_cache_beside_it(toy):
         "import tempfile\ndef refuse(**_): raise PermissionError\ntempfile.TemporaryFile = refuse"
     )
     assert run(toy, before=refuse) == (1, True)
+    elsewhere = "import os; os.environ['NUMBA_CACHE_DIR'] = 'elsewhere'"
+    assert run(toy, before=f"{elsewhere}\n{refuse}") == (1, True)
 
 
 def test_processes_that_start_together_compile_once(toy):

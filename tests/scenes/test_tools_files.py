@@ -10,7 +10,6 @@ import sys
 import zlib
 
 import gymnasium as gym
-import meshopt
 import numpy as np
 import pytest
 import trimesh
@@ -18,6 +17,7 @@ from numpy.testing import assert_allclose
 from PIL import Image
 from support import room_files as files
 from support.gltf_builder import TRIANGLE, UVS, Gltf
+from support.gltf_features import packed
 
 from scout_env.errors import InputError, ScoutError, ScoutWarning
 from scout_env.scenes.formats.models import open_model
@@ -123,27 +123,6 @@ def test_a_large_scans_colours_run_between_its_vertices(tmp_path):
     image = first_frame(tmp_path / "a.json")[0].astype(int)
     assert image[24, 24] == pytest.approx([28, 128, 128], abs=2)
     assert image[24, 2, 1] - image[24, 45, 1] == pytest.approx(30, abs=3)
-
-
-def packed(gltf, name, version=0):
-    """Every buffer view, by meshoptimizer's own encoder."""
-    plain, gltf.buffer = gltf.buffer, b""
-    for accessor, view in zip(gltf.json["accessors"], gltf.json["bufferViews"], strict=True):
-        data = plain[view["byteOffset"] :][: view["byteLength"]]
-        is_indices = accessor["type"] == "SCALAR"
-        rows = (
-            np.frombuffer(data, "u2")
-            if is_indices
-            else np.frombuffer(data, "u1").reshape(accessor["count"], -1)
-        )
-        mode = "INDICES" if is_indices else "ATTRIBUTES"
-        data = meshopt.encode_gltf_buffer(rows, mode, *[version][is_indices:])
-        place = {"buffer": 0, "byteOffset": len(gltf.buffer), "byteLength": len(data)}
-        shape = {"byteStride": rows[:1].nbytes, "count": len(rows), "mode": mode}
-        view |= {"buffer": 1, "extensions": {name: place | shape}}
-        gltf.buffer += data + bytes(-len(data) % 4)
-    gltf.json |= {"buffers": [{"byteLength": len(plain)}], "extensionsRequired": [name]}
-    return gltf
 
 
 @pytest.mark.parametrize(("name", "version"), [("EXT", 0), ("KHR", 1)])

@@ -3,6 +3,7 @@
 import io
 
 import DracoPy
+import meshopt
 import numpy as np
 from PIL import Image
 
@@ -215,12 +216,25 @@ def glass_over_no_material():
     return dome.without("primitive", "material")
 
 
-def meshopt():
-    """As gltfpack writes it: the buffer that the views name is not there."""
-    dome = Dome().uses("EXT_meshopt_compression", required=True)
-    absent = {"byteLength": 999, "extensions": {"EXT_meshopt_compression": {"fallback": True}}}
-    dome.json["bufferViews"][0]["buffer"] = 1
-    return dome.edit("json", buffers=[absent])
+def packed(gltf, name, version=0):
+    """Every buffer view, by meshoptimizer's own encoder."""
+    plain, gltf.buffer = gltf.buffer, b""
+    for accessor, view in zip(gltf.json["accessors"], gltf.json["bufferViews"], strict=True):
+        data = plain[view["byteOffset"] :][: view["byteLength"]]
+        is_indices = accessor["type"] == "SCALAR"
+        rows = (
+            np.frombuffer(data, "u2")
+            if is_indices
+            else np.frombuffer(data, "u1").reshape(accessor["count"], -1)
+        )
+        mode = "INDICES" if is_indices else "ATTRIBUTES"
+        data = meshopt.encode_gltf_buffer(rows, mode, *[version][is_indices:])
+        place = {"buffer": 0, "byteOffset": len(gltf.buffer), "byteLength": len(data)}
+        shape = {"byteStride": rows[:1].nbytes, "count": len(rows), "mode": mode}
+        view |= {"buffer": 1, "extensions": {name: place | shape}}
+        gltf.buffer += data + bytes(-len(data) % 4)
+    gltf.json |= {"buffers": [{"byteLength": len(plain)}], "extensionsRequired": [name]}
+    return gltf
 
 
 def glossy(textured=False):
@@ -297,7 +311,7 @@ FEATURES = {
     "index past the end": lambda: Dome(indices=[0, 1, 99, *INDICES]),
     "nan vertex": lambda: Dome(spoilt(POSITIONS, np.nan)),
     "triangle with no area": lambda: Dome(indices=[*INDICES, 14, 14, 14, 20, 21, 20]),
-    "meshopt": meshopt,
+    "meshopt": lambda: packed(Dome(), "EXT_meshopt_compression"),
     "draco": draco,
     "draco with no normals": lambda: draco(NORMAL=None),
     "draco with tangents": lambda: draco(TANGENT=TANGENTS).map("normal"),

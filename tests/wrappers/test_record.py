@@ -54,7 +54,7 @@ def test_a_loop_leaves_what_the_runner_would(tmp_path):
     (recorded,) = (path for path in (tmp_path / "loop").iterdir() if path.is_dir())
     assert content(recorded) == content(tmp_path / "run" / "rooms_004")
     written = write_report([tmp_path / "loop", tmp_path / "run"], tmp_path)
-    assert (written.problems, "scene by scene" in written.path.read_text()) == ([], True)
+    assert (written.problems, "Scene by scene" in written.path.read_text()) == ([], True)
 
 
 @pytest.mark.parametrize("output", OUTPUTS)

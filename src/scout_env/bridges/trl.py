@@ -1,12 +1,13 @@
 """An `environment_factory` for TRL's `GRPOTrainer`, and the rows of its data set."""
 
+import json
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeAlias
 
 from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
 from scout_env.chat.compact import narrator_for, shape_of
-from scout_env.chat.narrator import Narrator, Part
+from scout_env.chat.narrator import Part
 from scout_env.chat.options import ChatOptions, FilePath, MarkScale
 from scout_env.chat.prompts import SILENCE_ENDS
 from scout_env.envs.single import ScoutEnv
@@ -66,7 +67,8 @@ class ScoutEnvironment:
         self._player, self._require_finish = Player(paying), require_finish
         options = ChatOptions.read(prompt_file, tools_file, marks, compact=compact)
         self._narrator = narrator_for(env.rules, options, call_is_a_turn=True)
-        self.__class__ = _with_tools_of(type(self), self._narrator)
+        tools = json.dumps(self._narrator.tools)
+        self.__class__ = _with_tools(type(self), tools, env.rules.absent_tools)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
         self._episode = NarratedEpisode(self._player, self._narrator, scene)
@@ -112,10 +114,11 @@ class ScoutEnvironment:
         return _blocks([*results, *parts])
 
 
-def _with_tools_of(full: type[Any], narrator: Narrator) -> type[Any]:
+@cache  # TRL rewards only the instances whose class is that of its first.
+def _with_tools(full: type[Any], schemas: str, absent: frozenset[str]) -> type[Any]:
     """TRL looks for its tools on the class, so it takes a subclass to hide or reword some."""
-    members: dict[str, Any] = dict.fromkeys(narrator.rules.absent_tools, property())
-    for schema in narrator.tools:
+    members: dict[str, Any] = dict.fromkeys(absent, property())
+    for schema in json.loads(schemas):
         if not (method := getattr(full, schema["name"])).__doc__:  # A subclass may have its own.
             members[schema["name"]] = _described(method, schema)
     return type(full.__name__, (full,), members)

@@ -40,9 +40,8 @@ def doctor(
     works = {pair: _report(*pair, time_limit) for pair in pairs}
     _print_extras()
     _print_data_dirs()
-    if benchmark:
-        _print_benchmark(works, time_limit)
-    if not works["raster", "cpu"]:
+    alike = _print_benchmark(works, time_limit) if benchmark else True
+    if not (works["raster", "cpu"] and alike):
         raise typer.Exit(1)
 
 
@@ -100,7 +99,8 @@ def _report(renderer: "RendererName", device: str, time_limit: float) -> bool:
     return works
 
 
-def _print_benchmark(works: dict[tuple["RendererName", str], bool], time_limit: float) -> None:
+def _print_benchmark(works: dict[tuple["RendererName", str], bool], time_limit: float) -> bool:
+    """Whether each renderer that works also passes."""
     typer.secho("\nTo paste into a report", bold=True)
     packages = "scout-env", "numba", "numba-cuda", "torch", "mani-skill", "sapien"
     installed = [
@@ -110,10 +110,15 @@ def _print_benchmark(works: dict[tuple["RendererName", str], bool], time_limit: 
     ]
     machine = f"{platform.system()} {platform.machine()} with {os.cpu_count()} cores"
     typer.echo(f"```\nPython {platform.python_version()} on {machine}\n{', '.join(installed)}")
+    verdicts = []
     for (renderer, device), tried in works.items():
-        told = _try(renderer, device, time_limit, timed=True)[1] if tried else "does not work"
+        passes, told = (
+            _try(renderer, device, time_limit, True) if tried else (True, "does not work")
+        )
+        verdicts.append(passes)
         typer.echo(f"{renderer} on {device}\n{textwrap.indent(told, '  ')}")
     typer.echo("```")
+    return all(verdicts)
 
 
 def _try(

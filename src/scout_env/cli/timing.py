@@ -10,6 +10,7 @@ import numpy as np
 from scout_env.envs.output import to_numpy
 from scout_env.errors import UnavailableError
 from scout_env.render.factory import RendererName, make_renderer
+from scout_env.render.raster.workers import Workers
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import camera_pose
 
@@ -40,11 +41,12 @@ def timed(name: RendererName, device: str) -> str:
             same = (ids == cpu.labels(*some).instance_ids).mean()
             rate = count * _calls_a_second(tried.draw, slots, poses)
         least_db = 10 * np.log10(255**2 / max(errors.max(), 1e-5))
-        likeness = f"{least_db:.1f} dB, {same:.2%} of labels" if errors.any() else "the same"
-        told.append(f"{sizes[0]} px: {rate:,.0f} frames/s in batches of {count}; {likeness}")
+        told.append(f"{sizes[0]} px: {rate:,.0f} frames/s in batches of {count}")
+        if (name, device) != ("raster", "cpu"):
+            told[-1] += f"; against raster on cpu, {least_db:.1f} dB and {same:.2%} of labels"
         if least_db < _LEAST_DB or same < _LEAST_SAME_LABELS:
             raise UnavailableError("\n".join(["Its frames differ from the CPU's.", *told]))
-    return "\n".join([*_gpu_name(device), *told])
+    return "\n".join([*_hardware(name, device), *told])
 
 
 def _calls_a_second(draw: Callable[..., Any], *views: Any) -> float:
@@ -55,9 +57,9 @@ def _calls_a_second(draw: Callable[..., Any], *views: Any) -> float:
     return calls / (time.perf_counter() - began)
 
 
-def _gpu_name(device: str) -> list[str]:
+def _hardware(name: RendererName, device: str) -> list[str]:
     if device == "cpu":
-        return []
+        return [f"threads: {Workers(None).count}"] if name == "raster" else []
     import torch
 
     return [f"{torch.cuda.get_device_name(device)}, CUDA {torch.version.cuda}"]

@@ -95,7 +95,7 @@ class Batch:
         self.slot_arrays.reset(rows)
         for row, start in starts.items():
             self._enter(row, start)
-            self.episodes.begin(row, _briefing(self.scenes[row]))
+            self.episodes.begin(row, _briefing_of(self.scenes[row]))
             # To finish, read the score and go back is to ask an oracle.
             self.truth_read[row] = start.state is not None
             if state := start.state:
@@ -251,7 +251,7 @@ def _as_index(slots: Any) -> Any:
     return index if index.size else index.astype(np.int64)  # An empty list is one of floats.
 
 
-def _briefing(scene: Scene) -> Briefing:
+def _briefing_of(scene: Scene) -> Briefing:
     truth = scene.truth
     entities = tuple(
         Entity(id=target_id, category=category, group=group)

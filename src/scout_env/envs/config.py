@@ -107,7 +107,7 @@ class EnvConfig(BaseModel):
             isinstance(value, bool)
             and cls.model_fields[str(info.field_name)].annotation is not bool
         ):
-            raise ValueError("it is not a switch")
+            raise ValueError("it is not a switch, and takes no True or False")
         if is_huge(value):
             raise ValueError("it is too large")
         return value

@@ -9,10 +9,10 @@ from math import inf, sqrt
 from typing import Any
 
 from scout_env.arrays import Floats, Ints
-from scout_env.obstacles.tree import BOX_SIZE, TRIANGLE_SIZE
 from scout_env.render.raster.jit import inline, kernel, stage
 from scout_env.render.raster.vectors import Vector, add, cross, dot, scale, subtract, vector
 
+BOX_SIZE, TRIANGLE_SIZE = 6, 9
 _INNER_SHARE = 0.9
 _PRECISION_M = 1e-5
 _MOST_ROUNDS = 50

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.obstacles.contact import BOX_SIZE
 from scout_env.scenes.mesh import Mesh
 
-BOX_SIZE, TRIANGLE_SIZE = 6, 9
 _MOST_IN_A_LEAF = 4
 
 

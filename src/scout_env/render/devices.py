@@ -44,9 +44,11 @@ def on_default_stream(device: str) -> Iterator[None]:
         return
     callers, default = torch.cuda.current_stream(device), torch.cuda.default_stream(device)
     default.wait_stream(callers)
-    with torch.cuda.stream(default):
-        yield
-    callers.wait_stream(default)
+    try:
+        with torch.cuda.stream(default):
+            yield
+    finally:
+        callers.wait_stream(default)
 
 
 def require_gpu(device: str) -> None:

@@ -59,7 +59,7 @@ def play_arrays(episodes: Episodes, playing: Bools, turn: ArrayTurn) -> None:
     # Each marked target is one call, so with no mark there is no call.
     if np.count_nonzero(triangulating := called[:, _COLUMNS[tools.TriangulateObservations]]):
         triangulating &= (turn.mark_frames != UNUSED_VIEW).any(axis=(1, 2))
-    statuses = called * _DONE
+    statuses = called * _DONE  # `NOT_CALLED` is 0.
     for absent in map(TOOLS.index, episodes.rules.absent_tools):
         statuses[called[:, absent], absent] = _ERROR
         called[:, absent] = False

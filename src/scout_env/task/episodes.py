@@ -94,20 +94,25 @@ class Episodes:
         self.end[row] = End.NOT_YET
 
     def get_row(self, row: int) -> dict[str, NDArray[Any]]:
-        """A copy of all that one episode has in the arrays, without the padding."""
+        """A copy of all that one episode has in the arrays, without the padding.
+
+        Run folders store these names, in `start.json`.
+        """
         per_target = "triangulated", "triangulated_mask", "submitted", "submitted_mask"
         lengths = {"frame_poses": self.frame_count[row]}
         lengths |= dict.fromkeys(per_target, self.target_count[row])
         return {
             name: np.array(array[row, : lengths[name]] if name in lengths else array[row])
-            for name, array in vars(self).items()
-            if isinstance(array, np.ndarray)
+            for name, array in (vars(self) | {"position": self.position}).items()
+            if isinstance(array, np.ndarray) and name != "camera_to_world"
         }
 
     def set_row(self, row: int, arrays: Mapping[str, NDArray[Any]]) -> None:
         """The inverse of `get_row`, for an episode that has just begun in the same scene."""
         for name, value in arrays.items():
             getattr(self, name)[(row, *map(slice, value.shape))] = value
+        angles_deg = self.yaw_deg[row], self.pitch_deg[row]
+        self.camera_to_world[row] = camera_pose(self.position[row], *angles_deg)
 
     def twin(self, row: int) -> "Episodes":
         """A copy of one episode, as row 0. It is good while that row stays in its scene."""

@@ -106,5 +106,7 @@ class ExploreBatch(Batch):
         return images
 
     def _look(self, rows: Ints) -> Ints:
+        if not len(rows):
+            return rows
         to_targets = self.targets.centres[rows] - self.episodes.position[rows, None]
         return self._finds.look(rows, self._shares[rows], to_targets)

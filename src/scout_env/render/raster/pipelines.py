@@ -1,7 +1,7 @@
 """Numba's compiler, less the work that it repeats for each of a kernel's many small functions.
 
 Left alone, it optimises and assembles every function with all that it calls, at each depth anew.
-Here only a kernel is. Should Numba rename what is overridden, compiling just gets slow again.
+Here only a kernel is. This uses private names of Numba's, so `pyproject.toml` caps its version.
 """
 
 from typing import Any, ClassVar

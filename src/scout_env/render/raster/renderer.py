@@ -10,7 +10,7 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
 from scout_env.errors import InputError
-from scout_env.render.protocol import NO_TARGET, Labels, check_sizes, check_views
+from scout_env.render.protocol import NO_TARGET, Labels, Renderer, check_sizes, check_views
 from scout_env.render.raster.frame import Outputs, Views, Workspace, draw_views
 from scout_env.render.raster.layout import SCENE, Lens
 from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of, pack_scene
@@ -24,8 +24,8 @@ _STRIPS_PER_THREAD = 2.5
 _FEWEST_ROWS = 12
 
 
-class RasterRenderer:
-    """A `Renderer` on the CPU. `threads` is all cores by default, and never changes a pixel."""
+class RasterRenderer(Renderer):
+    """On the CPU. `threads` is all cores by default, and never changes a pixel."""
 
     device = "cpu"
 

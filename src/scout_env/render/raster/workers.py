@@ -73,6 +73,9 @@ class Workers:
             return work(_counters())
         # A forked child inherits the crew, but not its threads.
         if (crew := self._crew) is None or crew.pid != os.getpid():
+            # A helper that compiled would be deaf to Ctrl-C, and a fork would inherit its lock.
+            work(_counters() + _ALL_PARTS)
+            _linger(_counters(), _counters() + 1)
             crew = self._crew = _Crew()
         return crew.run(work, helpers)
 
@@ -80,24 +83,26 @@ class Workers:
         if crew := self._crew:
             self._crew = None
             crew.dismiss()
+            for thread in crew.threads:
+                thread.join()
 
 
 class _Crew:
     def __init__(self) -> None:
         self.pid, self._next_taken, self._posting = os.getpid(), _counters(), threading.Lock()
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
-        self._threads: list[threading.Thread] = []
-        self.dismiss = weakref.finalize(self, _dismiss, self._jobs, self._threads)
-        _linger(_counters(), _counters() + 1)  # No helper may be compiling when the caller forks.
+        self.threads: list[threading.Thread] = []
+        # It waits for nothing: the garbage collector may call it while holding any lock.
+        self.dismiss = weakref.finalize(self, self._jobs.put, None)
 
     def run(self, work: Work, helpers: int) -> None:
         at_work, next_taken = _counters(helpers), _counters()
         with self._posting:
             taken, self._next_taken = self._next_taken, next_taken
-            while len(self._threads) < helpers:
+            while len(self.threads) < helpers:
                 thread = threading.Thread(None, _help, "scout-raster", [self._jobs], daemon=True)
                 thread.start()
-                self._threads.append(thread)
+                self.threads.append(thread)
         try:
             for n in range(helpers):
                 self._jobs.put(_Job(work, taken, at_work[n:], next_taken))
@@ -115,6 +120,7 @@ def _help(jobs: SimpleQueue[_Job | None]) -> None:
             job.work(job.taken)
         del job  # It holds frames and scenes.
         _linger(at_work, next_taken)
+    jobs.put(None)  # For the next helper.
 
 
 @kernel
@@ -131,14 +137,6 @@ def _wait_for(at_work: Ints) -> None:
     for n in range(len(at_work)):
         while atomic_add(at_work[n:], 0):
             _give_way()
-
-
-def _dismiss(jobs: SimpleQueue[_Job | None], threads: list[threading.Thread]) -> None:
-    for _ in threads:
-        jobs.put(None)
-    for thread in threads:
-        with suppress(RuntimeError):  # The garbage collector may run in that very thread.
-            thread.join()
 
 
 def _counters(count: int = 1) -> Ints:
