@@ -10,7 +10,7 @@ import numpy as np
 from scout_env.envs.output import to_numpy
 from scout_env.errors import UnavailableError
 from scout_env.render.factory import RendererName, make_renderer
-from scout_env.render.raster.workers import Workers
+from scout_env.render.raster.workers import usable_cores
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import camera_pose
 
@@ -59,7 +59,7 @@ def _calls_a_second(draw: Callable[..., Any], *views: Any) -> float:
 
 def _hardware(name: RendererName, device: str) -> list[str]:
     if device == "cpu":
-        return [f"threads: {Workers(None).count}"] if name == "raster" else []
+        return [f"threads: {usable_cores()}"] if name == "raster" else []
     import torch
 
     return [f"{torch.cuda.get_device_name(device)}, CUDA {torch.version.cuda}"]

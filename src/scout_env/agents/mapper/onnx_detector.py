@@ -12,6 +12,7 @@ from scout_env.agents.mapper.detections import Detections, warn_of_unknown
 from scout_env.arrays import Bools, Floats, Pixels
 from scout_env.errors import InputError
 
+_MOST_THREADS = 8
 _UNLISTED_WEIGHT = 0.05  # An object that the inventory lacks is rare, but scenery is.
 _LEAST_CELL_CHANCE, _LEAST_CHANCE, _LEAST_LIKENESS = 0.35, 0.5, 0.3
 _MOST_DETECTIONS = 60
@@ -25,7 +26,11 @@ class OnnxDetector:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or the import reports to its maker.
         import onnxruntime
 
+        from scout_env.render.raster.workers import usable_cores
+
         options = onnxruntime.SessionOptions()
+        # Left to itself, it pins a thread to each of the machine's cores, allowed or not.
+        options.intra_op_num_threads = min(usable_cores(), _MOST_THREADS)
         # Threads that spin between frames would slow the renderer.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:

@@ -36,6 +36,12 @@ _TURNS_AWAKE = 1_000
 _ALL_PARTS = 2**62
 
 
+def usable_cores() -> int:
+    # Numba's setting is the cores that the process may use, unless the user has capped it.
+    cores: int = numba.config.NUMBA_NUM_THREADS
+    return min(cores, quota_of_cores() or cores)
+
+
 def quota_of_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
     """A container's. It may see many more, and would be paused for using them."""
     for names in ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]:
@@ -63,9 +69,7 @@ class Workers:
     """The calling thread, and up to `count - 1` more that start when they are first needed."""
 
     def __init__(self, count: int | None) -> None:
-        # Numba's setting is the cores that the process may use, unless the user has capped it.
-        cores = numba.config.NUMBA_NUM_THREADS
-        self.count: int = count or min(cores, quota_of_cores() or cores)
+        self.count = count or usable_cores()
         self._crew: _Crew | None = None
 
     def run(self, work: Work, most_threads: int) -> None:
