@@ -28,7 +28,7 @@ from scout_env.render.raster.layout import (
     Records,
 )
 from scout_env.render.raster.planes import shade_row
-from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down
+from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down, split_rows
 from scout_env.render.raster.shading import fade_blocks, shaded_owner
 from scout_env.render.raster.vectors import vector
 
@@ -48,9 +48,12 @@ class Workspace(NamedTuple):
     """One thread's memory."""
 
     fragments: Floats
-    colors: Ints
     probes: Floats
-    columns: Pixels
+    colors: Ints
+    color_bytes: Pixels
+    narrow: Ints
+    """One row of blocks, scaled across."""
+    narrow_bytes: Pixels
     rows: Pixels
     """The rendered rows, scaled across and not yet down."""
 
@@ -59,11 +62,14 @@ class Workspace(NamedTuple):
         sizes = image_size, render_size
         blocks = max(blocks_in(band_rows(size)) * blocks_in(size) for size in sizes)
         assert blocks <= MOST_BLOCKS
+        colors, narrow = map(_aligned_zeros, (4 * blocks * LANES, (image_size + BLOCK) * LANES))
         return cls(
             _aligned_zeros(4 * (MOST_BLOCKS + blocks) * BLOCK_FLOATS).view(np.float32),
-            _aligned_zeros(4 * blocks * LANES).view(np.int32),
             _aligned_zeros(4 * 8 * LANES).view(np.float32),
-            _aligned_zeros((image_size + BLOCK) * LANES),
+            colors.view(np.int32),
+            colors,
+            narrow.view(np.int32),
+            narrow,
             _aligned_zeros((render_size + BLOCK) * row_bytes(image_size)),
         )
 
@@ -103,8 +109,8 @@ def _next_strip(views: Views, taken: Ints, size: int) -> tuple[int, int, int]:
     """
     count = views.strips_per_view
     view, strip = divmod(atomic_add(taken, 1), count)
-    start, stop = (count - strip) ** 2, (count - strip - 1) ** 2
-    return view, size - size * start // count**2, size - size * stop // count**2
+    left, whole = count - strip, count * count  # Numba is slow to compile a power.
+    return view, size - size * left * left // whole, size - size * (left - 1) * (left - 1) // whole
 
 
 @inline
@@ -129,9 +135,12 @@ def _draw_strip(
         for row in range(band.top, band.bottom, BLOCK):
             shade_row(band, row)
             fade_blocks(band, row)
-            blocks = band.colors[block_index(band, row, 0) * LANES :].view(np.uint8)
-            rows = workspace.rows[(row - first) * row_bytes(size) :]
-            scale_across(blocks, bicubic, rows, workspace.columns)
+            word = block_index(band, row, 0) * LANES
+            blocks = band.colors[word:]
+            if size != bicubic.source_size:
+                scale_across(workspace.color_bytes[4 * word :], bicubic, workspace.narrow_bytes)
+                blocks = workspace.narrow
+            split_rows(blocks, size, workspace.rows[(row - first) * row_bytes(size) :])
         while y < stop and bicubic.first[y] + taps <= band.bottom:
             rows = workspace.rows[(bicubic.first[y] - first) * row_bytes(size) :]
             scale_down(rows, bicubic.weights[y], outputs.images[view, y])

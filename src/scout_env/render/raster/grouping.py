@@ -38,5 +38,5 @@ def _enclose(corners: Floats, sphere: Floats) -> None:
                     if math.isfinite(value):
                         low, high = min(low, value), max(high, value)
         sphere[axis] = (low + high) / 2
-        squared_radius += ((high - low) / 2) ** 2
+        squared_radius += (high - low) * (high - low) / 4
     sphere[3] = math.sqrt(squared_radius) * (1 + _ROUNDING) + _ROUNDING_M

@@ -30,7 +30,7 @@ from scout_env.render.raster.vectors import add, affine_of, combine, dot, multip
 _LONGEST_RUN = LANES // 2 - 1
 """A probe lies at the top and at the bottom of each block's first column, and of the one after."""
 _ALL = 2**LANES - 1
-_FLAT_WITHIN = 2e-3
+_FLAT_SQUARED = 2e-3**2
 """In radians for normals, and as a share for depths."""
 _STEEPEST = 0.08
 """The share by which the light may change from one probe to the next."""
@@ -70,8 +70,8 @@ def _run_length(band: Band, row: int, column: int) -> int:
         bend = subtract(load_vector(memory, block + NORMAL), normal)
         expected = value_at(plane, (lane_numbers() >> 2) + BLOCK * count, lane_numbers() & 3)
         gap = load(memory, block + INVERSE_DEPTH) - expected
-        is_flat = (dot(bend, bend) <= _FLAT_WITHIN**2) & (
-            gap * gap <= _FLAT_WITHIN**2 * expected * expected
+        is_flat = (dot(bend, bend) <= _FLAT_SQUARED) & (
+            gap * gap <= _FLAT_SQUARED * expected * expected
         )
         if bits(is_flat & (load(memory, block + OWNER) == owner)) != _ALL:
             return count
@@ -131,7 +131,7 @@ def _probe(band: Band, row: int, column: int, count: int) -> bool:
         load(band.probes, 6 * LANES + 1) - light,
         load(band.probes, 6 * LANES + 2) - light,
     )
-    most = _STEEPEST**2 * light * light
+    most = _STEEPEST * _STEEPEST * light * light
     is_gentle = ((down * down <= most) | (y > 0)) & (
         (across * across <= most) | (x >= BLOCK * count)
     )

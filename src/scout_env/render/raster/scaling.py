@@ -48,17 +48,18 @@ def row_bytes(size: int) -> int:
 
 
 @inline
-def scale_across(blocks: Pixels, bicubic: Filter, rows: Pixels, scratch: Pixels) -> None:
-    """From one row of blocks to four rows of RGB. A column of a block is sixteen bytes."""
-    size, columns = len(bicubic.first), blocks
-    if size != bicubic.source_size:
-        columns = scratch
-        for x in range(size):
-            levels = _weighted_sum(blocks, bicubic.first[x] * LANES, LANES, bicubic.weights[x])
-            store(columns, x * LANES, levels)
-    words = columns.view(np.int32)
+def scale_across(blocks: Pixels, bicubic: Filter, narrow: Pixels) -> None:
+    """One row of blocks. A column of a block is sixteen bytes."""
+    for x in range(len(bicubic.first)):
+        levels = _weighted_sum(blocks, bicubic.first[x] * LANES, LANES, bicubic.weights[x])
+        store(narrow, x * LANES, levels)
+
+
+@inline
+def split_rows(blocks: Ints, size: int, rows: Pixels) -> None:
+    """From one row of blocks to four rows of RGB."""
     for x in range(0, size, BLOCK):
-        store_rows(rows, 3 * x, row_bytes(size), load(words, x * BLOCK))
+        store_rows(rows, 3 * x, row_bytes(size), load(blocks, x * BLOCK))
 
 
 @inline
