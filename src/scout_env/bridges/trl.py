@@ -67,8 +67,8 @@ class ScoutEnvironment:
         self._player, self._require_finish = Player(paying), require_finish
         options = ChatOptions.read(prompt_file, tools_file, marks, compact=compact)
         self._narrator = narrator_for(env.rules, options, call_is_a_turn=True)
-        tools = json.dumps(self._narrator.tools)
-        self.__class__ = _with_tools(type(self), tools, env.rules.absent_tools)
+        full: type = type(self)
+        self.__class__ = _with_tools(full, json.dumps(self._narrator.tools), env.rules.absent_tools)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
         self._episode = NarratedEpisode(self._player, self._narrator, scene)
