@@ -13,7 +13,6 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from pathlib import Path
 
 import jsonschema
@@ -54,7 +53,7 @@ def fine_tune(model_id, data, out, bfloat16):
     model = AutoModelForImageTextToText.from_pretrained(model_id, dtype="float32")
     model.model.vision_model.requires_grad_(False)
     config = SFTConfig(
-        output_dir=out.with_name(f"{out.name}-checkpoints"),
+        output_dir=out.with_name("checkpoints"),
         num_train_epochs=1,
         per_device_train_batch_size=1,
         learning_rate=3e-4,
@@ -130,7 +129,6 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("--model", default="HuggingFaceTB/SmolVLM-256M-Instruct")
 parser.add_argument("--out", type=Path, default=Path("runs/smolvlm"))
 parser.add_argument("--episodes", type=int, default=140, help="of the teacher, on train")
-parser.add_argument("--epochs", type=int, default=2)
 parser.add_argument("--homes", type=int, default=12, help="of validation, to evaluate on")
 parser.add_argument("--tokens", type=int, default=400, help="the most in a reply")
 parser.add_argument("--bfloat16", action="store_true", help="much faster, where a machine has it")
@@ -141,11 +139,7 @@ if not (tuned / "model.safetensors").exists():
     lessons = ["--scenes", "train", "--limit", args.episodes, "--marks", "0-1000"]
     scout("run", "--agent", "teacher", *lessons, *TASK, "--out", teacher)
     scout("export", teacher, *CONVERSATION, "--min-score", 0.8, "--out", data)
-    # Each epoch has its own warm-up and decay, and leaves a model that can be served.
-    earlier = [tuned.with_name(f"epoch{number}") for number in range(1, args.epochs)]
-    for start, end in pairwise([args.model, *earlier, tuned]):
-        if not (end / "model.safetensors").exists():
-            fine_tune(str(start), data, end, args.bfloat16)
+    fine_tune(args.model, data, tuned, args.bfloat16)
 
 models = {"after": str(tuned), "before": args.model}
 for name, model in models.items():
