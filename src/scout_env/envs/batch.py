@@ -161,9 +161,8 @@ class Batch:
             "submitted_mask": episodes.submitted_mask[some].astype(np.int8),
             "tool_status": episodes.tool_status.take(rows, 0),
         }
-        if self.output.kind != "numpy":
-            numbers = {key: self.output.convert(x) for key, x in numbers.items()}
-        return {"rgb": self.rgb[self.output.convert(rows)]} | numbers
+        convert = self.output.convert
+        return {"rgb": self.rgb[convert(rows)]} | {key: convert(x) for key, x in numbers.items()}
 
     def first_info(self, row: int) -> dict[str, Any]:
         return {"inventory": self.episodes.briefings[row].inventory()}

@@ -66,7 +66,7 @@ class RasterRenderer(Renderer):
 
     def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[Pixels, Labels]:
         if self.render_size != self.image_size:
-            return self.draw(slots, camera_to_world), self.labels(slots, camera_to_world)
+            return super().draw_with_labels(slots, camera_to_world)
         images, *labels = outputs = self._outputs(len(slots), len(slots))
         self._run(slots, camera_to_world, self.image_size, outputs)
         return images.reshape(-1, self.image_size, self.image_size, 3), Labels(*labels)
