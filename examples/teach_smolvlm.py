@@ -137,8 +137,10 @@ teacher, data, tuned = (args.out.absolute() / name for name in ("teacher", "data
 
 if not (tuned / "model.safetensors").exists():
     lessons = ["--scenes", "train", "--limit", args.episodes, "--marks", "0-1000"]
+    # The model's triangulations will fail, so many of the teacher's must too.
+    lessons += ["--settings", json.dumps({"slips": 0.6})]
     scout("run", "--agent", "teacher", *lessons, *TASK, "--out", teacher)
-    scout("export", teacher, *CONVERSATION, "--min-score", 0.8, "--out", data)
+    scout("export", teacher, *CONVERSATION, "--min-score", 0.4, "--out", data)
     fine_tune(args.model, data, tuned, args.bfloat16)
 
 models = {"after": str(tuned), "before": args.model}

@@ -8,6 +8,7 @@ from scout_env.agents import calls
 from scout_env.agents.sweep import SweepAgent
 from scout_env.agents.teacher.planner import Planner, Shot
 from scout_env.agents.teacher.sighted import Mark, Sighted, shows_centre
+from scout_env.agents.teacher.slips import Slips
 from scout_env.arrays import Floats
 from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import Privileged
@@ -26,14 +27,22 @@ _WORTH_REVISING = 0.04
 
 
 class TeacherAgent:
-    """Privileged. With `marks`, it marks in whole `"pixels"`, or whole thousandths: `"0-1000"`."""
+    """Privileged.
+
+    Args:
+        marks: It marks in whole `"pixels"`, or in whole thousandths: `"0-1000"`.
+        slips: The chance that a triangulation has a stray mark, and fails. It then tries again.
+    """
 
     needed_tools = SweepAgent.needed_tools
 
-    def __init__(self, marks: str | None = None) -> None:
+    def __init__(self, marks: str | None = None, slips: float = 0) -> None:
         if marks not in (*_STEPS, "pixels"):
             raise InputError(f'marks is "pixels" or "0-1000", not {quote(marks)}.')
-        self._steps, self.settings = _STEPS.get(marks), {"marks": marks} if marks else {}
+        if not isinstance(slips, int | float) or not 0 <= slips < 1:
+            raise InputError(f"slips is a chance from 0 to below 1, not {quote(slips)}.")
+        self._steps, self._slip_chance = _STEPS.get(marks), slips
+        self.settings = {key: it for key, it in {"marks": marks, "slips": slips}.items() if it}
 
     def use_privileged(self, privileged: Privileged) -> None:
         self._privileged, self._rules = privileged, privileged.rules
@@ -46,12 +55,19 @@ class TeacherAgent:
         self._truth = truth = self._privileged.batched.targets()
         self._yaw_deg, self._pitch_deg = 0, float(heading_deg(truth.task_to_world[0, :3, 0])[1])
         self._task_to_level = camera_pose(np.zeros(3), 0, self._pitch_deg)
-        self._planner = Planner(float(obs["radius"][0]), self._rules.fov_deg, self._task_to_level)
+        radius_m, rules = float(obs["radius"][0]), self._rules
+        self._planner = Planner(radius_m, rules.fov_deg, self._task_to_level)
+        steps = self._steps or rules.pixel_grid
+        self._step_px = rules.pixel_grid / steps
+        ticks = (np.arange(steps) * self._step_px).round(4)
+        # Homes slip at other turns, and a resumed episode at the same ones.
+        self._slips = Slips(self._slip_chance, round(1e6 * radius_m), rules.intrinsics, ticks)
+        self._tried: list[str] = []
         self._sighted: dict[str, Sighted] = {}
         self._losses: dict[str, float] = {}  # Of what it has triangulated.
         self._ways: list[list[Floats]] = [[np.zeros(3)]]  # From the start to each frame's place.
         self._way = self._ways[0]
-        self._look_yaws_deg = _yaws_to_look(self._rules.fov_deg, self._rules.max_images)
+        self._look_yaws_deg = _yaws_to_look(rules.fov_deg, rules.max_images)
         self._study(frame_name(0), np.eye(4))
         self._said = ""
 
@@ -72,9 +88,11 @@ class TeacherAgent:
             self._said = "I need to know what to map."
             return [calls.call("list_entities")]
 
+        failed = len(self._tried) - len(found)
         was_placed, marked = set(self._losses), self._triangulations() if turns_left > 1 else []
+        self._tried = [call["arguments"]["id"] for call in marked]
         if marked:
-            new = self._losses.keys() - was_placed
+            new = set(self._tried) - was_placed
             steps.append(f"triangulate {len(new)}" if new else "revise")
         views, why = self._views(turns_left - _CLOSING_TURNS, images_left)
         steps += [why] if views else [] if marked else ["finish"]
@@ -83,6 +101,7 @@ class TeacherAgent:
             if (missing := len(self._inventory) - len(self._ids))
             else "All seen"
         )
+        seen += f", {failed} failed" if failed else ""
         self._said = f"{seen}, so I {', '.join(steps[:-1])}{' and ' * (len(steps) > 1)}{steps[-1]}."
         return [*turn, *([*marked, *views] or [calls.call("finish_mapping")])]
 
@@ -97,20 +116,19 @@ class TeacherAgent:
         ids, depth_m = map(to_numpy, self._privileged.labels(frame))
         pose, rules, truth = self._task_to_level @ camera_to_task, self._rules, self._truth
         self._planner.note_frame(pose, depth_m)
-        step_px = rules.pixel_grid / (self._steps or rules.pixel_grid)
+        self._slips.note_frame(frame, pose)
         world_to_level = self._task_to_level @ invert(truth.task_to_world[0])
         for target in np.flatnonzero(np.bincount(ids[ids >= 0]) >= _LEAST_AREA_PX):
             centre = transform(world_to_level, truth.centres[0, target])
-            error_rad = step_px / np.sqrt(12) / rules.intrinsics[0, 0]
+            error_rad = self._step_px / np.sqrt(12) / rules.intrinsics[0, 0]
             new = Sighted(centre, np.ptp(truth.boxes[0, target], axis=0), error_rad)
             sighted = self._sighted.setdefault(self._id_of(int(target)), new)
             pixel, centre_depth_m = project(pose, rules.intrinsics, centre)
-            pixel = ((pixel / step_px).round() * step_px).round(4)
+            pixel = ((pixel / self._step_px).round() * self._step_px).round(4)
             if centre_depth_m > 0 and ((pixel >= 0) & (pixel < rules.pixel_grid)).all():
                 in_labels = pixel * len(ids) / rules.pixel_grid
                 if shows_centre(ids == target, depth_m, in_labels, float(centre_depth_m)):
-                    whole = pixel.astype(int) if self._steps is None else pixel
-                    sighted.marks.append(Mark(frame, whole, pose[:3, 3]))
+                    sighted.marks.append(Mark(frame, pixel, pose[:3, 3]))
         self._planner.note_misses(self._sighted.values(), frame)
 
     def _id_of(self, target: int) -> str:
@@ -131,8 +149,12 @@ class TeacherAgent:
                 loss < self._losses.get(target_id, 1) - _WORTH_REVISING
                 and len(turn) < MAX_CALLS // 2
             ):
-                self._losses[target_id] = loss
-                turn.append(calls.triangulate(target_id, [mark[:2] for mark in pair]))
+                if stray := self._slips.stray_from(pair[0]):
+                    pair = pair[0], stray
+                else:
+                    self._losses[target_id] = loss
+                marks = [(m.frame, m.pixel if self._steps else m.pixel.astype(int)) for m in pair]
+                turn.append(calls.triangulate(target_id, marks))
         return turn
 
     def _views(self, turns_left: int, images_left: int) -> tuple[list[Call], str]:
