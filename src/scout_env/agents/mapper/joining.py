@@ -58,7 +58,7 @@ def _grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
     for seed in order:
         if not left[seed] or len(objects) == most:
             continue
-        likeness = roots[order] @ roots[seed] * left[order]
+        likeness = (roots @ roots[seed] * left)[order]
         rows, likeness = order[likeness > _LEAST_LIKENESS], likeness[likeness > _LEAST_LIKENESS]
         alike = sightings.take(rows)  # The seed is the first.
         weights = likeness * chances[rows] * _clearness(alike)

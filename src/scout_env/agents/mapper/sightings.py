@@ -64,20 +64,24 @@ class Sightings(NamedTuple):
 
     def depths_m(self, points: Floats) -> Floats:
         """(..., n), for `points` (..., 3)."""
-        depths: Floats = points @ self.forwards.T - (self.origins * self.forwards).sum(axis=1)
+        depths: Floats = points @ self.forwards.T - np.vecdot(self.origins, self.forwards)
         return depths
 
     def misses(self, points: Floats) -> Floats:
         """(..., n): how far from each centre each of `points` looks, at one metre of depth."""
-        offsets = points[..., None, :] - self.origins
-        gaps = offsets / self.depths_m(points).clip(1e-3)[..., None] - self.rays
-        misses: Floats = np.sqrt(np.einsum("...i,...i->...", gaps, gaps))
+        # |offset / depth - ray|, multiplied out: no array then holds every point's every offset.
+        origins, rays, depths_m = self.origins, self.rays, np.maximum(self.depths_m(points), 1e-3)
+        lengths = np.vecdot(points, points)[..., None] - 2 * points @ origins.T
+        lengths += np.vecdot(origins, origins)
+        along = points @ rays.T - np.vecdot(origins, rays)
+        squares = (lengths / depths_m - 2 * along) / depths_m + np.vecdot(rays, rays)
+        misses: Floats = np.sqrt(np.maximum(squares, 0))
         return misses
 
     def deviations(self, point: Floats) -> Floats:
         """(n,): the same for one point, over the error that the detector expects that way."""
         gaps = np.einsum("nij,nj->ni", self.across, point - self.origins)
-        deviations: Floats = np.hypot(*gaps.T) / self.depths_m(point).clip(1e-3)
+        deviations: Floats = np.hypot(*gaps.T) / np.maximum(self.depths_m(point), 1e-3)
         return deviations
 
 
