@@ -11,14 +11,16 @@ import pytest
 from support.toys import pixel_of
 
 from scout_env.agents.teacher import TeacherAgent
+from scout_env.errors import InputError
 from scout_env.scenes.pool import ScenePool
 
 TASK = {"target_count": 10, "max_images": 20, "image_size": 192}
 
 
-def play(scene, **arguments):
+def play(scene, teacher=None, **arguments):
     """Each turn's calls and results, and the env at the end."""
-    env, teacher, turns = gym.make("SpatialScout-v0", scenes=scene, **arguments), TeacherAgent(), []
+    env = gym.make("SpatialScout-v0", scenes=scene, **arguments)
+    teacher, turns = teacher or TeacherAgent(), []
     obs, info = env.reset(seed=0)
     teacher.use_privileged(env.unwrapped.privileged)
     teacher.reset(obs, info)
@@ -94,6 +96,27 @@ def test_a_target_that_has_not_shown_does_not_steer_it():
 def test_it_scores_85_per_cent_with_ten_targets_and_twenty_images():
     ends = (play(f"validation_0{n}0", target_count=10, max_images=20)[1] for n in range(8))
     assert np.mean([privileged.metrics()["all_mean_iou"] for privileged in ends]) > 0.85
+
+
+@pytest.mark.parametrize("marks", [None, "pixels", "0-1000"])
+def test_a_slip_is_refused_and_mended_in_the_next_turn(marks):
+    turns, privileged = play("validation_003", TeacherAgent(marks, slips=0.5), **TASK)
+    tried = [
+        {call["arguments"]["id"]: result for call, result in turn if "id" in call["arguments"]}
+        for turn in turns
+    ]
+    failed = [{i for i, result in each.items() if "error" in result} for each in tried]
+    assert 0.3 < sum(map(len, failed)) / sum(map(len, tried)) < 0.7
+    assert all(ids <= later.keys() for ids, later in zip(failed, [*tried[1:], {}], strict=True))
+    _, sure = play("validation_003", TeacherAgent(marks), **TASK)
+    assert privileged.metrics()["all_mean_iou"] > sure.metrics()["all_mean_iou"] - 0.02
+    assert play("validation_003", TeacherAgent(marks, slips=0.5), **TASK)[0] == turns
+
+
+@pytest.mark.parametrize("slips", [-0.1, 1, 60, "0.5", math.nan])
+def test_slips_must_be_a_chance(slips):
+    with pytest.raises(InputError, match="slips is a chance"):
+        TeacherAgent(slips=slips)
 
 
 def test_it_revises():
