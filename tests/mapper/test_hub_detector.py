@@ -10,6 +10,7 @@ from support.toys import call
 from scout_env import ScoutError
 from scout_env.agents.mapper import load_detector
 from scout_env.agents.mapper.boxes import from_boxes
+from scout_env.agents.mapper.usual_sizes import usual_sizes_m
 from scout_env.agents.mapper.words import label_matrix, phrases_for
 from scout_env.errors import ScoutWarning
 from scout_env.task.camera import heading_deg, invert, transform
@@ -88,6 +89,12 @@ def test_no_category_is_asked_for_as_another_or_as_background():
     assert "door" in others
     assert "sink" not in others
     assert "mug" in phrases_for(["cup"])[0]
+
+
+def test_a_usual_size_is_found_by_the_longest_ending():
+    categories = ["DiningTable", "table_02", "side table", "oak_side_table", "table_lamp", "lathe"]
+    dining, table, side, oak, lamp, lathe = usual_sizes_m(categories)
+    assert dining == table > side == oak > lamp > lathe == 0
 
 
 def test_repeated_boxes_count_once_and_a_cut_off_one_is_less_sure():

@@ -74,6 +74,17 @@ def test_boxes_place_a_long_object_that_their_middles_miss():
     assert error_m(with_boxes=True) < error_m(with_boxes=False) / 2
 
 
+@pytest.mark.parametrize(
+    ("usual_sizes_m", "named"), [((0, 0), 0), ((1.2, 0.25), 1), ((1.2, 0), 1), ((0.2, 0.25), 0)]
+)
+def test_a_close_call_goes_to_the_name_that_suits_the_size(usual_sizes_m, named):
+    seen = sight(np.random.default_rng(0), np.zeros((1, 3)), [1])
+    rows = np.ones((len(seen.frames), 1))
+    seen = seen._replace(scores=rows * [0.5, 0.3], usual_sizes_m=rows * usual_sizes_m)
+    estimates = join(seen, [0, 1], 2.0)
+    assert [each is not None for each in estimates] == [named == 0, named == 1]
+
+
 def test_a_target_that_never_showed_has_no_estimate():
     rng = np.random.default_rng(0)
     estimates = join(sight(rng, scatter(rng, 2), [0, 1]), [0, 0, 1], 2.0)

@@ -7,7 +7,7 @@ from scout_env.agents.mapper.sightings import cut_off
 from scout_env.arrays import Floats
 
 _LEAST_SCORE, _HALF_SURE_SCORE = 0.03, 0.15
-_MOST_BOXES, _MOST_OVERLAP = 50, 0.7
+_MOST_BOXES, _MOST_OVERLAP = 40, 0.7
 _ERROR, _CUT_OFF_ERROR = 0.05, 0.4
 
 
@@ -22,10 +22,10 @@ def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
 
     is_cut = cut_off(boxes, size_px).reshape(-1, 2, 2).any(axis=1)
     sizes_px = np.sqrt((sides**2).mean(axis=1))
-    errors_px = 0.7 + _ERROR * sides + _CUT_OFF_ERROR * is_cut * sizes_px[:, None]
+    errors_px = 2 + _ERROR * sides + _CUT_OFF_ERROR * is_cut * sizes_px[:, None]
     errors_px += 0.05 * np.any(is_cut, axis=1, keepdims=True) * sizes_px[:, None]
     # A zero-shot score is far below the chance that it is right, and too close to its rivals'.
-    chances = best / (best + _HALF_SURE_SCORE) * scores**2 / (scores**2).sum(axis=1, keepdims=True)
+    chances = best / (best + _HALF_SURE_SCORE) * scores**3 / (scores**3).sum(axis=1, keepdims=True)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     covariances = errors_px[..., None] ** 2 * np.eye(2)
     return Detections(middles, chances, sizes_px, covariances, boxes=boxes)

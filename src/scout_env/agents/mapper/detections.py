@@ -27,6 +27,9 @@ class Detections(NamedTuple):
     """(n, 3): its box's longer and shorter level side, and its height. They give a rough depth."""
     boxes: Floats | None = None
     """(n, 4): left, top, right and bottom. If given, objects are placed by these, more exactly."""
+    usual_sizes_m: Floats | None = None
+    """(n, categories): about how wide it would be, were it of each, or 0 where that is not known.
+    If given, an object seldom gets a name that does not suit its size."""
 
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
@@ -38,7 +41,8 @@ def checked(found: Detections, category_count: int) -> Detections:
     if not isinstance(found, Detections):
         raise InputError(f"A detector must return Detections, not {type(found).__name__}.")
     count = len(found.pixels)
-    shapes = (count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3), (count, 4)
+    by_category = count, category_count
+    shapes = (count, 2), by_category, (count,), (count, 2, 2), (count, 3), (count, 4), by_category
     arrays = {
         name: _finite_array(name, part, shape)
         for name, part, shape in zip(found._fields, found, shapes, strict=True)

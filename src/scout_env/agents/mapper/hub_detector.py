@@ -11,6 +11,7 @@ from PIL import Image
 
 from scout_env.agents.mapper.boxes import from_boxes
 from scout_env.agents.mapper.detections import Detections, warn_of_unknown
+from scout_env.agents.mapper.usual_sizes import usual_sizes_m
 from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken
 from scout_env.arrays import Floats, Pixels
 from scout_env.errors import InputError
@@ -45,7 +46,9 @@ class HubDetector:
     def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
         with self._lock:
             found = from_boxes(*self._detect(Image.fromarray(image), categories), len(image))
-        return found._replace(scores=found.scores[:, : len(categories)])
+        scores = found.scores[:, : len(categories)]
+        sizes_m = np.broadcast_to(usual_sizes_m(categories), scores.shape)
+        return found._replace(scores=scores, usual_sizes_m=sizes_m)
 
     def _by_phrases(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
         """OWL scores every box for every text. The last column is for all that is no target."""

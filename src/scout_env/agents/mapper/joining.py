@@ -13,8 +13,8 @@ from scout_env.arrays import Floats, Ints
 _LEAST_LIKENESS, _LEAST_FIT = 0.3, 0.1
 _MOST_DEPTHS = 96
 _NEAREST_M, _USUAL_DEPTH_M = 0.1, 2.5
-_SIZE_ERROR = 0.2
-"""Of a size's logarithm."""
+_SIZE_ERROR, _SIZE_SPREAD = 0.2, 0.4
+"""Of a size's logarithm: as one frame tells it, and among the things that share a name."""
 _MOST_OBJECTS_A_TARGET = 6
 
 
@@ -159,8 +159,16 @@ def _chances(sightings: Sightings, objects: list[Estimate], radius_m: float) -> 
     ghostly = np.exp(-((apart / 0.6) ** 2)) * (roots @ roots.T) * np.sqrt(weaker)
     real = (1 - np.exp(-support / 4)) * (1 - 0.95 * ghostly.max(axis=1))
     real *= _plausible(points, radius_m) * np.where(shows.sum(axis=1) > 1, 1, 0.5)
-    chances: Floats = real[:, None] * votes / support[:, None]
+    votes *= _suits(sizes_m, sightings.usual_sizes_m[[each.rows[0] for each in objects]])
+    chances: Floats = real[:, None] * votes / votes.sum(axis=1, keepdims=True)
     return chances
+
+
+def _suits(sizes_m: Floats, usual_sizes_m: Floats) -> Floats:
+    """(objects, categories). Its tails are long, for there are toy chairs and giant vases."""
+    known = usual_sizes_m > 0
+    ratios = sizes_m[:, None] / np.where(known, usual_sizes_m, 1)
+    return (1 + np.where(known, np.log(ratios) / _SIZE_SPREAD, 1) ** 2 / 4) ** -2.5
 
 
 def size_m(extents_m: Floats) -> Floats:

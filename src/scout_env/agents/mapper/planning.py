@@ -17,10 +17,19 @@ _CLOSE_UPS, _SEARCHES = 300, 80
 _FINDING_WORTH, _DOUBT_WORTH = 1.5, 0.5
 _SIZE_SHARE, _ANGLE_RAD = 0.09, 0.006
 """A centre is taken to be off by this share of its object's size, and by this angle."""
-_SMALLEST_RAD = 0.035
-"""An object that looks smaller is seldom found, or named rightly."""
 _SAME_SIDE = 0.05
 """1 - cosine. Views that are this close hide the same things, and make the same errors."""
+
+
+class _Eyesight(NamedTuple):
+    smallest_rad: float
+    """An object that looks smaller is seldom found, or named rightly."""
+    settling_views: float
+    """A doubt that so many clear views have left is halved: more of them would not end it."""
+
+
+_TRAINED, _BORROWED = _Eyesight(0.035, np.inf), _Eyesight(0.07, 10)
+"""Of a detector of centres, and of one of boxes, which was made for other pictures than ours."""
 
 
 class Progress(NamedTuple):
@@ -103,7 +112,7 @@ class _Targets:
         self._progress, known = progress, [each for each in progress.estimates if each]
         self.points = np.reshape([each.point for each in known], (-1, 3))
         self.chances = np.array([each.chance for each in known])
-        self._doubts = 1 - self.chances
+        self._eyesight = _BORROWED if progress.sightings.have_boxes else _TRAINED
         self._extents_m = np.reshape([each.extents_m for each in known], (-1, 3))
         self._sizes_m = size_m(self._extents_m)
         self._precisions = np.linalg.inv(np.reshape([e.covariance for e in known], (-1, 3, 3)))
@@ -118,6 +127,8 @@ class _Targets:
         self._clear = self._clearness(self._sizes_m[:, None], self._ranges_m)
         framed = in_view(progress.poses, self.points, progress.zoom).T
         self._hidden = framed * (1 - self._shown) * self._clear
+        clear_views = (self._shown * self._clear**2).sum(axis=1)
+        self._doubts = (1 - self.chances) / (1 + (clear_views / self._eyesight.settling_views) ** 2)
 
     def candidates(self, rng: np.random.Generator) -> Floats:
         """(2, candidates, 3): points to look at, and positions to look from."""
@@ -190,7 +201,7 @@ class _Targets:
 
     def _clearness(self, sizes_m: Floats, ranges_m: Floats) -> Floats:
         angles_rad = sizes_m * self._progress.zoom / ranges_m
-        clearness: Floats = 1 / (1 + (_SMALLEST_RAD / angles_rad) ** 2)
+        clearness: Floats = 1 / (1 + (self._eyesight.smallest_rad / angles_rad) ** 2)
         return clearness
 
     def _inside_a_target(self, positions: Floats) -> Bools:

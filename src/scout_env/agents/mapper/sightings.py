@@ -32,10 +32,12 @@ class Sightings(NamedTuple):
     """(n, 4, 3): the outward normals of the planes through its box's sides. NaN with no box."""
     cut_off: Bools
     """(n, 4): whether that side is only the frame's edge."""
+    usual_sizes_m: Floats
+    """(n, categories), or 0 where the detector does not tell."""
 
     @classmethod
     def of(cls, found: Detections, frame: int, camera_to_level: Floats, intrinsics: Floats) -> Self:
-        pixels, scores, sizes_px, covariances, extents_m, boxes = found
+        pixels, scores, sizes_px, covariances, extents_m, boxes, usual_sizes_m = found
         count, focal = len(pixels), intrinsics[0, 0]
         if covariances is None:
             covariances = np.multiply.outer((_USUAL_ERROR * sizes_px) ** 2, np.eye(2))
@@ -57,7 +59,12 @@ class Sightings(NamedTuple):
             np.full((count, 3), np.nan) if extents_m is None else extents_m,
             sides * np.array([1, 1, -1, -1])[:, None],
             cut_off(boxes, 2 * intrinsics[0, 2]),
+            np.zeros_like(scores) if usual_sizes_m is None else usual_sizes_m,
         )
+
+    @property
+    def have_boxes(self) -> bool:
+        return not np.isnan(self.sides).any()
 
     def take(self, rows: Ints | slice) -> "Sightings":
         return Sightings._make(part[rows] for part in self)
