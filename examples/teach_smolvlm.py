@@ -140,6 +140,7 @@ if not (tuned / "model.safetensors").exists():
     # The model's triangulations will fail, so many of the teacher's must too.
     lessons += ["--settings", json.dumps({"slips": 0.6})]
     scout("run", "--agent", "teacher", *lessons, *TASK, "--out", teacher)
+    # This keeps episodes that lose one target of two, which show when to give up.
     scout("export", teacher, *CONVERSATION, "--min-score", 0.4, "--out", data)
     fine_tune(args.model, data, tuned, args.bfloat16)
 

@@ -63,6 +63,8 @@ def test_a_real_detector_marks_an_armchair(model, armchair):
     best = np.argmax(found.scores[:, 1] * (off_px < 0.15 * max(greatest - least)))
     assert off_px[best] < 0.15 * max(greatest - least)
     assert found.scores[best, 1] > 0.5
+    bike_m, chair_m, bowl_m = found.usual_sizes_m[best]
+    assert bike_m > chair_m > bowl_m > 0
 
 
 @needs("transformers")
@@ -85,10 +87,12 @@ def test_labels_meet_categories_by_their_nouns():
 
 def test_no_category_is_asked_for_as_another_or_as_background():
     cup, mug, sink, others = phrases_for(["cup", "mug", "kitchen_sink"])
-    assert (cup, mug, sink) == (["cup"], ["mug"], ["kitchen sink"])
+    assert (cup, mug, sink) == (["cup", "teacup"], ["mug"], ["kitchen sink"])
     assert "door" in others
     assert "sink" not in others
     assert "mug" in phrases_for(["cup"])[0]
+    assert "bar stool" in phrases_for(["chair"])[0]
+    assert "bar stool" not in phrases_for(["chair", "stool"])[0]
 
 
 def test_a_usual_size_is_found_by_the_longest_ending():

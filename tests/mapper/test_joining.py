@@ -53,15 +53,18 @@ def test_every_object_is_found_once_under_its_own_category(seed, faults):
     assert apart_m.min(axis=1).max() < 0.03
 
 
-def test_boxes_place_a_long_object_that_their_middles_miss():
+@pytest.mark.parametrize("turn_deg", [0, 30, 65])
+@pytest.mark.parametrize("range_m", [2.4, 1.8], ids=["whole", "cut off"])
+def test_boxes_place_a_long_object_that_their_middles_miss(turn_deg, range_m):
     corners = np.indices((2, 2, 2)).reshape(3, -1).T * (1.6, 0.5, 0.7) - (0.8, 0.25, 0.35)
+    corners = corners @ rotation(turn_deg, 0).T
 
     def error_m(with_boxes):
         frames = []
         for frame, yaw_deg in enumerate(range(-60, 61, 15)):
             pose = np.eye(4)
             pose[:3, :3] = rotation(yaw_deg, -30 - 3 * frame)
-            pose[:3, 3] = -2.4 * pose[:3, 0]
+            pose[:3, 3] = -range_m * pose[:3, 0]
             ahead, left, up = ((corners - pose[:3, 3]) @ pose[:3, :3]).T
             pixels = SIZE_PX / 2 - FOCAL_PX * np.column_stack([left, up]) / ahead[:, None]
             box = np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
@@ -71,7 +74,7 @@ def test_boxes_place_a_long_object_that_their_middles_miss():
         (estimate,) = join(Sightings._make(map(np.concatenate, zip(*frames, strict=True))), [0], 2)
         return np.linalg.norm(estimate.point)
 
-    assert error_m(with_boxes=True) < error_m(with_boxes=False) / 2
+    assert error_m(with_boxes=True) < min(0.05, error_m(with_boxes=False) / 2)
 
 
 @pytest.mark.parametrize(

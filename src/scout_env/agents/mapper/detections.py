@@ -26,10 +26,11 @@ class Detections(NamedTuple):
     extents_m: Floats | None = None
     """(n, 3): its box's longer and shorter level side, and its height. They give a rough depth."""
     boxes: Floats | None = None
-    """(n, 4): left, top, right and bottom. If given, objects are placed by these, more exactly."""
+    """(n, 4): left, top, right and bottom. If given, objects are placed by these, more exactly,
+    and viewed from nearer."""
     usual_sizes_m: Floats | None = None
     """(n, categories): about how wide it would be, were it of each, or 0 where that is not known.
-    If given, an object seldom gets a name that does not suit its size."""
+    If given, its measured size helps to decide between the names that have a chance."""
 
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
@@ -50,6 +51,8 @@ def checked(found: Detections, category_count: int) -> Detections:
     }
     if ((arrays["scores"] < 0) | (arrays["scores"] > 1.001)).any():
         raise InputError("The detector's scores must be chances, from 0 to 1.")
+    if (arrays.get("usual_sizes_m", np.zeros(0)) < 0).any():
+        raise InputError("The detector's usual_sizes_m must be positive, or 0 where not known.")
     useful = (arrays["scores"].sum(axis=1) > 1e-6) & (arrays["sizes_px"] > 0)
     found = Detections(**{name: array[useful] for name, array in arrays.items()})
     if found.covariances is not None and (np.linalg.eigvalsh(found.covariances) <= 0).any():

@@ -167,8 +167,10 @@ def _chances(sightings: Sightings, objects: list[Estimate], radius_m: float) -> 
 def _suits(sizes_m: Floats, usual_sizes_m: Floats) -> Floats:
     """(objects, categories). Its tails are long, for there are toy chairs and giant vases."""
     known = usual_sizes_m > 0
-    ratios = sizes_m[:, None] / np.where(known, usual_sizes_m, 1)
-    return (1 + np.where(known, np.log(ratios) / _SIZE_SPREAD, 1) ** 2 / 4) ** -2.5
+    spreads = np.log(sizes_m[:, None] / np.where(known, usual_sizes_m, 1)) / _SIZE_SPREAD
+    spreads[~known] = 1  # As far off as a right name usually is.
+    suits: Floats = (1 + spreads**2 / 4) ** -2.5
+    return suits
 
 
 def size_m(extents_m: Floats) -> Floats:

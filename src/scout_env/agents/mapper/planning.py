@@ -28,8 +28,8 @@ class _Eyesight(NamedTuple):
     """A doubt that so many clear views have left is halved: more of them would not end it."""
 
 
-_TRAINED, _BORROWED = _Eyesight(0.035, np.inf), _Eyesight(0.07, 10)
-"""Of a detector of centres, and of one of boxes, which was made for other pictures than ours."""
+_OF_CENTRES, _OF_BOXES = _Eyesight(0.035, np.inf), _Eyesight(0.07, 10)
+"""A detector of boxes is taken to have been trained on other pictures than these."""
 
 
 class Progress(NamedTuple):
@@ -112,7 +112,7 @@ class _Targets:
         self._progress, known = progress, [each for each in progress.estimates if each]
         self.points = np.reshape([each.point for each in known], (-1, 3))
         self.chances = np.array([each.chance for each in known])
-        self._eyesight = _BORROWED if progress.sightings.have_boxes else _TRAINED
+        self._eyesight = _OF_BOXES if progress.sightings.have_boxes else _OF_CENTRES
         self._extents_m = np.reshape([each.extents_m for each in known], (-1, 3))
         self._sizes_m = size_m(self._extents_m)
         self._precisions = np.linalg.inv(np.reshape([e.covariance for e in known], (-1, 3, 3)))

@@ -22,12 +22,12 @@ _WORDS_BY_WIDTH_M = {
     "picture, pillow, plunger, printer, teddy bear, towel, trash can",
     0.5: "bat, drawer, fan, footstool, hamper, nightstand, ottoman, racket, safe, side table, "
     "stool, suitcase",
-    0.7: "filing cabinet, guitar, mat, mirror, monitor, monitor stand, painting, plant, poster, "
-    "rack, shelf, sink, toilet, umbrella, vacuum cleaner",
+    0.7: "dog bed, filing cabinet, guitar, mat, mirror, monitor, monitor stand, painting, "
+    "plant, poster, rack, shelf, sink, toilet, umbrella, vacuum cleaner",
     0.85: "armchair, beanbag, chair, coffee table, dishwasher, dryer, range hood, stove, "
     "television, washing machine, whiteboard",
-    1.2: "bathtub, bicycle, bookshelf, cabinet, chest of drawers, coat rack, cupboard, desk, "
-    "dresser, floor lamp, shelving unit, table, television stand, tvstand, window",
+    1.2: "bathtub, bicycle, bookcase, bookshelf, cabinet, chest of drawers, coat rack, cupboard, "
+    "desk, dresser, floor lamp, shelving unit, table, television stand, tvstand, window",
     1.6: "counter, counter top, refrigerator, shower, sofa, wardrobe",
     2.0: "bed, rug",
 }

@@ -57,15 +57,18 @@ def phrases_for(categories: Sequence[str]) -> list[list[str]]:
 
     Without those, a model must call a door or a wheel by the nearest of the inventory's names.
     """
-    names = list(map(spoken, categories))
-    more = [_ALSO_CALLED.get(name, "").split(", ") for name in names]
-    # With a mug in the inventory, it is no name for a cup.
-    asked = [
-        [a, *(b for b in rest if b and b not in names)] for a, rest in zip(names, more, strict=True)
-    ]
-    sights = _COMMON_SIGHTS.split(", ")
-    others = np.compress(~label_matrix(sights, categories).any(axis=1), sights).tolist()
-    return [*asked, others or ["background"]]
+    asked = []
+    for category in categories:
+        name, rivals = spoken(category), [each for each in categories if each != category]
+        more = [each for each in _ALSO_CALLED.get(name, "").split(", ") if each]
+        # With a stool in the inventory, "bar stool" is no name for a chair.
+        asked.append([name, *_none_of(more, rivals)])
+    return [*asked, _none_of(_COMMON_SIGHTS.split(", "), categories) or ["background"]]
+
+
+def _none_of(phrases: list[str], categories: Sequence[str]) -> list[str]:
+    taken = set(map(_noun, categories))
+    return [phrase for phrase in phrases if _noun(phrase) not in taken]
 
 
 def label_matrix(labels: Sequence[str], categories: Sequence[str]) -> Floats:

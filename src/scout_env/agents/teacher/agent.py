@@ -60,9 +60,9 @@ class TeacherAgent:
         steps = self._steps or rules.pixel_grid
         self._step_px = rules.pixel_grid / steps
         ticks = (np.arange(steps) * self._step_px).round(4)
-        # Homes slip at other turns, and a resumed episode at the same ones.
+        # The radius is the seed: it differs between homes, and not when an episode is resumed.
         self._slips = Slips(self._slip_chance, round(1e6 * radius_m), rules.intrinsics, ticks)
-        self._tried: list[str] = []
+        self._tried_count = 0
         self._sighted: dict[str, Sighted] = {}
         self._losses: dict[str, float] = {}  # Of what it has triangulated.
         self._ways: list[list[Floats]] = [[np.zeros(3)]]  # From the start to each frame's place.
@@ -88,11 +88,11 @@ class TeacherAgent:
             self._said = "I need to know what to map."
             return [calls.call("list_entities")]
 
-        failed = len(self._tried) - len(found)
+        failed = self._tried_count - len(found)
         was_placed, marked = set(self._losses), self._triangulations() if turns_left > 1 else []
-        self._tried = [call["arguments"]["id"] for call in marked]
+        self._tried_count = len(marked)
         if marked:
-            new = set(self._tried) - was_placed
+            new = {call["arguments"]["id"] for call in marked} - was_placed
             steps.append(f"triangulate {len(new)}" if new else "revise")
         views, why = self._views(turns_left - _CLOSING_TURNS, images_left)
         steps += [why] if views else [] if marked else ["finish"]

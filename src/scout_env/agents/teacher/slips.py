@@ -1,4 +1,4 @@
-"""Marks that go wrong on purpose. A student's will, so it must have seen what to do then."""
+"""Marks that go wrong on purpose. A student errs too, and must have seen what to do then."""
 
 import numpy as np
 
