@@ -63,7 +63,7 @@ def test_a_real_detector_marks_an_armchair(model, armchair):
     best = np.argmax(found.scores[:, 1] * (off_px < 0.15 * max(greatest - least)))
     assert off_px[best] < 0.15 * max(greatest - least)
     assert found.scores[best, 1] > 0.5
-    bike_m, chair_m, bowl_m = found.usual_sizes_m[best]
+    bike_m, chair_m, bowl_m = found.usual_sizes_m
     assert bike_m > chair_m > bowl_m > 0
 
 

@@ -150,8 +150,9 @@ def test_a_users_joiner_and_planner_take_the_place_of_ours():
         (Detections([[1, 2]], [[1, 0]], None), "sizes_px must be finite"),
         (Detections([[1, 2], [3]], [[1, 0]] * 2, [3, 3]), "pixels .* make no array"),
         (Detections([[1, 2]], [[1, 0]], [3], np.zeros((1, 2, 2))), "positive definite"),
-        (Detections([[1, 2]], [[1, 0]], [3], usual_sizes_m=[1, 2]), r"sizes_m .* \(1, 2\)"),
-        (Detections([[1, 2]], [[1, 0]], [3], usual_sizes_m=[[1, -2]]), "must be positive"),
+        (Detections([[1, 2]], [[1, 0]], [3], usual_sizes_m=[1]), r"sizes_m .* \(2,\)"),
+        (Detections([[1, 2]], [[1, 0]], [3], usual_sizes_m=[1, -2]), "must be positive"),
+        (Detections([[9, 9]], [[1, 0]], [4], boxes=[[7, 7, 4, 4]]), "left, top, right"),
     ],
 )
 def test_a_wrong_detector_is_told_what_is_wrong(found, message):

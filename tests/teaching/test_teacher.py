@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from support.toys import pixel_of
 
+from scout_env import evaluate
 from scout_env.agents.teacher import TeacherAgent
+from scout_env.bridges.export.run import export_run
 from scout_env.errors import InputError
 from scout_env.scenes.pool import ScenePool
 
@@ -106,7 +108,7 @@ def test_a_slip_is_refused_and_mended_in_the_next_turn(marks):
         for turn in turns
     ]
     failed = [{i for i, result in each.items() if "error" in result} for each in tried]
-    assert 0.3 < sum(map(len, failed)) / sum(map(len, tried)) < 0.7
+    assert 0.2 < sum(map(len, failed)) / sum(map(len, tried)) < 0.8  # Of about twenty.
     assert all(ids <= later.keys() for ids, later in zip(failed, [*tried[1:], {}], strict=True))
     _, sure = play("validation_003", TeacherAgent(marks), **TASK)
     assert privileged.metrics()["all_mean_iou"] > sure.metrics()["all_mean_iou"] - 0.02
@@ -117,6 +119,15 @@ def test_a_slip_is_refused_and_mended_in_the_next_turn(marks):
 def test_slips_must_be_a_chance(slips):
     with pytest.raises(InputError, match="slips is a chance"):
         TeacherAgent(slips=slips)
+
+
+def test_a_run_with_slips_says_so_in_its_card_and_does_not_resume_without(tmp_path):
+    task = {"scenes": "train", "limit": 1, "target_count": 2, "max_images": 8, "image_size": 64}
+    evaluate(lambda: TeacherAgent(slips=0.5), out=tmp_path / "run", **task)
+    export_run(tmp_path / "run", tmp_path / "data", rows="episode", min_score=0)
+    assert "slipped on purpose" in (tmp_path / "data" / "README.md").read_text()
+    with pytest.raises(InputError, match=r"slips was 0\.5 and is now 0"):
+        evaluate(TeacherAgent, out=tmp_path / "run", **task)
 
 
 def test_it_revises():

@@ -29,8 +29,8 @@ class Detections(NamedTuple):
     """(n, 4): left, top, right and bottom. If given, objects are placed by these, more exactly,
     and viewed from nearer."""
     usual_sizes_m: Floats | None = None
-    """(n, categories): about how wide it would be, were it of each, or 0 where that is not known.
-    If given, its measured size helps to decide between the names that have a chance."""
+    """(categories,): about how wide a thing of each is, or 0 where that is not known.
+    If given, an object's size helps to decide between the names that have a chance."""
 
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
@@ -42,19 +42,24 @@ def checked(found: Detections, category_count: int) -> Detections:
     if not isinstance(found, Detections):
         raise InputError(f"A detector must return Detections, not {type(found).__name__}.")
     count = len(found.pixels)
-    by_category = count, category_count
-    shapes = (count, 2), by_category, (count,), (count, 2, 2), (count, 3), (count, 4), by_category
+    shapes = (count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3), (count, 4)
     arrays = {
         name: _finite_array(name, part, shape)
-        for name, part, shape in zip(found._fields, found, shapes, strict=True)
+        for name, part, shape in zip(
+            found._fields, found, [*shapes, (category_count,)], strict=True
+        )
         if part is not None or name not in found._field_defaults
     }
     if ((arrays["scores"] < 0) | (arrays["scores"] > 1.001)).any():
         raise InputError("The detector's scores must be chances, from 0 to 1.")
-    if (arrays.get("usual_sizes_m", np.zeros(0)) < 0).any():
+    usual_sizes_m = arrays.pop("usual_sizes_m", None)
+    if usual_sizes_m is not None and (usual_sizes_m < 0).any():
         raise InputError("The detector's usual_sizes_m must be positive, or 0 where not known.")
     useful = (arrays["scores"].sum(axis=1) > 1e-6) & (arrays["sizes_px"] > 0)
-    found = Detections(**{name: array[useful] for name, array in arrays.items()})
+    rows = {name: array[useful] for name, array in arrays.items()}
+    found = Detections(**rows, usual_sizes_m=usual_sizes_m)
+    if found.boxes is not None and (found.boxes[:, 2:] < found.boxes[:, :2]).any():
+        raise InputError("The detector's boxes must be left, top, right and bottom, in pixels.")
     if found.covariances is not None and (np.linalg.eigvalsh(found.covariances) <= 0).any():
         raise InputError("The detector's covariances must be positive definite.")
     if found.extents_m is not None:  # A rug may be said to have no height, and logs are taken.

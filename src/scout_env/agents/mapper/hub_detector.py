@@ -47,8 +47,7 @@ class HubDetector:
         with self._lock:
             found = from_boxes(*self._detect(Image.fromarray(image), categories), len(image))
         scores = found.scores[:, : len(categories)]
-        sizes_m = np.broadcast_to(usual_sizes_m(categories), scores.shape)
-        return found._replace(scores=scores, usual_sizes_m=sizes_m)
+        return found._replace(scores=scores, usual_sizes_m=usual_sizes_m(categories))
 
     def _by_phrases(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
         """OWL scores every box for every text. The last column is for all that is no target."""

@@ -59,7 +59,7 @@ class Sightings(NamedTuple):
             np.full((count, 3), np.nan) if extents_m is None else extents_m,
             sides * np.array([1, 1, -1, -1])[:, None],
             cut_off(boxes, 2 * intrinsics[0, 2]),
-            np.zeros_like(scores) if usual_sizes_m is None else usual_sizes_m,
+            np.broadcast_to(0.0 if usual_sizes_m is None else usual_sizes_m, scores.shape),
         )
 
     @property

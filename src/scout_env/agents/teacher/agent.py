@@ -42,7 +42,7 @@ class TeacherAgent:
         if not isinstance(slips, int | float) or not 0 <= slips < 1:
             raise InputError(f"slips is a chance from 0 to below 1, not {quote(slips)}.")
         self._steps, self._slip_chance = _STEPS.get(marks), slips
-        self.settings = {key: it for key, it in {"marks": marks, "slips": slips}.items() if it}
+        self.settings = {"marks": marks, "slips": slips}
 
     def use_privileged(self, privileged: Privileged) -> None:
         self._privileged, self._rules = privileged, privileged.rules

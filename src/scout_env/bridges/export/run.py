@@ -109,6 +109,7 @@ def _cautions(run: Run | None, played_as: dict[str, Any], options: ChatOptions) 
         "Its scenes are for evaluation. To train, record with --scenes train.": any(
             fixed_home(scene) or scene in OFFICIAL_SCENES for scene in scenes
         ),
+        "The teacher slipped on purpose, so some marks are wrong.": played_as.get("slips"),
         "TRL 1.20 leaves `tools` out of rows with images. --tool-format text has them in the "
         "prompt.": options.tool_format != "text",
         "The model saw another form of the conversation. Its calls are converted, and its prose is "
