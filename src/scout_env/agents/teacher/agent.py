@@ -89,10 +89,10 @@ class TeacherAgent:
             return [calls.call("list_entities")]
 
         failed = self._tried_count - len(found)
-        was_placed, marked = set(self._losses), self._triangulations() if turns_left > 1 else []
+        was_placed, marked = set(self._losses), self._triangulations() if turns_left > 1 else {}
         self._tried_count = len(marked)
         if marked:
-            new = {call["arguments"]["id"] for call in marked} - was_placed
+            new = marked.keys() - was_placed
             steps.append(f"triangulate {len(new)}" if new else "revise")
         views, why = self._views(turns_left - _CLOSING_TURNS, images_left)
         steps += [why] if views else [] if marked else ["finish"]
@@ -103,7 +103,7 @@ class TeacherAgent:
         )
         seen += f", {failed} failed" if failed else ""
         self._said = f"{seen}, so I {', '.join(steps[:-1])}{' and ' * (len(steps) > 1)}{steps[-1]}."
-        return [*turn, *([*marked, *views] or [calls.call("finish_mapping")])]
+        return [*turn, *([*marked.values(), *views] or [calls.call("finish_mapping")])]
 
     def memo(self) -> dict[str, Any]:
         return {"text": self._said}
@@ -141,8 +141,8 @@ class TeacherAgent:
         )
         return self._ids.get(target) or self._ids.setdefault(target, next(free))
 
-    def _triangulations(self) -> list[Call]:
-        turn: list[Call] = []
+    def _triangulations(self) -> dict[str, Call]:
+        turn: dict[str, Call] = {}
         for target_id, sighted in self._sighted.items():
             loss, pair = sighted.best_pair()
             if (
@@ -154,7 +154,7 @@ class TeacherAgent:
                 else:
                     self._losses[target_id] = loss
                 marks = [(m.frame, m.pixel if self._steps else m.pixel.astype(int)) for m in pair]
-                turn.append(calls.triangulate(target_id, marks))
+                turn[target_id] = calls.triangulate(target_id, marks)
         return turn
 
     def _views(self, turns_left: int, images_left: int) -> tuple[list[Call], str]:
