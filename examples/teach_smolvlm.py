@@ -20,7 +20,7 @@ import jsonschema
 import scout_env
 
 # Small episodes. Without scenery, a mug would hang in the air where its table was.
-TASK = ["--target-count", 2, "--scenery", "--max-images", 8, "--max-turns", 9, "--image-size", 256]
+TASK = ["--target-count", 2, "--scenery", "--max-images", 8, "--max-turns", 6, "--image-size", 256]
 CONVERSATION = ["--tool-format", "text", "--compact", "--marks", "0-1000"]
 # SmolVLM's format, with each reply marked so that the loss is on replies alone.
 TEMPLATE = """<|im_start|>
@@ -128,7 +128,7 @@ def summary(run):
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--model", default="HuggingFaceTB/SmolVLM-256M-Instruct")
 parser.add_argument("--out", type=Path, default=Path("runs/smolvlm"))
-parser.add_argument("--episodes", type=int, default=140, help="of the teacher, on train")
+parser.add_argument("--episodes", type=int, default=96, help="of the teacher, on train")
 parser.add_argument("--homes", type=int, default=12, help="of validation, to evaluate on")
 parser.add_argument("--tokens", type=int, default=400, help="the most in a reply")
 parser.add_argument("--bfloat16", action="store_true", help="much faster, where a machine has it")
@@ -137,11 +137,11 @@ teacher, data, tuned = (args.out.absolute() / name for name in ("teacher", "data
 
 if not (tuned / "model.safetensors").exists():
     lessons = ["--scenes", "train", "--limit", args.episodes, "--marks", "0-1000"]
-    # The model's triangulations will fail, so many of the teacher's must too.
-    lessons += ["--settings", json.dumps({"slips": 0.6})]
+    # The model's triangulations will fail, so most of the teacher's must too.
+    lessons += ["--settings", json.dumps({"slips": 0.85})]
     scout("run", "--agent", "teacher", *lessons, *TASK, "--out", teacher)
-    # This keeps episodes that lose one target of two, which show when to give up.
-    scout("export", teacher, *CONVERSATION, "--min-score", 0.4, "--out", data)
+    # No least score: episodes that lose both targets show how to finish with nothing to submit.
+    scout("export", teacher, *CONVERSATION, "--out", data)
     fine_tune(args.model, data, tuned, args.bfloat16)
 
 models = {"after": str(tuned), "before": args.model}
