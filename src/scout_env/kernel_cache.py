@@ -4,15 +4,28 @@ import gc
 import hashlib
 import logging
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
+import numba
+import numpy as np
 from filelock import FileLock
 from numba.core import caching
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+
 _FIRST_TO_ASK = iter([True])
+
+
+def compiled(function: Function) -> Function:
+    """It releases the GIL, and is kept on disk. Numba sees edits to its own file only."""
+    if numba.config.DISABLE_JIT:  # As in compiled code, a division by zero passes in silence.
+        return np.errstate(all="ignore")(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    keep_on_disk(dispatcher)
+    return cast("Function", dispatcher)
 
 
 def digest_of(*packages: Path) -> str:
@@ -21,26 +34,26 @@ def digest_of(*packages: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
-def keep_on_disk(compiled: Any) -> None:
+def keep_on_disk(dispatcher: Any) -> None:
     """In place of a dispatcher's `enable_caching`."""
     with suppress(RuntimeError):  # Its source is in no file.
-        compiled._cache = stored = _Cache(
-            compiled.py_func, compiled.targetoptions.get("_nrt", True)
+        dispatcher._cache = stored = _Cache(
+            dispatcher.py_func, dispatcher.targetoptions.get("_nrt", True)
         )
-        load_or_compile = compiled.compile
+        load_or_compile = dispatcher.compile
 
         def compile_once(signature: Any) -> Any:
             with ExitStack() as stack:
-                if not stored.has(signature, compiled.targetctx):
+                if not stored.has(signature, dispatcher.targetctx):
                     _say_that_it_compiles(stored.cache_path)
                     stack.enter_context(_without_collecting())
                     # Whoever waits here finds it in the cache afterwards.
-                    lock = Path(stored.cache_path, f"{compiled.py_func.__name__}.lock")
+                    lock = Path(stored.cache_path, f"{dispatcher.py_func.__name__}.lock")
                     with suppress(OSError, NotImplementedError):
                         stack.enter_context(FileLock(lock))
                 return load_or_compile(signature)
 
-        compiled.compile = compile_once
+        dispatcher.compile = compile_once
 
 
 def _say_that_it_compiles(folder: str) -> None:

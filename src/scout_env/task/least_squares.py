@@ -4,28 +4,17 @@ Nothing here comes from another file, so Numba's disk cache cannot go stale.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import TypeAlias
 
-import numba
 import numpy as np
 
 from scout_env.arrays import Bools, Floats
-from scout_env.kernel_cache import keep_on_disk
+from scout_env.kernel_cache import compiled
 
 Vector: TypeAlias = tuple[float, float, float]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compiled(function: Function) -> Function:
-    if numba.config.DISABLE_JIT:  # As in compiled code, a division by zero passes in silence.
-        return np.errstate(all="ignore")(function)
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    keep_on_disk(compiled)
-    return cast("Function", compiled)
-
-
-@_compiled
+@compiled
 def meet_rays(origins: Floats, directions: Floats, used: Bools) -> tuple[Floats, Floats, Floats]:
     """Returns the points, each ray's distance from its point, and four rows of measures.
 
@@ -52,7 +41,7 @@ def meet_rays(origins: Floats, directions: Floats, used: Bools) -> tuple[Floats,
     return points, distances, fit
 
 
-@_compiled
+@compiled
 def longest_baselines(origins: Floats, used: Bools) -> Floats:
     """For each point, the greatest distance between two of its cameras."""
     squares = np.zeros(len(used))
@@ -65,7 +54,7 @@ def longest_baselines(origins: Floats, used: Bools) -> Floats:
     return np.sqrt(squares)
 
 
-@_compiled
+@compiled
 def _nearest_point(
     origins: Floats, directions: Floats, used: Bools, n: int
 ) -> tuple[Vector, float]:
@@ -91,7 +80,7 @@ def _nearest_point(
     return (x * scale, y * scale, z * scale), ray_count**3 * abs(scale)
 
 
-@_compiled
+@compiled
 def _least_cosine(directions: Floats, used: Bools, n: int) -> float:
     cosine = 1.0
     for one in range(used.shape[1]):
@@ -101,16 +90,16 @@ def _least_cosine(directions: Floats, used: Bools, n: int) -> float:
     return cosine
 
 
-@_compiled
+@compiled
 def _at(vectors: Floats, n: int, view: int) -> Vector:
     return vectors[n, view, 0], vectors[n, view, 1], vectors[n, view, 2]
 
 
-@_compiled
+@compiled
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@_compiled
+@compiled
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

@@ -2,7 +2,8 @@
 
 from scout_env.agents.mapper.agent import Mapper
 from scout_env.agents.mapper.detections import Detections
-from scout_env.agents.mapper.joining import Estimate, join
+from scout_env.agents.mapper.growing import Estimate
+from scout_env.agents.mapper.joining import join
 from scout_env.agents.mapper.loading import load_detector
 from scout_env.agents.mapper.planning import GainPlanner, Progress
 from scout_env.agents.mapper.sightings import Sightings

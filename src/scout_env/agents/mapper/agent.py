@@ -10,7 +10,8 @@ from PIL import Image
 from scout_env.agents import calls
 from scout_env.agents.looking import LookingAgent
 from scout_env.agents.mapper.detections import Detector, checked
-from scout_env.agents.mapper.joining import Estimate, Joiner, join
+from scout_env.agents.mapper.growing import Estimate
+from scout_env.agents.mapper.joining import Joiner, join
 from scout_env.agents.mapper.loading import load_detector, load_part, part_name
 from scout_env.agents.mapper.planning import GainPlanner, Planner, Progress
 from scout_env.agents.mapper.sightings import Sightings

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from scout_env.agents.mapper.joining import Estimate, size_m
-from scout_env.agents.mapper.sightings import Sightings
+from scout_env.agents.mapper.growing import Estimate
+from scout_env.agents.mapper.sightings import Sightings, size_m
 from scout_env.agents.navigation import FreeSpace, View
 from scout_env.agents.search import HALF_WIDTH, Search, in_view, panorama, ring_from_above, unit
 from scout_env.arrays import Bools, Floats, Ints

@@ -66,6 +66,12 @@ class Sightings(NamedTuple):
     def have_boxes(self) -> bool:
         return not np.isnan(self.sides).any()
 
+    @property
+    def clearness(self) -> Floats:
+        """From 0 to 1. It is low for an object that is far, hidden or cut off."""
+        clearness: Floats = 1 / (1 + (self.errors / self.sizes / 0.15) ** 2)
+        return clearness
+
     def take(self, rows: Ints | slice) -> "Sightings":
         return Sightings._make(part[rows] for part in self)
 
@@ -85,14 +91,13 @@ class Sightings(NamedTuple):
         misses: Floats = np.sqrt(np.maximum(squares, 0))
         return misses
 
-    def deviations(self, point: Floats) -> Floats:
-        """(n,): the same for one point, over the error that the detector expects that way."""
-        gaps = np.einsum("nij,nj->ni", self.across, point - self.origins)
-        deviations: Floats = np.hypot(*gaps.T) / np.maximum(self.depths_m(point), 1e-3)
-        return deviations
-
 
 def cut_off(boxes: Floats, size_px: float) -> Bools:
     """(n, 4): which sides of the boxes lie at the frame's edge."""
     at_edge: Bools = np.hstack([boxes[:, :2], size_px - boxes[:, 2:]]) < _EDGE * size_px
     return at_edge
+
+
+def size_m(extents_m: Floats) -> Floats:
+    sizes: Floats = np.sqrt(np.vecdot(extents_m, extents_m) / 3)
+    return sizes

@@ -1,0 +1,199 @@
+"""Groups sightings into objects, and places each, whatever it may be called.
+
+A turn has hundreds of objects with a few sightings each, so the arithmetic is compiled. Compiled
+code takes nothing from another file, so Numba's disk cache cannot go stale.
+"""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from scout_env.agents.mapper.sightings import Sightings, size_m
+from scout_env.arrays import Floats, Ints
+from scout_env.kernel_cache import compiled
+
+_LEAST_LIKENESS, _LEAST_FIT = 0.3, 0.1
+_MOST_DEPTHS = 96
+_NEAREST_M, _USUAL_DEPTH_M = 0.1, 2.5
+_SIZE_ERROR = 0.2
+"""Of a size's logarithm, as one frame tells it."""
+
+_Ray: TypeAlias = Any
+"""A sighting as one record, which is quick to select and to hand to compiled code."""
+_Rays: TypeAlias = Any
+
+
+class Estimate(NamedTuple):
+    """One object, in the level frame."""
+
+    point: Floats
+    covariance: Floats
+    extents_m: Floats
+    rows: Ints
+    """The sightings of it."""
+    chance: float = 1.0
+    """That it is there, and is of its target's category."""
+
+
+def grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
+    """The clearest sighting that is left begins an object, and takes all that agree with it."""
+    rays = _rays(sightings)
+    rays = rays[np.argsort(-rays["clearness"] * rays["best_score"])]
+    roots = np.sqrt(sightings.scores[rays["row"]] / rays["chance"][:, None])
+    left = np.ones(len(rays), bool)
+    objects: list[Estimate] = []
+    for seed in range(len(rays)):
+        if not left[seed] or len(objects) == most:
+            continue
+        likeness = roots @ roots[seed] * left
+        (near,) = np.nonzero(likeness > _LEAST_LIKENESS)
+        alike, likeness = rays.take(near), likeness[near]  # The seed is the first.
+        point, width_m = _first_guess(alike, likeness, radius_m)
+        for _ in range(2):
+            members = near[_one_a_frame(alike, likeness, point, width_m)]
+            found = _locate(rays.take(members), point)
+            point, width_m = found.point, float(size_m(found.extents_m))
+        objects.append(found)
+        left[members] = False
+    return objects
+
+
+def plausible(points: Floats, radius_m: float) -> Floats:
+    """Near 0 for a point that is well beyond the radius, and 1 within it."""
+    beyond_m: Floats = np.maximum(np.sqrt(np.vecdot(points, points)) - radius_m, 0)
+    return np.exp(-((beyond_m / 0.3) ** 2)) + 1e-6
+
+
+def _rays(sightings: Sightings) -> _Rays:
+    told_sizes_m = size_m(sightings.extents_m)
+    fields = {
+        "row": np.arange(len(sightings.frames)),
+        "frame": sightings.frames,
+        "origin": sightings.origins,
+        "direction": sightings.rays,
+        "forward": sightings.forwards,
+        "across": sightings.across,
+        "width": sightings.sizes,
+        "error": sightings.errors,
+        "clearness": sightings.clearness,
+        "chance": sightings.scores.sum(axis=1),
+        "best_score": sightings.scores.max(axis=1),
+        "told_depth_m": told_sizes_m / sightings.sizes,
+        "proportions": np.nan_to_num(sightings.extents_m / told_sizes_m[:, None], nan=1.0),
+    }
+    kinds = [(name, each.dtype, each.shape[1:]) for name, each in fields.items()]
+    return np.asarray(np.rec.fromarrays(list(fields.values()), kinds), kinds)
+
+
+def _first_guess(alike: _Rays, likeness: Floats, radius_m: float) -> tuple[Floats, float]:
+    """The point on the first ray that most others agree with, and the width that it has there."""
+    seed, depths_m = alike[0], _depths_to_try(alike)
+    points = seed["origin"] + depths_m[:, None] * seed["direction"]
+    widths_m = depths_m * seed["width"]
+    merits = plausible(points, radius_m) * (0.05 + _support(alike, likeness, points, widths_m))
+    if math.isfinite(seed["told_depth_m"]):
+        merits /= 1 + (np.log(depths_m / seed["told_depth_m"]) / _SIZE_ERROR) ** 2
+    best = merits.argmax()
+    return points[best], widths_m[best]
+
+
+@compiled
+def _depths_to_try(alike: _Rays) -> Floats:
+    """Along the first ray: where its size would put it, and where others pass it."""
+    seed, depths_m, count = alike[0], np.empty(1 + _MOST_DEPTHS), 1
+    depths_m[0] = seed["told_depth_m"] if math.isfinite(seed["told_depth_m"]) else _USUAL_DEPTH_M
+    for ray in alike[1:]:
+        gap_x, gap_y = _gaps(ray, seed["origin"])
+        slope_x = _dot(ray["across"][0], seed["direction"])
+        slope_y = _dot(ray["across"][1], seed["direction"])
+        passing_m = -(gap_x * slope_x + gap_y * slope_y) / (slope_x**2 + slope_y**2 + 1e-9)
+        if passing_m > _NEAREST_M and count < len(depths_m):
+            depths_m[count], count = passing_m, count + 1
+    return depths_m[:count]
+
+
+@compiled
+def _support(alike: _Rays, likeness: Floats, points: Floats, widths_m: Floats) -> Floats:
+    """What frames other than the first ray's say for an object of each place and width."""
+    support = np.zeros(len(points))
+    for row, ray in enumerate(alike):
+        if ray["frame"] != alike[0]["frame"]:
+            weight = likeness[row] * ray["chance"] * ray["clearness"]
+            for guess in range(len(points)):
+                support[guess] += weight * _fit(ray, points[guess], widths_m[guess])
+    return support
+
+
+@compiled
+def _one_a_frame(alike: _Rays, likeness: Floats, point: Floats, width_m: float) -> Ints:
+    """Each frame's best ray, if that fits. The first always does."""
+    frames = 1 + alike["frame"].max()
+    best, best_fits = np.full(frames, -1), np.full(frames, _LEAST_FIT)
+    for row, ray in enumerate(alike):
+        fit = _fit(ray, point, width_m) * math.sqrt(likeness[row]) if row else math.inf
+        if fit > best_fits[ray["frame"]]:
+            best[ray["frame"]], best_fits[ray["frame"]] = row, fit
+    members: Ints = best[best >= 0]
+    return members
+
+
+@compiled
+def _fit(ray: _Ray, point: Floats, width_m: float) -> float:
+    """From 0 to 1: whether the ray may be of an object of that place and width."""
+    depth_m, missed = _depth_m(ray, point), 0.0
+    for axis in range(3):
+        missed += ((point[axis] - ray["origin"][axis]) / depth_m - ray["direction"][axis]) ** 2
+    slack = 0.8 * ray["error"] + 0.04 * width_m / depth_m
+    too_large = math.log(ray["width"] * depth_m / width_m) / _SIZE_ERROR
+    return math.exp(-(missed / slack**2 + too_large**2 * ray["clearness"]) / 2)
+
+
+def _locate(seen: _Rays, start: Floats) -> Estimate:
+    """Least squares, in which a ray counts for less the further it strays."""
+    offsets = seen["origin"] - start
+    # Rays that cannot tell the depth leave it where it was.
+    stay = np.eye(3) / (_SIZE_ERROR**2 * np.vecdot(offsets, offsets).min())
+    point = start
+    for _ in range(3):
+        precision, pull, depths_m = _normal_equations(seen, point)
+        covariance = np.linalg.inv(precision + stay)
+        point = covariance @ (pull + stay @ start)
+    weights = seen["clearness"] * seen["chance"]
+    logs = np.log(seen["proportions"] * (seen["width"] * depths_m)[:, None])
+    return Estimate(point, covariance, np.exp(weights @ logs / weights.sum()), seen["row"].copy())
+
+
+@compiled
+def _normal_equations(seen: _Rays, point: Floats) -> tuple[Floats, Floats, Floats]:
+    """Their matrix and right side, with the weights that `point` gives; and its depths."""
+    precision, pull, depths_m = np.zeros((3, 3)), np.zeros(3), np.empty(len(seen))
+    for row, ray in enumerate(seen):
+        depth_m = _depth_m(ray, point)
+        deviations = math.hypot(*_gaps(ray, point)) / depth_m
+        depths_m[row] = max(depth_m, _NEAREST_M)
+        weight = (ray["best_score"] / depths_m[row]) ** 2 / (1 + deviations**2 / 4)
+        x, y = ray["across"][0], ray["across"][1]
+        for i in range(3):
+            for j in range(3):
+                term = weight * (x[i] * x[j] + y[i] * y[j])
+                precision[i, j] += term
+                pull[i] += term * ray["origin"][j]
+    return precision, pull, depths_m
+
+
+@compiled
+def _depth_m(ray: _Ray, point: Floats) -> float:
+    return max(_dot(ray["forward"], point) - _dot(ray["forward"], ray["origin"]), 1e-3)
+
+
+@compiled
+def _gaps(ray: _Ray, point: Floats) -> tuple[float, float]:
+    """How far `point` is from the ray, each way: in the detector's deviations, times its depth."""
+    x, y, origin = ray["across"][0], ray["across"][1], ray["origin"]
+    return _dot(x, point) - _dot(x, origin), _dot(y, point) - _dot(y, origin)
+
+
+@compiled
+def _dot(a: Floats, b: Floats) -> float:
+    return float(a[0] * b[0] + a[1] * b[1] + a[2] * b[2])
