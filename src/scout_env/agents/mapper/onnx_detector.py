@@ -1,4 +1,7 @@
-"""The detector that `scout train-detector` makes. `training/network.py` has its outputs."""
+"""The detector that `scout train-detector` makes. `training/network.py` has its outputs.
+
+Large products use `einsum`, not `@`: BLAS would leave threads spinning on the network's cores.
+"""
 
 import json
 import os
@@ -55,11 +58,12 @@ class OnnxDetector:
     def _scores(self, logits: Floats, categories: Sequence[str]) -> Floats:
         unknown = [word for word in categories if word not in self.categories]
         warn_of_unknown("The trained detector", unknown)
-        listed = np.equal.outer(["", *self.categories], categories).astype(np.float32)
+        listed = np.equal.outer(["", *self.categories], categories)
         weights = np.where(listed.any(axis=1), 1, _UNLISTED_WEIGHT)
         weights[0] = 1
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        scores: Floats = odds @ listed / (odds @ weights)[:, None]
+        chances = odds[:, listed.argmax(axis=0)] / np.einsum("nc,c->n", odds, weights)[:, None]
+        scores: Floats = chances * listed.any(axis=0)
         return scores
 
 
@@ -72,7 +76,9 @@ def _pool(
     members = _groups(scores, centres, sizes, 1 / np.sqrt(a * c)) * chances**2
 
     def mean(values: Floats, weights: Floats) -> Floats:
-        return np.tensordot(weights / weights.sum(axis=1, keepdims=True), values, 1)
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        means: Floats = np.einsum("dn,n...->d...", shares, values)
+        return means
 
     inverses = np.linalg.inv(mean(precisions, members))
     pixels = inverses @ mean(precisions @ centres[..., None], members)
@@ -96,6 +102,7 @@ def _groups(scores: Floats, centres: Floats, sizes: Floats, spreads_px: Floats) 
         if left[seed] and chances[seed] > _LEAST_CHANCE and len(groups) < _MOST_DETECTIONS:
             reach_px = 0.12 * sizes[seed] + 2 * (spreads_px + spreads_px[seed])
             near = np.hypot(*(centres - centres[seed]).T) < reach_px
-            groups.append(left & near & (roots @ roots[seed] > _LEAST_LIKENESS))
+            alike = np.einsum("nc,c->n", roots, roots[seed]) > _LEAST_LIKENESS
+            groups.append(left & near & alike)
             left &= ~groups[-1]
     return np.reshape(groups, (len(groups), len(scores))).astype(float)
