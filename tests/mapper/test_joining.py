@@ -99,3 +99,16 @@ def test_of_two_alike_the_one_within_the_radius_is_the_target():
     centres = np.array([[1.3, 0, 0], [0, 0.3, 0]])
     (estimate,) = join(sight(np.random.default_rng(0), centres, [0, 0]), [0], 0.6)
     assert estimate.point == pytest.approx(centres[1], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_does_not_choose_among_look_alikes(seed):
+    rng, columns = np.random.default_rng(seed), [0, 1, 0, 1, 0, 0, 1, 2, 0, 2]
+    seen = sight(rng, scatter(rng, len(columns)), columns, misnamed=0.2, missed=0.3, ghosts=2)
+    seen = seen._replace(scores=seen.scores * rng.uniform(0.7, 1, seen.scores.shape))
+
+    def points():
+        nudged = seen._replace(scores=seen.scores * rng.normal(1, 1e-13, seen.scores.shape))
+        return np.array([each.point for each in join(nudged, columns, 2.0)])
+
+    assert np.ptp([points() for _ in range(8)], axis=0).max() < 1e-6

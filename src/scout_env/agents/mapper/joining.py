@@ -25,8 +25,12 @@ def join(sightings: Sightings, columns: Sequence[int], radius_m: float) -> list[
     estimates: list[Estimate | None] = [None] * len(columns)
     if objects:
         chances = _chances(sightings, objects, radius_m)[:, columns]
-        for found, target in zip(*linear_sum_assignment(chances, maximize=True), strict=True):
-            if (chance := chances[found, target]) > 1e-3:
+        unfilled: list[int | None] = list(columns)
+        for found, match in zip(*linear_sum_assignment(chances, maximize=True), strict=True):
+            if (chance := chances[found, match]) > 1e-3:
+                # Look-alikes tie. They are filled in order, or rounding would choose among them.
+                target = unfilled.index(columns[match])
+                unfilled[target] = None
                 point, _, extents_m, rows, _ = objects[found]
                 point = outline_centre(sightings.take(rows), point, float(size_m(extents_m)))
                 estimates[target] = objects[found]._replace(point=point, chance=chance)
