@@ -29,8 +29,11 @@ def losses_by_cause(env, mapper):
     ious = np.bincount(targets, gains[ids, targets], count)
 
     # (targets, sightings): the ray passes near its centre, and the size is right to a factor of 2.
-    widths = sizes_m[:, None] / sightings.depths_m(centres).clip(1e-3)
-    on = (sightings.misses(centres) < 0.3 * widths) & (abs(np.log2(sightings.sizes / widths)) < 1)
+    towards = centres[:, None] - sightings.origins
+    depths_m = np.vecdot(towards, sightings.forwards).clip(1e-3)
+    misses = np.linalg.norm(towards / depths_m[..., None] - sightings.rays, axis=-1)
+    widths = sizes_m[:, None] / depths_m
+    on = (misses < 0.3 * widths) & (abs(np.log2(sightings.sizes / widths)) < 1)
     named = (on @ sightings.scores).argmax(axis=1) == mapper._columns
     # A thin box has no IoU with a centre that is only a little off.
     near = (allowed & (np.linalg.norm(offsets, axis=-1) < 0.5 * sizes_m)).any(axis=0)

@@ -29,7 +29,7 @@ def join(sightings: Sightings, columns: Sequence[int], radius_m: float) -> list[
         for found, match in zip(*linear_sum_assignment(chances, maximize=True), strict=True):
             if (chance := chances[found, match]) > 1e-3:
                 # Look-alikes tie. They are filled in order, or rounding would choose among them.
-                target = unfilled.index(columns[match])
+                target = unfilled.index(columns[int(match)])
                 unfilled[target] = None
                 point, _, extents_m, rows, _ = objects[found]
                 point = outline_centre(sightings.take(rows), point, float(size_m(extents_m)))

@@ -1,4 +1,4 @@
-"""Detections as rays in the level frame, and how well a point fits them."""
+"""Detections as rays in the level frame."""
 
 from typing import NamedTuple, Self
 
@@ -74,22 +74,6 @@ class Sightings(NamedTuple):
 
     def take(self, rows: Ints | slice) -> "Sightings":
         return Sightings._make(part[rows] for part in self)
-
-    def depths_m(self, points: Floats) -> Floats:
-        """(..., n), for `points` (..., 3)."""
-        depths: Floats = points @ self.forwards.T - np.vecdot(self.origins, self.forwards)
-        return depths
-
-    def misses(self, points: Floats) -> Floats:
-        """(..., n): how far from each centre each of `points` looks, at one metre of depth."""
-        # |offset / depth - ray|, multiplied out: no array then holds every point's every offset.
-        origins, rays, depths_m = self.origins, self.rays, np.maximum(self.depths_m(points), 1e-3)
-        lengths = np.vecdot(points, points)[..., None] - 2 * points @ origins.T
-        lengths += np.vecdot(origins, origins)
-        along = points @ rays.T - np.vecdot(origins, rays)
-        squares = (lengths / depths_m - 2 * along) / depths_m + np.vecdot(rays, rays)
-        misses: Floats = np.sqrt(np.maximum(squares, 0))
-        return misses
 
 
 def cut_off(boxes: Floats, size_px: float) -> Bools:
