@@ -1,6 +1,7 @@
 """Fixtures for what a machine may lack. Outside CI a test skips without it; in CI it fails."""
 
 import os
+import signal
 from pathlib import Path
 
 import gymnasium as gym
@@ -9,6 +10,8 @@ from support.toys import toy_scene
 
 # Tests run side by side, and torch's threads crawl when they share cores.
 os.environ.setdefault("MKL_NUM_THREADS", "1")
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -4,10 +4,11 @@ import json
 import random
 import shlex
 import signal
-import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
+from subprocess import DEVNULL, PIPE, Popen
 
 import pytest
 from support.command import scout
@@ -28,9 +29,14 @@ def flags(provider, out, count=2):
     return list(map(str, ["run", *model, *SMALL_FLAGS, *pace, "--out", out]))
 
 
+@contextmanager
 def start(arguments):
     command = [sys.executable, "-m", "scout_env", *arguments]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with Popen(command, stdout=DEVNULL, stderr=PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()  # Or a test that fails would wait for it for ever.
 
 
 def wait_until(condition, process):
