@@ -101,11 +101,26 @@ def test_of_two_alike_the_one_within_the_radius_is_the_target():
     assert estimate.point == pytest.approx(centres[1], abs=0.01)
 
 
+def test_one_frame_places_an_object_whose_size_the_detector_tells():
+    centres = np.array([[0.4, -0.3, 0.2], [-0.8, 0.5, 0]])
+    seen = sight(np.random.default_rng(0), centres, [0, 1], views=1)
+    estimates = join(seen._replace(extents_m=np.full((2, 3), SIDE_M)), [0, 1], 2.0)
+    assert np.array([each.point for each in estimates]) == pytest.approx(centres, abs=0.02)
+
+
+def test_alike_neighbours_that_fit_each_other_keep_their_own_sightings():
+    centres = np.array([[0, 0, 0], [0, 0, 0.03]])
+    estimates = join(sight(np.random.default_rng(0), centres, [0, 0]), [0, 0], 2.0)
+    lower, upper = sorted(estimates, key=lambda each: each.point[2])
+    assert (lower.rows.tolist(), upper.rows.tolist()) == ([*range(0, 32, 2)], [*range(1, 32, 2)])
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_rounding_does_not_choose_among_look_alikes(seed):
+@pytest.mark.parametrize("least", [0.7, 1], ids=["varied scores", "equal scores"])
+def test_rounding_does_not_choose_among_look_alikes(seed, least):
     rng, columns = np.random.default_rng(seed), [0, 1, 0, 1, 0, 0, 1, 2, 0, 2]
     seen = sight(rng, scatter(rng, len(columns)), columns, misnamed=0.2, missed=0.3, ghosts=2)
-    seen = seen._replace(scores=seen.scores * rng.uniform(0.7, 1, seen.scores.shape))
+    seen = seen._replace(scores=seen.scores * rng.uniform(least, 1, seen.scores.shape))
 
     def points():
         nudged = seen._replace(scores=seen.scores * rng.normal(1, 1e-13, seen.scores.shape))

@@ -39,7 +39,8 @@ class Estimate(NamedTuple):
 def grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
     """The clearest sighting that is left begins an object, and takes all that agree with it."""
     rays = _rays(sightings)
-    rays = rays[np.argsort(-rays["clearness"] * rays["best_score"])]
+    # Sightings that differ only by rounding keep their order.
+    rays = rays[np.argsort(-(rays["clearness"] * rays["best_score"]).round(9), kind="stable")]
     roots = np.sqrt(sightings.scores[rays["row"]] / rays["chance"][:, None])
     left = np.ones(len(rays), bool)
     objects: list[Estimate] = []
@@ -67,14 +68,16 @@ def plausible(points: Floats, radius_m: float) -> Floats:
 
 def _rays(sightings: Sightings) -> _Rays:
     told_sizes_m = size_m(sightings.extents_m)
-    fields = {
+    indices = {
         "row": np.arange(len(sightings.frames)),
-        "frame": sightings.frames,
+        "frame": np.unique(sightings.frames, return_inverse=True)[1],
+    }
+    measures = {
         "origin": sightings.origins,
         "direction": sightings.rays,
         "forward": sightings.forwards,
         "across": sightings.across,
-        "width": sightings.sizes,
+        "size": sightings.sizes,
         "error": sightings.errors,
         "clearness": sightings.clearness,
         "chance": sightings.scores.sum(axis=1),
@@ -82,15 +85,16 @@ def _rays(sightings: Sightings) -> _Rays:
         "told_depth_m": told_sizes_m / sightings.sizes,
         "proportions": np.nan_to_num(sightings.extents_m / told_sizes_m[:, None], nan=1.0),
     }
-    kinds = [(name, each.dtype, each.shape[1:]) for name, each in fields.items()]
-    return np.asarray(np.rec.fromarrays(list(fields.values()), kinds), kinds)
+    kinds: list[Any] = [(name, np.intp, ()) for name in indices]
+    kinds += [(name, np.float64, each.shape[1:]) for name, each in measures.items()]
+    return np.asarray(np.rec.fromarrays([*indices.values(), *measures.values()], kinds), kinds)
 
 
 def _first_guess(alike: _Rays, likeness: Floats, radius_m: float) -> tuple[Floats, float]:
     """The point on the first ray that most others agree with, and the width that it has there."""
     seed, depths_m = alike[0], _depths_to_try(alike)
     points = seed["origin"] + depths_m[:, None] * seed["direction"]
-    widths_m = depths_m * seed["width"]
+    widths_m = depths_m * seed["size"]
     merits = plausible(points, radius_m) * (0.05 + _support(alike, likeness, points, widths_m))
     if math.isfinite(seed["told_depth_m"]):
         merits /= 1 + (np.log(depths_m / seed["told_depth_m"]) / _SIZE_ERROR) ** 2
@@ -145,7 +149,7 @@ def _fit(ray: _Ray, point: Floats, width_m: float) -> float:
     for axis in range(3):
         missed += ((point[axis] - ray["origin"][axis]) / depth_m - ray["direction"][axis]) ** 2
     slack = 0.8 * ray["error"] + 0.04 * width_m / depth_m
-    too_large = math.log(ray["width"] * depth_m / width_m) / _SIZE_ERROR
+    too_large = math.log(ray["size"] * depth_m / width_m) / _SIZE_ERROR
     return math.exp(-(missed / slack**2 + too_large**2 * ray["clearness"]) / 2)
 
 
@@ -160,7 +164,7 @@ def _locate(seen: _Rays, start: Floats) -> Estimate:
         covariance = np.linalg.inv(precision + stay)
         point = covariance @ (pull + stay @ start)
     weights = seen["clearness"] * seen["chance"]
-    logs = np.log(seen["proportions"] * (seen["width"] * depths_m)[:, None])
+    logs = np.log(seen["proportions"] * (seen["size"] * depths_m)[:, None])
     return Estimate(point, covariance, np.exp(weights @ logs / weights.sum()), seen["row"].copy())
 
 

@@ -63,7 +63,7 @@ class OnnxDetector:
         weights[0] = 1
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         chances = odds[:, listed.argmax(axis=0)] / np.einsum("nc,c->n", odds, weights)[:, None]
-        scores: Floats = chances * listed.any(axis=0)
+        scores: Floats = chances * listed.any(axis=0)  # An unknown word read the background's.
         return scores
 
 

@@ -124,7 +124,7 @@ class _Targets:
             row[progress.sightings.frames[each.rows]] = 1
         to_cameras = progress.poses[:, :3, 3] - self.points[:, None]
         self._sides, self._ranges_m = unit(to_cameras), np.linalg.norm(to_cameras, axis=-1)
-        self._clear = self._clearness(self._sizes_m[:, None], self._ranges_m)
+        self._clear = self._large_enough(self._sizes_m[:, None], self._ranges_m)
         framed = in_view(progress.poses, self.points, progress.zoom).T
         self._hidden = framed * (1 - self._shown) * self._clear
         clear_views = (self._shown * self._clear**2).sum(axis=1)
@@ -162,7 +162,7 @@ class _Targets:
         usual = (0.55 + 0.5 * sides[:, 2]).clip(0.2, 0.8) * np.exp(-ranges_m / 6)
         chances = (shown + 0.5 * usual) / (shown + hidden + 0.5)
         repeats = np.exp(-apart / _SAME_SIDE) * (self._shown * self._clear**2)[targets]
-        chances *= self._clearness(sizes_m, ranges_m) / (1 + repeats.sum(axis=1))
+        chances *= self._large_enough(sizes_m, ranges_m) / (1 + repeats.sum(axis=1))
         chances *= ~self._inside_a_target(poses[:, :3, 3])[views]
         if space:
             chances *= 0.15 + 0.85 * space.in_sight(positions, self.points[targets])
@@ -199,10 +199,10 @@ class _Targets:
         losses: Floats = 1 - np.exp(-1.6 * shares.sum(axis=1))
         return losses
 
-    def _clearness(self, sizes_m: Floats, ranges_m: Floats) -> Floats:
+    def _large_enough(self, sizes_m: Floats, ranges_m: Floats) -> Floats:
         angles_rad = sizes_m * self._progress.zoom / ranges_m
-        clearness: Floats = 1 / (1 + (self._eyesight.smallest_rad / angles_rad) ** 2)
-        return clearness
+        shares: Floats = 1 / (1 + (self._eyesight.smallest_rad / angles_rad) ** 2)
+        return shares
 
     def _inside_a_target(self, positions: Floats) -> Bools:
         offsets = positions[:, None] - self.points
