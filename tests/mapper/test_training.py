@@ -88,9 +88,13 @@ def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
     finished, after = train(40)
     assert (finished.step, len(after)) == (40, 15)
     assert np.mean(after) < np.mean(before[:5]) - 0.5
-    with pytest.raises(ScoutError, match="with steps 40, not 30"):
+    with pytest.raises(ScoutError, match="at step 40 already"):
         train(30)
-    assert len(train(42)[1]) == 2
+    assert len(train(400, stop_at=41)[1]) == 1
+    assert len(train(43)[1]) == 2
+    loop = require("scout_env.training.loop")
+    with pytest.raises(ScoutError, match="with seed 0, not 1"):
+        loop.Training(loop.Recipe(["toy"], 43, 4, 1, False), tmp_path, "cpu", False)
 
 
 @pytest.mark.parametrize("device", ["gpu", "mps", "cuda:99"])

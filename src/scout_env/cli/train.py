@@ -38,6 +38,8 @@ def train_detector(
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
     training = Training(recipe, out, device, bfloat16)
+    if training.step:
+        console.print(f"Resuming at step {training.step}.")
     columns = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     shown = *columns, progress.TextColumn("{task.description}")
     with progress.Progress(*shown, console=console, disable=not console.is_interactive) as bars:
@@ -54,7 +56,10 @@ def train_detector(
             training.run(show, data_dir=data_dir, device=device)
         except KeyboardInterrupt:
             training.save()
-            console.print(f"Interrupted at step {training.step}. Run the same command to go on.")
+            console.print(
+                f"Interrupted at step {training.step}. Run the same command to go on. "
+                "It writes detector.onnx when it ends, which fewer --steps bring nearer."
+            )
             raise
     from scout_env.training.export import export
 

@@ -29,7 +29,7 @@ _SAVE_EVERY_S = 120
 
 @dataclass(frozen=True)
 class Recipe:
-    """What must stay the same for a training to resume. Only `steps` may grow."""
+    """What must stay the same for a training to resume. Only `steps` may change."""
 
     scenes: list[str]
     steps: int
@@ -100,11 +100,13 @@ class Training:
                 "Delete it to start again, or choose a new folder."
             ) from error
         for name, value in asdict(self.recipe).items():
-            if begun[name] != value and not (name == "steps" and value > begun[name]):
+            if name != "steps" and begun[name] != value:
                 raise InputError(
                     f"{self._path} is of a training with {name} {begun[name]}, not {value}. "
                     "Give the same to resume it, or choose a new folder."
                 )
+        if (done := saved["progress"][0]) > self.recipe.steps:
+            raise InputError(f"{self._path} is at step {done} already. Give --steps of no less.")
         return saved
 
     def _batches(self, env_arguments: dict[str, Any]) -> Iterator[Frames]:

@@ -38,8 +38,8 @@ def load_detector(name: str | PathLike[str] | None = None) -> Detector:
     path = path / SHIPPED.name if path.is_dir() else path
     if not path.is_file():
         raise MissingDataError(
-            f"There is no detector at {path}. Give a file from `scout train-detector`, "
-            "hf:MODEL for one of Hugging Face's, or module:function."
+            f"There is no detector at {path}. Give what `scout train-detector` writes when it "
+            "ends, hf:MODEL for one of Hugging Face's, or module:function."
         )
     return _from_file(path.resolve(), path.stat().st_mtime_ns)
 
