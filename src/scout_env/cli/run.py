@@ -168,8 +168,10 @@ def _agent_factory(agent: str | None, model: str | None, model_arguments: dict[s
     if model_arguments:
         raise InputError(f"--{next(iter(model_arguments)).replace('_', '-')} is only for --model.")
     factory = agent_named(agent)
+    signature = inspect.signature(factory)
     try:
-        inspect.signature(factory).bind(**keywords)
+        signature.bind(**keywords)
     except TypeError as error:
-        raise InputError(f"--settings does not suit {agent}: {error}.") from None
+        taken = ", ".join(signature.parameters) or "none"
+        raise InputError(f"--settings does not suit {agent}: {error}. It takes {taken}.") from None
     return partial(factory, **keywords)

@@ -44,6 +44,12 @@ class ShownRun:
         return str(self.read.run.env.get("renderer")) if self.read.run else self._unrecorded
 
     @property
+    def agent_settings(self) -> dict[str, Any]:
+        """A model's are told by its name and its prompt."""
+        settings = self.read.run.agent_settings if self.read.run else {}
+        return {} if "prompt_sha256" in settings else settings
+
+    @property
     def prompt(self) -> str:
         if not (run := self.read.run):
             return self._unrecorded
