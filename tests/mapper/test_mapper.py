@@ -12,13 +12,22 @@ from support.toys import toy_scene
 
 import scout_env
 from scout_env import ScoutError
-from scout_env.agents.mapper import Detections, GainPlanner, Mapper, View, join, load_detector
+from scout_env.agents.mapper import (
+    Detections,
+    Estimate,
+    GainPlanner,
+    Mapper,
+    View,
+    join,
+    load_detector,
+)
 from scout_env.agents.mapper.loading import SHIPPED
 from scout_env.errors import ScoutWarning
 from scout_env.scenes import Homes
 from scout_env.wrappers import TransformFrames
 
 HOME = Homes(rooms=["office"], targets=12, count=1)
+LOST = Estimate(np.array([0, np.nan, 0]), np.eye(3), np.ones(3), np.arange(0))
 
 
 def true_centres(env):
@@ -215,6 +224,12 @@ def test_a_planner_that_returns_nothing_ends_the_looking(toy):
     assert sum("frame" in result for result in results) == 1
 
 
+def test_a_view_outside_the_scene_is_warned_of(toy):
+    far = [View(np.array([100.0, 0, 3]), 0, -30)]
+    with pytest.warns(ScoutWarning, match="did not reach a view.*outside the scene"):
+        play_out(Mapper(nothing, planner=lambda: lambda *_: far), toy)
+
+
 def test_a_file_that_is_no_detector_is_refused(tmp_path):
     with pytest.raises(ScoutError, match="There is no detector at"):
         load_detector(tmp_path)
@@ -242,7 +257,8 @@ def test_the_command_plays_with_no_torch_and_no_download(tmp_path):
     scores = scout_env.score_run(run)
     assert not scores.privileged
     assert scores.finished.macro["all_mean_iou"] > 0.5
-    assert "sha256:" in (run / "run.json").read_text()
+    assert scout("report", run).returncode == 0
+    assert f"detector {load_detector().name}," in (run / "report.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -252,6 +268,9 @@ def test_the_command_plays_with_no_torch_and_no_download(tmp_path):
         ({"detector": GainPlanner}, r"cannot be called as detector\(image, categories\)"),
         ({"planner": lambda: lambda *_: View(np.zeros(3), 0, 0)}, "a list of View"),
         ({"joiner": lambda *_: np.zeros((3, 3)).tolist()}, "an Estimate or None"),
+        ({"joiner": lambda *_: [None, None, LOST]}, "point must be 3 finite numbers"),
+        ({"planner": lambda: lambda *_: [View(np.zeros(2), 0, 0)]}, "3 finite coordinates"),
+        ({"planner": lambda: lambda *_: [View(np.zeros(3), np.nan, 0)]}, "3 finite coordinates"),
     ],
 )
 def test_a_part_of_the_wrong_kind_is_told_so(parts, message):

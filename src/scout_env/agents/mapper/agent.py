@@ -1,5 +1,6 @@
 """The mapper's script: detect in each frame, join, choose views, and submit."""
 
+import warnings
 from collections.abc import Callable, Generator
 from os import PathLike
 from typing import Any
@@ -18,7 +19,7 @@ from scout_env.agents.mapper.sightings import Sightings
 from scout_env.agents.navigation import View
 from scout_env.arrays import Floats, Pixels
 from scout_env.envs.vocabulary import category_word
-from scout_env.errors import InputError
+from scout_env.errors import InputError, ScoutWarning
 from scout_env.task.camera import project, transform
 from scout_env.task.parsing import quote
 from scout_env.task.tools import Call, frame_name
@@ -74,9 +75,14 @@ class Mapper(LookingAgent):
         self._frame_names.append(frame)
 
     def _next_views(self, count: int) -> list[View]:
+        for error in {each["error"] for each in self._results if "error" in each}:
+            warnings.warn(f"The mapper did not reach a view. {error}", ScoutWarning, stacklevel=1)
         views = self._plan(self._progress(), count) or []
         if not _holds_only(views, View):
             raise InputError(f"A plan must return a list of View, not {quote(views)}.")
+        for view in views:
+            if not _is_point(view.position) or not np.isfinite(view[1:]).all():
+                raise InputError(f"A view needs 3 finite coordinates and 2 angles: {quote(view)}.")
         return views
 
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
@@ -97,6 +103,9 @@ class Mapper(LookingAgent):
             raise InputError(
                 f"A joiner must return a list of {len(self._ids)}: an Estimate or None a target."
             )
+        for each in filter(None, estimates):
+            if not _is_point(each.point):
+                raise InputError(f"An estimate's point must be 3 finite numbers: {each.point}.")
         poses = np.array(self._poses)
         return Progress(estimates, sightings, poses, self._radius_m, self._zoom, self._space)
 
@@ -116,6 +125,10 @@ class Mapper(LookingAgent):
 
 def _holds_only(returned: object, kind: Any) -> bool:
     return isinstance(returned, list | tuple) and all(isinstance(each, kind) for each in returned)
+
+
+def _is_point(given: Floats) -> bool:
+    return np.shape(given) == (3,) and bool(np.isfinite(given).all())
 
 
 def _squared(image: Pixels) -> Pixels:

@@ -28,10 +28,13 @@ class Estimate(NamedTuple):
     """One object, in the level frame."""
 
     point: Floats
+    """(3,): the centre of its box, in metres."""
     covariance: Floats
+    """(3, 3), of `point`."""
     extents_m: Floats
+    """(3,): its box's longer and shorter level side, and its height."""
     rows: Ints
-    """The sightings of it."""
+    """Those of the `Sightings` that are of it."""
     chance: float = 1.0
     """That it is there, and is of its target's category."""
 

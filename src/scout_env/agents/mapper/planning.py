@@ -36,10 +36,12 @@ class Progress(NamedTuple):
     """All that the mapper knows, in the level frame."""
 
     estimates: list[Estimate | None]
+    """The joiner's: one for each target of the inventory."""
     sightings: Sightings
     poses: Floats
-    """(frames, 4, 4), camera to level."""
+    """(frames, 4, 4), camera to level. A camera's axes are forward, left and up."""
     radius_m: float
+    """Every target lies this near to the origin."""
     zoom: float
     """The focal length over the benchmark's."""
     space: FreeSpace | None

@@ -15,7 +15,9 @@ class Sightings(NamedTuple):
     """A row for each detection. The *level* frame is the task frame, turned so that z is up."""
 
     frames: Ints
+    """(n,): which frame, counted from 0."""
     origins: Floats
+    """(n, 3): where its camera was."""
     rays: Floats
     """(n, 3): towards the centre, and as long as makes one metre of depth."""
     forwards: Floats
@@ -23,6 +25,7 @@ class Sightings(NamedTuple):
     across: Floats
     """(n, 2, 3): times a point's offset from the origin, over its depth, it gives deviations."""
     scores: Floats
+    """(n, categories): the detector's."""
     sizes: Floats
     """(n,): in metres at one metre of depth, as are the `errors`."""
     errors: Floats

@@ -11,9 +11,14 @@ from scout_env.task.tools import Call
 
 
 class View(NamedTuple):
+    """Where to take a frame from, in the level frame."""
+
     position: Floats
+    """(3,), in metres from where the camera started."""
     yaw_deg: float
+    """0 looks along x, as the camera did at the start, and 90 along y, to its left."""
     pitch_deg: float
+    """0 is level, and -90 straight down."""
 
 
 class Pilot:
