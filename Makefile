@@ -10,8 +10,9 @@ demo: $(VENV)/.base
 	$(BIN)/scout report runs/demo
 
 # A test that needs an extra skips, and names the command that adds it.
+# Containers often turn off Python's bytecode cache, and the tests start hundreds of processes.
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 # Several gigabytes, most of them torch's.
 everything: $(VENV)/.dev

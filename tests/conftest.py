@@ -8,8 +8,9 @@ import gymnasium as gym
 import pytest
 from support.toys import toy_scene
 
-# Tests run side by side, and torch's threads crawl when they share cores.
+# Tests run side by side, and the threads of torch and NumPy crawl when they share cores.
 os.environ.setdefault("MKL_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
