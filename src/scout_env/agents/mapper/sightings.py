@@ -75,7 +75,7 @@ class Sightings(NamedTuple):
         clearness: Floats = 1 / (1 + (self.errors / self.sizes / 0.15) ** 2)
         return clearness
 
-    def take(self, rows: Ints | slice) -> "Sightings":
+    def take(self, rows: Ints) -> "Sightings":
         return Sightings._make(part[rows] for part in self)
 
 

@@ -1,20 +1,17 @@
 """How this package's functions are compiled, and cached on disk."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import cast
 
 import numba
 from numba.extending import register_jitable
 
 from scout_env.errors import UnavailableError
-from scout_env.kernel_cache import digest_of, keep_on_disk
+from scout_env.kernel_cache import Function, digest_of, keep_on_disk
 from scout_env.render.raster.pipelines import ForCallees, ForKernels
 
 if numba.config.DISABLE_JIT:  # The rasteriser's SIMD lanes exist only as compiled code.
     raise UnavailableError("The rasteriser must be compiled. Unset NUMBA_DISABLE_JIT to draw.")
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Python owns all memory, so compiled code counts no references. Sums keep their order and NaN its
 # meaning: meshes stay watertight, and a broken one is dropped.
