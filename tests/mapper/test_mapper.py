@@ -257,6 +257,7 @@ def test_the_command_plays_with_no_torch_and_no_download(tmp_path):
     scores = scout_env.score_run(run)
     assert not scores.privileged
     assert scores.finished.macro["all_mean_iou"] > 0.5
+    assert "sha256:" in (run / "run.json").read_text()
     assert scout("report", run).returncode == 0
     assert f"detector {load_detector().name}," in (run / "report.html").read_text()
 
