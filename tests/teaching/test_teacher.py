@@ -8,11 +8,11 @@ from dataclasses import replace
 import gymnasium as gym
 import numpy as np
 import pytest
+from support.extras import require
 from support.toys import pixel_of
 
 from scout_env import evaluate
 from scout_env.agents.teacher import TeacherAgent
-from scout_env.bridges.export.run import export_run
 from scout_env.errors import InputError
 from scout_env.scenes.pool import ScenePool
 
@@ -122,6 +122,9 @@ def test_slips_must_be_a_chance(slips):
 
 
 def test_a_run_with_slips_says_so_in_its_card_and_does_not_resume_without(tmp_path):
+    require("datasets")
+    from scout_env.bridges.export.run import export_run
+
     task = {"scenes": "train", "limit": 1, "target_count": 2, "max_images": 8, "image_size": 64}
     evaluate(lambda: TeacherAgent(slips=0.5), out=tmp_path / "run", **task)
     export_run(tmp_path / "run", tmp_path / "data", rows="episode", min_score=0)
