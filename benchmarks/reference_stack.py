@@ -7,11 +7,9 @@ so that all of its time goes to the frame.
 
 from pathlib import Path
 
-import numpy as np
-
-from scout_env.render.maniskill.shapes import making_shapes
+from scout_env.render.maniskill.shapes import Shapes
 from scout_env.render.maniskill.stock import OfficialTask, StockTask
-from scout_env.render.maniskill.task import add_body
+from scout_env.render.maniskill.sub_scene import fill
 from scout_env.scenes.official import find_official
 from scout_env.scenes.scene import Scene
 
@@ -29,15 +27,8 @@ class HomeTask(StockTask):
         self._home = home
         super().__init__(image_size, render_size)
 
-    def _load_lighting(self, options: dict) -> None:
-        self.scene.set_ambient_light(self._home.lights.ambient)
-        for light in self._home.lights.points:
-            self.scene.add_point_light(light.position, light.color)
-        for light in self._home.lights.directionals:
-            self.scene.add_directional_light(light.direction, light.color)
-
     def _load_scene(self, options: dict) -> None:
-        with making_shapes() as shapes:
-            add_body(self.scene.sub_scenes[0], shapes.of(self._home.stage), np.eye(4))
-            for obj in self._home.objects:
-                add_body(self.scene.sub_scenes[0], shapes.of(obj.meshes), obj.model_to_world)
+        fill(self.scene.sub_scenes[0], self._home, Shapes())
+
+    def _load_lighting(self, options: dict) -> None:
+        """The home has brought its own."""

@@ -10,6 +10,8 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
+DeviceArray: TypeAlias = Any
+"""A NumPy array from a renderer on the CPU; a torch tensor on the device from one on CUDA."""
 
 
 def indices_of(mask: Bools) -> Ints:
@@ -26,3 +28,16 @@ def any_along_last(flags: Bools) -> Bools:
 @cache
 def _trues(count: int) -> Bools:
     return np.ones(count, bool)
+
+
+def to_numpy(value: Any) -> NDArray[Any]:
+    """An array, or a tensor on any device, as an array."""
+    if type(value) is np.ndarray:
+        return value
+    if hasattr(value, "detach"):
+        value = value.detach().cpu()
+        # NumPy has no bfloat16.
+        value = (
+            value.float() if value.is_floating_point() and value.itemsize < 4 else value
+        ).numpy()
+    return np.asarray(value)

@@ -10,7 +10,7 @@ from support.vulkan import require_maniskill
 from scout_env.render.maniskill import ManiSkillRenderer
 from scout_env.render.raster import RasterRenderer
 
-SLOT_COUNT = 8
+SLOT_COUNT = 40
 RASTER_WITHOUT_GPU = ["simulator" if config.ENABLE_CUDASIM else "cuda_code_on_host"]
 RASTER_ON_CUDA = [*RASTER_WITHOUT_GPU, pytest.param("raster_cuda", marks=pytest.mark.gpu)]
 OTHERS = ["raster", "maniskill", pytest.param("maniskill_cuda", marks=pytest.mark.gpu)]

@@ -299,3 +299,23 @@ def test_a_copy_draws_the_same_and_both_outlive_a_close(make_renderer, clone, si
     assert np.array_equal(twin.draw(*views), expected)
     twin.close()
     assert np.array_equal(renderer.draw(*views), expected)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("sizes", [(20, 20), (15, 20)])
+def test_slots_far_apart_stay_right_while_their_scenes_change(make_renderer, sizes):
+    """These slots lie in three of ManiSkill's groups. The truth is a ray cast, and a lone slot."""
+    batch, alone, rng = make_renderer(*sizes), make_renderer(*sizes), np.random.default_rng(0)
+    slots, scenes = np.array([33, 0, 15, 16, 0, 17]), {}
+    for step, changing in enumerate([set(slots.tolist()), {15}, {0, 33}, {16}]):
+        for slot in changing:
+            scenes[slot] = props.clutter(int(rng.integers(5)))
+            batch.load(slot, scenes[slot])
+        cameras = props.random_cameras(step, len(slots))
+        batch.draw(slots[:2], cameras[2:4])
+        images, (ids, depth_m) = batch.draw_with_labels(slots, cameras)
+        for view, (slot, camera) in enumerate(zip(slots.tolist(), cameras, strict=True)):
+            assert np.abs(images[view] - draw(alone, scenes[slot], camera)).max() <= 1
+            true_ids, true_depth_m = truth.ray_cast(scenes[slot], camera, sizes[0])
+            is_right = (ids[view] == true_ids) & np.isclose(depth_m[view], true_depth_m, 1e-4, 1e-3)
+            assert np.sum(~is_right) <= 2

@@ -6,6 +6,7 @@ import os
 import pickle
 import weakref
 from contextlib import closing
+from unittest.mock import Mock
 
 import gymnasium as gym
 import numpy as np
@@ -93,57 +94,46 @@ def test_a_partial_reset_changes_one_scene_and_the_other_slot_does_not_notice():
     assert np.array_equal(after[1], before[1])
 
 
-def test_a_new_scene_is_built_once_at_the_next_draw_and_alone(renderer, monkeypatch):
-    built, build = [], renderer._build
-    monkeypatch.setattr(renderer, "_build", lambda world: built.append(world) or build(world))
-    a, b, c, d = (props.clutter(seed) for seed in range(4))
-    views = np.arange(3), props.random_cameras(0, 3)
-    for slot, scene in enumerate([a, a, b]):
-        renderer.load(slot, scene)
-    renderer.draw(*views)
-    renderer.load(2, c)
-    renderer.load(2, d)
-    assert built == [(a,), (b,)]
-    renderer.draw(*views)
-    renderer.draw(*views)
-    assert built == [(a,), (b,), (d,)]
+@pytest.fixture
+def work(monkeypatch):
+    """Lists the scenes that are built, the size of each group that is made, and the new meshes."""
+    runtime.import_quietly("sapien")
+    from scout_env.render.maniskill import batch, shapes
+
+    def spy(module, name):
+        calls, real = [], getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given: calls.append(given[0]) or real(*given))
+        return calls
+
+    return spy(batch, "SubScene"), spy(batch, "make_group"), spy(shapes, "geometry_glb")
 
 
-class BatchOnCpu:
-    """Stands in for a task on CUDA: a real task for each sub-scene, and one view each a pass."""
-
-    def __init__(self, tasks):
-        self.tasks, self.pass_count = tasks, 0
-
-    def draw(self, sub_scenes, poses):
-        import torch
-
-        assert len(set(sub_scenes)) == len(sub_scenes)
-        self.pass_count += 1
-        views = zip(sub_scenes, poses, strict=True)
-        return (torch.cat([self.tasks[n].draw(np.array([0]), p[None])[0] for n, p in views]),)
-
-    def close(self):
-        for task in self.tasks:
-            task.close()
+def test_a_new_scene_builds_one_sub_scene_and_regroups_only_its_own_group(work):
+    built, groups, meshes = work
+    ball, views = props.ball(3), (np.arange(40), props.random_cameras(0, 40))
+    with closing(ManiSkillRenderer("cpu", 40, 8, 8)) as renderer:
+        for slot in range(40):
+            renderer.load(slot, scene_of(ball))
+        renderer.draw(*views)
+        assert (len(built), list(map(len, groups)), meshes) == (40, [16, 16, 8], [ball])
+        for each in work:
+            each.clear()
+        renderer.load(20, props.clutter(0))
+        renderer.load(20, last := scene_of(ball, panel := props.panel(2)))
+        renderer.draw(*views)
+        renderer.draw(*views)
+    assert (built, list(map(len, groups)), meshes) == ([last], [16], [panel])
 
 
-def test_a_batch_takes_a_pass_for_each_repeat_and_is_right_after_a_rebuild(renderer):
-    batched, batches = ManiSkillRenderer("cpu", 4, 24, 32), []
-
-    def build(world):
-        batches.append(BatchOnCpu([renderer._build((scene,)) for scene in world]))
-        return batches[-1]
-
-    batched._batched, batched._build = True, build
-    views = np.array([3, 0, 3, 1, 3, 0]), props.random_cameras(0, 6)
-    with closing(batched):
-        for changes in [{3: 0, 0: 1, 1: 2}, {0: 3, 1: 4}]:
-            for slot, seed in changes.items():
-                for each in (renderer, batched):
-                    each.load(slot, props.clutter(seed))
-            assert np.array_equal(batched.draw(*views), renderer.draw(*views))
-    assert [batch.pass_count for batch in batches] == [3, 3]
+def test_labels_of_the_images_size_come_from_the_same_picture(monkeypatch):
+    with closing(ManiSkillRenderer("cpu", 1, 16, 16)) as renderer:
+        renderer.load(0, props.clutter(0))
+        views = np.zeros(1, int), props.random_cameras(0, 1)
+        renderer.draw_with_labels(*views)
+        ((_, group),) = renderer._batch._groups.values()
+        monkeypatch.setattr(group, "capture", Mock(wraps=group.capture))
+        renderer.draw_with_labels(*views)
+        assert group.capture.call_count == 1
 
 
 def test_odd_meshes_draw_as_on_the_rasteriser(renderer):
@@ -193,9 +183,9 @@ def test_memory_levels_off_over_make_and_close_cycles():
 
 def test_closing_frees_the_world_without_waiting_for_the_garbage_collector(renderer):
     draw(renderer, props.clutter(0))
-    (task,) = renderer._tasks.values()
-    parts = [weakref.ref(part) for part in (task, task.scene.sub_scenes[0], task._sensors["color"])]
-    del task
+    (sub_scene,) = renderer._batch._sub_scenes.values()
+    parts = [weakref.ref(part) for part in (renderer._batch, sub_scene, sub_scene._world)]
+    del sub_scene
     gc.disable()
     try:
         renderer.close()

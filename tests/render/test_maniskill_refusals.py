@@ -66,17 +66,15 @@ def test_a_missing_extra_names_the_fix(monkeypatch, python, fix):
         "vk::Device::allocateMemory: ErrorOutOfDeviceMemory",
         "cannot create buffer",
         "[2] Call to cuLaunchKernel results in CUDA_ERROR_OUT_OF_MEMORY",
-        "Unable to create GPU parallelized camera group. If the error is about being unable to "
-        "create a buffer, you are likely using too many Cameras.",
         "DefaultCPUAllocator: can't allocate memory: you tried to allocate 1 bytes",
     ],
 )
 def test_a_batch_too_large_says_how_to_shrink_it(torch, monkeypatch, words):
-    def fail(world):
+    def fail():
         raise RuntimeError(words)
 
     renderer = make()
-    monkeypatch.setattr(renderer, "_build", fail)
+    monkeypatch.setattr(renderer, "_start", fail)
     with pytest.raises(UnavailableError, match=r"256 envs drawn at 64 px .* Lower num_envs"):
         props.draw(renderer, props.scene_of())
 
@@ -84,12 +82,6 @@ def test_a_batch_too_large_says_how_to_shrink_it(torch, monkeypatch, words):
 def test_other_failures_are_not_blamed_on_memory():
     with pytest.raises(RuntimeError, match=r"^lost$"), devices.explain_out_of_memory("cpu", 1, 1):
         raise RuntimeError("lost")
-    advice = "Unable to create GPU parallelized camera group. Unable to create a buffer?"
-    with (
-        pytest.raises(RuntimeError, match="camera group"),
-        devices.explain_out_of_memory("cpu", 1, 1),
-    ):
-        raise RuntimeError(advice) from RuntimeError("the cameras differ in size")
 
 
 NO_VULKAN = """
@@ -100,7 +92,7 @@ env = gym.make("scout_env:SpatialScout-v0", renderer="maniskill")
 assert "sapien" not in sys.modules, "making an env must leave the process free to fork"
 environment, filters = dict(os.environ), list(warnings.filters)
 try:
-    env.unwrapped._batch.renderer._build(())
+    env.unwrapped._batch.renderer._start()
 except Exception as error:
     print(error)
 changed = {name for name, _ in os.environ.items() ^ environment.items()}

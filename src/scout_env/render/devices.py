@@ -19,14 +19,12 @@ def refuse_fork(of_vulkan: bool = False) -> None:
 
 @contextmanager
 def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Iterator[None]:
-    """Torch, CUDA, Vulkan and ManiSkill each have their own words for it."""
+    """Torch, CUDA and Vulkan each have their own words for it."""
     try:
         yield
     except Exception as error:
         signs = r"out.?of.?(device|host|pool)? ?memory|(create|allocate) (a )?(buffer|memory)"
-        # ManiSkill speaks of buffers whatever has gone wrong with a camera group.
-        told = str(error.__cause__ or error) if "camera group" in str(error) else str(error)
-        if not isinstance(error, MemoryError) and not re.search(signs, told, re.IGNORECASE):
+        if not isinstance(error, MemoryError) and not re.search(signs, str(error), re.IGNORECASE):
             raise
         raise UnavailableError(
             f"{slot_count} envs drawn at {render_size} px do not fit in the memory of {device!r}. "

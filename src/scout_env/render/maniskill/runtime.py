@@ -1,4 +1,4 @@
-"""What a process has only one of: the imports, the Vulkan device and PhysX.
+"""What a process has only one of: SAPIEN's import, and the Vulkan device.
 
 Whatever stops them from starting becomes an error that names the fix.
 """
@@ -23,8 +23,10 @@ LAVAPIPE_FIX = (
     'Or use renderer="raster", which needs no driver.'
 )
 NVIDIA_FIX = (
-    "Install libvulkan1 and the graphics libraries of NVIDIA's driver, and unset VK_ICD_FILENAMES "
-    "or point it at nvidia_icd.json. Start a container with NVIDIA_DRIVER_CAPABILITIES=all."
+    "Install libvulkan1 and the graphics libraries of NVIDIA's driver (libnvidia-gl-VERSION-server "
+    "on Ubuntu), and unset VK_ICD_FILENAMES or point it at nvidia_icd.json. Start a container "
+    "with NVIDIA_DRIVER_CAPABILITIES=all. A MIG slice of a GPU has no Vulkan at all: ask for a "
+    'whole GPU, or use renderer="raster", which needs only CUDA.'
 )
 
 
@@ -58,12 +60,10 @@ def start(device: str) -> str:
     global _started
     refuse_fork()
     if device == "cuda":
-        # Without an index, ManiSkill would fall back to the CPU.
+        # Without an index, SAPIEN would choose a device itself.
         device = f"cuda:{import_module('torch').cuda.current_device()}"
     if _started is None:
-        _import_libraries()
-        if device != "cpu":
-            _enable_gpu_physics()
+        import_quietly("sapien")
         _started = _Started(os.getpid(), device, _start_vulkan(device))
     if device != _started.device:
         raise UnavailableError(
@@ -82,15 +82,15 @@ def refuse_fork() -> None:
     devices.refuse_fork(of_vulkan=is_forked())
 
 
-def _import_libraries() -> None:
-    """Imports them without their warnings, warning filters and environment variables."""
+def import_quietly(module: str) -> None:
+    """Imports "sapien" or "mani_skill" without its warnings, filters and environment variables."""
     try:
         with warnings.catch_warnings(action="ignore"):
             import_module("sapien")
             # SAPIEN reads its own variables later. OpenCV's would break Qt and child processes.
             environment = dict(os.environ)
             try:
-                import_module("mani_skill")
+                import_module(module)
             finally:
                 for name in os.environ.keys() - environment.keys():
                     del os.environ[name]
@@ -101,30 +101,11 @@ def _import_libraries() -> None:
         raise UnavailableError(f"ManiSkill cannot be imported ({error}). Run: {fix}") from error
 
 
-def silence_sapien() -> None:
-    """Its failures are raised as well. ManiSkill's own variable turns the log back on."""
-    import sapien
-
-    sapien.render.set_log_level(os.environ.get("MS_RENDERER_LOG_LEVEL", "off"))
-
-
-def _enable_gpu_physics() -> None:
-    import sapien
-
-    try:
-        sapien.physx.enable_gpu()
-    except Exception as error:  # A failed download, a bad archive or a missing library.
-        raise UnavailableError(
-            f"PhysX cannot start on the GPU ({error}). ManiSkill needs it to draw in batches. It "
-            "must start before any other use of PhysX, and its first start downloads a library: "
-            'offline, copy ~/.sapien/physx from where "sapien.physx.enable_gpu()" has run.'
-        ) from error
-
-
 def _start_vulkan(device: str) -> Any:
     import sapien
 
-    silence_sapien()
+    # Its failures are raised as well. ManiSkill's own variable turns the log back on.
+    sapien.render.set_log_level(os.environ.get("MS_RENDERER_LOG_LEVEL", "off"))
     try:
         return sapien.render.RenderSystem(sapien.Device(device))
     except RuntimeError as error:

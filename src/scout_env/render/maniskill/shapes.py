@@ -3,9 +3,11 @@
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sapien.render import RenderMaterial, RenderShapeTriangleMesh, RenderTexture2D, clear_cache
@@ -19,29 +21,42 @@ _GREEN, _BLUE = 1, 2
 _GL_UNSIGNED_BYTE, _GL_RGBA, _GL_RGBA8 = 0x1401, 0x1908, 0x8058
 _REFLECTANCE_PER_SPECULAR = 0.08
 
+_Use: TypeAlias = tuple[bool, int | None]
+"""Whether a texture is read as sRGB, and its one channel that is read, if not all are."""
+
 
 class Shapes:
-    """Makes shapes. Those of one mesh or texture share its memory on the device."""
+    """Makes shapes. A mesh or a texture is on the device once, for as long as it lives."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._shapes: dict[Mesh, Any] = {}
-        self._materials: dict[Material, Any] = {}
-        self._textures: dict[tuple[Texture, bool, int | None], Any] = {}
+    def __init__(self) -> None:
+        self._shapes: WeakKeyDictionary[Mesh, Any] = WeakKeyDictionary()
+        self._materials: WeakKeyDictionary[Material, Any] = WeakKeyDictionary()
+        self._textures: WeakKeyDictionary[Texture, dict[_Use, Any]] = WeakKeyDictionary()
+        self._paths: Iterator[Path] = iter(())
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Call `of` inside this. SAPIEN reads new meshes and mip levels only from files."""
+        with TemporaryDirectory(prefix="scout-env-") as folder:
+            self._paths = (Path(folder, str(number)) for number in count())
+            try:
+                yield
+            finally:
+                # SAPIEN would keep every file's mesh or image for good.
+                clear_cache(models=True, images=True)
 
     def of(self, meshes: Iterable[Mesh]) -> list[Any]:
         return [self._shape(mesh).clone() for mesh in meshes if len(mesh.triangles)]
 
     def _shape(self, mesh: Mesh) -> Any:
         if mesh not in self._shapes:
-            path = self._folder / f"{len(self._shapes)}.glb"
-            path.write_bytes(geometry_glb(mesh))
+            path = self._write(geometry_glb(mesh), ".glb")
             if mesh.material.tilings:
-                self._shapes[mesh] = RenderShapeTriangleMesh(str(path))
+                self._shapes[mesh] = RenderShapeTriangleMesh(path)
                 self._fill(self._shapes[mesh].parts[0].material, mesh.material)
             else:
                 material = self._material(mesh.material)
-                self._shapes[mesh] = RenderShapeTriangleMesh(str(path), material=material)
+                self._shapes[mesh] = RenderShapeTriangleMesh(path, material=material)
         return self._shapes[mesh]
 
     def _material(self, ours: Material) -> Any:
@@ -65,20 +80,24 @@ class Shapes:
         return theirs
 
     def _texture(self, texture: Texture, srgb: bool = False, channel: int | None = None) -> Any:
-        key = texture, srgb, channel
-        if key not in self._textures:
+        uses = self._textures.setdefault(texture, {})
+        if (srgb, channel) not in uses:
             make = self._with_mip_levels if texture.mipmap.level_count > 1 else _one_level
-            self._textures[key] = make(texture, srgb, channel)
-        return self._textures[key]
+            uses[srgb, channel] = make(texture, srgb, channel)
+        return uses[srgb, channel]
 
     def _with_mip_levels(self, texture: Texture, srgb: bool, channel: int | None) -> Any:
         """Given an array, SAPIEN would make levels of its own."""
         levels = texture.mipmap.levels
         if channel is not None:
             levels = [level[..., [channel] * 4] for level in levels]
-        path = self._folder / f"{len(self._textures)}.ktx"
-        path.write_bytes(_ktx(levels))
-        return RenderTexture2D(str(path), mipmap_levels=len(levels), srgb=srgb)
+        path = self._write(_ktx(levels), ".ktx")
+        return RenderTexture2D(path, mipmap_levels=len(levels), srgb=srgb)
+
+    def _write(self, content: bytes, suffix: str) -> str:
+        path = next(self._paths).with_suffix(suffix)
+        path.write_bytes(content)
+        return str(path)
 
 
 def _one_level(texture: Texture, srgb: bool, channel: int | None) -> Any:
@@ -95,13 +114,3 @@ def _ktx(levels: list[Pixels]) -> bytes:
     header = struct.pack("<13I", 0x04030201, *layout, width, height, 0, 0, 1, len(levels), 0)
     images = (struct.pack("<I", level.nbytes) + level.tobytes() for level in levels)
     return b"".join([b"\xabKTX 11\xbb\r\n\x1a\n", header, *images])
-
-
-@contextmanager
-def making_shapes() -> Iterator[Shapes]:
-    with TemporaryDirectory(prefix="scout-env-") as folder:
-        try:
-            yield Shapes(Path(folder))
-        finally:
-            # SAPIEN would keep every file's mesh or image for good.
-            clear_cache(models=True, images=True)

@@ -60,6 +60,7 @@ def _cause(done: subprocess.CompletedProcess[str]) -> str:
 def _draw(name: str, scene_datasets: Path, folder: Path) -> None:
     try:
         runtime.start("cpu")
+        runtime.import_quietly("mani_skill")
     except UnavailableError as error:
         other_renderer = runtime.LAVAPIPE_FIX.splitlines()[-1]  # That is no way out here.
         (folder / "refusal").write_text(str(error).removesuffix(other_renderer).strip(), "utf-8")
