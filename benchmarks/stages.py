@@ -14,9 +14,8 @@ import numpy as np
 from scout_env.render.raster import RasterRenderer
 from scout_env.render.raster.blocks import band_rows
 from scout_env.render.raster.frame import rasterised_band
-from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of
 from scout_env.scenes.lights import Lights
-from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.mesh import TEXTURE_SLOTS, Mesh
 
 ROUNDS = 7
 STAGES = "visibility", "attributes", "colour and output", "textures", "lights", "scaling"
@@ -27,7 +26,7 @@ def print_stages(suites, render_sizes):
     columns = "suite", "px", "a frame", *STAGES, "triangles", "with ten times as many"
     print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     for suite, (scenes, poses) in suites.items():
-        triangles = np.mean([sum(len(m.triangles) for m in meshes_of(s)) for s in scenes])
+        triangles = np.mean([sum(len(m.triangles) for m in s.meshes) for s in scenes])
         for sizes in render_sizes.items():
             *ladder, finer = quickest(rungs(scenes, *sizes), poses)
             shares = " | ".join(f"{part / ladder[-1]:.0%}" for part in np.diff([0, *ladder]))
@@ -88,7 +87,7 @@ def with_meshes(scene, change):
 
 @cache
 def without_textures(mesh):
-    return replace(mesh, material=replace(mesh.material, **dict.fromkeys(TEXTURE_KINDS)))
+    return replace(mesh, material=replace(mesh.material, **dict.fromkeys(TEXTURE_SLOTS)))
 
 
 @cache

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import closing
 from importlib import import_module
-from unittest.mock import Mock
 
 import gymnasium as gym
 import numpy as np
@@ -103,13 +102,13 @@ def test_a_batch_that_is_drawn_in_parts_is_the_same(make_cuda_renderer, monkeypa
 
 def test_a_new_scene_uploads_only_what_is_new(make_cuda_renderer, monkeypatch):
     renderer, views = make_cuda_renderer(8, 8), (np.arange(2), props.random_cameras(0, 2))
-    ball, uploaded, upload = props.ball(1, subdivisions=4), [], memory.upload
+    ball, uploaded, upload = props.ball(1, subdivisions=4), [], memory.Block
 
     def counted(arrays, device):
-        uploaded.append(sum(array.nbytes for array in arrays.values()))
+        uploaded.append(sum(array.nbytes for array in arrays))
         return upload(arrays, device)
 
-    monkeypatch.setattr(memory, "upload", counted)
+    monkeypatch.setattr(memory, "Block", counted)
     for slot in range(2):
         renderer.load(slot, scene_of(ball))
     renderer.draw(*views)
@@ -154,13 +153,19 @@ def test_frames_come_in_order_on_the_callers_stream():
     torch.cuda.synchronize()
 
 
-def test_a_missing_compiler_is_named_for_torchs_cuda(monkeypatch):
+@pytest.mark.parametrize("library", ["nvvm", "nvrtc"])
+def test_a_missing_compiler_is_named_for_torchs_cuda(monkeypatch, library):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.version, "cuda", "12.8")
     make_renderer("raster", "cuda", 1, 8, 8, None)
-    missing = import_module("cuda.pathfinder").DynamicLibNotFoundError()
-    monkeypatch.setattr("cuda.pathfinder.load_nvidia_dynamic_lib", Mock(side_effect=missing))
-    with pytest.raises(UnavailableError, match=re.escape('pip install "numba-cuda[cu12]"')):
+
+    def load(name):
+        if name == library:
+            raise import_module("cuda.pathfinder").DynamicLibNotFoundError
+
+    monkeypatch.setattr("cuda.pathfinder.load_nvidia_dynamic_lib", load)
+    fix = f'{library.upper()} is missing. Run: pip install "numba-cuda[cu12]"'
+    with pytest.raises(UnavailableError, match=re.escape(fix)):
         make_renderer("raster", "cuda", 1, 8, 8, None)
 
 

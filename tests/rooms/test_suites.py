@@ -1,6 +1,7 @@
 import gc
 import json
 import weakref
+import zlib
 from collections import Counter
 from contextlib import closing
 from hashlib import sha256
@@ -161,3 +162,9 @@ def test_scenes_list_and_show(tmp_path):
     assert (plan == [215, 38, 61]).all(axis=-1).sum() > 50  # The start.
     assert views.std() > 30
     assert "rooms_003" in scout("scenes", "show", "rooms_3").stderr
+
+
+def test_each_train_seed_keeps_its_home():
+    """Users' runs and states name these homes by their seeds. The sum is of release 17a48d0."""
+    layouts = [train_layout(seed) for seed in range(100)]
+    assert zlib.crc32(repr(layouts).encode()) == 3241834526

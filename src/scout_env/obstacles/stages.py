@@ -1,5 +1,6 @@
 """The stage of each slot, ready for the rules to ask how far a camera gets."""
 
+from collections import Counter
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,12 +21,16 @@ class Stages:
         self._numbers, self._used = np.empty(0, np.float32), 0
         self._trees = np.zeros((slot_count, 3), np.int64)
         self._scenes: dict[int, Scene] = {}
+        self._slot_counts: Counter[Scene] = Counter()
         self._places: dict[Scene, tuple[int, int, int]] = {}
 
     def load(self, slot: int, scene: Scene) -> None:
         before, self._scenes[slot] = self._scenes.get(slot), scene
-        if before and before not in self._scenes.values():
-            del self._places[before]
+        self._slot_counts[scene] += 1
+        if before:
+            self._slot_counts[before] -= 1
+            if not self._slot_counts[before]:
+                del self._slot_counts[before], self._places[before]
         if scene not in self._places:
             if self._used + len(_tree_of(scene).numbers) > len(self._numbers):
                 self._repack()

@@ -1,14 +1,11 @@
 """What the envs ask of a renderer. `tests/render/test_conformance.py` holds each one to it."""
 
 from collections.abc import Container
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import DeviceArray, Floats, Ints
 from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
-
-DeviceArray: TypeAlias = Any
-"""A NumPy array from a renderer on the CPU; a torch tensor on the device from one on CUDA."""
 
 MAX_RENDER_SIZE = 4096
 NO_TARGET = -1
@@ -31,6 +28,10 @@ class Renderer(Protocol):
 
     device: str
     """Where its frames are."""
+
+    def prepare(self, scene: Scene) -> None:
+        """Does ahead of time what it can of `load`. It is optional, and any thread may call it."""
+        return
 
     def load(self, slot: int, scene: Scene) -> None:
         """Puts `scene` in `slot`. What the old scene alone held is freed."""
@@ -62,6 +63,6 @@ def check_sizes(image_size: int, render_size: int) -> None:
 def check_views(loaded: Container[int], slots: Ints, poses: Floats) -> None:
     if poses.shape != (len(slots), 4, 4):
         raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {poses.shape}.")
-    for slot in slots:
+    for slot in slots.tolist():
         if slot not in loaded:
             raise InputError(f"Slot {slot} holds no scene. Call load first.")

@@ -5,6 +5,7 @@ All of it is immutable and compares by identity, so that renderers can share it 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from scout_env.arrays import Floats, Ints
 from scout_env.scenes.texture import Texture
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+TEXTURE_SLOTS = "color_texture", "emission_texture", "normal_texture", "metallic_roughness_texture"
 
 
 class Tiling(NamedTuple):
@@ -43,6 +45,11 @@ class Material:
     """By the name of its field, each texture that does not lie on the mesh's uvs as they are."""
     reflectance: float = 0.04
     """Of what is not metal, seen head on."""
+
+    @cached_property
+    def textures(self) -> dict[str, Texture]:
+        """Those that it has, by the names of their fields."""
+        return {slot: texture for slot in TEXTURE_SLOTS if (texture := getattr(self, slot))}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """A scene: placed objects, a stage, lights and a camera start, with no simulator inside."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -9,6 +10,7 @@ import numpy as np
 from scout_env.arrays import Floats
 from scout_env.scenes.lights import DEFAULT_LIGHTS, Lights, Vector
 from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.texture import Texture
 from scout_env.task.camera import CameraStart
 from scout_env.task.truth import GroundTruth, group_of
 
@@ -46,13 +48,8 @@ class SceneObject:
 
         It is rounded to micrometres, like the official boxes, so a flat object is exactly flat.
         """
-        vertices = np.concatenate([mesh.vertices for mesh in self.meshes])
-        # A piece at a time, so that a scan's millions stay in the cache.
-        pieces = np.split(vertices, range(_PIECE, len(vertices), _PIECE))
-        turned = (self.model_to_world[:3, :3] @ piece.T for piece in pieces)
-        ends = np.array([(each.min(axis=1), each.max(axis=1)) for each in turned])
-        corners = np.stack([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
-        box: Floats = (corners + self.model_to_world[:3, 3]).round(6)
+        least, most = _turned_bounds(self.meshes, self.model_to_world[:3, :3])
+        box: Floats = (np.array([least, most]) + self.model_to_world[:3, 3]).round(6)
         return box
 
 
@@ -105,20 +102,52 @@ class Scene:
         )
 
     @cached_property
+    def meshes(self) -> tuple[Mesh, ...]:
+        """In load order: the stage's, the targets', and then the scenery's.
+
+        Glass hides what is behind it and loaded later, which is why scenery comes last.
+        """
+        objects = (*self.objects, *self.scenery)
+        return (*self.stage, *[mesh for obj in objects for mesh in obj.meshes])
+
+    @cached_property
+    def textures(self) -> tuple[Texture, ...]:
+        """Each once."""
+        materials = {mesh.material for mesh in self.meshes}
+        return tuple({each for material in materials for each in material.textures.values()})
+
+    @cached_property
     def truth(self) -> GroundTruth:
-        boxes = np.stack([obj.box for obj in self.objects])
+        boxes = np.array([obj.box for obj in self.objects])
+        centres = boxes.mean(axis=1)
         return GroundTruth(
             ids=tuple(obj.id for obj in self.objects),
             categories=tuple(obj.category for obj in self.objects),
             groups=tuple(group_of(obj.category) for obj in self.objects),
             boxes=boxes,
-            centres=boxes.mean(axis=1),
+            centres=centres,
             task_to_world=self.start.task_to_world,
-            radius_m=max(self._distance_m(obj) for obj in self.objects),
+            radius_m=max(math.sqrt(way @ way) for way in centres - self.start.position),
         )
 
     def _distance_m(self, obj: SceneObject) -> float:
         return float(np.linalg.norm(obj.box.mean(axis=0) - self.start.position))
+
+
+def _turned_bounds(meshes: tuple[Mesh, ...], turn: Floats) -> tuple[Floats, Floats]:
+    vertices = np.concatenate([mesh.vertices for mesh in meshes])
+    turned = turn @ vertices[:_PIECE].T
+    least, most = turned.min(axis=1), turned.max(axis=1)
+    # A piece at a time, so that a scan's millions stay in the cache.
+    for start in range(_PIECE, len(vertices), _PIECE):
+        turned = turn @ vertices[start : start + _PIECE].T
+        least, most = np.minimum(least, turned.min(axis=1)), np.maximum(most, turned.max(axis=1))
+    return least, most
+
+
+def set_box(obj: SceneObject, box: Floats) -> None:
+    """Spares `obj.box` its pass over every vertex, for a caller that has a quicker way to it."""
+    object.__setattr__(obj, "box", box)
 
 
 def mark_checked(scene: Scene) -> Scene:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from scout_env.arrays import Floats, Ints
 PADDING = -1
 
 
+@lru_cache(maxsize=4096)
 def group_of(category: str) -> str:
     """`book_02` is a `book`. The score does not ask which member of a group is which."""
     return re.sub(r"_\d+$", "", category)

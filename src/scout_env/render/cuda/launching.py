@@ -41,9 +41,12 @@ def launching(device: str) -> Iterator[Launcher]:
 
 
 def require_compiler() -> None:
-    """numba-cuda leaves it out, since it must be of the same major version as torch's CUDA."""
-    try:
-        pathfinder.load_nvidia_dynamic_lib("nvvm")
-    except pathfinder.DynamicLibNotFoundError as error:
-        extra = f"numba-cuda[cu{str(torch.version.cuda).partition('.')[0]}]"
-        raise UnavailableError(f'There is no CUDA compiler. Run: pip install "{extra}"') from error
+    """numba-cuda leaves these out, since they must be of the same major version as torch's CUDA."""
+    for library in ("nvvm", "nvrtc"):
+        try:
+            pathfinder.load_nvidia_dynamic_lib(library)
+        except pathfinder.DynamicLibNotFoundError as error:
+            extra = f"numba-cuda[cu{str(torch.version.cuda).partition('.')[0]}]"
+            raise UnavailableError(
+                f'The CUDA compiler {library.upper()} is missing. Run: pip install "{extra}"'
+            ) from error

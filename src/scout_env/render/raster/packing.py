@@ -16,23 +16,21 @@ from scout_env.errors import InputError
 from scout_env.render.protocol import NO_TARGET
 from scout_env.render.raster.grouping import fill_groups
 from scout_env.render.raster.lanes import LANES
-from scout_env.render.raster.layout import LIGHT, PLACEMENT, SCENE, TEXTURE, Records
+from scout_env.render.raster.layout import LIGHT, PLACEMENT, SCENE, Records
 from scout_env.render.tangents import tangents_of
 from scout_env.scenes.lights import Lights
-from scout_env.scenes.mesh import Mesh, Tiling
-from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.mesh import Material, Mesh, Tiling
+from scout_env.scenes.scene import Scene
 
 Source = TypeVar("Source")
 Packed = TypeVar("Packed")
-
-TEXTURE_KINDS = [name for name in PLACEMENT.names or () if PLACEMENT[name] == TEXTURE]
 
 
 class PackedMesh(NamedTuple):
     placement: bytes
     """A `PLACEMENT`, less its pose and id."""
     arrays: dict[str, Any]
-    """What it points to, by field."""
+    """The geometry that it points to, by field. Its material holds the texels."""
 
 
 class PackedScene(NamedTuple):
@@ -53,72 +51,67 @@ def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
     return pack_once
 
 
-def meshes_of(scene: Scene) -> list[Mesh]:
-    """In load order."""
-    return [*scene.stage, *(mesh for obj in _all_objects(scene) for mesh in obj.meshes)]
-
-
-def _all_objects(scene: Scene) -> list[SceneObject]:
-    """Glass hides what is behind it and loaded later, so scenery comes after the targets."""
-    return [*scene.objects, *scene.scenery]
-
-
 @_once
 def pack_scene(scene: Scene) -> PackedScene:
-    objects = _all_objects(scene)
+    """Any thread may call it, so a scene can be packed before it is needed."""
+    objects = *scene.objects, *scene.scenery
     poses = np.array([np.eye(4), *(obj.model_to_world for obj in objects)])
     counts = [len(scene.stage), *(len(obj.meshes) for obj in objects)]
     ids = [NO_TARGET, *range(len(scene.objects)), *[NO_TARGET] * len(scene.scenery)]
-    meshes = tuple(map(pack_mesh, meshes_of(scene)))
-    placements = np.frombuffer(bytearray().join(mesh.placement for mesh in meshes), PLACEMENT)
+    packed = tuple(map(pack_mesh, scene.meshes))
+    placements = np.frombuffer(bytearray().join([mesh.placement for mesh in packed]), PLACEMENT)
     placements["model_to_world"] = np.repeat(poses[:, :3], counts, axis=0)
     placements["instance_id"] = np.repeat(ids, counts)
     lights = _pack_lights(scene.lights)
     addresses = placements.ctypes.data, lights.ctypes.data
     record = np.array((*addresses, len(placements), len(lights), scene.lights.ambient), SCENE)
-    return PackedScene(record.tobytes(), placements, lights, meshes)
+    return PackedScene(record.tobytes(), placements, lights, packed)
 
 
 @_once
 def pack_mesh(mesh: Mesh) -> PackedMesh:
-    vertices, normals, uvs = (
-        np.ascontiguousarray(array, np.float32) for array in (mesh.vertices, mesh.normals, mesh.uvs)
-    )
+    vertices = np.ascontiguousarray(mesh.vertices, np.float32)
+    normals = np.ascontiguousarray(mesh.normals, np.float32)
+    uvs = np.ascontiguousarray(mesh.uvs, np.float32)
     triangles = np.ascontiguousarray(mesh.triangles, np.int32)
     _check_shapes(vertices, normals, uvs, triangles)
     group_count = -(-len(triangles) // LANES)
     corners = np.full((group_count, 3, 3, LANES), np.nan, np.float32)
     group_spheres = np.full((-(-group_count // LANES), 4, LANES), np.nan, np.float32)
-    record: Any = np.zeros((), PLACEMENT)
+    record: Any = np.frombuffer(bytearray(_pack_material(mesh.material)), PLACEMENT)[0]
     fill_groups(_frozen(vertices), _frozen(triangles), corners, group_spheres, record["sphere"])
     record["group_count"] = group_count
 
-    material = mesh.material
     arrays: dict[str, Any] = {"triangles": triangles, "normals": normals, "uvs": uvs}
     arrays |= {"corners": corners, "group_spheres": group_spheres}
-    if material.normal_texture:
+    if mesh.material.normal_texture:
         arrays["tangents"] = tangents_of(mesh)
         if arrays["tangents"].shape != (len(vertices), 2, 3):
             raise InputError("A mesh's tangents must have the shape (n, 2, 3).")
     for name, array in arrays.items():
         record[name] = array.ctypes.data
+    return PackedMesh(record.tobytes(), arrays)
+
+
+@_once
+def _pack_material(material: Material) -> bytes:
+    """A `PLACEMENT` with only the material's fields filled in."""
+    record: Any = np.zeros((), PLACEMENT)
     for name in ("color", "emission", "metallic", "roughness", "reflectance", "double_sided"):
         record[name] = getattr(material, name)
-    for name in TEXTURE_KINDS:
-        if texture := getattr(material, name):
-            texels, height, width, level_count = texture.mipmap
-            tiling = material.tilings.get(name, Tiling())
-            arrays[name] = texels
-            record[name] = texels.ctypes.data, width, height, level_count, *tiling
-            if level_count > 1 and not record["mip_aspect"]:
-                record["mip_aspect"] = width / height
+    for name, texture in material.textures.items():
+        texels, height, width, level_count = texture.mipmap
+        tiling = material.tilings.get(name, Tiling())
+        record[name] = texels.ctypes.data, width, height, level_count, *tiling
+        if level_count > 1 and not record["mip_aspect"]:
+            record["mip_aspect"] = width / height
     if material.color_texture:
         record["see_through"] = material.color_texture.has_alpha
     else:
         record["see_through"] = material.color[3] < 1
-    record["textured"] = any(kind in arrays for kind in TEXTURE_KINDS)
-    record["plain"] = not (record["see_through"] or record["mip_aspect"] or record["tangents"])
-    return PackedMesh(record.tobytes(), arrays)
+    record["textured"] = bool(material.textures)
+    record["plain"] = not (record["see_through"] or record["mip_aspect"] or material.normal_texture)
+    return bytes(record.tobytes())
 
 
 def _pack_lights(lights: Lights) -> Records:

@@ -13,7 +13,7 @@ from scout_env.errors import InputError
 from scout_env.render.protocol import NO_TARGET, Labels, Renderer, check_sizes, check_views
 from scout_env.render.raster.frame import Outputs, Views, Workspace, draw_views
 from scout_env.render.raster.layout import SCENE, Lens
-from scout_env.render.raster.packing import TEXTURE_KINDS, meshes_of, pack_scene
+from scout_env.render.raster.packing import pack_scene
 from scout_env.render.raster.scaling import bicubic_filter
 from scout_env.render.raster.workers import Workers
 from scout_env.scenes.scene import Scene
@@ -49,9 +49,15 @@ class RasterRenderer(Renderer):
         self._workers = Workers(threads)
         self._per_thread = threading.local()
 
-    def load(self, slot: int, scene: Scene) -> None:
-        self._decode_textures(scene)
+    def prepare(self, scene: Scene) -> None:
+        # On all threads, since decoding is most of the time that a THOR scene takes to load.
+        if waiting := [texture for texture in scene.textures if texture.awaits_decoding]:
+            with ThreadPoolExecutor(self._workers.count) as pool:
+                list(pool.map(attrgetter("mipmap"), waiting))
         pack_scene(scene)
+
+    def load(self, slot: int, scene: Scene) -> None:
+        self.prepare(scene)
         self._scenes[slot] = scene
 
     def draw(self, slots: Ints, camera_to_world: Floats) -> Pixels:
@@ -78,15 +84,6 @@ class RasterRenderer(Renderer):
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self.image_size, self.render_size, self.threads, self.fov_deg
         return type(self), arguments, {"_scenes": self._scenes}
-
-    def _decode_textures(self, scene: Scene) -> None:
-        """On all threads, since it is most of the time that a THOR scene takes to load."""
-        materials = {mesh.material for mesh in meshes_of(scene)}
-        textures = {getattr(material, kind) for material in materials for kind in TEXTURE_KINDS}
-        waiting = [texture for texture in textures if texture and texture.awaits_decoding]
-        if waiting:
-            with ThreadPoolExecutor(self._workers.count) as pool:
-                list(pool.map(attrgetter("mipmap"), waiting))
 
     def _outputs(self, images: int, labels: int) -> Outputs:
         size = self.image_size

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
 from scout_env.scenes.homes.furnisher import Furnisher
@@ -92,40 +93,52 @@ _FRONTED_DEG = dict.fromkeys(
 _ATTEMPTS = 120
 
 
+@dataclass(eq=False)
+class _Option:
+    room: Furnisher
+    place: Piece | str
+    thing: str
+    weight: float
+
+
 def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rng: Random) -> bool:
     """Fills the home up to `count` things, about `grouped_share` of which share a category."""
     in_home = Counter(piece.category for room in rooms for piece in room.space.pieces)
+    in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
+    scale = math.ceil(count / _USUAL_COUNT)
+
+    def is_full(room: Furnisher, thing: str) -> bool:
+        return (
+            in_room[room].get(thing, 0) >= _MOST.get(thing, 1)
+            or in_home.get(thing, 0) >= _MOST_IN_A_HOME * scale
+        )
+
     options = [
-        (room, place, thing)
+        _Option(room, place, thing, 0.35 if isinstance(place, str) else 1.0)
         for room in rooms
         for place in _places(room)
         for thing in BELONGINGS[room.room.kind].get(_name(place), ())
+        if not is_full(room, thing)
     ]
-    in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
-    scale = math.ceil(count / _USUAL_COUNT)
-    most_in_home = _MOST_IN_A_HOME * scale
+    missing = count - in_home.total()
     for _ in range(_ATTEMPTS * scale):
-        if in_home.total() >= count:
+        if missing <= 0 or not options:
             break
-        options = [
-            (room, place, thing)
-            for room, place, thing in options
-            if in_room[room][thing] < _MOST.get(thing, 1) and in_home[thing] < most_in_home
-        ]
         # Repeats come last, when there is most to choose from.
-        grouped = sum(number for number in in_home.values() if number > 1)
-        repeat = grouped_share * count - grouped > 1.3 * (count - in_home.total()) - 0.7
-        fitting = [each for each in options if (each[2] in in_home) == repeat] or options
-        if not fitting:
-            break
-        weights = [0.35 if isinstance(place, str) else 1 for _, place, _ in fitting]
-        room, place, thing = option = rng.choices(fitting, weights)[0]
-        if _put(room, place, thing):
+        grouped = count - missing - list(in_home.values()).count(1)
+        repeat = grouped_share * count - grouped > 1.3 * missing - 0.7
+        fitting = [each for each in options if (each.thing in in_home) == repeat] or options
+        (option,) = rng.choices(fitting, [each.weight for each in fitting])
+        room, thing = option.room, option.thing
+        if _put(room, option.place, thing):
             in_home[thing] += 1
             in_room[room][thing] += 1
+            missing -= 1
+            if is_full(room, thing):
+                options = [o for o in options if o.thing != thing or not is_full(o.room, thing)]
         else:
             options.remove(option)
-    return in_home.total() == count
+    return missing == 0
 
 
 def _places(room: Furnisher) -> list[Piece | str]:

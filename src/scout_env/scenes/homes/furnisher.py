@@ -10,10 +10,11 @@ from typing import TypeAlias
 
 from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, shapes_in
 from scout_env.scenes.homes.kinds import Shapes
-from scout_env.scenes.homes.layout import Placement, Room, Spot
+from scout_env.scenes.homes.layout import Placement, Room, Spot, direction_of
 from scout_env.scenes.homes.space import SKIRTING_M, Piece, Space, any_finish
 
 _TRIES = 14
+_FINISHES = tuple(range(FINISH_COUNT))
 _WALL_GAP_M = SKIRTING_M + 0.004
 _HANGING_GAP_M = 0.001
 
@@ -151,22 +152,25 @@ class Furnisher:
         """On a support. `place` runs from -1 to 1, rightwards and backwards, on the largest one."""
         if not host or not host.model.supports:
             return None
-        supports = host.model.supports
+        supports, host_spot, host_z = host.model.supports, host.spot, host.placement.z
         if place[0] is not None:
             supports = (max(supports, key=lambda each: (each.headroom, each.width * each.depth)),)
 
         def propose(made: Model) -> tuple[Spot, float] | None:
-            support, (width, depth, height) = self.rng.choice(supports), made.size
+            x, y, z, support_width, support_depth, headroom = self.rng.choice(supports)
             yaw_deg = round(turn_deg + self.rng.uniform(-askew_deg, askew_deg))
-            cos, sin = (abs(f(math.radians(yaw_deg))) for f in (math.cos, math.sin))
-            slack_x = (support.width - width * cos - depth * sin) / 2
-            slack_y = (support.depth - width * sin - depth * cos) / 2
+            (width, depth, height), z = made.size, host_z + z
             # What stands above eye level is hard to see from below, and no one puts much there.
-            z = host.placement.z + support.z
-            if min(slack_x, slack_y) < 0 or height + 0.04 > support.headroom or z > 1.75:
+            if height + 0.04 > headroom or z > 1.75:
                 return None
-            u, v = (self.rng.uniform(-1, 1) if share is None else share for share in place)
-            return host.spot.shifted(support.x + u * slack_x, support.y + v * slack_y, yaw_deg), z
+            cos, sin = direction_of(yaw_deg)
+            slack_x = (support_width - width * abs(cos) - depth * abs(sin)) / 2
+            slack_y = (support_depth - width * abs(sin) - depth * abs(cos)) / 2
+            if slack_x < 0 or slack_y < 0:
+                return None
+            u = self.rng.uniform(-1, 1) if place[0] is None else place[0]
+            v = self.rng.uniform(-1, 1) if place[1] is None else place[1]
+            return host_spot.shifted(x + u * slack_x, y + v * slack_y, yaw_deg), z
 
         return self._place(category, propose, host=host)
 
@@ -179,21 +183,26 @@ class Furnisher:
         host: Piece | None = None,
         tries: int = _TRIES,
     ) -> Piece | None:
+        shapes, twin = shapes_in(category, self._shapes), self._twin(category)
+        is_matching, choice = category in _MATCHING, self.rng.choice
         for _ in range(tries):
-            shape, finish = self._pick_model(category)
-            if proposal := propose(any_finish(category, shape)):
-                placement = Placement(category, shape, finish, *proposal)
-                if piece := self.space.add(placement, clear=clear, host=host):
+            if twin:
+                shape, finish = twin.shape, twin.finish
+            else:
+                finish = self._finish if is_matching else choice(_FINISHES)
+                shape = choice(shapes)
+            made = any_finish(category, shape)
+            if proposal := propose(made):
+                spot, z = proposal
+                if piece := self.space.add(made, shape, finish, spot, z, clear, host):
                     return piece
         return None
 
-    def _pick_model(self, category: str) -> tuple[int, int]:
-        if category in _IN_SETS:
-            for piece in self.space.pieces:
-                if piece.category == category:
-                    return piece.placement.shape, piece.placement.finish
-        finish = self._finish if category in _MATCHING else self.rng.randrange(FINISH_COUNT)
-        return self.rng.choice(shapes_in(category, self._shapes)), finish
+    def _twin(self, category: str) -> Placement | None:
+        if category not in _IN_SETS:
+            return None
+        placed = (piece.placement for piece in self.space.pieces)
+        return next((each for each in placed if each.category == category), None)
 
 
 _IN_SETS = {"chair", "stool", "nightstand", "plate", "wine_glass", "office_chair", "table_lamp"}

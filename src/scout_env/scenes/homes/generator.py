@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 
 from scout_env.scenes.homes.blocks import Block
@@ -9,9 +10,8 @@ from scout_env.scenes.homes.clutter import add_clutter
 from scout_env.scenes.homes.furnisher import Furnisher
 from scout_env.scenes.homes.furniture import RECIPES, Steps
 from scout_env.scenes.homes.kinds import HomeKind, Shapes
-from scout_env.scenes.homes.layout import Layout, Room, Spot
+from scout_env.scenes.homes.layout import Layout, Room, Spot, direction_of
 from scout_env.scenes.homes.rooms import lay_out_rooms
-from scout_env.scenes.homes.space import Space
 from scout_env.scenes.scene import OFFICIAL_CAMERA_BOUNDS
 
 _MAX_REACH_M, _REACH_PER_ROOM_M = 9.0, 1.25
@@ -67,7 +67,7 @@ def _thin_out(rooms: Sequence[Furnisher], count: int, rng: Random) -> None:
     spaces = [room.space for room in rooms]
     while sum(len(space.pieces) for space in spaces) > count:
         rng.shuffle(spaces)
-        max(spaces, key=lambda space: len(space.pieces)).pieces.pop()
+        max(spaces, key=lambda space: len(space.pieces)).remove_last()
 
 
 def _is_in_bounds(room: Room) -> bool:
@@ -76,24 +76,28 @@ def _is_in_bounds(room: Room) -> bool:
 
 def _find_start(rooms: Sequence[Furnisher], rng: Random) -> tuple[float, float, float] | None:
     """Where a person could stand in one of the rooms: of several, that with most in view."""
-    everything = [piece.spot for room in rooms for piece in room.space.pieces]
+    everything = [piece.spot[:2] for room in rooms for piece in room.space.pieces]
     space = rng.choice(rooms).space
-    room, starts = space.room, []
+    room, middle, starts = space.room, space.room.middle, []
     reach_m = _MAX_REACH_M + _REACH_PER_ROOM_M * max(len(rooms) - 4, 0)
     for _ in range(30):
         x = round(rng.uniform(room.west, room.east), 3)
         y = round(rng.uniform(room.south, room.north), 3)
-        person = Block(Spot(x, y, 0), (_CAMERA_ROOM_M, _CAMERA_ROOM_M, 2), z=0.1)
+        person = Block((x, y, 0), (_CAMERA_ROOM_M, _CAMERA_ROOM_M, 2), z=0.1)
         if not (person.is_inside(room, 0) and space.is_free(person)):
             continue
-        if all(math.hypot(spot.x - x, spot.y - y) < reach_m for spot in everything):
-            inwards_deg = math.degrees(math.atan2(room.middle.y - y, room.middle.x - x))
+        if max(map(partial(math.dist, (x, y)), everything), default=0) < reach_m:
+            inwards_deg = math.degrees(math.atan2(middle.y - y, middle.x - x))
             starts.append((x, y, round(inwards_deg / 45) * 45 % 360))
-    return max(starts, key=lambda start: _count_in_view(space, *start), default=None)
+    in_room = [piece.spot for piece in space.pieces]
+    return max(starts, key=lambda start: _count_in_view(in_room, *start), default=None)
 
 
-def _count_in_view(space: Space, x: float, y: float, yaw_deg: float) -> int:
-    cos, sin = math.cos(math.radians(yaw_deg)), math.sin(math.radians(yaw_deg))
-    offsets = ((piece.spot.x - x, piece.spot.y - y) for piece in space.pieces)
-    in_camera = ((dx * cos + dy * sin, dy * cos - dx * sin) for dx, dy in offsets)
-    return sum(forward > max(1.2, 2 * abs(left)) for forward, left in in_camera)
+def _count_in_view(spots: Sequence[Spot], x: float, y: float, yaw_deg: float) -> int:
+    cos, sin = direction_of(yaw_deg)
+    count = 0
+    for spot_x, spot_y, _ in spots:
+        dx, dy = spot_x - x, spot_y - y
+        forward, left = dx * cos + dy * sin, dy * cos - dx * sin
+        count += forward > 1.2 and forward > 2 * abs(left)
+    return count

@@ -1,6 +1,7 @@
 """A home as a few numbers: what the generator decides, and all that building it takes."""
 
 import math
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 RoomKind: TypeAlias = Literal["living_room", "kitchen", "bedroom", "bathroom", "office"]
@@ -9,6 +10,12 @@ CEILING_M = 2.65
 WALL_THICKNESS_M = 0.12
 DOOR_HEIGHT_M = 2.05
 SILL_M, WINDOW_HEIGHT_M = 1.0, 1.2
+
+
+@lru_cache(maxsize=1024)
+def direction_of(yaw_deg: float) -> tuple[float, float]:
+    """The cosine and the sine. Nearly all yaws in a home are whole degrees."""
+    return math.cos(math.radians(yaw_deg)), math.sin(math.radians(yaw_deg))
 
 
 class Spot(NamedTuple):
@@ -20,9 +27,9 @@ class Spot(NamedTuple):
 
     def shifted(self, right: float = 0, back: float = 0, turn_deg: float = 0) -> "Spot":
         """Moved along its own x and y, then turned."""
-        cos, sin = math.cos(math.radians(self.yaw_deg)), math.sin(math.radians(self.yaw_deg))
-        x, y = self.x + right * cos - back * sin, self.y + right * sin + back * cos
-        return Spot(x, y, self.yaw_deg + turn_deg)
+        x, y, yaw_deg = self
+        cos, sin = direction_of(yaw_deg)
+        return Spot(x + right * cos - back * sin, y + right * sin + back * cos, yaw_deg + turn_deg)
 
 
 class Wall(NamedTuple):

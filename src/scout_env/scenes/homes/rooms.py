@@ -55,7 +55,7 @@ def _try_to_add_room(rooms: list[Room], kind: RoomKind, rng: Random, via_bathroo
     room = Room(kind, west, south, east, north, rng.randrange(120))
     if host.kind == "bathroom" and not via_bathroom:
         return
-    if any(_outline(room).overlaps(_outline(each)) for each in rooms):
+    if _outline(room).overlaps_any(map(_outline, rooms)):
         return
     width = 1.4 if {host.kind, kind} == {"living_room", "kitchen"} else _DOOR_WIDTH_M
     # Near a corner, a doorway leaves the most wall for furniture.
@@ -80,7 +80,7 @@ def _add_outer_opening(
         offset = round(share * slack, 2)
         outside = Block(wall.middle.shifted(offset, 0.6), (width, 0.8, 1))
         taken = any(opening.wall == side for opening in room.openings)
-        if not taken and not any(outside.overlaps(_outline(each)) for each in rooms):
+        if not taken and not outside.overlaps_any(map(_outline, rooms)):
             rooms[index] = _with(room, Opening(kind, side, offset, width))
             return
 

@@ -16,14 +16,13 @@ from scout_env.scenes.homes.kit import (
     Swatch,
     box,
     frame,
-    join,
     palette,
     panel,
     prints,
     shadowed,
 )
 from scout_env.scenes.homes.kit.fittings import bar_handle
-from scout_env.scenes.homes.kit.part import unit
+from scout_env.scenes.homes.kit.part import Patch, meshes_of, unit
 from scout_env.scenes.homes.kit.patches import grid_triangles, patch
 from scout_env.scenes.homes.layout import (
     CEILING_M,
@@ -34,6 +33,7 @@ from scout_env.scenes.homes.layout import (
     Opening,
     Room,
     Wall,
+    direction_of,
 )
 from scout_env.scenes.lights import Vector
 from scout_env.scenes.mesh import Mesh
@@ -53,15 +53,15 @@ Quad: TypeAlias = tuple[Swatch, Vector, Vector, Vector]
 
 def build_shell(rooms: Sequence[Room]) -> tuple[Mesh, ...]:
     corners_by_swatch: dict[Swatch, list[list[Vector]]] = defaultdict(list)
-    parts = []
+    patches: list[Patch] = []
     for room in rooms:
         for swatch, *corners in _surfaces(room):
             corners_by_swatch[swatch].append(corners)
-        for opening in room.openings:
-            x, y, yaw_deg = room.walls[opening.wall].middle.shifted(opening.offset)
-            parts.append(_fitting(opening.kind, opening.width, room.style % 4, yaw_deg).at(x, y))
-    parts += [_rectangles(corners, swatch) for swatch, corners in corners_by_swatch.items()]
-    return join(parts).meshes()
+        walls = room.walls
+        for kind, side, offset, width in room.openings:
+            x, y, yaw_deg = walls[side].middle.shifted(offset)
+            patches += _fitting(kind, width, room.style % 4, yaw_deg).at(x, y).patches
+    return meshes_of([*patches, *_rectangles(corners_by_swatch)])
 
 
 def _surfaces(room: Room) -> Iterator[Quad]:
@@ -80,9 +80,11 @@ def _surfaces(room: Room) -> Iterator[Quad]:
 
 
 def _wall_surfaces(wall: Wall, doors: list[Opening], paint: Swatch) -> Iterator[Quad]:
+    x, y, yaw_deg = wall.middle
+    cos, sin = direction_of(yaw_deg)
+
     def point(along: float, back: float, z: float) -> Vector:
-        x, y, _ = wall.middle.shifted(along, back)
-        return x, y, z
+        return x + along * cos - back * sin, y + along * sin + back * cos, z
 
     def upright(
         swatch: Swatch, left: float, right: float, back: float, low: float, high: float
@@ -103,14 +105,19 @@ def _wall_surfaces(wall: Wall, doors: list[Opening], paint: Swatch) -> Iterator[
     yield level(-end - _HALF_WALL_M, end + _HALF_WALL_M, 0, _HALF_WALL_M, CEILING_M)
 
 
-def _rectangles(corners: list[list[Vector]], swatch: Swatch) -> Part:
+def _rectangles(corners_by_swatch: dict[Swatch, list[list[Vector]]]) -> Iterator[Patch]:
     """All in one go: a kit part for each would take most of a reset's time."""
+    corners = [each for quads in corners_by_swatch.values() for each in quads]
     origin, right_end, top_end = np.array(corners).swapaxes(0, 1)
     right, up = unit(right_end - origin), unit(top_end - origin)
     vertices = np.stack([origin, right_end, top_end, right_end + top_end - origin], axis=1)
-    normals = np.cross(right, up)[:, None].repeat(4, axis=1)
+    normals = unit(np.cross(right, up))[:, None].repeat(4, axis=1)
     uvs_m = vertices @ np.stack([right, up], axis=-1)
-    return patch(vertices, normals, uvs_m, grid_triangles(2, 2, len(corners)), swatch)
+    first = 0
+    for swatch, quads in corners_by_swatch.items():
+        own, triangles = slice(first, first + len(quads)), grid_triangles(2, 2, len(quads))
+        yield from patch(vertices[own], normals[own], uvs_m[own], triangles, swatch).patches
+        first += len(quads)
 
 
 @cache
@@ -122,7 +129,7 @@ def _fitting(kind: str, width: float, style: int, yaw_deg: float) -> Part:
         sash = frame(width / panes + 0.01, 0.04, WINDOW_HEIGHT_M + 0.04, _TRIM, 0.045)
         sill = box(width + 0.14, 0.09, 0.03, _TRIM).at(y=-0.045, z=-0.05)
         part = (view + sash.row(panes, x=width / panes).at(y=-0.02, z=-0.02) + sill).at(z=SILL_M)
-        return part.turned(z=yaw_deg)
+        return part.turned(z=yaw_deg).welded()
 
     depth = _HALF_WALL_M + 0.02
     jambs = box(0.08, depth, DOOR_HEIGHT_M - 0.01, _TRIM).at(x=width / 2 + 0.03).mirrored()
@@ -133,4 +140,4 @@ def _fitting(kind: str, width: float, style: int, yaw_deg: float) -> Part:
         panels = frame(0.6, 0.02, 0.8, shadowed(wood, 0.7), 0.03).at(y=0.005, z=0.2).row(2, z=0.9)
         handle = bar_handle(0.11, palette.BRASS, 0.008).at(0.33, 0.01, 1.05)
         part += box(width, 0.04, DOOR_HEIGHT_M, wood).at(y=0.03) + panels + handle
-    return part.turned(z=yaw_deg)
+    return part.turned(z=yaw_deg).welded()

@@ -1,22 +1,24 @@
 """The homes of the suites and of orders."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from random import Random
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from scout_env.scenes.homes.catalog import model
+from scout_env.scenes.homes.catalog.models import placed_boxes
 from scout_env.scenes.homes.generator import generate_layout
 from scout_env.scenes.homes.kinds import HOME_KINDS, HomeKind
 from scout_env.scenes.homes.layout import Layout
 from scout_env.scenes.homes.lighting import DAYLIGHT
 from scout_env.scenes.homes.order import Homes, kinds_in
 from scout_env.scenes.homes.shell import build_shell
+from scout_env.scenes.homes.space import any_finish
 from scout_env.scenes.lights import PointLight
-from scout_env.scenes.scene import Scene
+from scout_env.scenes.scene import Scene, SceneObject, set_box
 from scout_env.task.camera import CameraStart
 
 EYE_HEIGHT_M, START_PITCH_DEG = 1.45, -12.0
@@ -52,17 +54,25 @@ def ordered_layout(order: Homes, seed: int) -> Layout:
 
 
 def build_home(name: str, layout: Layout) -> Scene:
-    numbers: Counter[str] = Counter()
-    objects = []
-    for category, shape, finish, (x, y, yaw_deg), z in layout.placements:
-        object_id = f"{category}-{numbers[category]}"
-        objects.append(model(category, shape, finish).placed(object_id, (x, y, z), yaw_deg))
-        numbers[category] += 1
     x, y, yaw_deg = layout.start
     start = CameraStart((x, y, EYE_HEIGHT_M), yaw_deg, START_PITCH_DEG)
     lamps = tuple(_ceiling_lamp(*room.middle[:2], min(room.size)) for room in layout.rooms)
     lights = replace(DAYLIGHT, points=lamps)
-    return Scene(name, "rooms", start, tuple(objects), build_shell(layout.rooms), lights)
+    return Scene(name, "rooms", start, _objects(layout), build_shell(layout.rooms), lights)
+
+
+def _objects(layout: Layout) -> tuple[SceneObject, ...]:
+    numbers: dict[str, int] = {}
+    models, objects = [], []
+    for category, shape, finish, (x, y, yaw_deg), z in layout.placements:
+        number = numbers[category] = numbers.get(category, -1) + 1
+        models.append(any_finish(category, shape))
+        made = model(category, shape, finish)
+        objects.append(made.placed(f"{category}-{number}", (x, y, z), yaw_deg))
+    poses = np.array([obj.model_to_world for obj in objects])
+    for obj, box in zip(objects, placed_boxes(models, poses), strict=True):
+        set_box(obj, box)
+    return tuple(objects)
 
 
 def _ceiling_lamp(x: float, y: float, room_width_m: float) -> PointLight:

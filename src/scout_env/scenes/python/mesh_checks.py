@@ -9,9 +9,8 @@ import numpy as np
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
 from scout_env.files import errors_naming
-from scout_env.scenes.formats.baking.wrapping import SLOTS
 from scout_env.scenes.formats.normals import unit_normals
-from scout_env.scenes.mesh import Material, Mesh, Tiling, unit
+from scout_env.scenes.mesh import TEXTURE_SLOTS, Material, Mesh, Tiling, unit
 from scout_env.scenes.texture import Mipmap, Texture
 
 Kind = TypeVar("Kind")
@@ -30,7 +29,7 @@ class MeshChecker:
     def _mesh(self, mesh: Mesh) -> Mesh:
         vertices, triangles = checked_triangles(mesh.vertices, mesh.triangles)
         material, count = self._material(mesh.material), len(vertices)
-        if _absent(mesh.uvs) and any(getattr(material, slot) for slot in SLOTS):
+        if _absent(mesh.uvs) and any(getattr(material, slot) for slot in TEXTURE_SLOTS):
             raise InputError("a mesh has a texture, and no uvs to place it by")
         uvs = np.zeros((count, 2)) if _absent(mesh.uvs) else numbers(mesh.uvs, "uvs", count, 2)
 
@@ -66,7 +65,7 @@ class MeshChecker:
         if len(color := levels("color", None)) not in (3, 4):
             raise InputError("a material's color must be RGB or RGBA")
         textures: dict[str, Any] = {}
-        for slot in SLOTS:
+        for slot in TEXTURE_SLOTS:
             if (texture := getattr(given, slot)) is not None:
                 texture = of_kind(texture, Texture, slot)
                 with errors_naming(slot):
@@ -155,7 +154,7 @@ def _texture(texture: Texture) -> Texture:
 
 
 def _tilings(given: object) -> dict[str, Tiling]:
-    if not isinstance(given, Mapping) or not given.keys() <= set(SLOTS):
-        raise InputError(f"tilings must be a dict with keys among {', '.join(SLOTS)}")
+    if not isinstance(given, Mapping) or not given.keys() <= set(TEXTURE_SLOTS):
+        raise InputError(f"tilings must be a dict with keys among {', '.join(TEXTURE_SLOTS)}")
     rows = {slot: numbers(tiling, "a tiling", 2, 2).tolist() for slot, tiling in given.items()}
     return {slot: Tiling._make(map(tuple, pair)) for slot, pair in rows.items()}

@@ -10,7 +10,7 @@ from scout_env.arrays import Floats
 from scout_env.scenes.formats.baking.levels import drawn_alpha, scaled, tinted
 from scout_env.scenes.formats.baking.style import Style
 from scout_env.scenes.formats.baking.vertex_colors import by_tint, painted
-from scout_env.scenes.formats.baking.wrapping import textures_of, with_mirror_image, wrapped
+from scout_env.scenes.formats.baking.wrapping import with_mirror_image, wrapped
 from scout_env.scenes.mesh import Material, Mesh
 
 WHITE = np.ones(4)
@@ -27,7 +27,7 @@ class Baker:
         """In `mesh`, factors multiply textures. So do `colors` (vertices, 4), which are linear."""
         if colors is None or (colors == colors[0]).all():
             parts = [self._styled(mesh, WHITE if colors is None else colors[0], style)]
-        elif textures_of(mesh.material):
+        elif mesh.material.textures:
             parts = [self._styled(part, tint, style) for part, tint in by_tint(mesh, colors)]
         else:
             parts = [painted(mesh, colors * mesh.material.color, style)]

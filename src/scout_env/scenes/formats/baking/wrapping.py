@@ -10,14 +10,8 @@ from PIL import Image
 from scout_env.arrays import Pixels
 from scout_env.scenes.formats.baking.corners import UV, corners_of, cut, mesh_of
 from scout_env.scenes.formats.baking.style import Wrap
-from scout_env.scenes.mesh import Material, Mesh
+from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.texture import Mipmap, Texture, level_shapes
-
-SLOTS = ("color_texture", "emission_texture", "normal_texture", "metallic_roughness_texture")
-
-
-def textures_of(material: Material) -> dict[str, Texture]:
-    return {slot: texture for slot in SLOTS if (texture := getattr(material, slot))}
 
 
 def with_mirror_image(texture: Texture, axis: int) -> Texture:
@@ -39,7 +33,7 @@ def _resized(level: Pixels, shape: tuple[int, int, int]) -> Pixels:
 
 def wrapped(mesh: Mesh, axis: int, wrap: Wrap, mirror: Callable[[Texture, int], Texture]) -> Mesh:
     """`mirror` is `with_mirror_image`, behind the caller's cache."""
-    textures = textures_of(mesh.material)
+    textures = mesh.material.textures
     if wrap == "repeat" or not textures:
         return mesh
     along = mesh.uvs[:, axis]

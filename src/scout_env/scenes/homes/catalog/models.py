@@ -1,6 +1,7 @@
 """A finished model: its meshes, its bounds, and where smaller things may rest on it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scout_env.arrays import Bools, Floats
-from scout_env.scenes.homes.kit.part import Part, rotation
+from scout_env.scenes.homes.kit.part import Part
+from scout_env.scenes.homes.layout import direction_of
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import SceneObject
 
@@ -57,13 +59,33 @@ class Model:
         width, depth, height = (self.bounds[1] - self.bounds[0]).tolist()
         return width, depth, height
 
+    @cached_property
+    def outline(self) -> Floats:
+        """(points, 3): few points that have the model's own box, at any yaw."""
+        from scipy.spatial import ConvexHull
+
+        from_above = np.concatenate([mesh.vertices[:, :2] for mesh in self.meshes]).astype(float)
+        corners = from_above[ConvexHull(from_above).vertices]
+        return np.column_stack([corners, np.resize(self.bounds[:, 2], len(corners))])
+
     def placed(
         self, object_id: str, position: tuple[float, float, float], yaw_deg: float = 0
     ) -> SceneObject:
         """This model in a scene, sharing its meshes. A yaw of 90 turns its front to +x."""
-        model_to_world = np.eye(4)
-        model_to_world[:3, :3], model_to_world[:3, 3] = rotation(2, yaw_deg), position
+        (x, y, z), (cos, sin) = position, direction_of(yaw_deg)
+        model_to_world = np.array([[cos, -sin, 0, x], [sin, cos, 0, y], [0, 0, 1, z], [0, 0, 0, 1]])
         return SceneObject(object_id, self.category, self.meshes, model_to_world)
+
+
+def placed_boxes(models: Sequence[Model], model_to_world: Floats) -> Floats:
+    """The `SceneObject.box` of each upright model, (models, 2, 3), for poses (models, 4, 4)."""
+    counts = [len(model.outline) for model in models]
+    points = np.concatenate([model.outline for model in models])
+    turned = np.vecdot(np.repeat(model_to_world[:, :3, :3], counts, axis=0), points[:, None])
+    firsts = np.cumsum([0, *counts[:-1]])
+    least, most = np.minimum.reduceat(turned, firsts), np.maximum.reduceat(turned, firsts)
+    boxes: Floats = (np.stack([least, most], axis=1) + model_to_world[:, None, :3, 3]).round(6)
+    return boxes
 
 
 def _measure(corners: Floats, triangles: Floats) -> Support:

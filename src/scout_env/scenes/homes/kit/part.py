@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -84,12 +85,13 @@ class Part:
         low, high = self.bounds
         return self.at(-(low[0] + high[0]) / 2, -(low[1] + high[1]) / 2, -low[2])
 
+    def welded(self) -> "Part":
+        """With one patch for each swatch, unit normals, and nothing that draws no pixel."""
+        return Part(tuple(map(_cleaned, _by_swatch(self.patches))), self.supports)
+
     def meshes(self) -> tuple[Mesh, ...]:
         """One mesh for each swatch."""
-        by_swatch: dict[Swatch, list[Patch]] = {}
-        for patch in self.patches:
-            by_swatch.setdefault(patch.swatch, []).append(patch)
-        return tuple(_merge(patches) for patches in by_swatch.values())
+        return meshes_of(self.welded().patches)
 
     def _mapped(self, linear: Floats) -> "Part":
         for_normals = np.linalg.inv(linear)
@@ -132,19 +134,47 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(lengths, 1e-30)
 
 
-def _merge(patches: list[Patch]) -> Mesh:
-    starts = np.cumsum([0, *(len(patch.vertices) for patch in patches[:-1])])
-    triangles = np.concatenate([p.triangles + at for p, at in zip(patches, starts, strict=True)])
-    vertices = (np.concatenate([patch.vertices for patch in patches]) / GRID_M).round() * GRID_M
+def meshes_of(patches: Iterable[Patch]) -> tuple[Mesh, ...]:
+    """One mesh for each swatch, of patches that are as clean as `Part.welded` leaves them."""
+    return tuple(
+        Mesh(
+            vertices=_snapped(vertices).astype(np.float32),
+            normals=normals.astype(np.float32),
+            uvs=uvs.astype(np.float32),
+            triangles=triangles.astype(np.int32),
+            material=swatch.material,
+        )
+        for vertices, normals, uvs, triangles, swatch in _by_swatch(patches)
+    )
 
+
+def _by_swatch(patches: Iterable[Patch]) -> list[Patch]:
+    groups: dict[Swatch, list[Patch]] = {}
+    for patch in patches:
+        groups.setdefault(patch.swatch, []).append(patch)
+    return [_joined(group) if len(group) > 1 else group[0] for group in groups.values()]
+
+
+def _joined(patches: list[Patch]) -> Patch:
+    starts = accumulate((len(patch.vertices) for patch in patches[:-1]), initial=0)
+    return Patch(
+        np.concatenate([patch.vertices for patch in patches]),
+        np.concatenate([patch.normals for patch in patches]),
+        np.concatenate([patch.uvs for patch in patches]),
+        np.concatenate([p.triangles + start for p, start in zip(patches, starts, strict=True)]),
+        patches[0].swatch,
+    )
+
+
+def _cleaned(patch: Patch) -> Patch:
+    vertices, normals, uvs, triangles, swatch = patch
     # Grids collapse at poles and tips, which leaves triangles with two corners in one place.
-    corners = vertices[triangles]
+    corners = _snapped(vertices)[triangles]
     triangles = triangles[(corners != corners[:, [1, 2, 0]]).any(axis=2).all(axis=1)]
     used, renumbered = np.unique(triangles, return_inverse=True)
-    return Mesh(
-        vertices=vertices[used].astype(np.float32),
-        normals=unit(np.concatenate([patch.normals for patch in patches])[used]).astype(np.float32),
-        uvs=np.concatenate([patch.uvs for patch in patches])[used].astype(np.float32),
-        triangles=renumbered.reshape(-1, 3).astype(np.int32),
-        material=patches[0].swatch.material,
-    )
+    return Patch(vertices[used], unit(normals[used]), uvs[used], renumbered.reshape(-1, 3), swatch)
+
+
+def _snapped(vertices: Floats) -> Floats:
+    snapped: Floats = np.rint(vertices / GRID_M) * GRID_M
+    return snapped
