@@ -2,6 +2,7 @@
 
 python examples/batched_rollout.py
 python examples/batched_rollout.py --device cuda --envs 256
+python examples/batched_rollout.py --scenes replicacad --data-dir DIR
 torchrun --nproc-per-node gpu examples/batched_rollout.py --renderer maniskill --device cuda
 
 Under torchrun, each process takes its own GPU and its own block of seeds.
@@ -17,11 +18,14 @@ import torch
 from scout_env import TOOLS
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("--scenes", default="train", help="a suite, such as replicacad")
+parser.add_argument("--data-dir", help="holds the official scenes")
 parser.add_argument("--renderer", default="raster")
 parser.add_argument("--device", default="cpu")
 parser.add_argument("--envs", type=int, default=16, help="in each process")
 parser.add_argument("--steps", type=int, default=200)
 parser.add_argument("--image-size", type=int, default=128)
+parser.add_argument("--scene-workers", type=int, help="in each process")
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 
@@ -34,8 +38,9 @@ torch.manual_seed(first_seed)
 envs = gym.make_vec(
     "SpatialScout-v0",
     num_envs=args.envs,
-    scenes="train",
-    episodes_per_scene=50,  # On CUDA, ManiSkill rebuilds the whole batch for any new scene.
+    scenes=args.scenes,
+    data_dir=args.data_dir,
+    scene_workers=args.scene_workers,
     action_mode="arrays",
     renderer=args.renderer,
     device=device,

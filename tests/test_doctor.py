@@ -82,3 +82,10 @@ def test_a_missing_extra_has_its_install_command(monkeypatch, capsys):
     assert 'lacks not-installed-here. In a clone of scout-env, run: pip install ".[rl]"' in (
         capsys.readouterr().out
     )
+
+
+def test_sapiens_known_failures_on_a_gpu_have_their_fixes(monkeypatch):
+    monkeypatch.setattr(doctor, "_run_python", lambda *_: None)  # A hang.
+    works, told = doctor._try("maniskill", "cuda:0", 1)
+    assert not works
+    assert all(fix in told for fix in ("H100", "SAPIEN_DISABLE_RAY_TRACING=1", "MIG", '"raster"'))

@@ -29,21 +29,19 @@ def test_the_quick_start_is_rewarded_for_its_target():
     assert reward == pytest.approx(iou / count, abs=0.001)
 
 
-@pytest.mark.parametrize(
-    ("renderer", "device"),
-    [
-        ("raster", "cpu"),
-        ("maniskill", "cpu"),
-        pytest.param("maniskill", "cuda", marks=pytest.mark.gpu),
-    ],
-)
-def test_the_batched_rollout(renderer, device):
+@pytest.mark.parametrize("scenes", ["train", "replicacad"])
+@pytest.mark.parametrize("renderer", ["raster", "maniskill"])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_the_batched_rollout(scenes, renderer, device, request):
     torch = require("torch")
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     if (renderer, device) == ("maniskill", "cpu"):
         require_maniskill()
-    assert "2 episodes ended" in python(*ROLLOUT, "--renderer", renderer, "--device", device)
+    options = ["--scenes", scenes, "--renderer", renderer, "--device", device]
+    if scenes == "replicacad":
+        options += ["--data-dir", request.getfixturevalue("data_dir")]
+    assert "2 episodes ended" in python(*ROLLOUT, *options)
 
 
 def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
@@ -51,7 +49,7 @@ def test_torchrun_gives_each_process_seeds_and_homes_of_its_own():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launcher = ["--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", port]
-    printed = python("-m", "torch.distributed.run", *launcher, *ROLLOUT)
+    printed = python("-m", "torch.distributed.run", *launcher, *ROLLOUT, "--scene-workers", 1)
     assert sorted(re.findall(r"seeds (\d+) to (\d+)", printed)) == [("0", "1"), ("2", "3")]
     assert len(set(re.findall(r"train_\d+", printed))) == 4
 

@@ -15,9 +15,10 @@ from support.toys import toy_scene
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import Mapper, load_detector
-from scout_env.training.frames import CELL_PX, cell_owners, labelled_frames
 
 pytestmark = needs("onnx")
+torch = require("torch")
+labelled = require("scout_env.training.frames")
 
 
 def opened(folder, steps=1, pretrained=False, device="cpu"):
@@ -42,7 +43,7 @@ def train(tmp_path, monkeypatch):
                 raise KeyboardInterrupt
 
         def toy_frames(*arguments, **_):
-            return labelled_frames(*arguments, scenes=toy_scene())
+            return labelled.labelled_frames(*arguments, scenes=toy_scene())
 
         monkeypatch.setattr(loop, "labelled_frames", toy_frames)
         with suppress(KeyboardInterrupt):
@@ -54,8 +55,9 @@ def train(tmp_path, monkeypatch):
 
 def test_a_labelled_centre_lies_among_its_boxs_cells():
     scene = toy_scene({"mug-0": (2.5, 0.6, 0.9)})
-    with closing(labelled_frames(16, 128, 0, scenes=scene)) as batches:
+    with closing(labelled.labelled_frames(16, 128, 0, scenes=scene)) as batches:
         frames = next(batches)
+    frames = frames._replace(owners=frames.owners.numpy())
     inner = [n for n, cells in enumerate(frames.owners) if cells[1:-1, 1:-1].max() == 0]
     whole = [
         n
@@ -65,16 +67,17 @@ def test_a_labelled_centre_lies_among_its_boxs_cells():
     assert len(whole) >= 4
     for n in whole:
         rows, columns = np.nonzero(frames.owners[n] == 0)
-        middle = CELL_PX * (np.array([columns.mean(), rows.mean()]) + 0.5)
-        assert frames.centres_px[n, 0] == pytest.approx(middle, abs=CELL_PX)
-        assert 0.7 < np.sqrt(len(rows)) * CELL_PX / (0.3 * frames.px_per_m[n, 0]) < 2.2
+        middle = labelled.CELL_PX * (np.array([columns.mean(), rows.mean()]) + 0.5)
+        assert frames.centres_px[n, 0] == pytest.approx(middle, abs=labelled.CELL_PX)
+        assert 0.7 < np.sqrt(len(rows)) * labelled.CELL_PX / (0.3 * frames.px_per_m[n, 0]) < 2.2
     assert frames.extents_m[:, 0] == pytest.approx(0.3)
 
 
 def test_a_small_target_keeps_its_cell_beside_a_large_one():
     ids = np.zeros((1, 32, 32), int)
     ids[0, 8:14, 8:12], ids[0, 24:] = 1, -1
-    assert cell_owners(ids)[0].tolist() == [[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [-1] * 4]
+    owners = labelled.cell_owners(torch.from_numpy(ids))
+    assert owners[0].tolist() == [[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [-1] * 4]
 
 
 def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
@@ -135,13 +138,13 @@ def test_only_the_first_run_needs_the_download(tmp_path, monkeypatch):
 
 
 def test_frames_that_show_no_target_still_teach(tmp_path):
-    with closing(labelled_frames(2, 64, 0, scenes=toy_scene())) as batches:
+    with closing(labelled.labelled_frames(2, 64, 0, scenes=toy_scene())) as batches:
         frames = next(batches)
     assert 0 < opened(tmp_path)._learn(frames._replace(owners=0 * frames.owners - 1)) < np.inf
 
 
 def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
-    torch, export = require("torch"), require("scout_env.training.export").export
+    export = require("scout_env.training.export").export
     training, _ = train(6)
     export(training.network, training.categories, tmp_path / "detector.onnx")
     images = np.random.default_rng(0).uniform(0, 255, (1, 96, 128, 3)).astype(np.float32)

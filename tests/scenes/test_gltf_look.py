@@ -49,7 +49,7 @@ def test_each_texture_reaches_its_slot_undecoded(official, tmp_path):
     material = official(gltf)[0].material
     slots = ["color", "metallic_roughness", "emission", "normal"]
     textures = [getattr(material, f"{slot}_texture") for slot in slots]
-    assert not any(texture.decoded_bytes for texture in textures)
+    assert all(texture.awaits_decoding for texture in textures)
     assert [texture.pixels[0, 0, 0] for texture in textures] == [0, 1, 2, 3]
 
 

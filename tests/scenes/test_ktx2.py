@@ -91,9 +91,9 @@ def test_a_mirrored_texture_keeps_its_levels(read):
 
 def test_an_official_texture_is_decoded_at_first_use_and_travels_encoded(official):
     texture = official(painted(ktx2(colored_levels(256, 256), "etc1s")))[0].material.color_texture
-    assert texture.decoded_bytes == 0
+    assert texture.awaits_decoding
     assert texture.pixels.shape == (256, 256, 4)
-    assert texture.decoded_bytes > 256 * 256 * 4 > 20 * len(pickle.dumps(texture))
+    assert texture.mipmap.texels.nbytes > 256 * 256 * 4 > 20 * len(pickle.dumps(texture))
 
 
 @pytest.mark.parametrize(

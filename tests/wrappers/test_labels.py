@@ -1,10 +1,13 @@
+import gymnasium as gym
 import numpy as np
 import pytest
 from scipy import ndimage
+from support.extras import OUTPUTS, require
 from support.toys import CENTRES, pixel_of, to_task, to_world, toy_scene
 
 from scout_env import wrappers
-from scout_env.marking.masks import detect
+from scout_env.envs.output import Output
+from scout_env.marking.masks import detect, image_shares
 
 BEHIND = {"lamp-0": to_world([-2, 0, 0])}
 HIDDEN = {"book-0": to_world(1.6 * to_task(CENTRES["mug-0"]))}
@@ -63,3 +66,44 @@ def test_a_batch_of_masks_gives_each_frames_own_marks():
     for frame in np.ndindex(2, 3):
         for together, alone in zip(batched, detect(ids[frame], 5, 12), strict=True):
             np.testing.assert_array_equal(together[frame], alone)
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_marks_equal_those_of_each_mask_alone(output):
+    ids = np.random.default_rng(0).choice([-1] * 9 + [0, 1], (3, 9, 9)).astype(np.int16)
+    ids[1, 3:5, 2:7], ids[2, -1, 4] = 3, 3
+    given = Output(output, "cpu").convert(ids)
+    marks, shares = detect(given, 5, 18), image_shares(given, 5)
+    for at in np.ndindex(3, 5):
+        rows, columns = np.nonzero(ids[at[0]] == at[1])
+        centroid = 2 * (np.array([columns.mean(), rows.mean()]) + 0.5) if len(rows) else (0, 0)
+        np.testing.assert_allclose(marks.pixels[at], centroid)
+        assert (marks.areas[at], shares[at]) == (4 * len(rows), len(rows) / 81)
+        assert marks.cut_off[at] == bool({0, 8} & {*rows, *columns})
+
+
+@pytest.mark.parametrize("env_id", ["SpatialScout-v0", "SpatialScoutExplore-v0"])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_labels_are_drawn_with_the_frames_and_stay_on_their_device(env_id, device, monkeypatch):
+    torch = require("torch")
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    arguments = {"image_size": 48, "render_size": 48, "max_turns": 3, "output": "torch"}
+    if env_id == "SpatialScout-v0":
+        arguments["action_mode"] = "arrays"
+    envs = wrappers.vector.PrivilegedLabels(gym.make_vec(env_id, 3, device=device, **arguments))
+    batch, fetched, to_host = envs.unwrapped._batch, [], torch.Tensor.cpu
+    draw_again = batch.renderer.labels
+    monkeypatch.setattr(batch.renderer, "labels", lambda *_: pytest.fail("drawn twice"))
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    for _ in range(6):
+        with monkeypatch.context() as patch:
+            patch.setattr(torch.Tensor, "cpu", lambda x: fetched.append(x.numel()) or to_host(x))
+            obs = envs.step(envs.action_space.sample())[0]
+        cameras = batch.camera_to_world(batch.rows, batch.episodes.frame_count - 1)
+        ids, depth_m = map(batch.output.convert, draw_again(batch.rows, cameras))
+        assert torch.equal(obs["instance_ids"], ids)
+        assert torch.equal(obs["depth"], depth_m)
+    assert max(fetched, default=0) < 48 * 48
+    envs.close()

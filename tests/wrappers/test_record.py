@@ -12,7 +12,7 @@ from support.toys import call
 
 import scout_env
 from scout_env import wrappers
-from scout_env.envs.output import to_numpy
+from scout_env.arrays import to_numpy
 from scout_env.records.reader import read_turns
 from scout_env.records.replay import replay_run
 from scout_env.report.pages import write_report

@@ -140,6 +140,13 @@ def _try(
 
 
 def _advice(renderer: "RendererName", device: str) -> str:
+    from scout_env.render.maniskill.runtime import NVIDIA_FIX
+
+    if renderer == "maniskill" and device != "cpu":
+        return (
+            "On an H100 or its kin, some NVIDIA drivers hang or crash at SAPIEN's first frame: "
+            f"update the driver, or set SAPIEN_DISABLE_RAY_TRACING=1. {NVIDIA_FIX}"
+        )
     if renderer == "maniskill":
         return "Check the Vulkan driver with vulkaninfo --summary, and see docs/renderers.md."
     if device == "cpu":

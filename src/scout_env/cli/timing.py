@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from scout_env.envs.output import to_numpy
+from scout_env.arrays import to_numpy
 from scout_env.errors import UnavailableError
 from scout_env.render.factory import RendererName, make_renderer
 from scout_env.render.raster.workers import usable_cores

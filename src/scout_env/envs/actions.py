@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from scout_env.arrays import to_numpy
 from scout_env.envs.call_space import CallSpace
 from scout_env.envs.config import EnvConfig
-from scout_env.envs.output import to_numpy
 from scout_env.envs.spaces import array_action_space
 from scout_env.errors import InputError
 from scout_env.task.array_turns import ArrayTurn

@@ -8,18 +8,20 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from scout_env.arrays import Bools, Floats, Ints, Pixels, indices_of
+from scout_env.arrays import Bools, Floats, Ints, Pixels, indices_of, to_numpy
 from scout_env.envs.actions import action_space, as_array_turn
 from scout_env.envs.config import EnvConfig, require_room_for
 from scout_env.envs.frames import FrameTransform, View, transformed
+from scout_env.envs.labels import LatestLabels
 from scout_env.envs.listeners import Step, StepListener
-from scout_env.envs.output import Output, to_numpy
+from scout_env.envs.output import Output
 from scout_env.envs.spaces import observation_space
 from scout_env.envs.starts import Start, Starts
 from scout_env.envs.state import SlotArrays, State, checksum
 from scout_env.envs.vocabulary import category_index
 from scout_env.errors import InputError
 from scout_env.render.factory import make_renderer
+from scout_env.render.protocol import Labels
 from scout_env.scenes.scene import Scene
 from scout_env.task.array_turns import ArrayTurn, play_arrays
 from scout_env.task.briefing import Briefing, Entity
@@ -48,13 +50,17 @@ class Outcome(NamedTuple):
 class Batch:
     def __init__(self, count: int, config: EnvConfig) -> None:
         self.config = config
-        self._next_starts = Starts(config)
+        self._next_starts = Starts(config, count)
         self.pool = self._next_starts.pool
         self.rules = rules = config.rules(self.pool.most_targets)
         sizes = rules.image_size, rules.render_size
         self.renderer = make_renderer(
             config.renderer, config.device, count, *sizes, config.threads, rules.fov_deg
         )
+        if worker_count := config.scene_worker_count(count):
+            from scout_env.scenes.workers import SceneWorkers
+
+            self.pool.workers = SceneWorkers(worker_count, self.renderer.prepare)
         config.warn_if_short_of_targets(self.pool.most_targets)
         self.output = Output(config.output, self.renderer.device)
         self.rgb = self.output.blank_frames(count, rules.image_size, rules.image_size)
@@ -66,6 +72,9 @@ class Batch:
         self.rows = np.arange(count)
         self.targets = Targets.blank(count, rules.max_targets)
         self.truth_read = np.zeros(count, bool)  # In this episode.
+        self.keeps_labels = False
+        """Whether a frame's labels are drawn along with it, because they are always needed."""
+        self._latest_labels = LatestLabels(count)
         self.listeners: list[StepListener] = []
         self.frame_transforms: list[tuple[FrameTransform, tuple[int, ...]]] = []
         self.slot_arrays = SlotArrays(count)
@@ -84,7 +93,12 @@ class Batch:
         require_room_for(self._next_starts.most_targets(start), self.rules)
         if start.state:
             start.state.require_fit(start.loaded, self.rules, self.slot_arrays)
+        self._next_starts.foresee(row, start, rng)
         return start
+
+    def foresee(self, row: int, rng: np.random.Generator, seeded: bool, scene: object) -> None:
+        """Lets the workers begin on the scene that `next_start` is about to be asked for."""
+        self._next_starts.foresee(row, self.starts.get(row), rng, seeded, scene)
 
     def reset(self, starts: dict[int, Start]) -> None:
         if not starts:
@@ -207,8 +221,24 @@ class Batch:
             images = np.stack([self._transformed(*frame) for frame in each])
         return self.output.convert(images)
 
+    def labels(self, rows: Ints, frames: Ints) -> Labels:
+        """Of captured frames, in new arrays on the renderer's device."""
+        kept = self._latest_labels.get(rows, frames)
+        return kept or self.renderer.labels(rows, self.camera_to_world(rows, frames))
+
+    def close(self) -> None:
+        if self.pool.workers:
+            self.pool.workers.close()
+        self.renderer.close()
+
     def _render(self, rows: Ints, frames: Ints) -> Any:
-        return self.renderer.draw(rows, self.camera_to_world(rows, frames))
+        camera_to_world = self.camera_to_world(rows, frames)
+        if not self.keeps_labels:
+            return self.renderer.draw(rows, camera_to_world)
+        images, labels = self.renderer.draw_with_labels(rows, camera_to_world)
+        is_latest = frames == self.episodes.frame_count[rows] - 1  # Earlier ones are drawn too.
+        self._latest_labels.put(rows, frames, labels, is_latest)
+        return images
 
     def _transformed(self, image: Pixels, row: int, frame: int) -> Pixels:
         pose, intrinsics = self.episodes.frame_poses[row, frame], self.rules.intrinsics

@@ -1,5 +1,6 @@
 """The arguments of `gym.make("SpatialScout-v0", ...)`, checked once."""
 
+import os
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -32,6 +33,9 @@ from scout_env.task.tools import TOOLS
 DEFAULT_MAX_TARGETS = 40
 MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
+MAX_SCENE_WORKERS = 256
+_SINGLE_BANK_GB, _VECTOR_BANK_GB = 0.5, 2.0
+_SLOTS_A_WORKER, _MOST_DEFAULT_WORKERS = 8, 8
 VARIANTS: dict[str, Any] = {
     "tools": list(TOOLS),
     "fov_deg": FIELD_OF_VIEW_DEG,
@@ -94,6 +98,8 @@ class EnvConfig(BaseModel):
     max_targets: _TargetCount | None = None
     max_views: Annotated[int, Field(ge=2, le=100)] = 4
     threads: Annotated[int, Field(gt=0, le=1024)] | None = None
+    scene_workers: Annotated[int, Field(ge=0, le=MAX_SCENE_WORKERS)] | None = None
+    scene_memory_gb: Annotated[float, Field(ge=0)] | None = None
     tools: Annotated[tuple[str, ...], BeforeValidator(_as_tools)] = TOOLS
     fov_deg: Annotated[float, AfterValidator(_in_fov_range)] = FIELD_OF_VIEW_DEG
     scenery: bool = False
@@ -129,8 +135,23 @@ class EnvConfig(BaseModel):
             why = problem["msg"].removeprefix("Value error, ")
             raise InputError(f"{name}={quote(arguments[name])}: {why}.") from None
 
-    def scene_pool(self) -> ScenePool:
-        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery)
+    def scene_pool(self, slot_count: int = 1) -> ScenePool:
+        bank_gb = self.scene_memory_gb
+        if bank_gb is None:
+            bank_gb = _SINGLE_BANK_GB if slot_count == 1 else _VECTOR_BANK_GB
+        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, bank_gb * 1e9)
+
+    def scene_worker_count(self, slot_count: int) -> int:
+        """By default a small batch gets none: a worker takes seconds to start."""
+        if self.scene_workers is not None:
+            return self.scene_workers
+        if slot_count < _SLOTS_A_WORKER:
+            return 0
+        from loky import cpu_count
+
+        # Under torchrun, this many processes share the machine's cores.
+        cores: int = cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+        return max(0, min(slot_count // _SLOTS_A_WORKER, cores - 1, _MOST_DEFAULT_WORKERS))
 
     def warn_if_short_of_targets(self, most_targets: int, at_reset: int | None = None) -> None:
         """`target_count` is a cap, so it is worth a word only if no scene reaches it."""

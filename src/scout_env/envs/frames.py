@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scout_env.arrays import Floats, Pixels
-from scout_env.envs.output import to_numpy
+from scout_env.arrays import Floats, Pixels, to_numpy
 from scout_env.errors import InputError
 
 

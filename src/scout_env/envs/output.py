@@ -5,24 +5,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from scout_env.arrays import to_numpy
 from scout_env.errors import UnavailableError
 from scout_env.extras import require_extra
 
 _FRAMES_IN_PLAY = 3  # Kept, drawn and handed out.
 _FRAMES_IN_SPACE = 4  # A batched `Box` holds two bounds and two masks.
-
-
-def to_numpy(value: Any) -> NDArray[Any]:
-    """An array, or a tensor on any device, as an array."""
-    if type(value) is np.ndarray:
-        return value
-    if hasattr(value, "detach"):
-        value = value.detach().cpu()
-        # NumPy has no bfloat16.
-        value = (
-            value.float() if value.is_floating_point() and value.itemsize < 4 else value
-        ).numpy()
-    return np.asarray(value)
 
 
 class Output:

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from scout_env.arrays import Bools, Ints
+from scout_env.arrays import Bools, Ints, to_numpy
 from scout_env.envs.batch import Batch
 from scout_env.envs.documents import ground_truth_document, predictions_document
-from scout_env.envs.output import to_numpy
 from scout_env.errors import InputError
+from scout_env.marking.masks import Detections, detect
 from scout_env.render.protocol import Labels
 from scout_env.task.parsing import quote
 from scout_env.task.scoring import METRICS
@@ -78,6 +78,23 @@ class VectorPrivileged:
 
     def labels(self, *, frames: Any = None, slots: Any = None) -> Labels:
         """Both `instance_ids` and `depth`, for the price of one."""
+        return Labels(*map(self._batch.output.convert, self._labels(frames, slots)))
+
+    def detections(
+        self, pixel_grid: int | None = None, *, frames: Any = None, slots: Any = None
+    ) -> Detections:
+        """Each target's mask centroid and area, as NumPy arrays. The masks stay on their device.
+
+        Lengths are in the pixels that the tools take, or in those of an image of `pixel_grid`.
+        """
+        rules, instance_ids = self._batch.rules, self._labels(frames, slots).instance_ids
+        return detect(instance_ids, rules.max_targets, pixel_grid or rules.pixel_grid)
+
+    def expect_labels(self) -> None:
+        """From now on, draws each frame's labels along with it. It is quicker if all are read."""
+        self._batch.keeps_labels = True
+
+    def _labels(self, frames: Any, slots: Any) -> Labels:
         batch, rows = self._batch, self._reveal(slots)
         latest = batch.episodes.frame_count[rows] - 1
         numbers = latest if frames is None else to_numpy(frames).ravel()
@@ -86,8 +103,7 @@ class VectorPrivileged:
         numbers = np.broadcast_to(numbers, rows.shape)
         for at in np.flatnonzero((numbers < 0) | (numbers > latest))[:1]:
             raise InputError(f"There is no frame {numbers[at]}. The latest is number {latest[at]}.")
-        labels = batch.renderer.labels(rows, batch.camera_to_world(rows, numbers))
-        return Labels(*map(batch.output.convert, labels))
+        return batch.labels(rows, numbers)
 
     def _reveal(self, slots: Any) -> Ints:
         self._batch.truth_read[rows := self._batch.rows_in(slots)] = True

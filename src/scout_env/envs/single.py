@@ -6,10 +6,10 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from scout_env.arrays import to_numpy
 from scout_env.envs.actions import as_calls
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.config import check_options, check_render_mode
-from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import Privileged
 from scout_env.envs.starts import RESET_OPTIONS
 from scout_env.envs.state import State
@@ -102,7 +102,7 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
         return to_numpy(self._batch.rgb[0]).copy() if self.render_mode else None
 
     def close(self) -> None:
-        self._batch.renderer.close()
+        self._batch.close()
 
     def rng(self, slot: int = 0) -> np.random.Generator:
         return self.np_random

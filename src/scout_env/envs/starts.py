@@ -41,8 +41,8 @@ class Start(NamedTuple):
 
 
 class Starts:
-    def __init__(self, config: EnvConfig) -> None:
-        self._config, self.pool = config, config.scene_pool()
+    def __init__(self, config: EnvConfig, slot_count: int) -> None:
+        self._config, self.pool = config, config.scene_pool(slot_count)
         self._other_pools: dict[int, ScenePool] = {}
 
     def after(
@@ -64,8 +64,8 @@ class Starts:
         if target_count is not None:
             options["target_count"] = _checked("target_count", target_count, _COUNT)
 
-        pool, limit = self._pool_for(options), self._config.episodes_per_scene or np.inf
-        if last and scene is None and not seeded and last.episodes_before + 1 < limit:
+        pool = self._pool_for(options)
+        if last and scene is None and not seeded and self._stays(last):
             loaded = last.loaded if target_count is None else pool.load(last.entry)
             begun = Start(last.entry, loaded, options, last.episodes_before + 1)
         else:
@@ -79,9 +79,30 @@ class Starts:
             options["start"] = self._spot(begun.loaded, rng, start)
         return begun
 
+    def foresee(
+        self,
+        slot: int,
+        last: Start | None,
+        rng: np.random.Generator,
+        seeded: bool = False,
+        scene: object = None,
+    ) -> None:
+        """Tells the workers which scene `after` will load when it gets these arguments."""
+        pool = self._pool_for(last.options if last else {})
+        if not pool.workers:
+            return
+        if scene is not None:
+            pool.expect(slot, as_entry(scene))
+        else:
+            stays = last and not seeded and self._stays(last)
+            pool.expect(slot, None if stays else pool.peek(rng))
+
     def most_targets(self, start: Start) -> int:
         """In its own scene, and in any that may follow it under the same count."""
         return max(len(start.loaded.objects), self._pool_for(start.options).most_targets)
+
+    def _stays(self, last: Start) -> bool:
+        return last.episodes_before + 1 < (self._config.episodes_per_scene or np.inf)
 
     def _restored(self, state: object, alone: bool) -> Start:
         if not isinstance(state, State) or not alone:

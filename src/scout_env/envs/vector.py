@@ -12,11 +12,10 @@ from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from scout_env.arrays import Bools, Ints, indices_of
+from scout_env.arrays import Bools, Ints, indices_of, to_numpy
 from scout_env.envs.actions import as_calls
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.config import check_options, check_render_mode
-from scout_env.envs.output import to_numpy
 from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.starts import RESET_OPTIONS, Start
@@ -71,12 +70,18 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         """
         options = check_options(options, *RESET_OPTIONS, "reset_mask")
         given = {key: self._per_slot(key, options[key]) for key in RESET_OPTIONS if key in options}
-        starts, seeds, rngs = {}, self._seeds(seed), list(self._rngs)
-        for row in indices_of(self._slots_to_reset(options.get("reset_mask"))).tolist():
+        seeds, rngs = self._seeds(seed), list(self._rngs)
+        rows = indices_of(self._slots_to_reset(options.get("reset_mask"))).tolist()
+        own = {row: {key: values[row] for key, values in given.items()} for row in rows}
+        for row in rows:
             if seeded := seeds[row] is not None:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
-            own = {key: values[row] for key, values in given.items()}
-            starts[row] = self._batch.next_start(row, rngs[row], seeded, **own)
+            if own[row].get("state") is None:
+                self._batch.foresee(row, rngs[row], seeded, own[row].get("scene"))
+        starts = {
+            row: self._batch.next_start(row, rngs[row], seeds[row] is not None, **own[row])
+            for row in rows
+        }
         self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
         info = self._reset_slots(starts, {}, np.isin(self._batch.rows, list(starts)))
         return self._batch.observe(), info
@@ -148,7 +153,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         return tuple(to_numpy(self._batch.rgb).copy()) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:
-        self._batch.renderer.close()
+        self._batch.close()
 
     def _play(self, playing: Bools, actions: Any) -> dict[int, Info]:
         if self.config.action_mode == "arrays":

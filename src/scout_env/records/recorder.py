@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scout_env.arrays import Ints, Pixels
+from scout_env.arrays import Ints, Pixels, to_numpy
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.listeners import Step, StepListener
-from scout_env.envs.output import to_numpy
 from scout_env.records.format import BLAME, Memo, RecordedCall, RecordedTurn
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.call_turns import play_calls

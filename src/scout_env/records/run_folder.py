@@ -21,7 +21,13 @@ from scout_env.task.rules import Rules
 _LOCK = ".lock"
 _JOIN_WITHIN_S = 10
 _ONCE_UNRECORDED = VARIANTS | {"tool_format": "native", "compact": False}
-_NO_EFFECT_ON_RESULTS = {"data_dir", "threads", "episodes_per_scene"}
+_NO_EFFECT_ON_RESULTS = {
+    "data_dir",
+    "threads",
+    "episodes_per_scene",
+    "scene_workers",
+    "scene_memory_gb",
+}
 
 
 def describe_run(config: EnvConfig, rules: Rules, scenes: Sequence[str], **rest: Any) -> files.Run:

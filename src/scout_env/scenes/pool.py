@@ -5,24 +5,25 @@ from collections import deque
 from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
 from scout_env.errors import InputError
-from scout_env.scenes.formats.baking.wrapping import textures_of
+from scout_env.scenes.bank import SceneBank
 from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.names import is_endless, is_made_in_python, members, seeded_name
 from scout_env.scenes.python.mesh_checks import kind_of
 from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.scene import MAX_TARGETS, Scene, mark_checked
-from scout_env.scenes.sources import Source, find_scene
+from scout_env.scenes.sources import Recipe, Source, find_scene
 from scout_env.task.differences import differences
 
-_RECENT_SCENES_KEPT = 8
-_RECENT_TEXTURE_BYTES = 500e6
-"""A THOR stage's textures may decode to over half of this."""
+if TYPE_CHECKING:
+    from scout_env.scenes.workers import SceneWorkers
+
+_ADOPTED_SCENES_KEPT = 8
 
 
 def as_entry(given: object) -> str | Scene:
@@ -46,8 +47,12 @@ class ScenePool:
         data_dir: Path | None = None,
         target_count: int | None = None,
         scenery: bool = False,
+        bank_bytes: float = 0,
     ) -> None:
         """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now."""
+        self.workers: SceneWorkers | None = None
+        """They build the new scenes. With None, the thread that calls `load` does."""
+        self._bank_bytes = bank_bytes
         self._given: dict[str, Scene] = {}
         for scene in (checked_scene(e) for e in dict.fromkeys(entries) if isinstance(e, Scene)):
             if self._given.setdefault(scene.name, scene) is not scene:
@@ -56,6 +61,7 @@ class ScenePool:
         expanded = (name for group in groups for name in group)
         self.names = tuple(dict.fromkeys(expanded))
         """The scenes. An endless suite stays one entry, and is drawn as often as any one scene."""
+        self._listed = frozenset(self.names)
         self._target_count, self._scenery = target_count or MAX_TARGETS, scenery
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
@@ -72,21 +78,46 @@ class ScenePool:
         other = copy(self)
         other._target_count = target_count
         other._forget_scenes()
-        other._recent = self._recent  # One limit on memory, however many counts there are.
+        # One limit on memory, however many counts there are.
+        other._bank, other._adopted = self._bank, self._adopted
         return other
 
     def draw(self, rng: np.random.Generator) -> str:
         name = self.names[rng.integers(len(self.names))]
         return seeded_name(name, int(rng.integers(2**63))) if is_endless(name) else name
 
+    def peek(self, rng: np.random.Generator) -> str:
+        """What `draw` would return, without using up the random numbers."""
+        state = rng.bit_generator.state
+        name = self.draw(rng)
+        rng.bit_generator.state = state
+        return name
+
     def load(self, entry: str | Scene) -> Scene:
         """Any scene, in this pool or not. While one is in use, all who ask get the same object."""
         if isinstance(entry, Scene):
             return self._adopt(entry)
-        scene = self._in_use.get(entry)
-        if scene is None:
-            self._keep(scene := self._cut(self._find(entry).load()))
+        scene = self._in_use.get(entry) or self._in_use.setdefault(entry, self._build(entry))
+        self._bank.keep(scene, passing=entry not in self._listed)
         return scene
+
+    def expect(self, slot: int, entry: str | Scene | None) -> None:
+        """Has the workers build what `slot` will load next, if that is not ready."""
+        if not self.workers:
+            return
+        if isinstance(entry, str) and entry not in self._in_use and entry not in self._given:
+            self.workers.expect(slot, self._recipe(entry))
+        else:
+            self.workers.expect(slot, None)
+
+    def _build(self, name: str) -> Scene:
+        if given := self._given.get(name):
+            return self._cut(given)
+        recipe = self._recipe(name)
+        return self.workers.build(recipe) if self.workers else recipe.build()
+
+    def _recipe(self, name: str) -> Recipe:
+        return Recipe(name, *self._places, self._scenery, self._target_count)
 
     def _adopt(self, given: Scene) -> Scene:
         """Its name is then known while it is in use or recent, or the user holds `given`."""
@@ -101,16 +132,14 @@ class ScenePool:
                 "know a scene by its name, so give each its own."
             )
         if name not in self._given:
-            self._keep(scene)
+            self._keep_adopted(scene)
         if scene is not given:  # An entry that holds its own key would stay for ever.
             self._copies[given] = scene
         return scene
 
-    def _keep(self, scene: Scene) -> None:
+    def _keep_adopted(self, scene: Scene) -> None:
         self._in_use[scene.name] = scene
-        while sum(map(_stage_texture_bytes, self._recent)) > _RECENT_TEXTURE_BYTES:
-            self._recent.popleft()
-        self._recent.append(scene)
+        self._adopted.append(scene)
 
     def _cut(self, whole: Scene) -> Scene:
         return mark_checked(whole.nearest(self._target_count, self._scenery))
@@ -125,12 +154,13 @@ class ScenePool:
 
     def _forget_scenes(self) -> None:
         self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()
-        self._recent: deque[Scene] = deque(maxlen=_RECENT_SCENES_KEPT)
+        self._bank = SceneBank(self._bank_bytes)
+        self._adopted: deque[Scene] = deque(maxlen=_ADOPTED_SCENES_KEPT)
         self._copies: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
     def __getstate__(self) -> tuple[dict[str, Any], list[Scene]]:
         """Of the loaded scenes, only those that nothing could load again."""
-        loaded = ("_in_use", "_recent", "_copies")
+        loaded = ("_in_use", "_bank", "_adopted", "_copies")
         others = (each for each in self._in_use.values() if each.name not in self._given)
         adopted = [each for each in others if is_made_in_python(each.name)]
         return {key: value for key, value in vars(self).items() if key not in loaded}, adopted
@@ -139,10 +169,4 @@ class ScenePool:
         vars(self).update(state[0])
         self._forget_scenes()
         for scene in state[1]:
-            self._keep(scene)
-
-
-def _stage_texture_bytes(scene: Scene) -> int:
-    """Objects' textures are shared between scenes, and stay in any case."""
-    textures = {each for mesh in scene.stage for each in textures_of(mesh.material).values()}
-    return sum(texture.decoded_bytes for texture in textures)
+            self._keep_adopted(scene)

@@ -15,7 +15,7 @@ from scout_env.scenes.homes.suites import (
 )
 from scout_env.scenes.names import fixed_home, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
-from scout_env.scenes.scene import Scene
+from scout_env.scenes.scene import Scene, mark_checked
 from scout_env.scenes.user import count_targets, load_scene_file
 
 MOST_TARGETS_IN_TRAIN = 40
@@ -24,6 +24,20 @@ MOST_TARGETS_IN_TRAIN = 40
 class Source(NamedTuple):
     most_targets: int
     load: Callable[[], Scene]
+
+
+class Recipe(NamedTuple):
+    """All that any process needs to build a scene as an env plays it."""
+
+    name: str
+    data_dir: Path | None
+    relative_to: Path
+    scenery: bool
+    target_count: int
+
+    def build(self) -> Scene:
+        whole = find_scene(self.name, self.data_dir, self.relative_to, self.scenery).load()
+        return mark_checked(whole.nearest(self.target_count, self.scenery))
 
 
 def find_scene(

@@ -72,11 +72,6 @@ class Texture:
         """(height, width, 4): the largest level."""
         return self.mipmap.levels[0]
 
-    @property
-    def decoded_bytes(self) -> int:
-        """The memory that decoding it has taken so far."""
-        return self.mipmap.texels.nbytes if callable(self.source) and "mipmap" in vars(self) else 0
-
     @cached_property
     def has_alpha(self) -> bool:
         return bool(self.mipmap.texels[:, 3].min() < 255)

@@ -2,13 +2,18 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
+import torch
+from torch import Tensor
 
-from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.arrays import Floats, Ints, to_numpy
 from scout_env.envs.vocabulary import category_word
+from scout_env.marking.masks import count_ids
+from scout_env.scenes.scene import MAX_TARGETS
 from scout_env.task.camera import camera_pose, heading_deg, invert, project, transform
 from scout_env.task.tools import TOOLS
 from scout_env.task.truth import PADDING, Targets
@@ -19,8 +24,9 @@ _SPARE_SHARE = 0.5  # Some views end up inside furniture, or behind a wall.
 
 
 class Frames(NamedTuple):
-    images: Pixels
-    owners: Ints
+    images: Tensor
+    """uint8 (frames, size, size, 3), on the device that drew them, as `owners` is."""
+    owners: Tensor
     """(frames, rows, columns): the target that each cell tells of, or -1."""
     words: list[list[str]]
     """Each frame's targets' categories."""
@@ -35,14 +41,15 @@ class Frames(NamedTuple):
 def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Generator[Frames]:
     """Batches of `count`, each frame from another episode. `arguments` are the env's."""
     rng, drawn = np.random.default_rng(seed), round(count * (1 + _SPARE_SHARE))
-    arguments |= {"image_size": size_px, "render_size": size_px * 3 // 2}
+    arguments |= {"output": "torch", "image_size": size_px, "render_size": size_px * 3 // 2}
     envs: Any = gym.make_vec("SpatialScout-v0", drawn, action_mode="arrays", **arguments)
     action = {key: np.zeros(box.shape, box.dtype) for key, box in envs.action_space.items()}
     action["tools"][:] = np.isin(TOOLS, ["set_camera_position", "rotate_camera", "capture_image"])
     privileged, episodes = envs.unwrapped.privileged, envs.unwrapped.episodes
     with closing(envs):
-        while True:
-            _, info = envs.reset(seed=int(rng.integers(2**62)))
+        # Only the first reset is seeded, so that the workers know each next scene ahead of time.
+        for reset_seed in chain([int(rng.integers(2**62))], repeat(None)):
+            _, info = envs.reset(seed=reset_seed)
             words = [[category_word(e["category"]) for e in each] for each in info["inventory"]]
             targets = privileged.targets()
             extents_m = np.diff(targets.boxes, axis=2)[:, :, 0].clip(1e-3)
@@ -56,7 +63,8 @@ def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Ge
 
                 owners = cell_owners(privileged.instance_ids())
                 kept = np.argsort(-_worths(owners, aims, rng))[:count]
-                to_world, intrinsics = targets.task_to_world @ obs["frame_pose"], obs["intrinsics"]
+                to_world = targets.task_to_world @ to_numpy(obs["frame_pose"])
+                intrinsics = to_numpy(obs["intrinsics"])
                 with np.errstate(all="ignore"):
                     pixels, depths_m = project(to_world[:, None], intrinsics[0], targets.centres)
                     px_per_m = intrinsics[0, 0, 0] / depths_m
@@ -68,17 +76,16 @@ def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Ge
                 )
 
 
-def cell_owners(instance_ids: Ints) -> Ints:
+def cell_owners(instance_ids: Tensor) -> Tensor:
     """The target that covers most of each cell, where small and thin ones count for more."""
     count, cells = len(instance_ids), instance_ids.shape[1] // CELL_PX
     samples = instance_ids[:, 1::2, ::2].reshape(count, cells, 4, cells, 4).swapaxes(2, 3)
-    samples = samples.reshape(count, cells, cells, 16).astype(np.int64)
-    bins = samples.max() + 2
-    in_frame = samples + 1 + bins * np.arange(count)[:, None, None, None]
-    in_cell = samples + 1 + bins * np.arange(samples.size // 16).reshape(count, cells, cells, 1)
-    areas, covers = (np.bincount(each.ravel())[each] for each in (in_frame, in_cell))
-    claims = covers / np.where(samples < 0, 4 * cells, np.sqrt(areas)) ** 0.5
-    return np.take_along_axis(samples, claims.argmax(axis=-1)[..., None], axis=-1)[..., 0]
+    samples = samples.reshape(count, cells, cells, 16).long()
+    in_frame = samples.flatten(1)
+    areas = count_ids(in_frame, MAX_TARGETS).gather(1, in_frame.clip(0)).view_as(samples)
+    covers = (samples[..., None] == samples[..., None, :]).sum(-1, dtype=torch.uint8)
+    claims = covers / torch.where(samples < 0, 4 * cells, areas.double().sqrt()) ** 0.5
+    return samples.gather(-1, claims.argmax(-1, keepdim=True))[..., 0]
 
 
 def _views(targets: Targets, rng: np.random.Generator) -> tuple[Ints, Floats, Floats, Floats]:
@@ -104,9 +111,11 @@ def _views(targets: Targets, rng: np.random.Generator) -> tuple[Ints, Floats, Fl
     return aims, positions, yaw_deg + off_yaw_deg, (pitch_deg + off_pitch_deg).clip(-85, 85)
 
 
-def _worths(owners: Ints, aims: Ints, rng: np.random.Generator) -> Floats:
+def _worths(owners: Tensor, aims: Ints, rng: np.random.Generator) -> Floats:
     """High for a frame that shows its aim and many other targets. Chance keeps some poor ones."""
-    shown = np.array([len(np.unique(each)) for each in owners])
-    aim_shows = (owners == aims[:, None, None]).any(axis=(1, 2))
+    cell_counts = to_numpy(count_ids(owners.flatten(1), MAX_TARGETS))
+    shows_stage = cell_counts.sum(axis=1) < owners[0].numel()
+    shown = np.count_nonzero(cell_counts, axis=1) + shows_stage
+    aim_shows = cell_counts[np.arange(len(aims)), aims] > 0
     worths: Floats = np.log(shown) + 1.5 * aim_shows + 0.5 * rng.gumbel(size=len(aims))
     return worths

@@ -122,7 +122,7 @@ class Training:
 
     def _learn(self, frames: Frames) -> float:
         classes = self._classes(frames)
-        images = torch.as_tensor(frames.images, device=self._device).float()
+        images = frames.images.to(self._device).float()
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
             cells = self.network(images, len(self.categories))
         loss = torch.stack(list(losses(cells, frames, classes).values())).sum()

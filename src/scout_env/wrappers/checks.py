@@ -5,10 +5,9 @@ from typing import Any, TypeAlias
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
 
-from scout_env.arrays import Floats
+from scout_env.arrays import Floats, to_numpy
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.explore.env import ExploreEnv, ExploreVectorEnv
-from scout_env.envs.output import to_numpy
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.vector import ScoutVectorEnv
 from scout_env.errors import InputError

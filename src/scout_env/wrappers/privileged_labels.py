@@ -12,9 +12,7 @@ from gymnasium.vector import VectorEnv
 
 from scout_env.arrays import Ints
 from scout_env.envs.base import BaseEnv
-from scout_env.envs.output import to_numpy
 from scout_env.errors import InputError
-from scout_env.marking.masks import detect
 from scout_env.render.protocol import NO_TARGET
 from scout_env.task.camera import FAR_M, project
 from scout_env.task.rules import Rules
@@ -23,6 +21,7 @@ from scout_env.wrappers.add_observations import AddObservations, Spaces, VectorA
 from scout_env.wrappers.checks import Observation, single_base, vector_base
 
 _PROJECTED = {"center_pixels", "center_in_frame"}
+_PER_PIXEL = {"depth", "instance_ids"}
 _FROM_MASKS = {"mask_pixels", "mask_area"}
 
 
@@ -35,7 +34,7 @@ class PrivilegedLabels(AddObservations):
 
     def __init__(self, env: gym.Env[Any, Any], *, keys: Sequence[str] | None = None) -> None:
         RecordConstructorArgs.__init__(self, keys=keys)
-        chosen = _spaces(single_base(env, "PrivilegedLabels").rules, keys)
+        chosen = _begin(single_base(env, "PrivilegedLabels"), keys)
         super().__init__(env, chosen, partial(_labels, set(chosen)), per_frame=True)
 
 
@@ -43,8 +42,15 @@ class VectorPrivilegedLabels(VectorAddObservations):
     """`PrivilegedLabels` for the vector env."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any], *, keys: Sequence[str] | None = None) -> None:
-        chosen = _spaces(vector_base(env, "PrivilegedLabels").rules, keys)
+        chosen = _begin(vector_base(env, "PrivilegedLabels"), keys)
         super().__init__(env, chosen, partial(_labels, set(chosen)), per_frame=True)
+
+
+def _begin(env: BaseEnv, keys: Collection[str] | None) -> Spaces:
+    chosen = _spaces(env.rules, keys)
+    if chosen.keys() - _PROJECTED:
+        env.privileged.batched.expect_labels()
+    return chosen
 
 
 def _spaces(rules: Rules, keys: Collection[str] | None) -> Spaces:
@@ -65,12 +71,11 @@ def _spaces(rules: Rules, keys: Collection[str] | None) -> Spaces:
 
 def _labels(keys: set[str], env: BaseEnv, slots: Ints) -> Observation:
     labels = _projected_centres(env, slots) if keys & _PROJECTED else {}
-    if keys - _PROJECTED:
-        labels["instance_ids"], labels["depth"] = env.privileged.batched.labels(slots=slots)
+    privileged = env.privileged.batched
+    if keys & _PER_PIXEL:
+        labels["instance_ids"], labels["depth"] = privileged.labels(slots=slots)
     if keys & _FROM_MASKS:
-        masks = to_numpy(labels["instance_ids"])
-        found = detect(masks, env.rules.max_targets, env.rules.pixel_grid)
-        labels["mask_pixels"], labels["mask_area"] = found.pixels, found.areas
+        labels["mask_pixels"], labels["mask_area"], _ = privileged.detections(slots=slots)
     return labels
 
 

@@ -11,8 +11,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from scout_env.arrays import Bools
-from scout_env.envs.output import to_numpy
+from scout_env.arrays import Bools, to_numpy
 from scout_env.errors import InputError
 from scout_env.wrappers.infos import Info, info_of, rows_with
 

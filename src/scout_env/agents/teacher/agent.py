@@ -9,8 +9,7 @@ from scout_env.agents.sweep import SweepAgent
 from scout_env.agents.teacher.planner import Planner, Shot
 from scout_env.agents.teacher.sighted import Mark, Sighted, shows_centre
 from scout_env.agents.teacher.slips import Slips
-from scout_env.arrays import Floats
-from scout_env.envs.output import to_numpy
+from scout_env.arrays import Floats, to_numpy
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
 from scout_env.task.camera import camera_pose, heading_deg, invert, pose_matrix, project, transform

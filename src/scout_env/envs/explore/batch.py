@@ -9,11 +9,11 @@ from scout_env.arrays import Bools, Ints, Pixels, indices_of
 from scout_env.envs.actions import as_array
 from scout_env.envs.batch import Batch, Outcome
 from scout_env.envs.config import EnvConfig
-from scout_env.envs.explore.finds import Finds, image_shares
+from scout_env.envs.explore.finds import Finds
 from scout_env.envs.explore.odometry import VECTOR_SIZE, odometry
-from scout_env.envs.output import to_numpy
 from scout_env.envs.starts import Start
 from scout_env.errors import InputError
+from scout_env.marking.masks import image_shares
 from scout_env.scenes.plan_picture import PlanPicture
 from scout_env.task import tools
 from scout_env.task.array_turns import ArrayTurn
@@ -36,7 +36,7 @@ class ExploreBatch(Batch):
     def __init__(self, count: int, config: EnvConfig) -> None:
         super().__init__(count, config)
         self._finds = Finds(self.slot_arrays, self.rules.max_targets)
-        self._shares = np.zeros((count, self.rules.max_targets))  # Of each slot's latest frame.
+        self.keeps_labels = True
         self._blocked_moves = self.slot_arrays.add("explore.blocked_moves", np.array(0))
         self._turn = ArrayTurn.calling(_CALLED, (count, self.rules.max_targets, config.max_views))
 
@@ -98,15 +98,10 @@ class ExploreBatch(Batch):
         plan.draw_camera(path[-1], *np.radians([self.episodes.yaw_deg[row], self.rules.fov_deg]))
         return np.array(plan.image())
 
-    def _render(self, rows: Ints, frames: Ints) -> Any:
-        images, labels = self.renderer.draw_with_labels(rows, self.camera_to_world(rows, frames))
-        shares = image_shares(to_numpy(labels.instance_ids), self.rules.max_targets)
-        latest = frames == self.episodes.frame_count[rows] - 1  # Earlier ones may be drawn again.
-        self._shares[rows[latest]] = shares[latest]
-        return images
-
     def _look(self, rows: Ints) -> Ints:
         if not len(rows):
             return rows
         to_targets = self.targets.centres[rows] - self.episodes.position[rows, None]
-        return self._finds.look(rows, self._shares[rows], to_targets)
+        instance_ids = self.labels(rows, self.episodes.frame_count[rows] - 1).instance_ids
+        shares = image_shares(instance_ids, self.rules.max_targets)
+        return self._finds.look(rows, shares, to_targets)

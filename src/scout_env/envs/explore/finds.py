@@ -32,12 +32,3 @@ class Finds:
         self.found[rows] |= new
         counts: Ints = new.sum(axis=1)
         return counts
-
-
-def image_shares(instance_ids: Ints, target_count: int) -> Floats:
-    """(frames, targets): how much of each frame each target covers."""
-    count, bins = len(instance_ids), target_count + 1  # The first bin is for no target.
-    numbers = instance_ids.reshape(count, -1) + (np.arange(count) * bins + 1)[:, None]
-    pixels = np.bincount(numbers.ravel(), minlength=count * bins).reshape(count, bins)
-    shares: Floats = pixels[:, 1:] / numbers.shape[1]
-    return shares

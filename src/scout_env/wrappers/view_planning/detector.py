@@ -7,7 +7,7 @@ import numpy as np
 from scout_env.arrays import Ints
 from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
-from scout_env.marking.masks import detect
+from scout_env.marking.masks import Detections
 from scout_env.task.episodes import UNUSED_VIEW
 from scout_env.task.parsing import quote
 
@@ -32,6 +32,7 @@ class Detector:
 
     def __init__(self, base: BaseEnv, flaws: Flaws) -> None:
         self._rules, self._flaws = base.rules, flaws
+        base.privileged.batched.expect_labels()
         draws = base.rules.max_images, base.rules.max_targets
         marks = base.rules.max_targets, base.config.max_views
         self._noise = base.slot_array("ViewPlanning.noise", np.zeros((*draws, 2), np.float32))
@@ -46,9 +47,9 @@ class Detector:
         self._noise[row] = rng.normal(0, self._flaws.pixel_noise, self._noise.shape[1:])
         self._missed[row] = rng.random(self._missed.shape[1:]) < self._flaws.miss_rate
 
-    def look(self, rows: Ints, frames: Ints, instance_ids: Ints) -> None:
+    def look(self, rows: Ints, frames: Ints, marks: Detections) -> None:
+        """`marks` are the true masks' measures, in the pixels of the image."""
         rules = self._rules
-        marks = detect(instance_ids, rules.max_targets, rules.image_size)
         seen = (marks.areas > 0) & (marks.areas >= self._flaws.min_area)
         seen &= ~marks.cut_off & ~self._missed[rows, frames]
         self.in_latest_frame[rows] = seen

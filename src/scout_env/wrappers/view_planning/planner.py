@@ -8,7 +8,6 @@ from gymnasium.error import ResetNeeded
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.listeners import StepListener
-from scout_env.envs.output import to_numpy
 from scout_env.errors import InputError
 from scout_env.task import tools
 from scout_env.task.array_turns import ArrayTurn, Submit
@@ -70,6 +69,7 @@ class Planner(StepListener):
     def _read_new_frames(self, slots: Ints) -> None:
         frame_count = self._episodes.frame_count
         if len(slots := slots[frame_count[slots] > self._frames_read[slots]]):
-            instance_ids = to_numpy(self._base.privileged.batched.instance_ids(slots=slots))
-            self._detector.look(slots, frame_count[slots] - 1, instance_ids)
+            size = self._base.rules.image_size
+            marks = self._base.privileged.batched.detections(size, slots=slots)
+            self._detector.look(slots, frame_count[slots] - 1, marks)
             self._frames_read[slots] = frame_count[slots]

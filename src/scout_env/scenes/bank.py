@@ -1,0 +1,91 @@
+"""Keeps scenes alive after their episodes, so that the next visit need not build them again."""
+
+import threading
+from collections import Counter, OrderedDict
+
+from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.scene import Scene
+from scout_env.scenes.texture import Texture
+
+MOST_PASSING_SCENES = 500
+
+# A renderer's packed copy of a scene lives as long as the scene does, so these count it too.
+_BYTES_A_VERTEX, _BYTES_A_TRIANGLE = 32, 50
+_BYTES_A_MESH, _BYTES_A_PLACED_MESH, _BYTES_AN_OBJECT = 3_000, 400, 1_200
+
+
+class SceneBank:
+    """The scenes that were used last, up to a number of bytes. What they share counts once."""
+
+    def __init__(self, most_bytes: float) -> None:
+        self.most_bytes, self.used_bytes = most_bytes, 0
+        self._lock = threading.Lock()  # The threads of a run load from one pool.
+        self._scenes: OrderedDict[Scene, None] = OrderedDict()
+        self._passing: OrderedDict[Scene, None] = OrderedDict()
+        self._uses: Counter[Mesh | Texture] = Counter()
+        self._sizes: dict[Mesh | Texture, int] = {}
+        self._undecoded: set[Texture] = set()
+
+    def keep(self, scene: Scene, passing: bool) -> None:
+        """Makes `scene` the last to leave.
+
+        Args:
+            scene: A new scene, or one that is here already.
+            passing: Whether it is unlikely to come again, as a home of an endless suite is. Such
+                scenes are also limited in number, so that they do not fill the memory for nothing.
+        """
+        with self._lock:
+            if scene not in self._scenes:
+                self._add(scene)
+            for queue in (self._scenes, self._passing) if passing else (self._scenes,):
+                queue[scene] = None
+                queue.move_to_end(scene)
+            if len(self._passing) > MOST_PASSING_SCENES:
+                self._drop(next(iter(self._passing)))
+            self._count_decoded_textures()
+            while self.used_bytes > self.most_bytes and self._scenes:
+                self._drop(next(iter(self._scenes)))
+
+    def _add(self, scene: Scene) -> None:
+        parts = _parts_of(scene)
+        for part in parts.difference(self._sizes):
+            self._sizes[part] = _bytes_of(part)
+            self.used_bytes += self._sizes[part]
+            if isinstance(part, Texture) and part.awaits_decoding:
+                self._undecoded.add(part)
+        self._uses.update(parts)
+        self.used_bytes += _own_bytes(scene)
+
+    def _drop(self, scene: Scene) -> None:
+        del self._scenes[scene]
+        self._passing.pop(scene, None)
+        self.used_bytes -= _own_bytes(scene)
+        for part in _parts_of(scene):
+            self._uses[part] -= 1
+            if not self._uses[part]:
+                self._uses.pop(part)
+                self.used_bytes -= self._sizes.pop(part)
+        self._undecoded = {texture for texture in self._undecoded if texture in self._sizes}
+
+    def _count_decoded_textures(self) -> None:
+        """A texture is decoded when it is first drawn, which is after its scene came here."""
+        for texture in [each for each in self._undecoded if not each.awaits_decoding]:
+            self._undecoded.remove(texture)
+            self._sizes[texture] = _bytes_of(texture)
+            self.used_bytes += self._sizes[texture]
+
+
+def _parts_of(scene: Scene) -> set[Mesh | Texture]:
+    return {*scene.meshes, *scene.textures}
+
+
+def _own_bytes(scene: Scene) -> int:
+    object_count = len(scene.objects) + len(scene.scenery)
+    return _BYTES_A_PLACED_MESH * len(scene.meshes) + _BYTES_AN_OBJECT * object_count
+
+
+def _bytes_of(part: Mesh | Texture) -> int:
+    if isinstance(part, Texture):
+        return 0 if part.awaits_decoding else part.mipmap.texels.nbytes
+    geometry = _BYTES_A_VERTEX * len(part.vertices) + _BYTES_A_TRIANGLE * len(part.triangles)
+    return _BYTES_A_MESH + geometry
