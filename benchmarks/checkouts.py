@@ -2,6 +2,7 @@
 
 import multiprocessing
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -27,10 +28,12 @@ def alternate(sides, rounds):
         processes[-1].start()
         theirs.close()
         pipes.append(ours)
-    results = [[pipe.send(True) or pipe.recv() for pipe in pipes] for _ in range(1 + rounds)]
-    for pipe, process in zip(pipes, processes, strict=True):
-        pipe.send(False)
-        process.join()
+    try:
+        results = [[pipe.send(True) or pipe.recv() for pipe in pipes] for _ in range(1 + rounds)]
+    finally:
+        for pipe, process in zip(pipes, processes, strict=True):
+            pipe.close()
+            process.join()
     return np.array(results[1:])
 
 
@@ -52,7 +55,6 @@ def _serve(pipe, checkout, generator, *arguments):
     import scout_env
 
     assert Path(scout_env.__file__).is_relative_to(checkout.absolute()), f"{checkout}: no checkout"
-    rounds = generator(*arguments)
-    while pipe.recv():
-        pipe.send(next(rounds))
-    rounds.close()
+    with closing(generator(*arguments)) as rounds, suppress(EOFError):
+        while pipe.recv():
+            pipe.send(next(rounds))

@@ -48,13 +48,13 @@ class Result(NamedTuple):
 class Ours:
     """Whole steps of the env: a jump, a turn and a capture, with the observation."""
 
-    def __init__(self, match, _scenes):
+    def __init__(self, match, _scenes, **arguments):
         import gymnasium as gym
 
         from scout_env.task.tools import TOOLS
 
         self.match, settings = match, ("data_dir", "device", "image_size", "render_size")
-        arguments = {name: getattr(match, name) for name in settings}
+        arguments |= {name: getattr(match, name) for name in settings}
         arguments |= {"id": "scout_env:SpatialScout-v0", "scenes": match.scene_names}
         arguments["output"] = "numpy" if match.device == "cpu" else "torch"
         if match.env_count == 1:

@@ -9,6 +9,7 @@ import argparse
 import os
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,9 +75,11 @@ def play(match, scenes, rounds):
     process_counts = sorted({1, min(CORES, match.env_count)})
     if match.device != "cpu":
         peer, peers_scenes, steps, process_counts = BatchedReference, scenes, STEPS_ON_A_GPU, [1]
-    Team(Ours, replace(match, env_count=1)).close()  # So that compiling adds to no peak of memory.
+    our_side = partial(Ours, scene_workers=0)  # So that the memory is all in one process.
+    # So that compiling adds to no peak of memory.
+    Team(our_side, replace(match, env_count=1)).close()
     with ExitStack() as stack:
-        teams = [stack.enter_context(closing(Team(Ours, match)))]
+        teams = [stack.enter_context(closing(Team(our_side, match)))]
         for count in process_counts:
             teams.append(stack.enter_context(closing(Team(peer, match, peers_scenes, count))))
         flights = [flight(scenes, match.env_count, steps, seed) for seed in range(rounds)]

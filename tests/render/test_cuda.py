@@ -169,6 +169,14 @@ def test_a_missing_compiler_is_named_for_torchs_cuda(monkeypatch, library):
         make_renderer("raster", "cuda", 1, 8, 8, None)
 
 
+def test_a_numpy_that_the_compiler_cannot_use_is_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr("scout_env.render.cuda.launching.version", lambda _: "0.30.4")
+    monkeypatch.delattr(np, "row_stack", raising=False)
+    with pytest.raises(UnavailableError, match=re.escape('pip install "numpy<2.5"')):
+        make_renderer("raster", "cuda", 1, 8, 8, None)
+
+
 def test_a_gpu_that_is_not_there_is_refused():
     with pytest.raises(UnavailableError, match=r"There is no 'cuda:99'.* Or use device=\"cpu\""):
         gym.make("scout_env:SpatialScout-v0", device="cuda:99")

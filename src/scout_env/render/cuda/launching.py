@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from cuda import pathfinder
 from numba import cuda
@@ -41,7 +43,11 @@ def launching(device: str) -> Iterator[Launcher]:
 
 
 def require_compiler() -> None:
-    """numba-cuda leaves these out, since they must be of the same major version as torch's CUDA."""
+    if not hasattr(np, "row_stack") and version("numba-cuda").startswith("0.30."):
+        raise UnavailableError(
+            'numba-cuda 0.30 cannot compile with NumPy 2.5 or later. Run: pip install "numpy<2.5"'
+        )
+    # numba-cuda leaves these out, since they must be of the same major version as torch's CUDA.
     for library in ("nvvm", "nvrtc"):
         try:
             pathfinder.load_nvidia_dynamic_lib(library)

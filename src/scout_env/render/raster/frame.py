@@ -23,6 +23,8 @@ from scout_env.render.raster.layout import (
     NO_OWNER,
     OWNER,
     PLACEMENT,
+    RING_BLOCKS,
+    Albedo,
     Band,
     Lens,
     Records,
@@ -49,6 +51,7 @@ class Workspace(NamedTuple):
 
     fragments: Floats
     probes: Floats
+    albedo: Albedo
     colors: Ints
     color_bytes: Pixels
     narrow: Ints
@@ -62,10 +65,17 @@ class Workspace(NamedTuple):
         sizes = image_size, render_size
         blocks = max(blocks_in(band_rows(size)) * blocks_in(size) for size in sizes)
         assert blocks <= MOST_BLOCKS
+        across = blocks_in(max(sizes))
         colors, narrow = map(_aligned_zeros, (4 * blocks * LANES, (image_size + BLOCK) * LANES))
         return cls(
             _aligned_zeros(4 * (MOST_BLOCKS + blocks) * BLOCK_FLOATS).view(np.float32),
             _aligned_zeros(4 * 8 * LANES).view(np.float32),
+            Albedo(
+                np.zeros(across, bool),
+                _aligned_zeros(4 * across * 3 * LANES).view(np.float32),
+                _aligned_zeros(4 * RING_BLOCKS * LANES).view(np.int32),
+                _aligned_zeros(4 * RING_BLOCKS * 4 * LANES).view(np.int32),
+            ),
             colors.view(np.int32),
             colors,
             narrow.view(np.int32),
@@ -179,6 +189,7 @@ def rasterised_band(
         workspace.fragments,
         workspace.colors,
         workspace.probes,
+        workspace.albedo,
         shaded,
     )
     clear(band)

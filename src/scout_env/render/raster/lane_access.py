@@ -124,10 +124,42 @@ def gather_pairs(_: Any, memory: Any, start: Any, offsets: Any) -> Any:
             address = builder.bitcast(builder.gep(first, [offset]), pair.as_pointer())
             pairs = builder.insert_element(pairs, builder.load(address, align=4, typ=pair), n)
         words = builder.bitcast(pairs, ir.VectorType(cgutils.int32_t, 2 * LANES))
-        halves = [_shuffle(builder, words, range(half, 2 * LANES, 2)) for half in (0, 1)]
-        return context.make_tuple(builder, signature.return_type, halves)
+        return context.make_tuple(builder, signature.return_type, _halves(builder, words))
 
     return types.UniTuple(LanesType(types.int32), 2)(memory, start, offsets), emit
+
+
+@primitive
+def load_pairs(_: Any, memory: Any, offset: Any) -> Any:
+    """Sixteen pairs of int32 that lie end to end: their first halves, and their second."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        stored = ir.VectorType(cgutils.int32_t, 2 * LANES)
+        source = builder.bitcast(_element(context, builder, signature, values), stored.as_pointer())
+        words = builder.load(source, align=4, typ=stored)
+        return context.make_tuple(builder, signature.return_type, _halves(builder, words))
+
+    return types.UniTuple(LanesType(types.int32), 2)(memory, offset), emit
+
+
+@primitive
+def copy_pair(_: Any, source: Any, offset: Any, target: Any, place: Any) -> Any:
+    """Copies two int32 with one load and one store. `place` is even."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pair = ir.IntType(64)
+        to = _element(context, builder, signature.replace(args=signature.args[2:]), values[2:])
+        start = builder.bitcast(_element(context, builder, signature, values), pair.as_pointer())
+        both = builder.load(start, align=4, typ=pair)
+        # LLVM would turn a loop of plain stores into gather instructions, which are slower.
+        builder.store_atomic(both, builder.bitcast(to, pair.as_pointer()), "unordered", 8)
+        return context.get_dummy_value()
+
+    return types.none(source, offset, target, place), emit
+
+
+def _halves(builder: Any, words: Any) -> list[Any]:
+    return [_shuffle(builder, words, range(half, 2 * LANES, 2)) for half in (0, 1)]
 
 
 def _shuffle(builder: Any, vector: Any, order: Sequence[int]) -> Any:
@@ -206,8 +238,8 @@ def prefetch(_: Any, memory: Any, offset: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.bitcast(_element(context, builder, signature, values), cgutils.voidptr_t)
-        read, level_two, data = map(cgutils.int32_t, (0, 2, 1))
-        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, level_two, data)
+        read, nearest_level, data = map(cgutils.int32_t, (0, 3, 1))
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, nearest_level, data)
         return context.get_dummy_value()
 
     return types.none(memory, offset), emit

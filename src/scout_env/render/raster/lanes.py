@@ -15,6 +15,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
+ALL_LANES = 2**LANES - 1
+"""The `bits` of a mask that is true in every lane."""
 
 Lanes: TypeAlias = Any
 """Sixteen float32, int32 or booleans, or one scalar. They exist in compiled code only."""

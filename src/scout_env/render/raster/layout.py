@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints
 from scout_env.render.raster.lanes import LANES
 
 Record: TypeAlias = Any
@@ -98,6 +98,23 @@ class Lens(NamedTuple):
     far_m: float
 
 
+RING_BLOCKS = 16
+"""How many blocks' texels can be under way at once. It is a power of two."""
+
+
+class Albedo(NamedTuple):
+    """The colours of one row of blocks, and the room to work them out in. See `albedo`."""
+
+    is_fetched: Bools
+    """(blocks)"""
+    values: Floats
+    """(blocks * 3 * LANES)"""
+    offsets: Ints
+    """(RING_BLOCKS * LANES)"""
+    texels: Ints
+    """(RING_BLOCKS * 4 * LANES)"""
+
+
 class Band(NamedTuple):
     """Rows `top` to `bottom` of one view: what is drawn, and where to."""
 
@@ -114,5 +131,6 @@ class Band(NamedTuple):
     """(blocks * LANES), as the bytes R, G, B and the transparency of the nearest surface."""
     probes: Floats
     """(8 * LANES): the light along one run of blocks. See `planes`."""
+    albedo: Albedo
     shaded: bool
     """False when only visibility is wanted."""

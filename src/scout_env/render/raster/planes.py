@@ -4,11 +4,12 @@ Light is worked out at the blocks' corners, sixteen at once, and interpolated. T
 read at every pixel. Wherever the light changes quickly, the run is left to `shading`.
 """
 
+from scout_env.render.raster.albedo import fetch_albedo, fetched_albedo, forget_albedo
 from scout_env.render.raster.blocks import block_index, load_vector
 from scout_env.render.raster.color import encode_gamma, pack
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, lane_numbers, load, spread, store
-from scout_env.render.raster.lanes import LANES, Lanes
+from scout_env.render.raster.lanes import ALL_LANES, LANES, Lanes
 from scout_env.render.raster.layout import (
     BLOCK,
     BLOCK_FLOATS,
@@ -29,7 +30,6 @@ from scout_env.render.raster.vectors import add, affine_of, combine, dot, multip
 
 _LONGEST_RUN = LANES // 2 - 1
 """A probe lies at the top and at the bottom of each block's first column, and of the one after."""
-_ALL = 2**LANES - 1
 _FLAT_SQUARED = 2e-3**2
 """In radians for normals, and as a share for depths."""
 _STEEPEST = 0.08
@@ -40,16 +40,18 @@ _NARROWEST_GLINT_PX = 8
 @stage
 def shade_row(band: Band, row: int) -> None:
     """All that is still unshaded in a row of blocks."""
+    fetch_albedo(band, row)
     column = unshaded = 0
     while column < band.lens.size:
         count = _run_length(band, row, column)
         if count > 1 and _probe(band, row, column, count):
             if unshaded < column:
                 shade_blocks(band, row, unshaded, column)
-            _shade_run(band, block_index(band, row, column), count)
+            _shade_run(band, row, column, count)
             unshaded = column + BLOCK * count
         column += BLOCK * max(count, 1)
     shade_blocks(band, row, unshaded, band.lens.size)
+    forget_albedo(band)
 
 
 @inline
@@ -73,7 +75,7 @@ def _run_length(band: Band, row: int, column: int) -> int:
         is_flat = (dot(bend, bend) <= _FLAT_SQUARED) & (
             gap * gap <= _FLAT_SQUARED * expected * expected
         )
-        if bits(is_flat & (load(memory, block + OWNER) == owner)) != _ALL:
+        if bits(is_flat & (load(memory, block + OWNER) == owner)) != ALL_LANES:
             return count
     return most
 
@@ -135,15 +137,18 @@ def _probe(band: Band, row: int, column: int, count: int) -> bool:
     is_gentle = ((down * down <= most) | (y > 0)) & (
         (across * across <= most) | (x >= BLOCK * count)
     )
-    return bool(bits(is_gentle | (x > BLOCK * count)) == _ALL)
+    return bool(bits(is_gentle | (x > BLOCK * count)) == ALL_LANES)
 
 
 @stage
-def _shade_run(band: Band, first: int, count: int) -> None:
+def _shade_run(band: Band, row: int, column: int, count: int) -> None:
+    first, in_row = block_index(band, row, column), column >> 2
     placement = band.placements[int(band.fragments[first * BLOCK_FLOATS + OWNER])]
     for n in range(count):
         albedo = spread_color(placement.color)
-        if placement.color_texture.level_count == 1:
+        if band.albedo.is_fetched[in_row + n]:
+            albedo = fetched_albedo(band, in_row + n)
+        elif placement.color_texture.level_count == 1:
             uv = (first + n) * BLOCK_FLOATS + UV
             u, v = load(band.fragments, uv), load(band.fragments, uv + LANES)
             albedo = color_at(placement.color_texture, Spot(u, v, u))

@@ -1,5 +1,6 @@
 """Turns fragments into colours, once for each visible pixel."""
 
+from scout_env.render.raster.albedo import fetched_albedo
 from scout_env.render.raster.blocks import block_index, block_pixels, load_vector
 from scout_env.render.raster.color import blend, encode_gamma, fade, pack
 from scout_env.render.raster.jit import inline, stage
@@ -19,7 +20,7 @@ from scout_env.render.raster.layout import (
     Record,
 )
 from scout_env.render.raster.lighting import Surface, locate, radiance
-from scout_env.render.raster.surfaces import Fragment, merge, surface_of
+from scout_env.render.raster.surfaces import Fragment, albedo_at, merge, surface_of, surface_with
 from scout_env.render.raster.textures import Spot, ask_for
 from scout_env.render.raster.vectors import affine_of
 
@@ -36,14 +37,15 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
         block = block_index(band, row, column)
         fragments = block * BLOCK_FLOATS
         if band.lens.size <= _SPARSE_UP_TO_PX and column + _BLOCKS_AHEAD * BLOCK < stop:
-            _ask_for_texels(band, fragments + _BLOCKS_AHEAD * BLOCK_FLOATS)
+            is_fetched = band.albedo.is_fetched[(column >> 2) + _BLOCKS_AHEAD]
+            _ask_for_texels(band, fragments + _BLOCKS_AHEAD * BLOCK_FLOATS, is_fetched)
         owners = load(band.fragments, fragments + OWNER)
         owned = owners > NO_OWNER
         if not bits(owned):
             continue
         store(band.fragments, fragments + OWNER, where(owned, shaded_owner(owners), owners))
 
-        surface = _surfaces(band, fragments, owners)
+        surface = _surfaces(band, fragments, column >> 2, owners)
         x, y = block_pixels(band, row, column)
         depth = 1.0 / load(band.fragments, fragments + INVERSE_DEPTH)
         position, to_eye = locate(camera_to_world, band.lens.focal_px, x, y, depth)
@@ -56,12 +58,13 @@ def shade_blocks(band: Band, row: int, start: int, stop: int) -> None:
 
 
 @inline
-def _ask_for_texels(band: Band, fragments: int) -> None:
+def _ask_for_texels(band: Band, fragments: int, is_fetched: bool) -> None:
     owner = band.fragments[fragments + OWNER]
     if owner > NO_OWNER:
         placement = band.placements[int(owner)]
         u, v = load(band.fragments, fragments + UV), load(band.fragments, fragments + UV + LANES)
-        ask_for(placement.color_texture, u, v)
+        if not is_fetched:
+            ask_for(placement.color_texture, u, v)
         ask_for(placement.metallic_roughness_texture, u, v)
 
 
@@ -80,13 +83,18 @@ def shaded_owner(owner: Lanes) -> Lanes:
 
 
 @inline
-def _surfaces(band: Band, fragments: int, owners: Lanes) -> Surface:
+def _surfaces(band: Band, fragments: int, in_row: int, owners: Lanes) -> Surface:
     """One pass for each mesh that the block shows. Most show one, and need no merging."""
     waiting = bits(owners > NO_OWNER)
     owner = lane(owners, lowest_bit(waiting))
     placement, own = band.placements[int(owner)], owners == owner
     if _needs_no_call(placement):
-        surface = surface_of(placement, _fragment(band, fragments, placement, own))
+        fragment = _fragment(band, fragments, placement, own)
+        if band.albedo.is_fetched[in_row]:
+            albedo = fetched_albedo(band, in_row)
+        else:
+            albedo = albedo_at(placement, fragment.spot)
+        surface = surface_with(albedo, placement, fragment)
     else:
         surface = _any_surface(band, fragments, placement, own)
     waiting &= ~bits(own)

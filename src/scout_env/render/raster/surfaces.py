@@ -64,11 +64,19 @@ def _uv_area(placement: Record, vertices: Vector, u: Lanes, v: Lanes, step: Vect
 
 @inline
 def surface_of(placement: Record, fragment: Fragment) -> Surface:
-    spot, normal, tangent, bitangent = fragment
+    return surface_with(albedo_at(placement, fragment.spot), placement, fragment)
 
-    albedo = spread_color(placement.color)
+
+@inline
+def albedo_at(placement: Record, spot: Spot) -> Vector:
     if placement.color_texture.texels:
-        albedo = color_at(placement.color_texture, spot)
+        return color_at(placement.color_texture, spot)
+    return spread_color(placement.color)
+
+
+@inline
+def surface_with(albedo: Vector, placement: Record, fragment: Fragment) -> Surface:
+    spot, normal, tangent, bitangent = fragment
 
     emission = spread_color(placement.emission)
     if placement.emission_texture.texels:

@@ -59,16 +59,16 @@ class Footprint(NamedTuple):
 @inline
 def color_at(texture: Record, spot: Spot) -> Vector:
     """Linear, from an sRGB texture."""
-    spot = _tiled(texture, spot)
+    spot = tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, True)[0]
-    return _srgb_color(_footprint(texture, spot.u, spot.v))
+    return srgb_color(_footprint(texture, spot.u, spot.v))
 
 
 @inline
 def values_at(texture: Record, spot: Spot) -> Vector:
     """From 0 to 255, from a texture that is no colour."""
-    spot = _tiled(texture, spot)
+    spot = tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, False)[0]
     return _values(_footprint(texture, spot.u, spot.v))
@@ -77,14 +77,14 @@ def values_at(texture: Record, spot: Spot) -> Vector:
 @inline
 def alpha_at(texture: Record, spot: Spot) -> Lanes:
     """From 0 to 255."""
-    spot = _tiled(texture, spot)
+    spot = tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, False)[1]
     return _channel(_footprint(texture, spot.u, spot.v), _ALPHA)
 
 
 @inline
-def _tiled(texture: Record, spot: Spot) -> Spot:
+def tiled(texture: Record, spot: Spot) -> Spot:
     across, down = texture.scale[0], texture.scale[1]
     u, v = spot.u * across + texture.offset[0], spot.v * down + texture.offset[1]
     return Spot(u, v, spot.area * abs(across * down))
@@ -104,7 +104,7 @@ def _trilinear(texture: Record, spot: Spot, srgb: bool) -> tuple[Vector, Lanes]:
         share = share_left - coarser
         if bits(share > 0.0):
             around = _footprint(Level(address, width, height), spot.u, spot.v)
-            color = add(color, scale(_srgb_color(around) if srgb else _values(around), share))
+            color = add(color, scale(srgb_color(around) if srgb else _values(around), share))
             alpha += _channel(around, _ALPHA) * share
         if not bits(coarser > 0.0):
             break
@@ -137,6 +137,16 @@ def _footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
 
 
 @inline
+def locate_texels(texture: Record, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The top left texel's offset, the footprint's two weights, and whether it crosses a seam."""
+    x, y = _position(u, texture.width), _position(v, texture.height)
+    left, upper = floor(x), floor(y)
+    to_far_sides = minimum(to_float(texture.width - 2) - left, to_float(texture.height - 2) - upper)
+    at_seam = minimum(minimum(left, upper), to_far_sides) < 0.0
+    return to_int(upper) * texture.width + to_int(left), x - left, y - upper, at_seam
+
+
+@inline
 def ask_for(texture: Record, u: Lanes, v: Lanes) -> None:
     """Starts to bring the texels at a point into the cache. Mip levels keep theirs close."""
     if texture.level_count != 1:
@@ -149,9 +159,15 @@ def ask_for(texture: Record, u: Lanes, v: Lanes) -> None:
 
 
 @inline
+def _position(coordinate: Lanes, size: int) -> Lanes:
+    """In texels from the first one's centre: from -0.5 to size - 0.5, even for NaN."""
+    return maximum(coordinate - floor(coordinate), 0.0) * to_float(size) - 0.5
+
+
+@inline
 def _neighbours(coordinate: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
     """Both are within the texture for any coordinate, even NaN."""
-    position = maximum(coordinate - floor(coordinate), 0.0) * to_float(size) - 0.5
+    position = _position(coordinate, size)
     whole = floor(position)
     before = to_int(whole)
     after = before + 1
@@ -177,7 +193,7 @@ def _values(around: Footprint) -> Vector:
 
 
 @inline
-def _srgb_color(around: Footprint) -> Vector:
+def srgb_color(around: Footprint) -> Vector:
     """Linear. Texels are decoded before they are filtered, as a GPU does it."""
     texels = around.texels
     a, b, c, d = _decode(texels[0]), _decode(texels[1]), _decode(texels[2]), _decode(texels[3])
