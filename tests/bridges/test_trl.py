@@ -24,7 +24,7 @@ from scout_env.envs.single import ScoutEnv
 trl = require("trl")
 torch = require("torch")
 
-pytestmark = pytest.mark.filterwarnings("ignore:You are using 'environment_factory':UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:You are using .environment_factory.:UserWarning")
 
 EXAMPLE = Path(__file__).parents[2] / "examples/grpo_trl.py"
 SMALL = {"target_count": 4, "image_size": 48}

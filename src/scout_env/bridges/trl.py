@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import cache, wraps
+from importlib.metadata import distributions
 from typing import Any, TypeAlias
 
 from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
@@ -21,9 +22,12 @@ __all__ = ["CHAT_TEMPLATE_KWARGS", "ScoutEnvironment", "make_dataset"]
 
 Blocks: TypeAlias = list[dict[str, Any]]
 
-CHAT_TEMPLATE_KWARGS = {"processor_kwargs": {"images_kwargs": {"return_tensors": "pt"}}}
-"""For `GRPOConfig`. Until a tool returns an image, TRL takes the first frame's pixels for a
-tensor, and fails on the list that many processors give by default."""
+_IS_TRL_1_20 = any(each.version.startswith("1.20.") for each in distributions(name="trl"))
+CHAT_TEMPLATE_KWARGS: dict[str, Any] = (
+    {"processor_kwargs": {"images_kwargs": {"return_tensors": "pt"}}} if _IS_TRL_1_20 else {}
+)
+"""For `GRPOConfig`. TRL 1.20 takes the first frame's pixels for a tensor, and fails on the list
+that many processors give by default. Later versions take the list, and fail on this setting."""
 
 
 def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any:
