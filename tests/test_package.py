@@ -13,7 +13,7 @@ import scout_env
 SOURCE = Path(scout_env.__file__).parent
 LAYERS = [
     *("cli", "bridges", "training", "runner", "report", "agents", "wrappers", "chat", "records"),
-    *("marking", "envs", "obstacles", "render", "scenes", "task"),
+    *("envs", "marking", "obstacles", "render", "scenes", "task"),
 ]
 NAMED_TUPLE_API = {"_asdict", "_fields", "_make", "_replace"}  # Public, despite the underscore.
 

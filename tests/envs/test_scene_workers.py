@@ -3,12 +3,15 @@
 import copy
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+import weakref
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import gymnasium as gym
 import numpy as np
@@ -19,8 +22,10 @@ from support.toys import toy_scene
 
 from scout_env import TOOLS
 from scout_env.envs.config import EnvConfig
-from scout_env.errors import InputError, UnavailableError
+from scout_env.errors import InputError, ScoutWarning, UnavailableError
 from scout_env.scenes import Homes
+from scout_env.scenes.bank import BankSize
+from scout_env.scenes.pool import ScenePool
 from scout_env.scenes.sources import Recipe
 from scout_env.scenes.transfer import PartGoneError, Receiver, Sender
 from scout_env.scenes.workers import SceneWorkers
@@ -77,6 +82,8 @@ def test_workers_change_no_result_and_build_every_scene(arguments, request, monk
     with make(scene_workers=2, **arguments) as envs:
         assert data_equivalence(tuple(play(envs) + play(envs, seed=7)), expected, exact=True)
         assert len(workers()) == 2
+        envs.close()
+        envs.reset(seed=1000)  # It starts them again.
     assert not workers()
 
 
@@ -115,6 +122,27 @@ def test_killed_workers_are_replaced():
     assert not workers()
 
 
+def test_a_temporary_folder_that_was_cleared_is_reported():
+    with closing(SceneWorkers(1, lambda scene: None)) as crew:
+        crew.build(recipe("train_0"))
+        shutil.rmtree(crew._crew._folder)
+        with pytest.warns(ScoutWarning, match="FileNotFoundError.*TMPDIR"):
+            assert crew.build(recipe("train_1")).name == "train_1"
+
+
+def test_an_expected_scene_outlasts_the_bank_and_a_new_count_is_foreseen():
+    pool = ScenePool(["train"], bank_size=BankSize(0, 0))
+    pool.workers = Mock(build=Recipe.build)
+    ready = weakref.ref(scene := pool.load("train_0"))
+    pool.expect(0, "train_0")
+    del scene
+    assert ready()
+    with make(scene_workers=1) as envs:
+        spy = envs.unwrapped._batch.pool.workers = Mock(build=Recipe.build)
+        envs.reset(seed=0, options={"target_count": 3})
+    assert {call.args[1].target_count for call in spy.expect.call_args_list} == {3}
+
+
 class Deadly:
     """A recipe that kills the process that unpickles it."""
 
@@ -131,19 +159,21 @@ def test_a_scene_that_kills_every_worker_gives_one_clear_error():
         assert crew.build(recipe("train_0")).name == "train_0"
 
 
-@pytest.mark.parametrize("end", ["killed", "never closed"])
+@pytest.mark.parametrize("end", ["killed", "group ended", "never closed"])
 def test_a_script_needs_no_main_guard_and_leaves_nothing_behind(tmp_path, end):
     (script := tmp_path / "script.py").write_text(SCRIPT)
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([sys.executable, script], text=True, **pipes) as parent:
+    with subprocess.Popen([sys.executable, script], text=True, process_group=0, **pipes) as parent:
         scene, folder = parent.stdout.readline().split()
         children = [psutil.Process(int(pid)) for pid in parent.stdout.readline().split()]
         if end == "killed":
             parent.send_signal(signal.SIGKILL)
+        if end == "group ended":
+            os.killpg(parent.pid, signal.SIGTERM)
         errors = parent.communicate(timeout=60)[1]
     assert scene.startswith("train_")
     assert len(children) >= 2
-    assert end == "killed" or (parent.returncode, errors) == (0, "")
+    assert end != "never closed" or (parent.returncode, errors) == (0, "")
     deadline = time.monotonic() + 20
     while any(map(_is_alive, children)) and time.monotonic() < deadline:
         time.sleep(0.1)

@@ -9,10 +9,11 @@ import numpy as np
 from render import props
 
 from scout_env.render.raster.packing import pack_scene
-from scout_env.scenes import Homes, bank
-from scout_env.scenes.bank import SceneBank
+from scout_env.scenes import Homes
+from scout_env.scenes.bank import BankSize, SceneBank
 from scout_env.scenes.mesh import Material
 from scout_env.scenes.pool import ScenePool
+from scout_env.scenes.sources import find_scene
 from scout_env.scenes.texture import Mipmap, Texture
 
 
@@ -23,9 +24,12 @@ def heavy_scene():
 
 
 def test_the_scene_that_was_used_longest_ago_leaves_first():
-    scenes, held = [heavy_scene() for _ in range(4)], SceneBank(13e6)
+    scenes, held = (
+        [replace(heavy_scene(), name=name) for name in "abcd"],
+        SceneBank(BankSize(13e6, 0)),
+    )
     for number in (0, 1, 2, 0, 3, 3):
-        held.keep(scenes[number], passing=False)
+        held.keep(scenes[number], one_off=False)
         pack_scene(scenes[number])  # It decodes the texture, as a renderer does after the load.
     alive = list(map(weakref.ref, scenes))
     scenes.clear()
@@ -33,16 +37,15 @@ def test_the_scene_that_was_used_longest_ago_leaves_first():
 
 
 def test_what_scenes_share_counts_once():
-    scene, held = heavy_scene(), SceneBank(5e6)
+    scene, held = heavy_scene(), SceneBank(BankSize(5e6, 0))
     pack_scene(scene)
     for number in range(100):
-        held.keep(replace(scene, name=str(number)), passing=False)
+        held.keep(replace(scene, name=str(number)), one_off=False)
     assert len(held._scenes) == 100
 
 
-def test_a_fixed_suite_stays_whole_and_an_endless_one_only_in_part(monkeypatch):
-    monkeypatch.setattr(bank, "MOST_PASSING_SCENES", 3)
-    pool = ScenePool([Homes(count=10).name, "train"], bank_bytes=1e9)
+def test_a_fixed_suite_stays_whole_and_an_endless_one_only_in_part():
+    pool = ScenePool([Homes(count=10).name, "train"], bank_size=BankSize(1e9, 3))
     names = [*pool.names[:10], *(f"train_{seed}" for seed in range(10))]
     alive = [weakref.ref(pool.load(name)) for name in names]
     assert [bool(each()) for each in alive] == [True] * 10 + [False] * 7 + [True] * 3
@@ -50,9 +53,11 @@ def test_a_fixed_suite_stays_whole_and_an_endless_one_only_in_part(monkeypatch):
 
 def test_the_counted_bytes_are_near_the_allocated_ones():
     names = [f"train_{seed}" for seed in range(20)]
-    pool = ScenePool(names, bank_bytes=1e9)
-    with_the_same_models = [pool.with_target_count(99).load(name) for name in names]
-    list(map(pack_scene, with_the_same_models))
+    pool = ScenePool(names, bank_size=BankSize(1e9, 3))
+    with_the_same_models = [find_scene(name).load() for name in names]
+    for number, scene in enumerate(with_the_same_models):
+        pool._bank.keep(twin := replace(scene, name=str(number)), one_off=False)
+        pack_scene(twin)
     before = pool._bank.used_bytes
     tracemalloc.start()
     try:

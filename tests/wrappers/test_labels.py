@@ -83,19 +83,29 @@ def test_marks_equal_those_of_each_mask_alone(output):
 
 
 @pytest.mark.parametrize("env_id", ["SpatialScout-v0", "SpatialScoutExplore-v0"])
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_labels_are_drawn_with_the_frames_and_stay_on_their_device(env_id, device, monkeypatch):
+@pytest.mark.parametrize(
+    ("renderer", "device"),
+    [
+        ("raster", "cpu"),
+        *(pytest.param(name, "cuda", marks=pytest.mark.gpu) for name in ("raster", "maniskill")),
+    ],
+)
+def test_labels_are_drawn_with_the_frames_and_stay_on_their_device(
+    env_id, renderer, device, monkeypatch
+):
     torch = require("torch")
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     arguments = {"image_size": 48, "render_size": 48, "max_turns": 3, "output": "torch"}
+    arguments["renderer"] = renderer
     if env_id == "SpatialScout-v0":
         arguments["action_mode"] = "arrays"
     envs = wrappers.vector.PrivilegedLabels(gym.make_vec(env_id, 3, device=device, **arguments))
     batch, fetched, to_host = envs.unwrapped._batch, [], torch.Tensor.cpu
     draw_again = batch.renderer.labels
     monkeypatch.setattr(batch.renderer, "labels", lambda *_: pytest.fail("drawn twice"))
-    envs.reset(seed=0)
+    with torch.inference_mode():  # What is made in here must still be writable outside.
+        envs.reset(seed=0)
     envs.action_space.seed(0)
     for _ in range(6):
         with monkeypatch.context() as patch:

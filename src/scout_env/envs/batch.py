@@ -93,12 +93,12 @@ class Batch:
         require_room_for(self._next_starts.most_targets(start), self.rules)
         if start.state:
             start.state.require_fit(start.loaded, self.rules, self.slot_arrays)
-        self._next_starts.foresee(row, start, rng)
+        self._next_starts.foresee(row, start, rng, seeded=False)
         return start
 
-    def foresee(self, row: int, rng: np.random.Generator, seeded: bool, scene: object) -> None:
+    def foresee(self, row: int, rng: np.random.Generator, seeded: bool, **options: object) -> None:
         """Lets the workers begin on the scene that `next_start` is about to be asked for."""
-        self._next_starts.foresee(row, self.starts.get(row), rng, seeded, scene)
+        self._next_starts.foresee(row, self.starts.get(row), rng, seeded, **options)
 
     def reset(self, starts: dict[int, Start]) -> None:
         if not starts:
@@ -222,7 +222,7 @@ class Batch:
         return self.output.convert(images)
 
     def labels(self, rows: Ints, frames: Ints) -> Labels:
-        """Of captured frames, in new arrays on the renderer's device."""
+        """Returns the labels of captured frames, as new arrays on the renderer's device."""
         kept = self._latest_labels.get(rows, frames)
         return kept or self.renderer.labels(rows, self.camera_to_world(rows, frames))
 
@@ -233,10 +233,10 @@ class Batch:
 
     def _render(self, rows: Ints, frames: Ints) -> Any:
         camera_to_world = self.camera_to_world(rows, frames)
-        if not self.keeps_labels:
+        is_latest = frames == self.episodes.frame_count[rows] - 1
+        if not (self.keeps_labels and is_latest.any()):
             return self.renderer.draw(rows, camera_to_world)
         images, labels = self.renderer.draw_with_labels(rows, camera_to_world)
-        is_latest = frames == self.episodes.frame_count[rows] - 1  # Earlier ones are drawn too.
         self._latest_labels.put(rows, frames, labels, is_latest)
         return images
 

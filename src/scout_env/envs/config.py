@@ -23,6 +23,7 @@ from pydantic import (
 from scout_env.errors import InputError, ScoutWarning, UnknownArgumentError
 from scout_env.render.factory import RendererName
 from scout_env.render.protocol import MAX_RENDER_SIZE
+from scout_env.scenes.bank import SINGLE_ENV_BANK, VECTOR_ENV_BANK
 from scout_env.scenes.pool import ScenePool, as_entry
 from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.task.camera import FIELD_OF_VIEW_DEG, MAX_FOV_DEG, MIN_FOV_DEG
@@ -34,7 +35,6 @@ DEFAULT_MAX_TARGETS = 40
 MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
 MAX_SCENE_WORKERS = 256
-_SINGLE_BANK_GB, _VECTOR_BANK_GB = 0.5, 2.0
 _SLOTS_A_WORKER, _MOST_DEFAULT_WORKERS = 8, 8
 VARIANTS: dict[str, Any] = {
     "tools": list(TOOLS),
@@ -136,10 +136,10 @@ class EnvConfig(BaseModel):
             raise InputError(f"{name}={quote(arguments[name])}: {why}.") from None
 
     def scene_pool(self, slot_count: int = 1) -> ScenePool:
-        bank_gb = self.scene_memory_gb
-        if bank_gb is None:
-            bank_gb = _SINGLE_BANK_GB if slot_count == 1 else _VECTOR_BANK_GB
-        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, bank_gb * 1e9)
+        size = SINGLE_ENV_BANK if slot_count == 1 else VECTOR_ENV_BANK
+        if self.scene_memory_gb is not None:
+            size = size._replace(most_bytes=1e9 * self.scene_memory_gb)
+        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, size)
 
     def scene_worker_count(self, slot_count: int) -> int:
         """By default a small batch gets none: a worker takes seconds to start."""

@@ -14,10 +14,9 @@ class LatestLabels:
         self._labels: Labels | None = None
 
     def put(self, rows: Ints, frames: Ints, labels: Labels, chosen: Bools) -> None:
-        """Keeps those of the drawn views that are `chosen`, of which a row has one at most."""
+        """Stores the labels of the `chosen` views. At most one view is chosen for each row."""
         if self._labels is None:
-            first_view = np.zeros(len(self._frames), np.int64)
-            self._labels = Labels(*(part[first_view] for part in labels))
+            self._labels = Labels(*(_room_for(len(self._frames), part) for part in labels))
         views = slice(None) if chosen.all() else indices_of(chosen)
         for kept, part in zip(self._labels, labels, strict=True):
             kept[_beside(kept, rows[views])] = part[views]
@@ -30,8 +29,18 @@ class LatestLabels:
         return Labels(*(kept[_beside(kept, rows)] for kept in self._labels))
 
 
+def _room_for(count: int, views: DeviceArray) -> DeviceArray:
+    if isinstance(views, np.ndarray):
+        return np.empty((count, *views.shape[1:]), views.dtype)
+    import torch
+
+    # A tensor made under inference mode could not be written to outside it.
+    with torch.inference_mode(False):
+        return torch.empty((count, *views.shape[1:]), dtype=views.dtype, device=views.device)
+
+
 def _beside(array: DeviceArray, indices: Ints) -> DeviceArray:
-    """To index a tensor on a GPU with NumPy's indices would wait for the GPU."""
+    """Moves `indices` to the array's device, without waiting for the GPU."""
     if isinstance(array, np.ndarray):
         return indices
     import torch

@@ -59,11 +59,7 @@ class Starts:
         if state is not None:
             alone = scene is None and target_count is None and start is None
             return self._restored(state, alone)
-        options = {} if last is None else last.options.copy()
-        options.pop("start", None)
-        if target_count is not None:
-            options["target_count"] = _checked("target_count", target_count, _COUNT)
-
+        options = _carried_options(last, target_count)
         pool = self._pool_for(options)
         if last and scene is None and not seeded and self._stays(last):
             loaded = last.loaded if target_count is None else pool.load(last.entry)
@@ -84,13 +80,16 @@ class Starts:
         slot: int,
         last: Start | None,
         rng: np.random.Generator,
-        seeded: bool = False,
+        seeded: bool,
         scene: object = None,
+        state: object = None,
+        target_count: object = None,
+        start: object = None,
     ) -> None:
         """Tells the workers which scene `after` will load when it gets these arguments."""
-        pool = self._pool_for(last.options if last else {})
-        if not pool.workers:
+        if not self.pool.workers or state is not None:
             return
+        pool = self._pool_for(_carried_options(last, target_count))
         if scene is not None:
             pool.expect(slot, as_entry(scene))
         else:
@@ -138,6 +137,15 @@ class Starts:
         if not all(least[axis] <= spot[axis] <= most[axis] for axis in (0, 1)):
             raise InputError(f"start={quote(given)} is outside the bounds of {scene.name}.")
         return spot
+
+
+def _carried_options(last: Start | None, target_count: object) -> dict[str, Any]:
+    """A target count holds for the episodes that follow, and a start does not."""
+    options = {} if last is None else last.options.copy()
+    options.pop("start", None)
+    if target_count is not None:
+        options["target_count"] = _checked("target_count", target_count, _COUNT)
+    return options
 
 
 def _checked(name: str, value: object, kind: TypeAdapter[Any]) -> Any:

@@ -68,6 +68,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         them, or one for each slot, where None leaves the choice to the seed. The single env's
         other options are given in the same way, but `start` only as one for each slot.
         """
+        self.closed = False  # Workers and threads start again, so the next close must stop them.
         options = check_options(options, *RESET_OPTIONS, "reset_mask")
         given = {key: self._per_slot(key, options[key]) for key in RESET_OPTIONS if key in options}
         seeds, rngs = self._seeds(seed), list(self._rngs)
@@ -76,8 +77,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         for row in rows:
             if seeded := seeds[row] is not None:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
-            if own[row].get("state") is None:
-                self._batch.foresee(row, rngs[row], seeded, own[row].get("scene"))
+            self._batch.foresee(row, rngs[row], seeded, **own[row])
         starts = {
             row: self._batch.next_start(row, rngs[row], seeds[row] is not None, **own[row])
             for row in rows

@@ -3,6 +3,8 @@
 from collections.abc import Container
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from scout_env.arrays import DeviceArray, Floats, Ints
 from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
@@ -30,7 +32,7 @@ class Renderer(Protocol):
     """Where its frames are."""
 
     def prepare(self, scene: Scene) -> None:
-        """Does ahead of time what it can of `load`. It is optional, and any thread may call it."""
+        """Does the part of `load` that needs no slot, such as packing. Any thread may call it."""
         return
 
     def load(self, slot: int, scene: Scene) -> None:
@@ -63,6 +65,6 @@ def check_sizes(image_size: int, render_size: int) -> None:
 def check_views(loaded: Container[int], slots: Ints, poses: Floats) -> None:
     if poses.shape != (len(slots), 4, 4):
         raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {poses.shape}.")
-    for slot in slots.tolist():
+    for slot in np.asarray(slots).tolist():
         if slot not in loaded:
             raise InputError(f"Slot {slot} holds no scene. Call load first.")

@@ -2,48 +2,57 @@
 
 import threading
 from collections import Counter, OrderedDict
+from typing import NamedTuple
 
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import Scene
 from scout_env.scenes.texture import Texture
 
-MOST_PASSING_SCENES = 500
-
-# A renderer's packed copy of a scene lives as long as the scene does, so these count it too.
+# These estimates include the renderer's packed copy, which lives as long as the scene does.
 _BYTES_A_VERTEX, _BYTES_A_TRIANGLE = 32, 50
 _BYTES_A_MESH, _BYTES_A_PLACED_MESH, _BYTES_AN_OBJECT = 3_000, 400, 1_200
+
+
+class BankSize(NamedTuple):
+    most_bytes: float
+    most_one_offs: int
+    """Of scenes that are unlikely to come again, such as the homes of an endless suite."""
+
+
+SINGLE_ENV_BANK, VECTOR_ENV_BANK = BankSize(0.5e9, 8), BankSize(2e9, 500)
 
 
 class SceneBank:
     """The scenes that were used last, up to a number of bytes. What they share counts once."""
 
-    def __init__(self, most_bytes: float) -> None:
-        self.most_bytes, self.used_bytes = most_bytes, 0
+    def __init__(self, size: BankSize) -> None:
+        self.size, self.used_bytes = size, 0
         self._lock = threading.Lock()  # The threads of a run load from one pool.
-        self._scenes: OrderedDict[Scene, None] = OrderedDict()
-        self._passing: OrderedDict[Scene, None] = OrderedDict()
+        self._scenes: OrderedDict[str, Scene] = OrderedDict()
+        self._one_offs: OrderedDict[str, Scene] = OrderedDict()
         self._uses: Counter[Mesh | Texture] = Counter()
         self._sizes: dict[Mesh | Texture, int] = {}
         self._undecoded: set[Texture] = set()
 
-    def keep(self, scene: Scene, passing: bool) -> None:
-        """Makes `scene` the last to leave.
+    def keep(self, scene: Scene, one_off: bool) -> None:
+        """Marks `scene` as the most recently used, and evicts the oldest scenes if over a limit.
 
         Args:
-            scene: A new scene, or one that is here already.
-            passing: Whether it is unlikely to come again, as a home of an endless suite is. Such
-                scenes are also limited in number, so that they do not fill the memory for nothing.
+            scene: It replaces any other of its name, such as one with another target count.
+            one_off: Whether it is unlikely to come again.
         """
         with self._lock:
-            if scene not in self._scenes:
+            if self._scenes.get(scene.name, scene) is not scene:
+                self._drop(scene.name)
+            if scene.name not in self._scenes:
                 self._add(scene)
-            for queue in (self._scenes, self._passing) if passing else (self._scenes,):
-                queue[scene] = None
-                queue.move_to_end(scene)
-            if len(self._passing) > MOST_PASSING_SCENES:
-                self._drop(next(iter(self._passing)))
+            for queue in (self._scenes, self._one_offs) if one_off else (self._scenes,):
+                queue[scene.name] = scene
+                queue.move_to_end(scene.name)
+            if len(self._one_offs) > self.size.most_one_offs:
+                self._drop(next(iter(self._one_offs)))
             self._count_decoded_textures()
-            while self.used_bytes > self.most_bytes and self._scenes:
+            while self.used_bytes > self.size.most_bytes and self._scenes:
                 self._drop(next(iter(self._scenes)))
 
     def _add(self, scene: Scene) -> None:
@@ -56,9 +65,9 @@ class SceneBank:
         self._uses.update(parts)
         self.used_bytes += _own_bytes(scene)
 
-    def _drop(self, scene: Scene) -> None:
-        del self._scenes[scene]
-        self._passing.pop(scene, None)
+    def _drop(self, name: str) -> None:
+        scene = self._scenes.pop(name)
+        self._one_offs.pop(name, None)
         self.used_bytes -= _own_bytes(scene)
         for part in _parts_of(scene):
             self._uses[part] -= 1

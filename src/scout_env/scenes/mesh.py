@@ -48,7 +48,7 @@ class Material:
 
     @cached_property
     def textures(self) -> dict[str, Texture]:
-        """Those that it has, by the names of their fields."""
+        """The material's textures, by field name."""
         return {slot: texture for slot in TEXTURE_SLOTS if (texture := getattr(self, slot))}
 
 

@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from scout_env.errors import InputError
-from scout_env.scenes.bank import SceneBank
+from scout_env.scenes.bank import SINGLE_ENV_BANK, BankSize, SceneBank
 from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.names import is_endless, is_made_in_python, members, seeded_name
 from scout_env.scenes.python.mesh_checks import kind_of
 from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.scene import MAX_TARGETS, Scene, mark_checked
-from scout_env.scenes.sources import Recipe, Source, find_scene
+from scout_env.scenes.sources import Recipe, find_scene
 from scout_env.task.differences import differences
 
 if TYPE_CHECKING:
@@ -47,12 +47,12 @@ class ScenePool:
         data_dir: Path | None = None,
         target_count: int | None = None,
         scenery: bool = False,
-        bank_bytes: float = 0,
+        bank_size: BankSize = SINGLE_ENV_BANK,
     ) -> None:
         """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now."""
         self.workers: SceneWorkers | None = None
-        """They build the new scenes. With None, the thread that calls `load` does."""
-        self._bank_bytes = bank_bytes
+        """The processes that build scenes, or None to build them in `load`."""
+        self._bank_size = bank_size
         self._given: dict[str, Scene] = {}
         for scene in (checked_scene(e) for e in dict.fromkeys(entries) if isinstance(e, Scene)):
             if self._given.setdefault(scene.name, scene) is not scene:
@@ -66,7 +66,7 @@ class ScenePool:
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
         examples = (seeded_name(name, 0) if is_endless(name) else name for name in self.names)
-        self._most_uncut = max(self._find(name).most_targets for name in examples)
+        self._most_uncut = max(map(self._count_targets, examples))
         self._forget_scenes()
 
     @property
@@ -79,7 +79,7 @@ class ScenePool:
         other._target_count = target_count
         other._forget_scenes()
         # One limit on memory, however many counts there are.
-        other._bank, other._adopted = self._bank, self._adopted
+        other._bank, other._adopted, other._held = self._bank, self._adopted, self._held
         return other
 
     def draw(self, rng: np.random.Generator) -> str:
@@ -98,17 +98,17 @@ class ScenePool:
         if isinstance(entry, Scene):
             return self._adopt(entry)
         scene = self._in_use.get(entry) or self._in_use.setdefault(entry, self._build(entry))
-        self._bank.keep(scene, passing=entry not in self._listed)
+        self._bank.keep(scene, one_off=entry not in self._listed)
         return scene
 
     def expect(self, slot: int, entry: str | Scene | None) -> None:
         """Has the workers build what `slot` will load next, if that is not ready."""
         if not self.workers:
             return
-        if isinstance(entry, str) and entry not in self._in_use and entry not in self._given:
-            self.workers.expect(slot, self._recipe(entry))
-        else:
-            self.workers.expect(slot, None)
+        name = entry if isinstance(entry, str) and entry not in self._given else None
+        # A scene that is ready now is held, or the bank might drop it before it is needed.
+        ready = self._held[slot] = self._in_use.get(name) if name else None
+        self.workers.expect(slot, self._recipe(name) if name and not ready else None)
 
     def _build(self, name: str) -> Scene:
         if given := self._given.get(name):
@@ -147,20 +147,21 @@ class ScenePool:
     def knows(self, name: str) -> bool:
         return name in self._given or name in self._in_use or not is_made_in_python(name)
 
-    def _find(self, name: str) -> Source:
+    def _count_targets(self, name: str) -> int:
         if given := self._given.get(name):
-            return Source(len(given.objects), lambda: given)
-        return find_scene(name, *self._places, self._scenery)
+            return len(given.objects)
+        return find_scene(name, *self._places, self._scenery).most_targets
 
     def _forget_scenes(self) -> None:
         self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()
-        self._bank = SceneBank(self._bank_bytes)
+        self._bank = SceneBank(self._bank_size)
         self._adopted: deque[Scene] = deque(maxlen=_ADOPTED_SCENES_KEPT)
+        self._held: dict[int, Scene | None] = {}
         self._copies: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
     def __getstate__(self) -> tuple[dict[str, Any], list[Scene]]:
         """Of the loaded scenes, only those that nothing could load again."""
-        loaded = ("_in_use", "_bank", "_adopted", "_copies")
+        loaded = ("_in_use", "_bank", "_adopted", "_held", "_copies")
         others = (each for each in self._in_use.values() if each.name not in self._given)
         adopted = [each for each in others if is_made_in_python(each.name)]
         return {key: value for key, value in vars(self).items() if key not in loaded}, adopted

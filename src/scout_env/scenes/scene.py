@@ -112,7 +112,7 @@ class Scene:
 
     @cached_property
     def textures(self) -> tuple[Texture, ...]:
-        """Each once."""
+        """The scene's distinct textures."""
         materials = {mesh.material for mesh in self.meshes}
         return tuple({each for material in materials for each in material.textures.values()})
 
@@ -146,7 +146,7 @@ def _turned_bounds(meshes: tuple[Mesh, ...], turn: Floats) -> tuple[Floats, Floa
 
 
 def set_box(obj: SceneObject, box: Floats) -> None:
-    """Spares `obj.box` its pass over every vertex, for a caller that has a quicker way to it."""
+    """Sets the cached `obj.box`, so that it is not computed from every vertex."""
     object.__setattr__(obj, "box", box)
 
 

@@ -86,7 +86,7 @@ class Sender:
         return os.access(f"{self._folder}/{digest}", os.F_OK)  # pathlib takes five times as long.
 
     def _write(self, name: str, content: bytes) -> None:
-        """No one sees the file before it is whole."""
+        """Writes the file atomically."""
         partial = self._folder / f"partial-{os.getpid()}"
         partial.write_bytes(content)
         partial.replace(self._folder / name)

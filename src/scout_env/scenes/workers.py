@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from weakref import finalize
 
 import loky
+import psutil
 
 from scout_env.errors import ScoutWarning, UnavailableError
 from scout_env.scenes.scene import Scene
@@ -24,7 +25,7 @@ from scout_env.scenes.sources import Recipe
 from scout_env.scenes.transfer import PartGoneError, Receiver, Sender
 
 _JOBS_A_WORKER = 3
-"""While one scene is built, the next is queued and the last is being read."""
+"""A worker has three jobs in flight: one queued, one being built and one being read back."""
 _MOST_DEATHS = 3
 _WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -52,15 +53,24 @@ class SceneWorkers:
         self._crew: _Crew | None = None
 
     def expect(self, slot: int, recipe: Recipe | None) -> None:
-        """Begins on the scene that `slot` will need next, in place of any that it named before."""
+        """Starts to build `slot`'s next scene, in place of its earlier request. None cancels."""
         if (recipe or self._crew) and (crew := self._running_crew()):
             crew.expect(slot, recipe)
 
     def build(self, recipe: Recipe) -> Scene:
         """Waits for the scene, whether it was expected or not."""
         crew = self._running_crew()
-        if not (built := crew and crew.take(recipe)):
-            return recipe.build()  # A scene that failed in a worker raises its error here.
+        if not crew:
+            return recipe.build()
+        built = crew.take(recipe)
+        if isinstance(built, str):
+            scene = recipe.build()  # If the scene itself is at fault, this raises its error.
+            message = (
+                f"A scene worker failed ({built}), so the stepping thread builds its scene. "
+                "Workers need room in the temporary folder, which TMPDIR names."
+            )
+            warnings.warn(message, ScoutWarning, stacklevel=1)
+            return scene
         for warning in built.warnings:
             warnings.warn(warning, stacklevel=1)
         return built.scene
@@ -95,7 +105,7 @@ class _Crew:
         self._is_closed = False
         self._expected: dict[int, Recipe] = {}
         self._slots_waiting: Counter[Recipe] = Counter()
-        self._jobs: dict[Recipe, Future[_Built | None]] = {}
+        self._jobs: dict[Recipe, Future[_Built | str]] = {}
 
     def expect(self, slot: int, recipe: Recipe | None) -> None:
         before = self._expected.pop(slot, None)
@@ -111,9 +121,9 @@ class _Crew:
                 if job := self._jobs.pop(before, None):
                     job.cancel()
 
-    def take(self, recipe: Recipe) -> _Built | None:
+    def take(self, recipe: Recipe) -> _Built | str:
         job = self._jobs.pop(recipe, None)
-        # A job that has not begun need not wait for those that were expected before it.
+        # If the job is still queued, run it now, ahead of the queue.
         return self._fetch(recipe) if not job or job.cancel() else job.result()
 
     def close(self) -> None:
@@ -124,17 +134,20 @@ class _Crew:
         self._threads.shutdown()
         self._remove_folder()
 
-    def _fetch(self, recipe: Recipe) -> _Built | None:
-        """Returns None if the worker could not build the scene."""
+    def _fetch(self, recipe: Recipe) -> _Built | str:
+        """Returns the scene, or the name of the error that kept it from being built or sent."""
         deaths = 0
         while deaths < _MOST_DEATHS:
             processes = self._processes
             try:
-                if not (sent := processes.submit(_send, recipe, self._folder).result()):
-                    return None
+                sent = processes.submit(_send, recipe, self._folder).result()
+                if isinstance(sent, str):
+                    return sent
                 built = _Built(self._receiver.receive(sent[0]), sent[1])
             except PartGoneError:
                 continue
+            except OSError as error:
+                return type(error).__name__
             except BrokenExecutor:
                 deaths += 1
                 self._replace(processes)
@@ -142,8 +155,8 @@ class _Crew:
                 self._on_arrival(built.scene)
                 return built
         raise UnavailableError(
-            f"A scene worker died {deaths} times while {recipe.name} was being built. The machine "
-            "may be out of memory. With scene_workers=0, scenes are built in the env's own process."
+            f"Scene workers died {deaths} times while {recipe.name} was among their jobs. The "
+            "machine may be out of memory. With scene_workers=0, the env's own process builds them."
         )
 
     def _replace(self, broken: Any) -> None:
@@ -170,28 +183,31 @@ def _remove(folder: Path, owner_id: int) -> None:
 
 
 def _follow_parent(parent_id: int, folder: Path) -> None:
-    """Leaves Ctrl-C to the parent, and ends this process when the parent is gone."""
+    """Leaves signals to the parent, and cleans up and ends this process when the parent is gone."""
 
     def watch() -> None:
-        while os.getppid() == parent_id:
+        # Windows gives an orphan no new parent.
+        while os.getppid() == parent_id and psutil.pid_exists(parent_id):
             time.sleep(0.2)
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        os.setpgrp()  # A signal to the whole group would leave no one to remove the folder.
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _send(recipe: Recipe, folder: Path) -> tuple[str, list[Warning]] | None:
-    """Returns the scene's file and the warnings that it gave, or None for any failure."""
+def _send(recipe: Recipe, folder: Path) -> tuple[str, list[Warning]] | str:
+    """Returns the scene's file and the warnings that it gave, or the name of any error."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ScoutWarning)
         try:
             scene = recipe.build()
             _ = scene.truth, scene.textures  # These are cached, and so travel with the scene.
             name = _sender(folder).send(scene)
-        except Exception:
-            return None
+        except Exception as error:
+            return type(error).__name__
     return name, [each.message for each in caught if isinstance(each.message, ScoutWarning)]
 
 

@@ -30,7 +30,7 @@ VIEW = np.dtype(
         ("scene", SCENE),
         ("groups", np.intp),  # GROUP, for the whole scene in load order.
         ("group_count", np.intp),
-        ("see_through", np.bool_),  # Some of its meshes are.
+        ("see_through", np.bool_),  # Whether any mesh is see-through.
         ("camera_to_world", np.float32, (4, 4)),
     ],
     align=True,

@@ -57,7 +57,7 @@ class DeviceScenes:
         self._textures: WeakKeyDictionary[Texture, Block] = WeakKeyDictionary()
         self._blocks: WeakSet[Block] = WeakSet()
         self._streams: list[torch.cuda.Stream] = []
-        """Those that have drawn, the latest last."""
+        """The streams that have drawn, in order of last use."""
         self._uploaded: torch.cuda.Event | None = None
 
     def view_of(self, scene: Scene) -> NDArray[Any]:

@@ -82,7 +82,9 @@ class CudaRenderer(Renderer):
         return labels
 
     def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[torch.Tensor, Labels]:
-        if self.render_size != self.image_size:  # The labels are of other points than the colours.
+        if (
+            self.render_size != self.image_size
+        ):  # Labels and colours are sampled at different sizes.
             return super().draw_with_labels(slots, camera_to_world)
         with self._launching(len(slots)) as launch:
             images, labels = self._new_images(len(slots)), self._new_labels(len(slots))

@@ -22,7 +22,7 @@ from scout_env.render.protocol import NO_TARGET, Labels
 from scout_env.scenes.scene import Scene
 
 GROUP_SIZE = 16
-"""A new scene regroups this many cameras, and on CUDA any one view draws them all."""
+"""Cameras in a group. A scene change rebuilds its group, and CUDA always draws a whole group."""
 
 
 class SceneBatch:
@@ -42,7 +42,7 @@ class SceneBatch:
         self._shapes = Shapes()
         self._sub_scenes: dict[int, SubScene] = {}
         self._groups: dict[int, tuple[list[int], CameraGroup]] = {}
-        """By its number, each group's slots and cameras."""
+        """Each group's slots and cameras, by group number."""
 
     def draw(self, slots: Ints, camera_to_world: Floats) -> torch.Tensor:
         return self._images(self._capture(self._color_camera, slots, camera_to_world)[COLOR])
@@ -78,7 +78,7 @@ class SceneBatch:
             name: torch.empty(shape, dtype=dtypes.get(name, torch.int32), device=self._device)
             for name in spec.pictures
         }
-        poses = _as_sapien_poses(np.asarray(camera_to_world))
+        slots, poses = np.asarray(slots), _as_sapien_poses(np.asarray(camera_to_world))
         for number, views in _passes(slots):
             members, group = self._group(number)
             parts = group.capture(spec, np.searchsorted(members, slots[views]), poses[views])
@@ -113,7 +113,7 @@ class SceneBatch:
         entity_ids = position_and_id[..., 3]
         indices = entity_ids - FIRST_TARGET_ID
         instance_ids = torch.where((indices >= 0) & (indices < counts), indices, NO_TARGET)
-        # The camera looks along -z, and the shader drops what is under a millimetre.
+        # The camera looks along -z, and the shader truncates to whole millimetres: add half of one.
         depth_m = (0.5 - position_and_id[..., 2]) / 1000
         return Labels(instance_ids.short(), torch.where(entity_ids > 0, depth_m, 0))
 

@@ -52,7 +52,9 @@ class CudaGroup:
 
     def __init__(self, sub_scenes: Sequence[SubScene], device: str) -> None:
         self._sub_scenes = sub_scenes
-        self._poses = torch.zeros((len(sub_scenes), 7), device=device)
+        # A tensor made under inference mode could not be written to outside it.
+        with torch.inference_mode(False):
+            self._poses = torch.zeros((len(sub_scenes), 7), device=device)
         self._poses[:, 3] = 1
         self._systems = sapien.render.RenderSystemGroup([s.render_system for s in sub_scenes])
         self._systems.set_cuda_poses(sapien.CudaArray(self._poses))

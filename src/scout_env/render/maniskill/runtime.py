@@ -44,6 +44,7 @@ def check(device: str) -> None:
     """Refuses what can be refused without starting a driver, so the process may still fork."""
     if not re.fullmatch(r"cpu|cuda(:\d+)?", device):
         raise InputError(f'device must be "cpu", "cuda" or like "cuda:1", not {device!r}.')
+    # Drawing needs only SAPIEN. It comes with ManiSkill, which the checks against stock frames use.
     if sys.version_info >= (3, 13) and find_spec("mani_skill") is None:
         raise UnavailableError(
             "ManiSkill needs Python 3.11 or 3.12: its dependency mplib has no wheel for later "

@@ -27,7 +27,7 @@ class CameraSpec(NamedTuple):
 
 
 class SubScene:
-    """It cannot change once a camera group has drawn it, so a new scene needs a new one."""
+    """A SAPIEN scene with its cameras. It cannot change after a camera group has drawn it."""
 
     def __init__(
         self, scene: Scene, specs: Sequence[CameraSpec], shapes: Shapes, device: str

@@ -4,7 +4,7 @@ A texel is seldom in the nearest cache, and inside the shading's long chain of a
 would stand and wait for it. So each block goes through four steps here, and each step trails the
 last by some blocks: locate its texels, ask the cache for them, copy them, and filter them.
 
-It takes the blocks that show one mesh, away from its texture's seams. `shading` reads the others'.
+This handles only blocks that show one mesh and cross no texture seam. `shading` samples the rest.
 """
 
 from typing import Any
@@ -69,7 +69,7 @@ def fetched_albedo(band: Band, block: int) -> Vector:
 
 @inline
 def _locate(band: Band, first: int, block: int) -> bool:
-    """Returns whether the other steps can take the block. `first` is the row's, in the band."""
+    """Returns whether the other steps can take the block. `first` is the row's first block."""
     memory, fragments = band.fragments, (first + block) * BLOCK_FLOATS
     owner = memory[fragments + OWNER]
     if owner <= NO_OWNER or bits(load(memory, fragments + OWNER) == owner) != ALL_LANES:
@@ -126,5 +126,5 @@ def _texel_rows(band: Band, block_in_band: int) -> tuple[Any, Any]:
 
 @inline
 def _in_ring(block: int) -> int:
-    """Where the block's lanes begin among those of the blocks that are under way."""
+    """The block's offset in the ring buffer."""
     return LANES * (block & (RING_BLOCKS - 1))

@@ -69,6 +69,8 @@ def _objects(layout: Layout) -> tuple[SceneObject, ...]:
         models.append(any_finish(category, shape))
         made = model(category, shape, finish)
         objects.append(made.placed(f"{category}-{number}", (x, y, z), yaw_deg))
+    if not objects:
+        return ()
     poses = np.array([obj.model_to_world for obj in objects])
     for obj, box in zip(objects, placed_boxes(models, poses), strict=True):
         set_box(obj, box)
