@@ -27,6 +27,9 @@ from scout_env.scenes.texture import Texture
 
 Part: TypeAlias = Mesh | Material | Texture
 
+_PROTOCOL = 4
+"""Protocol 5 gives each array a memoryview, and so many of those slow the garbage collector."""
+
 
 class PartGoneError(Exception):
     """The receiver freed a part after the sender had left it out. Send the scene again."""
@@ -62,11 +65,11 @@ class Sender:
     def _pickled(self, value: object, inline: Container[Part]) -> bytes:
         def reduce(part: Part) -> Any:
             if part in inline:
-                return part.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+                return part.__reduce_ex__(_PROTOCOL)
             return _reference, (self._send_part(part),)
 
         stream = io.BytesIO()
-        pickler = pickle.Pickler(stream, pickle.HIGHEST_PROTOCOL)
+        pickler = pickle.Pickler(stream, _PROTOCOL)
         pickler.dispatch_table = dict.fromkeys((Mesh, Material, Texture), reduce)
         pickler.dump(value)
         return stream.getvalue()

@@ -38,7 +38,6 @@ class PackedScene(NamedTuple):
     """A `SCENE`, which points to the rest."""
     placements: Records
     lights: Records
-    meshes: tuple[PackedMesh, ...]
 
 
 def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
@@ -58,14 +57,14 @@ def pack_scene(scene: Scene) -> PackedScene:
     poses = np.array([np.eye(4), *(obj.model_to_world for obj in objects)])
     counts = [len(scene.stage), *(len(obj.meshes) for obj in objects)]
     ids = [NO_TARGET, *range(len(scene.objects)), *[NO_TARGET] * len(scene.scenery)]
-    packed = tuple(map(pack_mesh, scene.meshes))
-    placements = np.frombuffer(bytearray().join([mesh.placement for mesh in packed]), PLACEMENT)
+    records = [pack_mesh(mesh).placement for mesh in scene.meshes]
+    placements = np.frombuffer(bytearray().join(records), PLACEMENT)
     placements["model_to_world"] = np.repeat(poses[:, :3], counts, axis=0)
     placements["instance_id"] = np.repeat(ids, counts)
     lights = _pack_lights(scene.lights)
     addresses = placements.ctypes.data, lights.ctypes.data
     record = np.array((*addresses, len(placements), len(lights), scene.lights.ambient), SCENE)
-    return PackedScene(record.tobytes(), placements, lights, packed)
+    return PackedScene(record.tobytes(), placements, lights)
 
 
 @_once
