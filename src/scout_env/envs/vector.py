@@ -72,7 +72,8 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         options = check_options(options, *RESET_OPTIONS, "reset_mask")
         given = {key: self._per_slot(key, options[key]) for key in RESET_OPTIONS if key in options}
         seeds, rngs = self._seeds(seed), list(self._rngs)
-        rows = indices_of(self._slots_to_reset(options.get("reset_mask"))).tolist()
+        mask = self._slots_to_reset(options.get("reset_mask"))
+        rows = indices_of(mask).tolist()
         own = {row: {key: values[row] for key, values in given.items()} for row in rows}
         for row in rows:
             if seeded := seeds[row] is not None:
@@ -83,7 +84,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             for row in rows
         }
         self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
-        info = self._reset_slots(starts, {}, np.isin(self._batch.rows, list(starts)))
+        info = self._reset_slots(starts, {}, mask)
         return self._batch.observe(), info
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:

@@ -30,6 +30,7 @@ class SceneBank:
         self._lock = threading.Lock()  # The threads of a run load from one pool.
         self._scenes: OrderedDict[str, Scene] = OrderedDict()
         self._one_offs: OrderedDict[str, Scene] = OrderedDict()
+        self._parts: dict[str, tuple[Mesh | Texture, ...]] = {}
         self._uses: Counter[Mesh | Texture] = Counter()
         self._sizes: dict[Mesh | Texture, int] = {}
         self._undecoded: set[Texture] = set()
@@ -56,7 +57,8 @@ class SceneBank:
                 self._drop(next(iter(self._scenes)))
 
     def _add(self, scene: Scene) -> None:
-        parts = _parts_of(scene)
+        parts: set[Mesh | Texture] = {*scene.meshes, *scene.textures}
+        self._parts[scene.name] = tuple(parts)
         for part in parts.difference(self._sizes):
             self._sizes[part] = _bytes_of(part)
             self.used_bytes += self._sizes[part]
@@ -69,9 +71,10 @@ class SceneBank:
         scene = self._scenes.pop(name)
         self._one_offs.pop(name, None)
         self.used_bytes -= _own_bytes(scene)
-        for part in _parts_of(scene):
-            self._uses[part] -= 1
-            if not self._uses[part]:
+        for part in self._parts.pop(name):
+            if uses := self._uses[part] - 1:
+                self._uses[part] = uses
+            else:
                 self._uses.pop(part)
                 self.used_bytes -= self._sizes.pop(part)
         self._undecoded = {texture for texture in self._undecoded if texture in self._sizes}
@@ -82,10 +85,6 @@ class SceneBank:
             self._undecoded.remove(texture)
             self._sizes[texture] = _bytes_of(texture)
             self.used_bytes += self._sizes[texture]
-
-
-def _parts_of(scene: Scene) -> set[Mesh | Texture]:
-    return {*scene.meshes, *scene.textures}
 
 
 def _own_bytes(scene: Scene) -> int:

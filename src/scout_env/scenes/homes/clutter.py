@@ -1,9 +1,8 @@
 """The smaller things, and where each is found."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from random import Random
 
 from scout_env.scenes.homes.furnisher import Furnisher
@@ -93,51 +92,55 @@ _FRONTED_DEG = dict.fromkeys(
 _ATTEMPTS = 120
 
 
-@dataclass(eq=False)
-class _Option:
-    room: Furnisher
-    place: Piece | str
-    thing: str
-    weight: float
-
-
 def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rng: Random) -> bool:
     """Fills the home up to `count` things, about `grouped_share` of which share a category."""
     in_home = Counter(piece.category for room in rooms for piece in room.space.pieces)
     in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
-    scale = math.ceil(count / _USUAL_COUNT)
-
-    def is_full(room: Furnisher, thing: str) -> bool:
-        return (
-            in_room[room].get(thing, 0) >= _MOST.get(thing, 1)
-            or in_home.get(thing, 0) >= _MOST_IN_A_HOME * scale
-        )
-
+    scale, missing = math.ceil(count / _USUAL_COUNT), count - in_home.total()
     options = [
-        _Option(room, place, thing, 0.35 if isinstance(place, str) else 1.0)
+        (room, place, thing)
         for room in rooms
         for place in _places(room)
         for thing in BELONGINGS[room.room.kind].get(_name(place), ())
-        if not is_full(room, thing)
     ]
-    missing = count - in_home.total()
+    numbers_of = defaultdict(list)
+    for number, (_, _, thing) in enumerate(options):
+        numbers_of[thing].append(number)
+    # Each option's weight is in one of these, or in neither once it is ruled out.
+    new_weights = [0.35 if isinstance(place, str) else 1.0 for _, place, _ in options]
+    repeat_weights = [0.0] * len(options)
+
+    def note_in_home(thing: str) -> None:
+        for number in numbers_of[thing]:
+            is_full = (
+                in_room[options[number][0]].get(thing, 0) >= _MOST.get(thing, 1)
+                or in_home[thing] >= _MOST_IN_A_HOME * scale
+            )
+            repeat_weights[number] = (
+                0.0 if is_full else repeat_weights[number] + new_weights[number]
+            )
+            new_weights[number] = 0.0
+
+    for thing in in_home:
+        note_in_home(thing)
     for _ in range(_ATTEMPTS * scale):
-        if missing <= 0 or not options:
+        if missing <= 0:
             break
         # Repeats come last, when there is most to choose from.
         grouped = count - missing - list(in_home.values()).count(1)
         repeat = grouped_share * count - grouped > 1.3 * missing - 0.7
-        fitting = [each for each in options if (each.thing in in_home) == repeat] or options
-        (option,) = rng.choices(fitting, [each.weight for each in fitting])
-        room, thing = option.room, option.thing
-        if _put(room, option.place, thing):
+        wanted, others = (repeat_weights, new_weights) if repeat else (new_weights, repeat_weights)
+        if not any(weights := wanted if any(wanted) else others):
+            break
+        (number,) = rng.choices(range(len(options)), weights)
+        room, place, thing = options[number]
+        if _put(room, place, thing):
             in_home[thing] += 1
             in_room[room][thing] += 1
             missing -= 1
-            if is_full(room, thing):
-                options = [o for o in options if o.thing != thing or not is_full(o.room, thing)]
+            note_in_home(thing)
         else:
-            options.remove(option)
+            weights[number] = 0.0
     return missing == 0
 
 
