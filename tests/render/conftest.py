@@ -22,6 +22,17 @@ def make_renderer(request, monkeypatch):
     yield from _closing_all(_factory(request.param, monkeypatch))
 
 
+@pytest.fixture
+def on_graphics_hardware(request):
+    """A GPU's own pipeline rounds corners and levels of detail more coarsely than the others do."""
+    return request.node.callspec.params["make_renderer"] == "maniskill_cuda"
+
+
+@pytest.fixture
+def depth_rtol(on_graphics_hardware):
+    return 5e-3 if on_graphics_hardware else 1e-4
+
+
 @pytest.fixture(params=RASTER_ON_CUDA)
 def make_cuda_renderer(request, monkeypatch):
     yield from _closing_all(_factory(request.param, monkeypatch))

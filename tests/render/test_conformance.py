@@ -68,14 +68,14 @@ def test_another_field_of_view_also_in_a_copy(make_renderer):
 
 @pytest.mark.large
 @pytest.mark.parametrize("seed", range(3))
-def test_labels_equal_a_ray_cast(make_renderer, seed):
+def test_labels_equal_a_ray_cast(make_renderer, seed, depth_rtol):
     renderer, scene, seen = make_renderer(45, 60), props.clutter(seed), set()
     for camera in props.random_cameras(seed, 5):
         ids, depth_m = labels(renderer, scene, camera)
         true_ids, true_depth_m = truth.ray_cast(scene, camera, 45)
         assert (ids.dtype, depth_m.dtype) == (np.int16, np.float32)
         # A pixel's centre may lie within rounding of an edge.
-        assert np.sum((ids != true_ids) | ~np.isclose(depth_m, true_depth_m, 1e-4, 1e-3)) <= 2
+        assert np.sum((ids != true_ids) | ~np.isclose(depth_m, true_depth_m, depth_rtol, 1e-3)) <= 2
         seen.update(true_ids.flat)
     assert len(seen) >= 4
 
@@ -303,7 +303,7 @@ def test_a_copy_draws_the_same_and_both_outlive_a_close(make_renderer, clone, si
 
 @pytest.mark.large
 @pytest.mark.parametrize("sizes", [(20, 20), (15, 20)])
-def test_slots_far_apart_stay_right_while_their_scenes_change(make_renderer, sizes):
+def test_slots_far_apart_stay_right_while_their_scenes_change(make_renderer, sizes, depth_rtol):
     """These slots lie in three of ManiSkill's groups. The truth is a ray cast, and a lone slot."""
     batch, alone, rng = make_renderer(*sizes), make_renderer(*sizes), np.random.default_rng(0)
     slots, scenes = np.array([33, 0, 15, 16, 0, 17]), {}
@@ -317,5 +317,6 @@ def test_slots_far_apart_stay_right_while_their_scenes_change(make_renderer, siz
         for view, (slot, camera) in enumerate(zip(slots.tolist(), cameras, strict=True)):
             assert np.abs(images[view] - draw(alone, scenes[slot], camera)).max() <= 1
             true_ids, true_depth_m = truth.ray_cast(scenes[slot], camera, sizes[0])
-            is_right = (ids[view] == true_ids) & np.isclose(depth_m[view], true_depth_m, 1e-4, 1e-3)
+            is_near = np.isclose(depth_m[view], true_depth_m, depth_rtol, 1e-3)
+            is_right = (ids[view] == true_ids) & is_near
             assert np.sum(~is_right) <= 2

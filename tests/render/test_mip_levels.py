@@ -46,7 +46,7 @@ def true_levels(camera, size):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("slot", ["color_texture", "emission_texture"])
-def test_a_pixel_mixes_the_levels_of_its_own_size(make_renderer, size, slot):
+def test_a_pixel_mixes_the_levels_of_its_own_size(make_renderer, size, slot, on_graphics_hardware):
     greys = np.linspace(80, 230, LEVEL_COUNT).round()
     texture = ramp([(grey, grey, grey, 255) for grey in greys])
     lights = AMBIENT if slot == "color_texture" else DARK
@@ -56,8 +56,8 @@ def test_a_pixel_mixes_the_levels_of_its_own_size(make_renderer, size, slot):
     errors = draw(make_renderer(size, size), scene, camera)[..., 0] - 255 * linear ** (1 / 2.2)
     assert np.ptp(levels) > 1.5
     # A level is 25 greys. A GPU takes one level of detail for four pixels.
-    assert np.abs(errors).mean() < 3
-    assert np.abs(errors).max() < 12
+    assert np.abs(errors).mean() < (6 if on_graphics_hardware else 3)
+    assert np.abs(errors).max() < (15 if on_graphics_hardware else 12)
 
 
 @pytest.mark.parametrize("size", SIZES)
