@@ -58,12 +58,14 @@ def main():
     )
     parser.add_argument("model", help="PROVIDER:ID")
     parser.add_argument("--base-url")
+    parser.add_argument("--api-key-env")
     parser.add_argument("--limit", type=int, default=8, help="how many homes")
     parser.add_argument("--target-count", type=int)
     parser.add_argument("--image-size", type=int, default=384)
     parser.add_argument("--out", type=Path, default=Path("runs/ablations"))
     flags = vars(parser.parse_args())
-    model, out = scout_env.VLM(flags.pop("model"), base_url=flags.pop("base_url")), flags.pop("out")
+    server = {name: flags.pop(name) for name in ("base_url", "api_key_env")}
+    model, out = scout_env.VLM(flags.pop("model"), **server), flags.pop("out")
 
     for name, variant in VARIANTS.items():
         scores = scout_env.evaluate(model, out=out / name, progress=True, **variant, **flags)

@@ -24,7 +24,8 @@ def run(tmp_path):
     """Evaluates a mock provider's model into `tmp_path / out`."""
 
     def run(provider, api="anthropic", vlm=None, model=None, out="run", **options):
-        model = scout_env.VLM(model or MODELS[api], base_url=provider.base_url(api), **vlm or {})
+        vlm = {"api_key_env": "OPENAI_API_KEY"} | (vlm or {})
+        model = scout_env.VLM(model or MODELS[api], base_url=provider.base_url(api), **vlm)
         options = {"scenes": SCENES[0], **SMALL, **options}
         return scout_env.evaluate(model, out=tmp_path / out, **options)
 

@@ -161,7 +161,7 @@ def test_a_dry_run_makes_one_request_and_writes_nothing(tmp_path):
     with Provider(play) as provider:
         done = scout(*flags(provider, tmp_path / "run"), "--dry-run", "--effort", "low")
     assert done.returncode == 0, done.stderr
-    for text in ("All 2 scenes", "with a tool call", "USD", '"reasoning_effort": "low"'):
+    for text in ("All 2 scenes", "with a tool call", "unknown price", '"reasoning_effort": "low"'):
         assert text in done.stdout
     assert (provider.count, len(provider.requests[0].images), list(tmp_path.iterdir())) == (
         1,

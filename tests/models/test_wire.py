@@ -27,7 +27,7 @@ def turns_in(folder):
 
 def test_a_whole_episode_scores_as_the_plain_env_and_sends_each_frame_once(run, api, tmp_path):
     with Provider(play) as provider:
-        scores = run(provider, api)
+        scores = run(provider, api, {"price": (1, 10)})
     assert (provider.refused, provider.count) == ([], TURNS)
     assert scores.finished.macro == true_metrics()
     last, episode = provider.requests[-1], tmp_path / "run" / SCENES[0]
@@ -37,7 +37,7 @@ def test_a_whole_episode_scores_as_the_plain_env_and_sends_each_frame_once(run, 
     assert max(map(len, last.texts + last.results)) < 1000  # No image has gone as text.
     assert last.texts[-1] == "Turns left: 96. Images left: 96."
     assert (scores.usage.input_tokens, scores.usage.output_tokens) == (5000, 500)
-    assert scores.usage.cost_usd > 0
+    assert scores.usage.cost_usd == pytest.approx(0.01)
     assert turns_in(episode)[2]["memo"]["text"] == "Turn 2."
 
 

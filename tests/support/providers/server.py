@@ -13,6 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+from scout_env.agents.vlm.settings import NO_KEY
+
 from . import anthropic_messages, gemini, openai_chat, openai_responses
 from .exchange import Raw, Reply, Request, parse_object
 from .history import History, RefusedError, require
@@ -59,7 +61,8 @@ class Provider:
         return f"http://127.0.0.1:{self._server.server_address[1]}{FORMATS[format].BASE}"
 
     def _admit(self, format, model, key, raw):
-        if key != KEY:
+        # A self-hosted server asks for no key, and refuses only a wrong one here.
+        if key not in (KEY, NO_KEY):
             raise RefusedError(key, "key")
         body = parse_object(raw)
         require(body is not None, "The request body is not a valid JSON object.")

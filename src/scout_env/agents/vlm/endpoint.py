@@ -89,7 +89,7 @@ class Endpoint:
                     model_settings=self._settings,
                     model_request_parameters=tools,
                 )
-                usage += usage_of(response, self._vlm.price)
+                usage += usage_of(response, self._vlm.price, self._vlm.is_elsewhere)
                 if _is_no_answer(response):
                     raise ModelEmptyResponseError(self._model.model_name, "The reply is hollow.")
                 if _CONTEXT_FILLED in str(response.provider_details) and not response.tool_calls:

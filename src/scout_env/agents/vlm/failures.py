@@ -34,7 +34,9 @@ _TOO_MANY_IMAGES = re.compile(
     re.IGNORECASE,
 )
 _NO_EPISODE_CAN_PLAY = {
-    failure.ModelAuthenticationError: "The provider refuses the API key",
+    failure.ModelAuthenticationError: (
+        "The provider refuses the API key. A base_url gets only the key that api_key_env names"
+    ),
     failure.ModelNotFoundError: "The provider has no such model, or base_url is wrong",
     failure.ModelQuotaExceededError: "The account is out of credit. Top it up, and run this again",
     failure.UserError: "The model cannot take these settings",

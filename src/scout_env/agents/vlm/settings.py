@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from scout_env.agents.vlm.harness.formats import FORMATS
 from scout_env.agents.vlm.harness.narrator import HarnessNarrator
@@ -26,6 +27,14 @@ KEY_VARIABLES = {
     "anthropic": "ANTHROPIC_API_KEY",
     "google": "GOOGLE_API_KEY",
 }
+_PROVIDER_HOSTS = {
+    "openai": "api.openai.com",
+    "openai-chat": "api.openai.com",
+    "anthropic": "api.anthropic.com",
+    "google": "generativelanguage.googleapis.com",
+}
+NO_KEY = "no-key-given"
+"""Sent where there is no key to send. Given None, an SDK would look up the provider's key."""
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 MAX_TOKENS = 16_384  # What the official harness gives Anthropic's models.
 _HARNESS_EFFORT = "high"
@@ -90,10 +99,17 @@ class ModelOptions:
     def format_is_unsaid(self) -> bool:
         return self._chat.tool_format is None and self.harness is None
 
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether `base_url` is any other address than the provider's own, over HTTPS."""
+        if not self.base_url:
+            return False
+        return urlsplit(self.base_url)[:2] != ("https", _PROVIDER_HOSTS[self.provider])
+
     def has_price(self) -> bool:
         from scout_env.agents.vlm.library import is_priced
 
-        return bool(self.price) or is_priced(self.model, self.base_url)
+        return bool(self.price) or is_priced(self.model, self.base_url, self.is_elsewhere)
 
     def model_settings(self) -> dict[str, Any]:
         """As pydantic-ai takes them."""
@@ -113,7 +129,9 @@ class ModelOptions:
         return _merged(fields, self.settings.get("extra_body", {}))
 
     def api_key(self) -> str | None:
-        """None leaves it to the provider's usual variable."""
+        """None leaves it to the provider's usual variable, which no other server is sent."""
+        if self.is_elsewhere and not self.api_key_env:
+            return NO_KEY
         if self.api_key_env and not os.environ.get(self.api_key_env, "").strip():
             # Its text is not shown: it may be the key itself, given by mistake.
             raise InputError("api_key_env must name an environment variable that is not empty.")
@@ -121,7 +139,8 @@ class ModelOptions:
         return key.strip() if key else None
 
     def secrets(self) -> list[str]:
-        return [self.api_key() or "", *secrets_in(self.settings)]
+        key = self.api_key()
+        return ["" if key in (None, NO_KEY) else str(key), *secrets_in(self.settings)]
 
     def describe(self, rules: Rules) -> dict[str, Any]:
         """The fields of `Run` that tell of the agent."""
