@@ -90,6 +90,12 @@ def read_json(path: Path, model: type[Model]) -> Model:
         return parse_json(data, model)
 
 
+def require_free(*paths: Path, overwrite: bool) -> None:
+    """Refuses to replace what the user may have made or edited, unless they have asked for it."""
+    if not overwrite and (taken := next((path for path in paths if path.exists()), None)):
+        raise InputError(f"{taken} exists. Choose another --out, or replace it with --overwrite.")
+
+
 def write_json(path: Path, content: Any) -> None:
     write_whole(path, (json.dumps(content, indent=1) + "\n").encode())
 

@@ -19,6 +19,11 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interfac
 RUNS = [run for release in RELEASES for run in sorted((release / "runs").iterdir())]
 SCORE_FILES = ("eight_metrics.json", "statistics.json")
 
+IN_THE_CHANGELOG = [
+    f"/{env}/arguments/scenes/0 was 'rooms' and is 'train'" for env in ("env", "vector_env")
+]
+"""The deliberate breaks. Each has its upgrade step in CHANGELOG.md."""
+
 
 def label(path):
     return path.relative_to(Path(__file__).parent).as_posix()
@@ -55,6 +60,7 @@ def test_a_loss_is_noticed():
 @pytest.mark.parametrize("release", RELEASES, ids=label)
 def test_names_arguments_ids_and_flags(release):
     lost = losses(stored(release, "interface"), as_data(core_interface()))
+    lost = (path for path in lost if path not in IN_THE_CHANGELOG)
     assert [path for path in lost if path.rpartition("/")[2] not in OUT_OF_REACH] == []
 
 

@@ -25,7 +25,8 @@ SWAPPED = [target("mug-0", (2, 0.5, 0)), target("mug-1", (2, -0.5, 0)), target("
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "my runs" / "teacher"
-    scout_env.evaluate("teacher", out=folder, limit=2, target_count=6, max_images=12, image_size=96)
+    task = {"scenes": "rooms", "target_count": 6, "max_images": 12, "image_size": 96}
+    scout_env.evaluate("teacher", out=folder, limit=2, **task)
     return folder
 
 

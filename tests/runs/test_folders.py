@@ -92,7 +92,7 @@ def test_a_preview_on_a_full_disk_is_not_left_cut_short(tmp_path):
     assert scout("scenes", "show", SCENES[0], "--out", out).returncode == 0
     whole = out.read_bytes()
     with files_limited_to(len(whole) - 1):
-        done = scout("scenes", "show", SCENES[0], "--out", out)
+        done = scout("scenes", "show", SCENES[0], "--out", out, "--overwrite")
     assert_says_how_to_resume(done.stderr, out)
     assert out.read_bytes() == whole
 

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import tracemalloc
 from base64 import b64encode
 
@@ -26,7 +28,7 @@ def export(tmp_path, monkeypatch):
 
     def export(run, rows="episode", min_score=0, **chat):
         out = tmp_path / f"data{len(list(tmp_path.iterdir()))}"
-        export_run(run, out, rows=rows, min_score=min_score, **chat)
+        export_run(run, out, rows=rows, min_score=min_score, allow_test_scenes=True, **chat)
         (split,) = (loaded := datasets.load_dataset(str(out), cache_dir=tmp_path / "cache"))
         assert split == "train"
         return list(
@@ -134,7 +136,11 @@ def test_the_command_names_what_it_leaves_out(lessons, tmp_path):
     assert "train_0: frame_0002.png cannot be read" in done.stderr
     assert "train_2: It had" in done.stderr
     before = (out / "train.parquet").read_bytes()
-    assert "3 score under" in scout("export", run, "--out", out, "--min-score", 1).stderr
+    assert "--overwrite" in scout("export", run, "--out", out).stderr
+    assert (
+        "3 score under"
+        in scout("export", run, "--out", out, "--min-score", 1, "--overwrite").stderr
+    )
     assert (out / "train.parquet").read_bytes() == before
 
 
@@ -142,13 +148,42 @@ def test_a_second_export_to_a_folder_is_what_loads(lessons, tmp_path):
     from scout_env.bridges.export.run import export_run
 
     def rows_loaded(rows):
-        export_run(lessons, tmp_path / "data", rows=rows, min_score=0)
+        export_run(lessons, tmp_path / "data", rows=rows, min_score=0, overwrite=True)
         return len(
             datasets.load_dataset(str(tmp_path / "data"), cache_dir=tmp_path / "cache")["train"]
         )
 
     assert rows_loaded("episode") == 3
     assert rows_loaded("turn") > 9
+
+
+def test_an_export_that_is_killed_leaves_the_old_data_set_and_can_be_repeated(lessons, tmp_path):
+    from scout_env.bridges.export.run import export_run
+
+    def rows_loaded():
+        loaded = datasets.load_dataset(str(out), cache_dir=tmp_path / "cache")
+        return len(loaded["train"])
+
+    export_run(lessons, out := tmp_path / "data", rows="episode", min_score=0)
+    dying = (
+        "import os, sys, pathlib, scout_env.bridges.export.run as run;"
+        "run.stored = lambda row: os._exit(9);"
+        "run.export_run(*map(pathlib.Path, sys.argv[1:]), rows='turn', min_score=0, overwrite=True)"
+    )
+    assert subprocess.run([sys.executable, "-c", dying, lessons, out], timeout=120).returncode == 9
+    assert rows_loaded() == 3
+    export_run(lessons, out, rows="turn", min_score=0, overwrite=True)
+    assert rows_loaded() > 9
+    assert sorted(path.name for path in out.iterdir()) == ["README.md", "train.parquet"]
+
+
+def test_episodes_of_the_test_suite_are_exported_only_when_allowed(tmp_path):
+    task = {"limit": 1, "max_turns": 2, "image_size": 16}
+    scout_env.evaluate("random", out=tmp_path / "run", **task)
+    command = "export", tmp_path / "run", "--out", tmp_path / "data"
+    assert "--allow-test-scenes" in scout(*command).stderr
+    assert not (tmp_path / "data").exists()
+    assert "Wrote 1 rows" in scout(*command, "--allow-test-scenes").stdout
 
 
 def test_a_folder_of_other_files_and_a_score_in_per_cent_are_refused(lessons):

@@ -48,6 +48,7 @@ def next_episode(
         agent_settings=narrator.deciding(),
         notes=narrator.notes(),
     )
+    arguments["scenes"] = task_spec.config.scenes
     with ScoutEnv(**arguments) as env, open_run(folder, run) as repeat_folders:
         require_unchanged_scenes(folder, run.episodes, task_spec.pool)
         if not (jobs := whats_left(run, repeat_folders)[0]):

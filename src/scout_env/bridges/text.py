@@ -57,8 +57,7 @@ class TextEnv:
         if images not in get_args(_ImageForm):
             raise InputError(f'images is "url" or "pil", not {quote(images)}.')
         self._as_pictures = images == "pil"
-        defaults: dict[str, Any] = {"scenes": "train"}
-        env = ScoutEnv(**defaults | env_arguments)
+        env = ScoutEnv(**env_arguments)
         paying = TrainingReward(
             Record(env, out) if out else env,
             measure=measure,

@@ -64,7 +64,7 @@ class ScoutEnvironment:
         half_value_m: float = HALF_VALUE_M,
         **env_arguments: Any,
     ) -> None:
-        defaults: dict[str, Any] = {"scenes": "train", "max_turns": CALLS_AS_TURNS}
+        defaults: dict[str, Any] = {"max_turns": CALLS_AS_TURNS}
         self._env = env = ScoutEnv(**defaults | env_arguments)
         # Paid turn by turn, since TRL may stop an episode anywhere.
         paying = TrainingReward(env, measure=measure, dense=True, half_value_m=half_value_m)

@@ -18,6 +18,11 @@ def export(
     min_score: Annotated[
         float, typer.Option(help="Leave out episodes under this IoU, from 0 to 1.")
     ] = 0.0,
+    overwrite: options.Overwrite = False,
+    allow_test_scenes: Annotated[
+        bool,
+        typer.Option("--allow-test-scenes", help="Take episodes of rooms and the official scenes."),
+    ] = False,
     tool_format: options.ToolFormat = None,
     marks: options.MarkScale = None,
     compact: options.Compact = None,
@@ -30,7 +35,15 @@ def export(
     from scout_env.bridges.export.run import export_run
 
     chat = options.model_arguments(context)
-    made = export_run(folder.expanduser(), out.expanduser(), rows=rows, min_score=min_score, **chat)
+    made = export_run(
+        folder.expanduser(),
+        out.expanduser(),
+        rows=rows,
+        min_score=min_score,
+        overwrite=overwrite,
+        allow_test_scenes=allow_test_scenes,
+        **chat,
+    )
     for name, why in made.damaged.items():
         typer.echo(printable(f"Left out {name}: {why}"), err=True)
     for caution in made.cautions:

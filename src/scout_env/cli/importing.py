@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from scout_env.cli import options
 from scout_env.errors import InputError
-from scout_env.files import write_picture
+from scout_env.files import require_free, write_picture
 from scout_env.report.wording import printable
 
 _MOST_LISTED = 40
@@ -27,6 +28,7 @@ def import_(
         Path, typer.Argument(help="A room's GLB, glTF or OBJ; a scan's PLY; or a Habitat config.")
     ],
     out: Annotated[Path, typer.Option(help="The scene file to write.")] = Path("scene.json"),
+    overwrite: options.Overwrite = False,
     preview: Annotated[bool, typer.Option(help="Draw OUT-preview.png.")] = True,
     up: Annotated[Literal["y", "z"] | None, _flag("The file's up axis.", "Source")] = None,
     scale: Annotated[float, _flag("Metres for each of its units. Default: 1.", "Source")] = 1.0,
@@ -92,6 +94,7 @@ def import_(
         seed=seed,
     )
     wrote = "Replaced" if (out := out.expanduser()).exists() else "Wrote"
+    require_free(out, overwrite=overwrite)
     made = import_scene(source.expanduser(), out, choices)
     camera, nameless = (
         made.scene.start,

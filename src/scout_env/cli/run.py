@@ -96,7 +96,7 @@ def run(
     factory = _agent_factory(agent, model, options.model_arguments(context))
     env_arguments = options.env_arguments(context)
     wrappers = list(map(imported, wrapper or ()))
-    stems = (Path(name).stem for name in scenes or ["rooms"])
+    stems = (Path(name).stem for name in scenes or ["train" if agent == "teacher" else "rooms"])
     label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
     label += "-text" * (tool_format == "text") + "-compact" * bool(compact)
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()

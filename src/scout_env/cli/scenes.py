@@ -10,7 +10,7 @@ from rich.table import Table
 from scout_env.cli import data, options
 from scout_env.cli.importing import import_
 from scout_env.errors import InputError, MissingDataError
-from scout_env.files import write_picture
+from scout_env.files import require_free, write_picture
 from scout_env.scenes.homes.kinds import HomeKind
 from scout_env.scenes.homes.order import Homes, is_ordered, kinds_in, read_name
 from scout_env.scenes.names import (
@@ -61,6 +61,7 @@ def show(
     out: Annotated[
         Path | None, typer.Option(help="The picture. Default: NAME-preview.png.")
     ] = None,
+    overwrite: options.Overwrite = False,
     target_count: options.TargetCount = None,
     data_dir: options.DataDir = None,
 ) -> None:
@@ -69,6 +70,8 @@ def show(
     from scout_env.scenes.sources import find_scene
 
     name = order.home_name(0) if (order := order_named(name)) else name
+    if out:
+        require_free(out, overwrite=overwrite)
     out = out or Path(f"{Path(name).stem}-preview.png")
     if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
         raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")

@@ -8,6 +8,7 @@ import typer
 from scout_env.cli import options
 from scout_env.cli.tables import print_comparison, print_scores, print_statistics
 from scout_env.errors import InputError
+from scout_env.files import require_free
 from scout_env.report.wording import printable
 
 _Folder = Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")]
@@ -60,6 +61,7 @@ def report(
     out: Annotated[
         Path | None, typer.Option(help="The folder to write into. Default: the first run's.")
     ] = None,
+    overwrite: options.Overwrite = False,
     pages: Annotated[
         int | None, typer.Option(min=0, help="Pages for only so many episodes of each run.")
     ] = None,
@@ -70,11 +72,15 @@ def report(
 ) -> None:
     """Write an HTML report that opens from disk, and print its path."""
     from scout_env.report.pages import write_report
+    from scout_env.report.pages.shown_run import OVERVIEW, PAGES
 
     if portable and not out:
         raise InputError("--portable needs --out: a folder of its own, to send or to publish.")
     folders = [folder.expanduser() for folder in folders]
-    written = write_report(folders, (out or folders[0]).expanduser(), data_dir, pages, portable)
+    out = (out or folders[0]).expanduser()
+    if out.resolve() != folders[0].resolve():
+        require_free(out / OVERVIEW, out / PAGES, overwrite=overwrite)
+    written = write_report(folders, out, data_dir, pages, portable)
     for run, episode, problem in written.problems:
         typer.echo(printable(f"{run}: {episode}: {problem}"), err=True)
     typer.echo(written.path)

@@ -81,7 +81,7 @@ class EnvConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     scenes: Annotated[tuple[_Scene, ...], BeforeValidator(_as_entries), Field(min_length=1)] = (
-        "rooms",
+        "train",
     )
     episodes_per_scene: PositiveInt | None = 1
     target_count: PositiveInt | None = None

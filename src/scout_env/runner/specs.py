@@ -44,8 +44,9 @@ class TaskSpec:
     def of(
         cls, limit: int | None, env_arguments: dict[str, Any], wrappers: Sequence[Wrap] = ()
     ) -> Self:
+        """An env trains by default, and a run scores: with no `scenes`, it plays `rooms`."""
         require_at_least_one(limit=limit)
-        config = EnvConfig.from_arguments(env_arguments)
+        config = EnvConfig.from_arguments({"scenes": "rooms"} | env_arguments)
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
             raise InputError("wrappers is a list of functions or classes that each take an env.")
         pool = config.scene_pool()
@@ -125,6 +126,8 @@ class RunSpec:
             raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {quote(seed)}.")
         if isinstance(factory, VLM) and factory.harness is not None:
             env_arguments = {"protocol": "reference"} | env_arguments
+        if name == "teacher":  # Its runs are data to train on.
+            env_arguments = {"scenes": "train"} | env_arguments
         task = TaskSpec.of(limit, env_arguments, wrappers)
         if isinstance(factory, VLM):
             task.require_calls()

@@ -1,7 +1,7 @@
 """Chooses a run's episodes, and writes each one's conversation before it reads the next."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from scout_env.chat.compact import narrator_for
 from scout_env.chat.options import ChatOptions, UsersText
 from scout_env.chat.retelling import retell
 from scout_env.errors import InputError, MissingDataError, ScoutError
-from scout_env.files import contents, write_whole, writing
+from scout_env.files import contents, require_free, write_whole, writing
 from scout_env.records.format import GROUND_TRUTH, Run
 from scout_env.records.reader import (
     Episode,
@@ -24,7 +24,7 @@ from scout_env.records.reader import (
     read_settings,
     repeats_in,
 )
-from scout_env.scenes.names import fixed_home
+from scout_env.scenes.names import FIXED_SCENES, fixed_home
 from scout_env.scenes.official import OFFICIAL_SCENES
 
 _CARD, _TABLE = "README.md", "train.parquet"
@@ -42,7 +42,16 @@ class Exported:
     """Why each is left out."""
 
 
-def export_run(folder: Path, out: Path, *, rows: str, min_score: float, **chat: Any) -> Exported:
+def export_run(
+    folder: Path,
+    out: Path,
+    *,
+    rows: str,
+    min_score: float,
+    overwrite: bool = False,
+    allow_test_scenes: bool = False,
+    **chat: Any,
+) -> Exported:
     """`chat` has arguments of `Chat`. Those left out are as they were in a model's run."""
     if rows not in ("episode", "turn"):
         raise InputError(f'--rows is "episode" or "turn", not {rows!r}.')
@@ -53,12 +62,14 @@ def export_run(folder: Path, out: Path, *, rows: str, min_score: float, **chat: 
     if not folder.is_dir():
         raise MissingDataError(f"{folder} is not a folder.")
     _require_ours(out)
+    require_free(out / _TABLE, overwrite=overwrite)
     runs = {each: read_settings(each) for each in repeats_in(folder) or [folder]}
     run = next(iter(runs.values()))
+    if not allow_test_scenes:
+        _refuse_test_scenes(runs.values())
     played_as = run.notes | run.agent_settings if run else {}
     options = _options(played_as, chat, rows)
     tally = Exported(_cautions(run, played_as, options))
-    tally.cautions += ["It replaces the data set that was there."] * (out / _TABLE).exists()
 
     def all_rows() -> Iterator[dict[str, Any]]:
         for repeat_folder, repeat in runs.items():
@@ -88,16 +99,31 @@ def export_run(folder: Path, out: Path, *, rows: str, min_score: float, **chat: 
 
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
-    tally.rows = write_table(out / _TABLE, all_rows())
-    facts = {
-        "episodes": tally.episodes,
-        "rows": f"{tally.rows}, one for each {rows}",
-        "mean all_mean_iou": f"{tally.summed_iou / tally.episodes:.3f}",
-        "least score": min_score,
-    }
-    text = card(run, options, facts, _cautions(run, played_as, options))
-    write_whole(out / _CARD, text.encode(errors="replace"))
+    # `datasets` skips a hidden file, so the old data set loads until the new one is whole.
+    partial = out / f".{_TABLE}.partial"
+    try:
+        tally.rows = write_table(partial, all_rows())
+        facts = {
+            "episodes": tally.episodes,
+            "rows": f"{tally.rows}, one for each {rows}",
+            "mean all_mean_iou": f"{tally.summed_iou / tally.episodes:.3f}",
+            "least score": min_score,
+        }
+        write_whole(out / _CARD, card(run, options, facts, tally.cautions).encode(errors="replace"))
+        partial.replace(out / _TABLE)
+    finally:
+        partial.unlink(missing_ok=True)
     return tally
+
+
+def _refuse_test_scenes(runs: Iterable[Run | None]) -> None:
+    """A folder with no settings is the official harness's, which plays the official scenes."""
+    names = (name for run in runs for name in (run.episodes.values() if run else OFFICIAL_SCENES))
+    if any(name in FIXED_SCENES for name in names):
+        raise InputError(
+            "This run has episodes of rooms or of the official scenes, on which models are scored. "
+            "Record with --scenes train, or export it anyway with --allow-test-scenes."
+        )
 
 
 def _cautions(run: Run | None, played_as: dict[str, Any], options: ChatOptions) -> list[str]:
@@ -156,7 +182,7 @@ def _require_ours(out: Path) -> None:
     others = [path.name for path in contents(out)] if out.exists() else []
     if is_our_card(out / _CARD):
         others = [name for name in others if name not in (_CARD, _TABLE)]
-    if others := [name for name in others if not name.endswith(".partial")]:
+    if others := [name for name in others if name != f"{_CARD}.partial"]:
         raise InputError(
             f"{out} has other files in it, such as {others[0]!r}. Choose a new folder."
         )

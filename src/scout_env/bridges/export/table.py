@@ -32,18 +32,12 @@ _STRING_OR_DECIMAL = re.compile(r'"(?:[^"\\]|\\.)*+"|(\d+\.\d++)(?![eE])')
 
 
 def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> int:
-    """Of `stored` rows, whose count it returns. A reader finds the old file or the new one."""
-    partial, count = path.with_name(f"{path.name}.partial"), 0
-    try:
-        with writing(path), ParquetWriter(partial, _FEATURES.arrow_schema) as writer:
-            for group in _groups(rows):
-                columns = _FEATURES.arrow_schema
-                plain = Table.from_pylist(group).select(columns.names)
-                writer.write_table(plain.cast(columns))
-                count += len(group)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    """Writes `stored` rows, and returns their count."""
+    count, columns = 0, _FEATURES.arrow_schema
+    with writing(path), ParquetWriter(path, columns) as writer:
+        for group in _groups(rows):
+            writer.write_table(Table.from_pylist(group).select(columns.names).cast(columns))
+            count += len(group)
     return count
 
 

@@ -59,6 +59,7 @@ def open_game(
     task.rules.require_tools("To end an episode, a person", ["finish_mapping"])
     run = task.describe(agent=name or "a person", privileged=practice, turn_is="call")
     run = run.model_copy(update={"wrappers": [_PRACTICE] * practice})
+    arguments["scenes"] = task.config.scenes
     with ScoutEnv(**arguments) as env, open_run(folder, run):
         require_unchanged_scenes(folder, run.episodes, task.pool)
         if not whats_left(run, [folder])[0]:
