@@ -233,12 +233,11 @@ class Batch:
 
     def _render(self, rows: Ints, frames: Ints) -> Any:
         camera_to_world = self.camera_to_world(rows, frames)
-        is_latest = frames == self.episodes.frame_count[rows] - 1
-        if not (self.keeps_labels and is_latest.any()):
-            return self.renderer.draw(rows, camera_to_world)
-        images, labels = self.renderer.draw_with_labels(rows, camera_to_world)
-        self._latest_labels.put(rows, frames, labels, is_latest)
-        return images
+        if self.keeps_labels and (is_latest := frames == self.episodes.frame_count[rows] - 1).any():
+            images, labels = self.renderer.draw_with_labels(rows, camera_to_world)
+            self._latest_labels.put(rows, frames, labels, is_latest)
+            return images
+        return self.renderer.draw(rows, camera_to_world)
 
     def _transformed(self, image: Pixels, row: int, frame: int) -> Pixels:
         pose, intrinsics = self.episodes.frame_poses[row, frame], self.rules.intrinsics

@@ -61,7 +61,7 @@ class Starts:
             return self._restored(state, alone)
         options = _carried_options(last, target_count)
         pool = self._pool_for(options)
-        if last and scene is None and not seeded and self._stays(last):
+        if last and self._stays(last, seeded, scene):
             loaded = last.loaded if target_count is None else pool.load(last.entry)
             begun = Start(last.entry, loaded, options, last.episodes_before + 1)
         else:
@@ -84,24 +84,25 @@ class Starts:
         scene: object = None,
         state: object = None,
         target_count: object = None,
-        start: object = None,
+        **_: object,
     ) -> None:
         """Tells the workers which scene `after` will load when it gets these arguments."""
         if not self.pool.workers or state is not None:
             return
         pool = self._pool_for(_carried_options(last, target_count))
-        if scene is not None:
-            pool.expect(slot, as_entry(scene))
+        if last and self._stays(last, seeded, scene):
+            pool.expect(slot, None)
         else:
-            stays = last and not seeded and self._stays(last)
-            pool.expect(slot, None if stays else pool.peek(rng))
+            pool.expect(slot, pool.peek(rng) if scene is None else as_entry(scene))
 
     def most_targets(self, start: Start) -> int:
         """In its own scene, and in any that may follow it under the same count."""
         return max(len(start.loaded.objects), self._pool_for(start.options).most_targets)
 
-    def _stays(self, last: Start) -> bool:
-        return last.episodes_before + 1 < (self._config.episodes_per_scene or np.inf)
+    def _stays(self, last: Start, seeded: bool, scene: object) -> bool:
+        """Whether the next episode is in the same scene as the last."""
+        limit = self._config.episodes_per_scene or np.inf
+        return scene is None and not seeded and last.episodes_before + 1 < limit
 
     def _restored(self, state: object, alone: bool) -> Start:
         if not isinstance(state, State) or not alone:

@@ -6,7 +6,8 @@ All of it is immutable and compares by identity, so that renderers can share it 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -93,13 +94,17 @@ class Mesh:
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:
     """Of meshes that have one material, and no tangents."""
-    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])], dtype=np.int32)
-    return Mesh(
-        np.concatenate([mesh.vertices for mesh in meshes]),
-        np.concatenate([mesh.normals for mesh in meshes]),
-        np.concatenate([mesh.uvs for mesh in meshes]),
-        np.concatenate([m.triangles + first for m, first in zip(meshes, firsts, strict=True)]),
-        meshes[0].material,
+    return Mesh(*joined_arrays(meshes), meshes[0].material)
+
+
+def joined_arrays(pieces: Sequence[Any]) -> tuple[Floats, Floats, Floats, Ints]:
+    """The `vertices`, `normals`, `uvs` and `triangles` of several pieces, as those of one."""
+    firsts = accumulate((len(piece.vertices) for piece in pieces[:-1]), initial=0)
+    return (
+        np.concatenate([piece.vertices for piece in pieces]),
+        np.concatenate([piece.normals for piece in pieces]),
+        np.concatenate([piece.uvs for piece in pieces]),
+        np.concatenate([p.triangles + first for p, first in zip(pieces, firsts, strict=True)]),
     )
 
 

@@ -16,7 +16,7 @@ from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.names import is_endless, is_made_in_python, members, seeded_name
 from scout_env.scenes.python.mesh_checks import kind_of
 from scout_env.scenes.python.scene_checks import checked_scene
-from scout_env.scenes.scene import MAX_TARGETS, Scene, mark_checked
+from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.scenes.sources import Recipe, find_scene
 from scout_env.task.differences import differences
 
@@ -111,9 +111,9 @@ class ScenePool:
         self.workers.expect(slot, self._recipe(name) if name and not ready else None)
 
     def _build(self, name: str) -> Scene:
-        if given := self._given.get(name):
-            return self._cut(given)
         recipe = self._recipe(name)
+        if given := self._given.get(name):
+            return recipe.cut(given)
         return self.workers.build(recipe) if self.workers else recipe.build()
 
     def _recipe(self, name: str) -> Recipe:
@@ -123,7 +123,8 @@ class ScenePool:
         """Its name is then known while it is in use or recent, or the user holds `given`."""
         if scene := self._copies.get(given):
             return scene
-        scene = self._cut(checked_scene(given))
+        whole = checked_scene(given)
+        scene = self._recipe(whole.name).cut(whole)
         name = scene.name
         known = self.load(name) if name in self._given else self._in_use.get(name, scene)
         if change := next(differences(scene.truth, known.truth), None):
@@ -140,9 +141,6 @@ class ScenePool:
     def _keep_adopted(self, scene: Scene) -> None:
         self._in_use[scene.name] = scene
         self._adopted.append(scene)
-
-    def _cut(self, whole: Scene) -> Scene:
-        return mark_checked(whole.nearest(self._target_count, self._scenery))
 
     def knows(self, name: str) -> bool:
         return name in self._given or name in self._in_use or not is_made_in_python(name)

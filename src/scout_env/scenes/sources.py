@@ -36,7 +36,10 @@ class Recipe(NamedTuple):
     target_count: int
 
     def build(self) -> Scene:
-        whole = find_scene(self.name, self.data_dir, self.relative_to, self.scenery).load()
+        return self.cut(find_scene(self.name, self.data_dir, self.relative_to, self.scenery).load())
+
+    def cut(self, whole: Scene) -> Scene:
+        """Leaves only the targets and the scenery that the env plays with."""
         return mark_checked(whole.nearest(self.target_count, self.scenery))
 
 

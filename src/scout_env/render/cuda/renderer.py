@@ -82,9 +82,8 @@ class CudaRenderer(Renderer):
         return labels
 
     def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[torch.Tensor, Labels]:
-        if (
-            self.render_size != self.image_size
-        ):  # Labels and colours are sampled at different sizes.
+        # At different sizes, labels and colours are sampled at different points.
+        if self.render_size != self.image_size:
             return super().draw_with_labels(slots, camera_to_world)
         with self._launching(len(slots)) as launch:
             images, labels = self._new_images(len(slots)), self._new_labels(len(slots))

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
 from scout_env.scenes.homes.kit.swatch import Swatch
-from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.mesh import Mesh, joined_arrays
 
 # Vertices snap to about a micrometre, which hides the last bits in which machines' sines differ.
 # A power of two is exact in float32, and no decimal size falls halfway between two steps.
@@ -152,18 +151,10 @@ def _by_swatch(patches: Iterable[Patch]) -> list[Patch]:
     groups: dict[Swatch, list[Patch]] = {}
     for patch in patches:
         groups.setdefault(patch.swatch, []).append(patch)
-    return [_joined(group) if len(group) > 1 else group[0] for group in groups.values()]
-
-
-def _joined(patches: list[Patch]) -> Patch:
-    starts = accumulate((len(patch.vertices) for patch in patches[:-1]), initial=0)
-    return Patch(
-        np.concatenate([patch.vertices for patch in patches]),
-        np.concatenate([patch.normals for patch in patches]),
-        np.concatenate([patch.uvs for patch in patches]),
-        np.concatenate([p.triangles + start for p, start in zip(patches, starts, strict=True)]),
-        patches[0].swatch,
-    )
+    return [
+        Patch(*joined_arrays(group), swatch) if len(group) > 1 else group[0]
+        for swatch, group in groups.items()
+    ]
 
 
 def _cleaned(patch: Patch) -> Patch:
