@@ -75,6 +75,8 @@ class Scene:
     """Objects that are no targets, and no part of the building. `scenery=True` keeps them."""
     keeps_scenery: bool = False
     """As if `scenery=True` were always given. Each object of a scan would leave a hole."""
+    doubts: tuple[str, ...] = ()
+    """Whole sentences on what may make its scores misleading, such as a missing texture."""
     is_checked: bool = field(default=False, init=False)
     """An env has loaded or checked it. Pickling keeps this, and `replace` does not."""
 

@@ -52,7 +52,7 @@ def checked_scene(scene: Scene) -> Scene:
                 f"it has {len(objects):,} objects, and needs from 1 to {MAX_TARGETS:,}"
             )
         refuse_duplicate_ids(obj.id for obj in objects)
-        stage = _parts(scene.stage, Mesh, "stage")
+        stage, doubts = _parts(scene.stage, Mesh, "stage"), _parts(scene.doubts, str, "doubts")
         require_few_triangles(each.triangles for each in _all_meshes(objects + scenery, stage))
 
         checker = MeshChecker()
@@ -81,6 +81,7 @@ def checked_scene(scene: Scene) -> Scene:
         removed_count=len(scenery),
         scenery=scenery,
         keeps_scenery=bool(scene.keeps_scenery),
+        doubts=doubts,
     )
     return mark_checked(checked)
 
