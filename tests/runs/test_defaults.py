@@ -1,6 +1,5 @@
 """Defaults that keep training off the test set, and users' files where they are."""
 
-import json
 from contextlib import closing
 
 import gymnasium as gym
@@ -9,6 +8,7 @@ import trimesh
 from support.command import scout
 
 import scout_env
+from scout_env.agents.teacher import TeacherAgent
 
 TINY = {"limit": 1, "max_turns": 1, "image_size": 16}
 
@@ -18,9 +18,14 @@ def test_the_envs_and_the_teacher_play_train_and_a_run_plays_rooms(tmp_path):
         assert env.reset(seed=0)[1]["scene"].startswith("train_")
     with closing(gym.make_vec("SpatialScout-v0", 2, image_size=16)) as envs:
         assert all(name.startswith("train_") for name in envs.reset(seed=0)[1]["scene"])
-    for agent, suite in ("teacher", "train"), ("random", "rooms"):
-        scout_env.evaluate(agent, out=tmp_path / agent, **TINY)
-        assert json.loads((tmp_path / agent / "run.json").read_text())["suite"] == suite
+    for agent, suite in ("teacher", "train"), (TeacherAgent, "train"), ("random", "rooms"):
+        assert scout_env.evaluate(agent, out=tmp_path, overwrite=True, **TINY).suite == suite
+
+
+def test_an_agent_of_tool_calls_is_refused_arrays_before_it_plays(tmp_path):
+    with pytest.raises(scout_env.ScoutError, match='teacher plays only with action_mode="calls"'):
+        scout_env.evaluate("teacher", out=tmp_path / "run", action_mode="arrays", **TINY)
+    assert not (tmp_path / "run").exists()
 
 
 @pytest.mark.parametrize("command", ["import", "show", "report"])

@@ -11,7 +11,13 @@ import typer
 import scout_env
 from scout_env.cli import app
 
-CORE = ("scout_env", "scout_env.wrappers", "scout_env.wrappers.vector")
+CORE = (
+    "scout_env",
+    "scout_env.agents.mapper",
+    "scout_env.scenes",
+    "scout_env.wrappers",
+    "scout_env.wrappers.vector",
+)
 BRIDGES = {"scout_env.bridges.inspect": "inspect_ai", "scout_env.bridges.trl": "trl"}
 """Each with the library that it needs."""
 OUT_OF_REACH = [] if find_spec("stable_baselines3") else ["SB3VecEnv"]

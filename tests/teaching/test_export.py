@@ -6,12 +6,15 @@ import subprocess
 import sys
 import tracemalloc
 from base64 import b64encode
+from functools import partial
 
 import gymnasium as gym
 import pytest
 from support.command import scout
 from support.extras import require
+from support.full_disk import files_limited_to
 from support.pretrained import SMOLVLM, needs_model
+from support.toys import call
 
 import scout_env
 from scout_env.errors import InputError
@@ -36,6 +39,72 @@ def export(tmp_path, monkeypatch):
         )
 
     return export
+
+
+class Turns(gym.ActionWrapper):
+    """Turns twice as far as it is asked to, and may add a call."""
+
+    def __init__(self, env, more=()):
+        super().__init__(env)
+        self.more = list(more)
+
+    def action(self, calls):
+        return [
+            turn_by(20) if each["name"] == "rotate_camera" else each for each in calls
+        ] + self.more
+
+
+def turn_by(yaw_deg):
+    return call("rotate_camera", yaw_deg=yaw_deg, pitch_deg=0)
+
+
+class TurnsOnce:
+    def reset(self, obs, info):
+        self.turns = [[turn_by(10)], [call("finish_mapping")]]
+
+    def act(self, obs, info):
+        return self.turns.pop(0)
+
+    def memo(self):
+        return {}
+
+    def recall(self, obs, info, memo): ...
+
+
+@pytest.mark.parametrize("recorded_by", ["runner", "Record"])
+def test_a_reply_is_the_models_own_whatever_a_wrapper_made_of_it(export, tmp_path, recorded_by):
+    task = {"scenes": "train_0", "image_size": 16}
+    if recorded_by == "runner":
+        scout_env.evaluate(TurnsOnce, out=tmp_path / "run", wrappers=[Turns], **task)
+    else:
+        with Record(Chat(Turns(gym.make("SpatialScout-v0", **task))), tmp_path / "run") as env:
+            env.reset(seed=0)
+            env.step([turn_by(10)])
+            env.step([call("finish_mapping")])
+    (row,) = export(tmp_path / "run")
+    (asked,) = row["messages"][2]["tool_calls"]
+    assert "10" in str(asked["function"]["arguments"])
+    assert "20" not in str(asked["function"]["arguments"])
+
+
+def test_an_episode_to_which_a_wrapper_added_calls_is_left_out(export, tmp_path):
+    adding = partial(Turns, more=[call("capture_image")])
+    scout_env.evaluate(TurnsOnce, out=tmp_path / "run", wrappers=[adding], scenes="train_0")
+    with pytest.raises(InputError, match="A wrapper added or removed calls in turn 0"):
+        export(tmp_path / "run")
+
+
+def test_a_full_disk_or_a_kill_leaves_the_old_data_set_and_the_command_repeats(lessons, tmp_path):
+    words = "export", lessons, "--out", (out := tmp_path / "data"), "--overwrite"
+    assert scout(*words).returncode == 0
+    before = {path.name: path.read_bytes() for path in out.iterdir()}
+    with files_limited_to(20_000):
+        assert scout(*words, "--rows", "turn").returncode == 1
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == before
+    for name in ("train.parquet.partial", ".train.parquet.partial"):
+        (out / name).write_bytes(b"PAR1")
+    assert scout(*words).returncode == 0
+    assert {path.name for path in out.iterdir()} == before.keys()
 
 
 def as_sent(row):

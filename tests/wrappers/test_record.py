@@ -123,7 +123,7 @@ def test_it_records_both_turns_of_a_view_planning_step(make, tmp_path):
     assert (scores.privileged, scores.tool_use.turns_per_episode) == (True, 4)
 
 
-def test_a_reset_or_a_close_abandons_and_a_copy_leaves_the_episode_alone(make, tmp_path):
+def test_a_reset_abandons_a_close_scores_nothing_and_a_copy_does_neither(make, tmp_path):
     env = wrappers.Record(make(action_mode="calls"), tmp_path, every=2)
     for _ in range(3):
         env.reset()
@@ -132,9 +132,11 @@ def test_a_reset_or_a_close_abandons_and_a_copy_leaves_the_episode_alone(make, t
     twin = copy.deepcopy(env)
     twin.step(FINISH)
     twin.close()
+    assert scout_env.score_run(tmp_path).end_counts == {"abandoned": 1, "in_play": 1}
     env.close()
     scores = scout_env.score_run(tmp_path)
-    assert (scores.end_counts, scores.finished) == ({"abandoned": 2}, None)
+    assert scores.end_counts == {"abandoned": 1, "stopped": 1}
+    assert scores.all_episodes.episode_count == 1
 
 
 def test_processes_and_later_loops_share_a_folder(tmp_path):

@@ -13,7 +13,12 @@ Action: TypeAlias = Sequence[Call] | Call
 class Agent(Protocol):
     """Plays one episode. Its action is a list of calls, unless the env takes another kind.
 
-    If it has `needed_tools`, a list of names, a run that lacks one of them is refused at once.
+    It may also have these attributes:
+
+    - `settings`: a dict for the record. A run does not resume with other settings.
+    - `needed_tools` and `action_mode`: a run that cannot give it these is refused at once.
+    - `default_scenes`: the suite that it plays where none is given.
+    - `doubts`: sentences that are stored with its episode, and printed beside the scores.
     """
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:

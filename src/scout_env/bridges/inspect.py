@@ -86,6 +86,7 @@ def _play(narrator: Narrator, make_env: Callable[[str], Any]) -> Solver:
                     state.messages += [state.output.message, *told, *[_user(parts)] * bool(parts)]
             finally:  # One of Inspect's limits may end the sample, which is then scored as it is.
                 state.store.set("metrics", env.privileged.metrics())
+                state.store.set("doubts", list(player.base.scene_doubts()))
                 state.store.set("end_reason", player.info.get("end_reason", "unfinished"))
         return state
 
@@ -97,7 +98,8 @@ def _eight_metrics() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         reason = state.store.get("end_reason")
         finished = {"finished": float(reason == "finished")}
-        return Score(value=state.store.get("metrics") | finished, explanation=reason)
+        explanation = ". ".join([reason, *state.store.get("doubts")])
+        return Score(value=state.store.get("metrics") | finished, explanation=explanation)
 
     return score
 

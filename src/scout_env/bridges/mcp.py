@@ -15,12 +15,11 @@ from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
 from scout_env.chat.compact import narrator_for
 from scout_env.chat.narrator import Narrator, Part
 from scout_env.chat.options import ChatOptions
-from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError, NoRoomError
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.player import Player
+from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
-from scout_env.runner.preflight import require_unchanged_scenes
 from scout_env.runner.scheduler import whats_left
 from scout_env.runner.specs import TaskSpec
 
@@ -33,7 +32,12 @@ _NEW_EPISODE = (
 
 @contextmanager
 def next_episode(
-    folder: Path, name: str, limit: int | None, chat: ChatOptions, env_arguments: dict[str, Any]
+    folder: Path,
+    name: str,
+    limit: int | None,
+    chat: ChatOptions,
+    env_arguments: dict[str, Any],
+    on_change: OnChange = OnChange.REFUSE,
 ) -> Iterator[Server[Any]]:
     """A server for the first episode in `folder` that has not ended."""
     arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
@@ -48,9 +52,10 @@ def next_episode(
         agent_settings=narrator.deciding(),
         notes=narrator.notes(),
     )
-    arguments["scenes"] = task_spec.config.scenes
-    with ScoutEnv(**arguments) as env, open_run(folder, run) as repeat_folders:
-        require_unchanged_scenes(folder, run.episodes, task_spec.pool)
+    with (
+        task_spec.env_for_all_scenes() as env,
+        open_run(folder, run, task_spec.pool, on_change) as repeat_folders,
+    ):
         if not (jobs := whats_left(run, repeat_folders)[0]):
             raise InputError(f"Every episode in {folder} has ended. Choose a new folder.")
         log = EpisodeLog(jobs[0].folder, run)

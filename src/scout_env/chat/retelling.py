@@ -17,6 +17,7 @@ from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
 from scout_env.records.format import Memo, RecordedCall, RecordedTurn
 from scout_env.records.reader import Episode, read_turns
+from scout_env.records.recorder import as_recorded
 from scout_env.records.trace import UNKNOWN_ARGUMENTS, read_trace
 from scout_env.task.camera import heading_deg
 from scout_env.task.parsing import UNREADABLE, without_reason
@@ -64,7 +65,21 @@ def _turns_of(episode: Episode) -> list[RecordedTurn]:
     frames = [each["frame"] for turn in turns for each in turn.results if "frame" in each]
     if frames != [frame_name(n + 1) for n in range(len(frames))]:
         raise InputError("Its captures are not numbered in order.")
-    return turns
+    return list(map(_as_the_agent_knew_it, turns))
+
+
+def _as_the_agent_knew_it(turn: RecordedTurn) -> RecordedTurn:
+    """Returns the turn with the agent's own calls and results, where a wrapper changed them."""
+    calls, results = turn.calls, turn.results_seen or turn.results
+    given = [turn.action] if isinstance(turn.action, dict) else turn.action
+    if isinstance(given, list) and all(isinstance(each, dict) and "name" in each for each in given):
+        calls = list(map(as_recorded, given))
+    if len(calls) != len(results):
+        raise InputError(
+            f"A wrapper added or removed calls in turn {turn.turn}, and what the agent was told of "
+            "its own is not on record."
+        )
+    return turn.model_copy(update={"calls": calls, "results": results})
 
 
 def _official(folder: Path) -> Iterator[RecordedTurn]:

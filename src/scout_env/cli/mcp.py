@@ -13,6 +13,10 @@ def mcp(
     context: typer.Context,
     out: Annotated[Path, typer.Option(help="The run folder.")] = Path("runs/mcp"),
     name: Annotated[str, typer.Option(help="The agent's, for the record.")] = "MCP client",
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Start the run afresh, at every launch.")
+    ] = False,
+    allow_changes: options.AllowChanges = False,
     limit: options.Limit = None,
     prompt_file: options.PromptFile = None,
     tools_file: options.ToolsFile = None,
@@ -40,8 +44,10 @@ def mcp(
     require_extra("mcp", "mcp")
     from scout_env.bridges.mcp import next_episode, serve_on_stdio
     from scout_env.chat.options import ChatOptions
+    from scout_env.records.resuming import OnChange
 
     chat = ChatOptions.read(**options.model_arguments(context))
     arguments = options.env_arguments(context)
-    with next_episode(out.expanduser(), name, limit, chat, arguments) as server:
+    on_change = OnChange.of(overwrite, allow_changes)
+    with next_episode(out.expanduser(), name, limit, chat, arguments, on_change) as server:
         serve_on_stdio(server)

@@ -17,6 +17,12 @@ def _flag(text: str, panel: str = "Environment") -> Any:
 
 Limit = Annotated[int | None, typer.Option(help="Play only the first so many scenes.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")]
+AllowChanges = Annotated[
+    bool,
+    typer.Option(
+        "--allow-changes", help="Resume under other settings, code or scenes, with mixed scores."
+    ),
+]
 
 Scenes = Annotated[
     list[str] | None, _flag("A suite, scene, scene file or folder; repeat it. Default: rooms.")

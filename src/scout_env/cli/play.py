@@ -21,6 +21,8 @@ def play(
     ] = False,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     port: Annotated[int, typer.Option(min=0, max=65_535, help="Default: any free one.")] = 0,
+    overwrite: options.Overwrite = False,
+    allow_changes: options.AllowChanges = False,
     limit: options.Limit = None,
     scenes: options.Scenes = None,
     target_count: options.TargetCount = None,
@@ -43,10 +45,12 @@ def play(
     """Play in a browser, and record it. Run it again to go on where you stopped."""
     from scout_env.bridges.play.game import open_game
     from scout_env.bridges.play.server import Server
+    from scout_env.records.resuming import OnChange
 
     out = (out or Path("runs/practice" if practice else "runs/play")).expanduser()
+    on_change = OnChange.of(overwrite, allow_changes)
     with (
-        open_game(out, name, practice, limit, options.env_arguments(context)) as game,
+        open_game(out, name, practice, limit, options.env_arguments(context), on_change) as game,
         Server(game, port) as server,
         tempfile.TemporaryDirectory() as private,
     ):

@@ -28,13 +28,17 @@ def run(
     out: Annotated[
         Path | None, typer.Option(help="The run folder. Default: runs/AGENT-SCENES.")
     ] = None,
+    overwrite: options.Overwrite = False,
+    allow_changes: options.AllowChanges = False,
     wrapper: Annotated[
         list[str] | None,
         typer.Option(help="module:f, where f(env) wraps the env. Repeat for more."),
     ] = None,
     limit: options.Limit = None,
     repeats: Annotated[int, typer.Option(help="Play each scene so many times.")] = 1,
-    seed: Annotated[int, typer.Option(help="For --random-start. Repeat r takes this plus r.")] = 0,
+    seed: Annotated[
+        int, typer.Option(help="For the agent and --random-start. Repeat r takes this plus r.")
+    ] = 0,
     concurrency: Annotated[int, typer.Option(help="Play so many episodes at once.")] = 1,
     max_cost: Annotated[
         float | None, typer.Option(help="Stop when the folder's turns have cost so many USD.")
@@ -88,22 +92,24 @@ def run(
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
     from scout_env.records.episode_log import count_refused_again
+    from scout_env.records.resuming import OnChange
     from scout_env.runner.evaluate import dry_run as try_out
     from scout_env.runner.evaluate import evaluate
     from scout_env.runner.run import check_pace
-    from scout_env.runner.specs import RunSpec
+    from scout_env.runner.specs import RunSpec, default_scenes
 
     factory = _agent_factory(agent, model, options.model_arguments(context))
     env_arguments = options.env_arguments(context)
     wrappers = list(map(imported, wrapper or ()))
-    stems = (Path(name).stem for name in scenes or ["train" if agent == "teacher" else "rooms"])
+    suites = scenes or [default_scenes(getattr(factory, "func", None))]
+    stems = (Path(name).stem for name in suites)
     label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
     label += "-text" * (tool_format == "text") + "-compact" * bool(compact)
     out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
     if dry_run:
         spec = RunSpec.of(factory, agent, limit, env_arguments, wrappers, seed)
         check_pace(spec, repeats, concurrency, max_cost)
-        for line in try_out(spec, out, repeats):
+        for line in try_out(spec, out, repeats, OnChange.of(overwrite, allow_changes)):
             typer.echo(line)
         return
     pace: dict[str, Any] = {"repeats": repeats, "concurrency": concurrency, "max_cost": max_cost}
@@ -117,6 +123,8 @@ def run(
             seed=seed,
             ray=ray,
             end_refused=end_refused,
+            overwrite=overwrite,
+            allow_changes=allow_changes,
             progress=True,
             **pace,
             **env_arguments,

@@ -21,7 +21,8 @@ def score(
     ] = False,
 ) -> None:
     """Score a run folder, explain the score, and write the figures into the folder."""
-    from scout_env.report.score_files import OFFICIAL_STEM, metrics_stem, write_scores
+    from scout_env.records.format import METRICS_STEM
+    from scout_env.report.score_files import metrics_stem, write_scores
     from scout_env.report.scores import score_run
 
     scores = score_run(folder)
@@ -29,15 +30,15 @@ def score(
         reasons = scores.open | scores.excluded
         why = min(reasons.values(), key=lambda reason: reason == "not_started", default="")
         if why == "in_play":
-            why = "None has ended yet. Under Record, closing the env ends those in play."
+            why = "None has ended yet."
         raise InputError(printable(f"No episode can be scored. {why}"))
     print_scores(scores)
     print_statistics(scores, categories)
     write_scores(scores, folder.expanduser())
     stem = metrics_stem(folder.expanduser())
     typer.echo(f"The figures are in {folder}: {stem}.*, statistics.json and objects.csv")
-    if stem != OFFICIAL_STEM:
-        typer.echo(f"{OFFICIAL_STEM}.* was not written by scout-env, and is left as it is.")
+    if stem != METRICS_STEM:
+        typer.echo(f"{METRICS_STEM}.* was not written by scout-env, and is left as it is.")
 
 
 def compare(
@@ -71,15 +72,15 @@ def report(
     data_dir: options.DataDir = None,
 ) -> None:
     """Write an HTML report that opens from disk, and print its path."""
+    from scout_env.records.format import REPORT, REPORT_FILES
     from scout_env.report.pages import write_report
-    from scout_env.report.pages.shown_run import OVERVIEW, PAGES
 
     if portable and not out:
         raise InputError("--portable needs --out: a folder of its own, to send or to publish.")
     folders = [folder.expanduser() for folder in folders]
     out = (out or folders[0]).expanduser()
     if out.resolve() != folders[0].resolve():
-        require_free(out / OVERVIEW, out / PAGES, overwrite=overwrite)
+        require_free(out / REPORT, out / REPORT_FILES, overwrite=overwrite)
     written = write_report(folders, out, data_dir, pages, portable)
     for run, episode, problem in written.problems:
         typer.echo(printable(f"{run}: {episode}: {problem}"), err=True)

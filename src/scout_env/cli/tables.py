@@ -50,7 +50,7 @@ def print_scores(scores: "RunScores") -> None:
         _add_aggregate(table, "episodes", scores.all_episodes)
     console.print(table)
 
-    for line in _exclusions(scores):
+    for line in [*wording.doubts(scores), *_exclusions(scores)]:
         console.print(line, style="yellow", soft_wrap=True)
     if scores.usage.input_tokens:
         console.print(wording.usage(scores.usage), soft_wrap=True)
@@ -89,14 +89,9 @@ def print_comparison(comparison: "Comparison", first: "RunLabels", second: "RunL
     table.add_row(label, *_per_cent(comparison.difference.values()), style="bold")
     _add_interval(table, comparison.interval)
     console.print(table)
-    if first.protocol != second.protocol:
-        console.print("The presets differ, and that is part of the difference.", style="yellow")
-    if first.turn_budgets and second.turn_budgets and first.turn_budgets != second.turn_budgets:
-        console.print("The turn budgets differ, and that is part of it.", style="yellow")
-    for which, run, other in (("first", first, second), ("second", second, first)):
-        if own := "; ".join(each for each in run.variants if each not in other.variants):
-            said = f"The variants differ, and that is part of it. Only the {which} has: {own}."
-            console.print(said, style="yellow", soft_wrap=True)
+    for name, (one, other) in comparison.settings.items():
+        said = f"{name} differs: {one} in the first run, and {other} in the second."
+        console.print(said, style="yellow", soft_wrap=True)
     for scene, why in comparison.unpaired.items():
         console.print(f"{scene} is left out: {why}.", style="yellow", soft_wrap=True)
 

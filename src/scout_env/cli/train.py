@@ -12,12 +12,14 @@ from rich.console import Console
 
 from scout_env.cli import options
 from scout_env.extras import require_extra
+from scout_env.files import require_free
 
 _LOG_EVERY = 50
 
 
 def train_detector(
     out: Annotated[Path, typer.Option(help="For the checkpoint and detector.onnx.")],
+    overwrite: options.Overwrite = False,
     scenes: Annotated[
         list[str] | None, typer.Option(help="As for `scout run`. Default: train.")
     ] = None,
@@ -33,10 +35,16 @@ def train_detector(
 ) -> None:
     """Train a detector for --agent mapper. Run it again to resume."""
     require_extra("train", "torch", "onnx", "safetensors")
-    from scout_env.training.loop import Recipe, Training
+    from scout_env.training.loop import CHECKPOINT, Recipe, Training
 
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
+    path = out / "detector.onnx"
+    if overwrite:
+        for old in (out / CHECKPOINT, path):
+            old.unlink(missing_ok=True)
+    elif not (out / CHECKPOINT).exists():  # With one, the detector is derived from it.
+        require_free(path, overwrite=False)
     training = Training(recipe, out, device, bfloat16)
     if training.step:
         console.print(f"Resuming at step {training.step}.")
@@ -63,7 +71,7 @@ def train_detector(
             raise
     from scout_env.training.export import export
 
-    export(training.network, training.categories, path := out / "detector.onnx")
+    export(training.network, training.categories, path)
     settings = json.dumps({"detector": str(path)}, ensure_ascii=False)
     flags = [word for each in scenes or [] for word in ("--scenes", each)] + ["--limit", "4"]
     typer.echo(f"Play it: scout run --agent mapper {shlex.join([*flags, '--settings', settings])}")

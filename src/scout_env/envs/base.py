@@ -10,6 +10,7 @@ from scout_env.envs.config import EnvConfig
 from scout_env.envs.frames import FrameTransform
 from scout_env.envs.listeners import StepListener
 from scout_env.envs.privileged import Privileged, VectorPrivileged
+from scout_env.scenes.digests import digests_of
 
 
 class BaseEnv:
@@ -18,11 +19,14 @@ class BaseEnv:
     Attributes:
         config: The arguments that it was made with.
         rules: The sizes and budgets in force, `pixel_grid` and `intrinsics`.
+        most_targets: The most targets that any of its scenes is played with.
         output: Its `convert` turns an array into the kind that the env hands out.
         episodes: The state of play, to read and never to change. No target's position is in it.
         privileged: What an agent must not know.
         notes: JSON that wrappers want kept in a run folder's `run.json`.
         memos: By slot, what to record along with the next turn, such as a model's `text`.
+        intended_calls: By slot, the next turn's calls as a model gave them. They are recorded if
+            a wrapper changes them on their way to the env.
     """
 
     privileged: Privileged | VectorPrivileged
@@ -33,6 +37,8 @@ class BaseEnv:
         self._batch = batch = self._batch_type(slot_count, self.config)
         self.slot_count, self.rules, self.output = slot_count, batch.rules, batch.output
         self.episodes, self.memos = batch.episodes, batch.memos
+        self.most_targets = batch.pool.most_targets
+        self.intended_calls = batch.intended_calls
         self.notes: dict[str, Any] = {}
 
     def add_listener(self, listener: StepListener) -> None:
@@ -68,6 +74,14 @@ class BaseEnv:
 
     def scene_name(self, slot: int = 0) -> str:
         return self._batch.scenes[slot].name
+
+    def scene_digests(self, slot: int = 0) -> dict[str, str]:
+        """Returns checksums of the parts of the slot's scene, which change when it is edited."""
+        return digests_of(self._batch.scenes[slot])
+
+    def scene_doubts(self, slot: int = 0) -> tuple[str, ...]:
+        """Returns what may be wrong with the slot's scene, such as a missing texture."""
+        return self._batch.scenes[slot].doubts
 
     def reset_options(self, slot: int = 0) -> dict[str, Any]:
         """With its scene, these begin the slot's episode again. A `start` is in the world."""

@@ -79,6 +79,7 @@ class Batch:
         self.frame_transforms: list[tuple[FrameTransform, tuple[int, ...]]] = []
         self.slot_arrays = SlotArrays(count)
         self.memos: dict[int, dict[str, Any]] = {}
+        self.intended_calls: dict[int, Sequence[object]] = {}
         self._category = np.zeros((count, rules.max_targets), np.int64)
 
     def make_spaces(self) -> tuple[spaces.Dict, spaces.Space[Any]]:
@@ -250,6 +251,7 @@ class Batch:
         for listener in self.listeners:
             listener.after_step(step)
         self.memos.clear()
+        self.intended_calls.clear()
 
     def _enter(self, row: int, start: Start) -> None:
         last, scene = self.starts.get(row), start.scene()

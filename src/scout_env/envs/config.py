@@ -135,11 +135,11 @@ class EnvConfig(BaseModel):
             why = problem["msg"].removeprefix("Value error, ")
             raise InputError(f"{name}={quote(arguments[name])}: {why}.") from None
 
-    def scene_pool(self, slot_count: int = 1) -> ScenePool:
+    def scene_pool(self, slot_count: int = 1, limit: int | None = None) -> ScenePool:
         size = SINGLE_ENV_BANK if slot_count == 1 else VECTOR_ENV_BANK
         if self.scene_memory_gb is not None:
             size = size._replace(most_bytes=1e9 * self.scene_memory_gb)
-        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, size)
+        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, size, limit)
 
     def scene_worker_count(self, slot_count: int) -> int:
         """By default a small batch gets none: a worker takes seconds to start."""

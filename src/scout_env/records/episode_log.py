@@ -47,12 +47,14 @@ class EpisodeLog:
         return Saved(list(self.turns), pictures, read_reset_options(self.folder))
 
     def start_over(self) -> None:
-        """For an agent that cannot be resumed. Its earlier turns are set aside, and not lost."""
+        """Makes the episode begin again. Its earlier turns are set aside, and not lost."""
         if self.turns:
             count = len(list(self.folder.glob("abandoned_*")))
             (self.folder / files.TURNS).replace(self.folder / f"abandoned_{count}_{files.TURNS}")
             self.turns = []
             self._rewrite()
+        for name in (files.RESET, files.DIGESTS):
+            (self.folder / name).unlink(missing_ok=True)
 
     def add(self, entry: Entry) -> None:
         for name, image in entry.frames.items():
@@ -61,6 +63,8 @@ class EpisodeLog:
             write_json(self.folder / files.START, entry.start)
         if entry.options:
             write_json(self.folder / files.RESET, dict(entry.options))
+        if entry.digests:
+            write_json(self.folder / files.DIGESTS, dict(entry.digests))
         if entry.turn:
             # A paid turn must outlast a power cut too.
             self._append(files.TURNS, [_plain(entry.turn)], sync=bool(entry.turn.memo))

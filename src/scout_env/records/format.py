@@ -25,7 +25,15 @@ RUN = "run.json"
 TURNS = "turns.jsonl"
 START = "start.json"  # Only where an episode was restored from a state.
 RESET = "reset.json"  # Only where it had a random start, or a target count of its own.
+DIGESTS = "scene_digests.json"  # Only where its scene is not a generated home.
+PLAYED_AS = "played_as.json"  # Only where it ended before the run's settings were changed.
 REPEAT_PREFIX = "repeat_"
+# What is derived from the episodes, at the top.
+METRICS_STEM = "eight_metrics"
+STATISTICS = "statistics.json"
+OBJECTS = "objects.csv"
+REPORT = "report.html"
+REPORT_FILES = "report.files"  # No episode's folder has a dot in its name.
 
 Blame: TypeAlias = Literal["model", "provider", "agent", "user"] | None
 
@@ -63,7 +71,7 @@ class Run(BaseModel):
     agent: str
     privileged: bool
     suite: str
-    episodes: dict[_FolderName, str]
+    episodes: dict[_FolderName, str] = {}
     """Each episode's folder and scene, in the order of play."""
     protocol: Preset
     looks_version: int
@@ -75,7 +83,13 @@ class Run(BaseModel):
     wrappers: list[str] = []
     """What each of `evaluate`'s added, from the innermost out."""
     agent_settings: dict[str, Any] = {}
-    """All else that bears on results."""
+    """The agent's own `settings`, or a model's."""
+    agent_arguments: dict[str, Any] | None = None
+    """What the agent was made with. None where that was not recorded."""
+    code: dict[str, str] | None = None
+    """A checksum for each of the user's own modules. None where they were not recorded."""
+    changes: list[str] = []
+    """What changed between its episodes. With any, its scores are mixed."""
     turn_is: Literal["reply", "call"] = "reply"
     """A bridge that cannot see where a model's reply ends counts each call as a turn."""
     notes: dict[str, Any] = {}
@@ -140,7 +154,9 @@ class RecordedTurn(BaseModel):
     results: list[dict[str, Any]]
     memo: Memo | None = None
     action: Any = None
-    """A resumable agent's own action, where wrappers or arrays lie between it and the calls."""
+    """The agent's own action, where wrappers or arrays lie between it and the calls."""
+    results_seen: Any = None
+    """The results as the agent got them, where a wrapper changed them."""
 
     @property
     def usage(self) -> Usage:
@@ -171,6 +187,7 @@ class EpisodeOrigin(BaseModel):
     scene: str | None = None
     end_reason: str | None = None
     turns: int = 0
+    doubts: list[str] = []
 
 
 class StartFile(BaseModel):

@@ -77,7 +77,7 @@ class Player:
             self.base.memos[0] = memo
             # The calls that reach the env need not be the agent's action, which a resume needs.
             if self.env is not self.base or self.base.config.action_mode != "calls":
-                kept = json.loads(json.dumps(without_huge_integers(action), default=_as_json))
+                kept = _as_stored(action)
         with _ENV_LOCK:
             self.obs, reward, terminated, truncated, self.info = self.env.step(action)
         self.total_reward += float(reward)
@@ -85,6 +85,8 @@ class Player:
             if not self._entries or not (turn := self._entries[0].turn):
                 raise InputError("A wrapper has not stepped the env, so a turn cannot be recorded.")
             turn.action = kept
+            if (seen := self.info.get("results", turn.results)) != turn.results:
+                turn.results_seen = _as_stored(seen)
         if terminated or truncated:  # By a wrapper, if the record has not ended.
             self._recorder.end(0, "abandoned")
         return self._new_entries()
@@ -147,6 +149,10 @@ class Player:
             )
         if self.info.get("results") == now.results:  # The agent hears the words that it heard then.
             self.info["results"] = then.results
+
+
+def _as_stored(value: Any) -> Any:
+    return json.loads(json.dumps(without_huge_integers(value), default=_as_json))
 
 
 def _as_json(value: Any) -> Any:

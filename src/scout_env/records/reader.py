@@ -45,6 +45,11 @@ class Episode:
     start: files.StartFile | None = None
 
     @cached_property
+    def played_as(self) -> files.Run | None:
+        """The settings that it was played with, if its run's have been changed since."""
+        return _read_ours(self.folder / files.PLAYED_AS, files.Run)
+
+    @cached_property
     def began_elsewhere(self) -> bool:
         """Than at its scene's own start."""
         return "start" in read_reset_options(self.folder)
@@ -86,6 +91,8 @@ class RunFolder:
     """The episodes in a batch of the harness's that are none of the benchmark's scenes."""
 
     def rules_of(self, episode: Episode) -> Rules:
+        if episode.played_as:
+            return RunFolder(episode.played_as, []).rules
         return episode.official.rules if episode.official and not self.run else self.rules
 
     @property
@@ -269,17 +276,17 @@ def has_ended(episode_folder: Path) -> bool:
 
 
 def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
-    found = sorted(each.name for each in contents(folder) if _is_episode(each))
+    found = sorted(each.name for each in contents(folder) if is_episode(each))
     names = dict.fromkeys([*(run.episodes if run else ()), *found])
     if not names and not run:
-        hint = "It is one episode: give its parent." if _is_episode(folder) else "Is it a run?"
+        hint = "It is one episode: give its parent." if is_episode(folder) else "Is it a run?"
         raise InputError(f"{folder} has no folder with a {files.GROUND_TRUTH} in it. {hint}")
     return [folder / name for name in names]
 
 
 def _batch_folders(folder: Path) -> list[Path]:
     """The benchmark's scenes, played or not, and then any others."""
-    begun = (each for each in contents(folder) if _is_episode(each) or (each / files.LOG).exists())
+    begun = (each for each in contents(folder) if is_episode(each) or (each / files.LOG).exists())
     found = sorted(each.name for each in begun)
     return [folder / name for name in dict.fromkeys([*OFFICIAL_SCENES, *found])]
 
@@ -321,7 +328,7 @@ def _finished(trace: list[Any]) -> bool:
     return False
 
 
-def _is_episode(folder: Path) -> bool:
+def is_episode(folder: Path) -> bool:
     return any((folder / name).exists() for name in _EPISODE_FILES)
 
 

@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     ending: Ending | None = None
     start: dict[str, Any] | None = None
     options: Mapping[str, Any] = {}
+    digests: Mapping[str, str] = {}
 
 
 @dataclass
@@ -75,6 +76,10 @@ class Recorder(StepListener):
         if self._recordings.pop(slot, None):
             self._write(slot, Entry(ending=self._ending(slot, reason, detail)))
 
+    def leave_open(self, slot: int) -> bool:
+        """Stops recording the slot's episode without ending it. Returns whether one was in play."""
+        return self._recordings.pop(slot, None) is not None
+
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves the episodes in play to the original, and records from its next reset."""
         return vars(self) | {"_recordings": {}}
@@ -85,7 +90,8 @@ class Recorder(StepListener):
         frames = {frame_name(n): _copy(image) for n, image in enumerate(env.frames_so_far(slot))}
         restored = arrays["turns_left"] < env.rules.max_turns
         start = {name: array.tolist() for name, array in arrays.items()} if restored else None
-        self._write(slot, Entry(frames, start=start, options=env.reset_options(slot)))
+        options, digests = env.reset_options(slot), env.scene_digests(slot)
+        self._write(slot, Entry(frames, start=start, options=options, digests=digests))
 
     def _entry(self, slot: int, recording: _Recording, step: Step) -> Entry:
         env = self._env
@@ -97,8 +103,12 @@ class Recorder(StepListener):
             calls, results = step.actions[slot], step.infos[slot]["results"]
             frames = {frame["name"]: frame["image"] for frame in step.infos[slot]["frames"]}
         memo = Memo(**env.memos[slot]) if slot in env.memos else None
-        calls = list(map(_as_recorded, calls))
+        calls = list(map(as_recorded, calls))
         turn = RecordedTurn(turn=recording.turn_count, calls=calls, results=results, memo=memo)
+        if slot in env.intended_calls:
+            intended = list(map(as_recorded, env.intended_calls[slot]))
+            if intended != calls:
+                turn.action = [call.model_dump() for call in intended]
         recording.turn_count += 1
         ending = None
         if end := End(env.episodes.end[slot]):
@@ -118,6 +128,7 @@ class Recorder(StepListener):
             "end_reason": reason,
             "blame": BLAME[reason],
             "detail": detail,
+            "doubts": list(self._env.scene_doubts(slot)),
             "metrics": {name: float(value) for name, (value,) in metrics.items()},
         }
         return Ending(summary, truth, privileged.predictions(slots=slot)[0])
@@ -127,7 +138,7 @@ def _copy(image: Any) -> Pixels:
     return to_numpy(image).copy()
 
 
-def _as_recorded(call: object) -> RecordedCall:
+def as_recorded(call: object) -> RecordedCall:
     """Any call as a name and the arguments' text, so that broken ones are kept as valid JSON."""
     if not isinstance(call, Mapping):
         return RecordedCall(name=quote(call), arguments="")

@@ -10,7 +10,8 @@ import numpy as np
 from scout_env.envs.single import ScoutEnv
 from scout_env.envs.state import State
 from scout_env.errors import InputError, ScoutError
-from scout_env.records.format import START
+from scout_env.records.changes import changed_parts
+from scout_env.records.format import START, Run
 from scout_env.records.player import Player, Saved
 from scout_env.records.reader import (
     episode_folders,
@@ -24,36 +25,38 @@ from scout_env.records.reader import (
 )
 from scout_env.scenes.names import is_made_in_python
 
+_ANYWHERE: dict[str, Any] = {
+    "renderer": "raster",
+    "device": "cpu",
+    "action_mode": "calls",
+    "output": "numpy",
+}
+"""No result depends on a frame, so these arguments will do for any run."""
+
 
 def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str | None]]:
     """Each ended episode's name, and how its replay differs, or None if it does not."""
     for repeat_folder in repeats_in(folder) or [folder]:
         if not (run := read_settings(repeat_folder)):
             raise InputError(f"{folder} has no run.json. Only our own runs record their calls.")
-        # No result depends on a frame, so the built-in renderer will do for any run.
-        anywhere = {
-            "renderer": "raster",
-            "device": "cpu",
-            "action_mode": "calls",
-            "output": "numpy",
-        }
-        arguments: dict[str, Any] = (
-            run.env | anywhere | {"protocol": run.protocol, "data_dir": data_dir}
-        )
         for place in filter(has_ended, episode_folders(repeat_folder, run)):
-            yield place.relative_to(folder).as_posix(), _difference(place, arguments)
+            yield place.relative_to(folder).as_posix(), _difference(place, run, data_dir)
 
 
-def _difference(folder: Path, arguments: dict[str, Any]) -> str | None:
+def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
     try:
         episode = read_episode(folder)
         if episode.origin and is_made_in_python(episode.scene):
             return "It cannot be replayed: its scene was made in Python, and is not in the folder."
+        run = episode.played_as or run
+        arguments = run.env | _ANYWHERE | {"protocol": run.protocol, "data_dir": data_dir}
         with ScoutEnv(scenes=episode.scene, **arguments) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
             saved = Saved(turns, options=read_reset_options(folder))
             (player := Player(env)).start(0, saved, state=_restored_state(env, folder))
+            if change := changed_parts(folder, env.scene_digests()):
+                return f"Its scene has changed since it was played: {change}."
             player.catch_up()
             now = env.privileged.metrics()
     except ScoutError as error:

@@ -9,18 +9,20 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from scout_env.envs.config import VARIANTS, EnvConfig, variant_text
+from scout_env.envs.config import EnvConfig
 from scout_env.errors import InputError
 from scout_env.files import contents, write_json, writing
 from scout_env.records import format as files
+from scout_env.records.changes import differing_settings
 from scout_env.records.reader import read_settings, repeats_in
+from scout_env.records.resuming import OnChange, carry_out, plan_resumption, setting_changes
 from scout_env.scenes.homes import LOOKS_VERSION
+from scout_env.scenes.pool import ScenePool
 from scout_env.task.parsing import quote
 from scout_env.task.rules import Rules
 
 _LOCK = ".lock"
 _JOIN_WITHIN_S = 10
-_ONCE_UNRECORDED = VARIANTS | {"tool_format": "native", "compact": False}
 _NO_EFFECT_ON_RESULTS = {
     "data_dir",
     "threads",
@@ -30,9 +32,13 @@ _NO_EFFECT_ON_RESULTS = {
 }
 
 
-def describe_run(config: EnvConfig, rules: Rules, scenes: Sequence[str], **rest: Any) -> files.Run:
-    """`rest` are the fields of `Run` that tell of the agent."""
+def describe_run(
+    config: EnvConfig, rules: Rules, scenes: Sequence[str], most_targets: int, **rest: Any
+) -> files.Run:
+    """Returns the content of `run.json`. `rest` are the fields of `Run` that describe the agent."""
     settings = config.model_dump(mode="json", exclude=_NO_EFFECT_ON_RESULTS)
+    if config.target_count and config.target_count > most_targets:
+        settings["target_count"] = None  # It removes no target.
     if config.action_mode == "calls":
         del settings["max_views"]
     suite, protocol = ", ".join(settings.pop("scenes")), settings.pop("protocol")
@@ -63,9 +69,18 @@ def folder_names(scenes: Sequence[str]) -> dict[str, str]:
 
 
 @contextmanager
-def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Path]]:
-    """Gives the folder of each repeat. They may already hold episodes of this same run."""
-    check_folder(folder, run, repeats)  # Before the lock, so that a refusal leaves no file.
+def open_run(
+    folder: Path,
+    run: files.Run,
+    pool: ScenePool,
+    on_change: OnChange = OnChange.REFUSE,
+    repeats: int = 1,
+) -> Iterator[list[Path]]:
+    """Locks `folder` for `run`, and gives the folder of each repeat.
+
+    They may already hold episodes, whose scenes are compared with those that `pool` loads.
+    """
+    require_run_or_empty(folder)  # Before the lock, so that a refusal leaves no file.
     lock = FileLock(folder / _LOCK, thread_local=False)  # The system frees it if we are killed.
     try:
         with writing(folder):
@@ -74,11 +89,13 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
     except Timeout:
         raise _in_use(folder) from None
     try:
-        check_folder(folder, run, repeats)
-        for repeat_folder in (repeat_folders := _repeat_folders(folder, repeats)):
+        plan = plan_resumption(folder, run, pool, repeats, on_change)
+        carry_out(plan, folder, run)
+        repeat_folders = _repeat_folders(folder, repeats)
+        for repeat_folder in repeat_folders:
             with writing(repeat_folder):
                 repeat_folder.mkdir(exist_ok=True)
-            write_run(repeat_folder, run)
+            _write_run(repeat_folder, run, plan.changes)
         yield repeat_folders
     finally:
         lock.release()
@@ -86,54 +103,67 @@ def open_run(folder: Path, run: files.Run, repeats: int = 1) -> Iterator[list[Pa
 
 def join_run(folder: Path, run: files.Run) -> None:
     """For writers that share a folder: each claims its episodes' folders as it goes."""
-    check_folder(folder, run)
+    require_run_or_empty(folder)
     try:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
             with FileLock(folder / _LOCK, timeout=_JOIN_WITHIN_S):
-                check_folder(folder, run)
-                write_run(folder, run)
+                _require_same_settings(folder, run)
+                _write_run(folder, run, [])
     except Timeout:
         raise _in_use(folder) from None
 
 
-def write_run(repeat_folder: Path, run: files.Run) -> None:
+def require_run_or_empty(folder: Path) -> None:
+    """Refuses a folder that has files in it and is not a run of ours."""
+    if not folder.exists():
+        return
+    # A run that is just beginning, or was killed as it began, has left these.
+    ours = {f"{files.RUN}.partial", f"{files.REPEAT_PREFIX}0"}
+    others = [path.name for path in contents(folder) if path.name not in ours]
+    if others and not any(map(_is_our_settings, _settings_files(folder))):
+        raise InputError(
+            f"{folder} has other files in it, such as {quote(others[0])}. "
+            "Choose a new or empty folder."
+        )
+
+
+def _require_same_settings(folder: Path, run: files.Run) -> None:
+    earlier = read_settings(folder)
+    changes = setting_changes(differing_settings(earlier, run)) if earlier else []
+    if repeats_in(folder):
+        changes.append("it has repeats")
+    if changes:
+        raise InputError(f"{folder} holds another run: {'; '.join(changes)}. Choose a new folder.")
+
+
+def _settings_files(folder: Path) -> list[Path]:
+    return [*folder.glob(files.RUN), *folder.glob(f"{files.REPEAT_PREFIX}*/{files.RUN}")]
+
+
+def _is_our_settings(path: Path) -> bool:
+    """Other programs write a `run.json` too. Ours is known even where it is damaged."""
+    return b'"format_version"' in path.read_bytes()
+
+
+def _write_run(repeat_folder: Path, run: files.Run, changes: list[str]) -> None:
     if earlier := read_settings(repeat_folder):
         notes = run.notes | earlier.notes  # A wrapper outside `Record` adds its own later.
         first, now = notes | earlier.versions, run.notes | run.versions
         changed = {key: now[key] for key in now if now[key] != first.get(key)}
-        news = [changed] * (changed != [{}, *earlier.resumed_with][-1])
-        update = {"episodes": earlier.episodes | run.episodes, "notes": notes}
-        run = earlier.model_copy(update=update | {"resumed_with": earlier.resumed_with + news})
+        update: dict[str, Any] = {
+            "episodes": earlier.episodes | run.episodes,
+            "changes": list(dict.fromkeys([*earlier.changes, *changes])),
+            "resumed_with": list(earlier.resumed_with),
+        }
+        if changed != [{}, *earlier.resumed_with][-1]:
+            update["resumed_with"].append(changed)
+        if not changes:
+            update["notes"] = notes
+            if earlier.code is None:  # An older folder is tied to its code from now on.
+                update |= {"code": run.code, "agent_arguments": run.agent_arguments}
+        run = (run if changes else earlier).model_copy(update=update)
     write_json(repeat_folder / files.RUN, run.model_dump())
-
-
-def check_folder(folder: Path, run: files.Run, repeats: int = 1) -> None:
-    earlier_repeats = repeats_in(folder)
-    if earlier := read_settings(earlier_repeats[0] if earlier_repeats else folder):
-        old, new = _deciding(earlier), _deciding(run)
-        if bool(earlier_repeats) != (repeats > 1):  # The layouts differ. More repeats are welcome.
-            old["repeats"], new["repeats"] = len(earlier_repeats) or 1, repeats
-        # A setting that only one of them knows came with a later release, and is at its default.
-        changes = "; ".join(
-            f"{key} was {_shown(key, old[key])} and is now {_shown(key, new[key])}"
-            for key in old
-            if new.get(key, old[key]) != old[key]
-        )
-        if changes:
-            raise InputError(f"{folder} holds another run: {changes}. Choose a new folder.")
-    elif folder.exists():
-        # A run that is just beginning, or was killed as it began, has left these.
-        ours = {files.RUN, f"{files.RUN}.partial", _repeat_folders(folder, repeats)[0].name}
-        if others := [path.name for path in contents(folder) if path.name not in ours]:
-            raise InputError(
-                f"{folder} has other files in it, such as {quote(others[0])}. "
-                "Choose a new or empty folder."
-            )
-
-
-def _shown(setting: str, value: Any) -> str:
-    return variant_text(value) if setting in VARIANTS else quote(value)
 
 
 def _in_use(folder: Path) -> InputError:
@@ -143,8 +173,3 @@ def _in_use(folder: Path) -> InputError:
 def _repeat_folders(folder: Path, repeats: int) -> list[Path]:
     numbered = [folder / f"{files.REPEAT_PREFIX}{number}" for number in range(repeats)]
     return numbered if repeats > 1 else [folder]
-
-
-def _deciding(run: files.Run) -> dict[str, Any]:
-    apart = {"env", "agent_settings", "episodes", "notes", "versions", "resumed_with"}
-    return run.model_dump(exclude=apart) | _ONCE_UNRECORDED | run.env | run.agent_settings

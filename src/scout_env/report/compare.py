@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from scout_env.errors import InputError
+from scout_env.records.changes import differing_code, differing_settings
+from scout_env.records.format import Run
 from scout_env.records.reader import Episode, RunFolder, read_run
 from scout_env.report.aggregate import by_metric
 from scout_env.report.intervals import Interval, ratio_intervals
+from scout_env.report.scores import labels_of
+from scout_env.scenes.homes import LOOKS_VERSION
 from scout_env.task.differences import differences
 from scout_env.task.scoring import METRICS, macro
 
@@ -24,6 +29,8 @@ class Comparison:
     """95%, by a bootstrap over the paired scenes. None for a single scene."""
     unpaired: dict[str, str]
     """Why each other scene is left out."""
+    settings: dict[str, tuple[str, str]]
+    """Each setting that differs, with its value in the first run and in the second, as text."""
 
 
 def compare_runs(
@@ -55,6 +62,33 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
         dict(zip(METRICS, gains.mean(axis=0).tolist(), strict=True)),
         by_metric(ratio_intervals(list(scenes), gains, np.ones_like(gains), least=-1)),
         unpaired,
+        _differing_settings(first, second),
+    )
+
+
+def _differing_settings(first: RunFolder, second: RunFolder) -> dict[str, tuple[str, str]]:
+    one, other = _settings_of(first), _settings_of(second)
+    settings = differing_settings(one, other)
+    if one.agent != other.agent:  # Then the code differs as a matter of course.
+        return settings
+    edited = differing_code(one, other)
+    return settings | {f"the code of {name}": ("one version", "another") for name in edited}
+
+
+def _settings_of(read: RunFolder) -> Run:
+    """Returns the run's settings. Of the official harness's, only a few are recorded."""
+    if read.run:
+        return read.run
+    labels, rules = labels_of(read), read.rules_of(read.episodes[0])
+    env: dict[str, Any] = {"image_size": rules.image_size}
+    if labels.turn_budgets:
+        env["max_turns"] = max(labels.turn_budgets)
+    return Run(
+        **{name: getattr(labels, name) for name in ("agent", "privileged", "suite", "protocol")},
+        looks_version=LOOKS_VERSION,
+        env=env,
+        agent_settings={"effort": labels.effort},
+        versions={},
     )
 
 

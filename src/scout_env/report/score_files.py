@@ -11,13 +11,12 @@ from pydantic import BaseModel
 
 from scout_env.errors import ScoutError
 from scout_env.files import read_json, write_json, write_whole
-from scout_env.records.format import FORMAT_VERSION
+from scout_env.records.format import FORMAT_VERSION, METRICS_STEM, OBJECTS, STATISTICS
 from scout_env.records.reader import repeats_in
 from scout_env.report.objects import ObjectResult
 from scout_env.report.scores import RunScores, score_run
 from scout_env.task.scoring import METRICS
 
-OFFICIAL_STEM = "eight_metrics"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -35,18 +34,18 @@ def write_scores(scores: RunScores, folder: Path) -> None:
     _write_eight_metrics(scores, folder)
     statistics: dict[str, Any] = asdict(scores) | {"usage": scores.usage.model_dump()}
     rows = [each.values() for each in statistics.pop("objects")]
-    write_json(folder / "statistics.json", {"format_version": FORMAT_VERSION} | statistics)
-    _write_csv(folder / "objects.csv", [[each.name for each in fields(ObjectResult)], *rows])
+    write_json(folder / STATISTICS, {"format_version": FORMAT_VERSION} | statistics)
+    _write_csv(folder / OBJECTS, [[each.name for each in fields(ObjectResult)], *rows])
 
 
 def metrics_stem(folder: Path) -> str:
     """The official name, unless the official scorer's own files have it."""
     try:
-        read_json(folder / f"{OFFICIAL_STEM}.json", _OurMetrics)
+        read_json(folder / f"{METRICS_STEM}.json", _OurMetrics)
     except ScoutError:
-        if any((folder / f"{OFFICIAL_STEM}.{kind}").exists() for kind in ("json", "csv")):
-            return f"scout_{OFFICIAL_STEM}"
-    return OFFICIAL_STEM
+        if any((folder / f"{METRICS_STEM}.{kind}").exists() for kind in ("json", "csv")):
+            return f"scout_{METRICS_STEM}"
+    return METRICS_STEM
 
 
 def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
@@ -63,6 +62,8 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
         **{
             key: getattr(scores, key) for key in ("effort", "turn_budgets", "uncounted", "variants")
         },
+        "mixed": scores.mixed,
+        "doubts": scores.doubts,
         "all_episodes": everything and vars(everything),
         "usage": scores.usage.model_dump(),
         "end_reasons": scores.end_reasons,

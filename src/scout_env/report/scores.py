@@ -29,6 +29,7 @@ class RunLabels(NamedTuple):
     effort: str | None
     turn_budgets: list[int]
     variants: list[str]
+    mixed: list[str]
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class RunScores:
     """
     variants: list[str] = field(default_factory=list)
     """How the task differed from the benchmark's: the env's arguments, and then wrappers."""
+    mixed: list[str] = field(default_factory=list)
+    """What changed between the episodes. With any, the scores are not of one agent and task."""
+    doubts: dict[str, list[str]] = field(default_factory=dict)
+    """Each reason to doubt a score, such as a missing texture, with its episodes."""
 
 
 def score_run(folder: str | PathLike[str]) -> RunScores:
@@ -120,6 +125,7 @@ def scores_of(read: RunFolder) -> RunScores:
             for failure in FAILURES
         },
         uncounted=read.uncounted,
+        doubts=_doubts(episodes),
     )
 
 
@@ -146,7 +152,16 @@ def labels_of(read: RunFolder) -> RunLabels:
         ", ".join(sorted(filter(None, efforts))) or None,
         sorted(filter(None, budgets)),
         list(dict.fromkeys(variants)),
+        read.run.changes if read.run else [],
     )
+
+
+def _doubts(episodes: list[Episode]) -> dict[str, list[str]]:
+    doubts: dict[str, list[str]] = {}
+    for episode in episodes:
+        for doubt in dict.fromkeys(episode.origin.doubts if episode.origin else ()):
+            doubts.setdefault(doubt, []).append(episode.name)
+    return doubts
 
 
 def _harness_origin(episode: Episode | None) -> EpisodeOrigin:

@@ -46,12 +46,21 @@ def settings(run: "RunLabels | RunScores") -> dict[str, str]:
     """Those that are recorded, by label."""
     budgets, variants = " or ".join(map(str, run.turn_budgets)), "; ".join(run.variants)
     said = {"Effort": run.effort, "Turn budget": budgets, "Variant": variants}
+    said["Mixed"] = "; ".join(run.mixed)
     return {label: value for label, value in said.items() if value}
 
 
 def settings_in_line(run: "RunLabels | RunScores", separator: str = ",") -> str:
     """To follow the agent's name."""
     return "".join(f"{separator} {label.lower()} {value}" for label, value in settings(run).items())
+
+
+def doubts(scores: "RunScores") -> list[str]:
+    """Returns a line for each doubt, which begins with the episodes that it is about."""
+    return [
+        f"Doubt about {names[0] if len(names) == 1 else f'{len(names)} episodes'}: {doubt}"
+        for doubt, names in scores.doubts.items()
+    ]
 
 
 def usage(spent: "Usage") -> str:

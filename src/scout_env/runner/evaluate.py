@@ -13,7 +13,8 @@ from scout_env.agents.builtin import agent_named
 from scout_env.agents.protocol import Agent
 from scout_env.agents.vlm import VLM
 from scout_env.records.player import Player
-from scout_env.records.run_folder import check_folder
+from scout_env.records.resuming import OnChange, plan_resumption
+from scout_env.records.run_folder import require_run_or_empty
 from scout_env.report.score_files import write_scores
 from scout_env.report.scores import RunScores, score_run
 from scout_env.runner.run import play_run
@@ -35,6 +36,8 @@ def evaluate(
     max_cost: float | None = None,
     ray: str | None = None,
     end_refused: bool = False,
+    overwrite: bool = False,
+    allow_changes: bool = False,
     progress: bool = False,
     **env_arguments: Any,
 ) -> RunScores:
@@ -47,6 +50,8 @@ def evaluate(
 
     Called again with the same folder, it goes on where it stopped. If `max_cost` in USD stops it,
     or a provider fails in some episodes, it returns as usual, with those in `open`.
+    If the settings, your own code or the scenes have changed, it refuses, unless `overwrite` starts
+    the run afresh or `allow_changes` goes on and marks the scores as mixed.
     `docs/runs.md` explains each argument.
     """
     if isinstance(agent_factory, str):
@@ -62,16 +67,18 @@ def evaluate(
             max_cost=max_cost,
             ray=ray,
             end_refused=end_refused,
+            on_change=OnChange.of(overwrite, allow_changes),
             on_progress=show,
         )
     write_scores(scores := score_run(folder), folder)
     return scores
 
 
-def dry_run(spec: RunSpec, folder: Path, repeats: int) -> Iterator[str]:
+def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> Iterator[str]:
     """Tries all that a run needs, for the price of one small request. It writes nothing."""
-    check_folder(folder, spec.run, repeats)
     task = spec.task
+    require_run_or_empty(folder)
+    plan_resumption(folder, spec.run, task.pool, repeats, on_change)
     for name in reversed(task.scenes):
         with closing(Player(task.make_env(task.pool.load(name)))) as player:
             player.start(seed=0)

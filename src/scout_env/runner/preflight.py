@@ -5,13 +5,11 @@ from pathlib import Path
 
 from scout_env.chat.text_calls import CALLS_IN_TEXT, read_text
 from scout_env.errors import InputError
-from scout_env.records.format import GROUND_TRUTH, TURNS, RecordedTurn
-from scout_env.records.reader import has_ended, read_ground_truth, read_reset_options, read_turns
-from scout_env.scenes.names import FIXED_SCENES
+from scout_env.records.format import TURNS, RecordedTurn
+from scout_env.records.reader import read_ground_truth, read_turns
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.scenes.official.load import official_truth
 from scout_env.scenes.official.truth_files import find_truth_files
-from scout_env.scenes.pool import ScenePool
 from scout_env.task.differences import differences
 from scout_env.task.truth import GroundTruth
 
@@ -30,20 +28,6 @@ def require_official_truth(scene_names: Iterable[str], data_dir: Path | None) ->
                 f"{name} {found[0]}. Its scores would not be the benchmark's. `scout scenes pull "
                 f"{name}` mends damaged files, and `scout scenes verify` checks every scene."
             )
-
-
-def require_unchanged_scenes(folder: Path, episodes: dict[str, str], pool: ScenePool) -> None:
-    """A scene file can be edited, and a release can change `train`. Old scores must not stand."""
-    for episode, name in episodes.items():
-        if name not in FIXED_SCENES and has_ended(folder / episode):
-            now = pool.load(name).truth
-            then = read_ground_truth(folder / episode / GROUND_TRUTH)
-            any_start = "start" in read_reset_options(folder / episode)
-            if change := next(differences(now, then, any_start), None):
-                raise InputError(
-                    f"{name} has changed since it was played into {folder}: {change}. "
-                    "Choose a new folder."
-                )
 
 
 def require_native_calls(turn: RecordedTurn, repeat_folders: list[Path]) -> None:

@@ -16,9 +16,10 @@ from scout_env.extras import require_extra
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import RecordedTurn, Run
 from scout_env.records.recorder import Entry
+from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
 from scout_env.redaction import redact
-from scout_env.runner.preflight import require_native_calls, require_unchanged_scenes
+from scout_env.runner.preflight import require_native_calls
 from scout_env.runner.scheduler import Job, Scheduler, Tally, whats_left
 from scout_env.runner.specs import RunSpec, require_at_least_one
 from scout_env.runner.worker import EventLoop, LocalWorker, Worker, WorkerLostError
@@ -35,6 +36,10 @@ _FIRST_REFUSED_AGAIN = (
     "The provider refused an episode's first request as it did before. Mend the server or the "
     "settings. It said: "
 )
+_NOTHING_TO_PLAY = (
+    "Nothing is played: every episode in %s has ended already, and these are its recorded scores. "
+    "To play them again, give --overwrite."
+)
 
 _log = logging.getLogger("scout_env")
 
@@ -48,6 +53,7 @@ def play_run(
     max_cost: float | None,
     ray: str | None,
     end_refused: bool,
+    on_change: OnChange,
     on_progress: Callable[[Tally], None],
 ) -> None:
     """Plays each episode that has not ended in `folder`, from where it has got to."""
@@ -62,10 +68,12 @@ def play_run(
             from scout_env.runner.ray_worker import RayWorker, connected
 
             stack.enter_context(connected(ray))
-        repeat_folders = stack.enter_context(open_run(folder, spec.run, repeats))
-        for each in repeat_folders:
-            require_unchanged_scenes(each, spec.run.episodes, task.pool)
+        repeat_folders = stack.enter_context(
+            open_run(folder, spec.run, task.pool, on_change, repeats)
+        )
         jobs, tally = whats_left(spec.run, repeat_folders)
+        if not jobs:
+            _log.warning(_NOTHING_TO_PLAY, folder)
         if tally.usage.cost_usd is None and agent.model and agent.model.price:
             tally.usage = tally.usage.priced(agent.model.price)
         scheduler = Scheduler(jobs, tally, max_cost, on_progress)

@@ -15,16 +15,20 @@ from scout_env.agents.vlm import VLM
 from scout_env.envs.config import EnvConfig
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
-from scout_env.records.descriptions import describe, describe_wrapping
+from scout_env.records.descriptions import describe, describe_arguments, describe_wrapping
 from scout_env.records.format import Run
 from scout_env.records.run_folder import describe_run
+from scout_env.records.user_code import code_digests
 from scout_env.redaction import without_secrets
 from scout_env.runner.preflight import require_official_truth
 from scout_env.scenes.names import first_scenes
+from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.scenes.pool import ScenePool
 from scout_env.scenes.scene import Scene
 from scout_env.task.parsing import quote
 from scout_env.task.rules import Rules
+
+_SCORED_SUITE = "rooms"
 
 Wrap: TypeAlias = Callable[[Any], gym.Env[Any, Any]]
 MakeEnv: TypeAlias = Callable[[Scene | str], gym.Env[Any, Any]]
@@ -46,13 +50,17 @@ class TaskSpec:
     ) -> Self:
         """An env trains by default, and a run scores: with no `scenes`, it plays `rooms`."""
         require_at_least_one(limit=limit)
-        config = EnvConfig.from_arguments({"scenes": "rooms"} | env_arguments)
+        config = EnvConfig.from_arguments({"scenes": _SCORED_SUITE} | env_arguments)
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
             raise InputError("wrappers is a list of functions or classes that each take an env.")
-        pool = config.scene_pool()
+        pool = config.scene_pool(limit=limit)
         scenes = first_scenes(pool.names, limit)
         require_official_truth(scenes, config.data_dir)
-        config.warn_if_short_of_targets(pool.most_targets)
+        if config.target_count and config.target_count > pool.most_targets:
+            raise InputError(
+                f"target_count={quote(config.target_count)} cannot be played: it only removes "
+                f"targets, and no scene here has more than {pool.most_targets}."
+            )
         return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers))
 
     def describe(self, **labels: Any) -> Run:
@@ -63,7 +71,16 @@ class TaskSpec:
         layers[-1].close()
         labels["wrappers"] = list(map(describe_wrapping, self.wrappers, layers, layers[1:]))
         labels["notes"] = bare.get_wrapper_attr("notes") | labels.get("notes", {})
-        return describe_run(self.config, self.rules, self.scenes, **labels)
+        return describe_run(self.config, self.rules, self.scenes, self.pool.most_targets, **labels)
+
+    def env_for_all_scenes(self) -> ScoutEnv:
+        """Makes one env, without the wrappers, that can be reset into each of `scenes`."""
+        # The suite's official scenes past the limit may not be on disk.
+        scenes = [
+            each for each in self.pool.names if each in self.scenes or each not in OFFICIAL_SCENES
+        ]
+        fixed = {"scenes": scenes, "max_targets": self.rules.max_targets}
+        return ScoutEnv(**self.config.model_dump() | fixed)
 
     def require_calls(self) -> None:
         if (self.config.action_mode, self.config.output) != ("calls", "numpy"):
@@ -86,22 +103,29 @@ class AgentSpec:
     model: VLM | None = None
 
     @classmethod
-    def of(cls, factory: Callable[[], Agent] | VLM, name: str | None, rules: Rules) -> Self:
-        if isinstance(factory, VLM):
-            labels = factory.describe(rules) | ({"agent": name} if name else {})
-            return cls(partial(factory.agent, rules), labels, factory)
-        agent = factory() if callable(factory) else None
-        if not (hasattr(agent, "reset") and hasattr(agent, "act")):
-            raise InputError(
-                "Give an agent's name, or a class or function that makes one with the methods "
-                f"reset and act, not {quote(factory)}."
-            )
-        rules.require_tools(name or type(agent).__name__, getattr(agent, "needed_tools", ()))
-        settings = json.dumps(without_secrets(getattr(agent, "settings", {})), default=str)
+    def of_model(cls, model: VLM, name: str | None, task: TaskSpec) -> Self:
+        task.require_calls()
+        labels = model.describe(task.rules) | ({"agent": name} if name else {})
+        labels["code"] = code_digests(task.wrappers)
+        return cls(partial(model.agent, task.rules), labels, model)
+
+    @classmethod
+    def of_factory(
+        cls, factory: Callable[[], Agent], sample: Agent, name: str | None, task: TaskSpec
+    ) -> Self:
+        """`sample` is an agent that `factory` has made."""
+        name = name or type(sample).__name__
+        task.rules.require_tools(name, getattr(sample, "needed_tools", ()))
+        mode = getattr(sample, "action_mode", task.config.action_mode)
+        if mode != task.config.action_mode and not task.wrappers:
+            raise InputError(f'{name} plays only with action_mode="{mode}".')
+        parts = getattr(sample, "__dict__", {}).values()
         labels = {
-            "agent": name or type(agent).__name__,
-            "privileged": isinstance(agent, PrivilegedAgent),
-            "agent_settings": json.loads(settings),  # As it will be read back.
+            "agent": name,
+            "privileged": isinstance(sample, PrivilegedAgent),
+            "agent_settings": _as_stored(getattr(sample, "settings", {})),
+            "agent_arguments": _as_stored(describe_arguments(factory, sample)),
+            "code": code_digests([factory, sample, *parts, *task.wrappers]),
         }
         return cls(factory, labels)
 
@@ -124,21 +148,41 @@ class RunSpec:
     ) -> Self:
         if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
             raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {quote(seed)}.")
-        if isinstance(factory, VLM) and factory.harness is not None:
-            env_arguments = {"protocol": "reference"} | env_arguments
-        if name == "teacher":  # Its runs are data to train on.
-            env_arguments = {"scenes": "train"} | env_arguments
-        task = TaskSpec.of(limit, env_arguments, wrappers)
         if isinstance(factory, VLM):
-            task.require_calls()
-        agent = AgentSpec.of(factory, name, task.rules)
+            defaults = {} if factory.harness is None else {"protocol": "reference"}
+            task = TaskSpec.of(limit, defaults | env_arguments, wrappers)
+            agent = AgentSpec.of_model(factory, name, task)
+        else:
+            sample = _sample_of(factory)
+            task = TaskSpec.of(limit, {"scenes": default_scenes(sample)} | env_arguments, wrappers)
+            agent = AgentSpec.of_factory(factory, sample, name, task)
         return cls(task, agent, task.describe(seed=int(seed), **agent.labels))
+
+
+def default_scenes(agent: object) -> str:
+    """Returns the suite that an agent, or its class, plays where the user names none."""
+    return getattr(agent, "default_scenes", _SCORED_SUITE)
 
 
 def require_at_least_one(**counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and (not isinstance(count, int) or count < 1):
             raise InputError(f"{name} must be a whole number, at least 1, not {quote(count)}.")
+
+
+def _sample_of(factory: Callable[[], Agent]) -> Agent:
+    agent = factory() if callable(factory) else None
+    if agent is None or not (hasattr(agent, "reset") and hasattr(agent, "act")):
+        raise InputError(
+            "Give an agent's name, or a class or function that makes one with the methods "
+            f"reset and act, not {quote(factory)}."
+        )
+    return agent
+
+
+def _as_stored(settings: Any) -> Any:
+    """Returns the settings as they will be read back from the record."""
+    return json.loads(json.dumps(without_secrets(settings), default=str))
 
 
 def _make_env(

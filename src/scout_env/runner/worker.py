@@ -94,11 +94,12 @@ class LocalWorker:
         player = self._player = self._cleanup.enter_context(closing(Player(self._make_env(scene))))
         entries = player.start(seed + repeat, saved)
         player.info["repeat"] = repeat
+        player.info["seed"] = seed + repeat
         if isinstance(agent, PrivilegedAgent):
             player.base.privileged.batched.mark_used()
             agent.use_privileged(player.base.privileged)
         self._result_of(self._agent.reset(player.obs, player.info))
-        return entries + player.catch_up(self._recall)
+        return self._with_doubts(entries + player.catch_up(self._recall))
 
     def step(self) -> list[Entry]:
         agent, player = self._agent, self._player
@@ -109,13 +110,21 @@ class LocalWorker:
                 # Every episode would end so, with nothing played.
                 raise InputError(f"The first request is too large already: {end.detail}") from None
             return self.end(end.reason, end.detail)
-        return player.step(action, agent.memo() if isinstance(agent, ResumableAgent) else None)
+        memo = agent.memo() if isinstance(agent, ResumableAgent) else None
+        return self._with_doubts(player.step(action, memo))
 
     def end(self, reason: str, detail: str) -> list[Entry]:
-        return self._player.end(reason, detail)
+        return self._with_doubts(self._player.end(reason, detail))
 
     def close(self) -> None:
         self._cleanup.close()
+
+    def _with_doubts(self, entries: list[Entry]) -> list[Entry]:
+        """Adds the agent's doubts to the episode's ending, if that is among `entries`."""
+        for entry in entries:
+            if entry.ending:
+                entry.ending.summary["doubts"] += map(str, getattr(self._agent, "doubts", ()))
+        return entries
 
     def _recall(self, memo: dict[str, Any]) -> None:
         self._result_of(self._agent.recall(self._player.obs, self._player.info, memo))

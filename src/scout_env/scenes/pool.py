@@ -13,7 +13,8 @@ import numpy as np
 from scout_env.errors import InputError
 from scout_env.scenes.bank import SINGLE_ENV_BANK, BankSize, SceneBank
 from scout_env.scenes.homes.order import Homes
-from scout_env.scenes.names import is_endless, is_made_in_python, members, seeded_name
+from scout_env.scenes.names import first_scenes, is_endless, is_made_in_python, members, seeded_name
+from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.scenes.python.mesh_checks import kind_of
 from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.scene import MAX_TARGETS, Scene
@@ -48,8 +49,12 @@ class ScenePool:
         target_count: int | None = None,
         scenery: bool = False,
         bank_size: BankSize = SINGLE_ENV_BANK,
+        limit: int | None = None,
     ) -> None:
-        """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now."""
+        """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now.
+
+        With a `limit`, only the official scenes among the first so many need to be on disk.
+        """
         self.workers: SceneWorkers | None = None
         """The processes that build scenes, or None to build them in `load`."""
         self._bank_size = bank_size
@@ -65,8 +70,12 @@ class ScenePool:
         self._target_count, self._scenery = target_count or MAX_TARGETS, scenery
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
+        unplayed = OFFICIAL_SCENES.keys() - first_scenes(self.names, limit) if limit else set()
         examples = (seeded_name(name, 0) if is_endless(name) else name for name in self.names)
-        self._most_uncut = max(map(self._count_targets, examples))
+        self._most_uncut = max(
+            OFFICIAL_SCENES[name].target_count if name in unplayed else self._count_targets(name)
+            for name in examples
+        )
         self._forget_scenes()
 
     @property

@@ -109,7 +109,9 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         self._format_is_known |= bool(calls)
         if not self._format_is_known and read_text(text).calls:
             warnings.warn(_CALLS_IN_TEXT, ScoutWarning, stacklevel=2)
-        obs, reward, terminated, truncated, info = self.env.step(self._narrator.for_env(calls))
+        calls = self._narrator.for_env(calls)
+        self._base.intended_calls[0] = deepcopy(calls)
+        obs, reward, terminated, truncated, info = self.env.step(calls)
         new = messages.answer(self._narrator, reply, obs, self._with_pitch(info))
         self._add([deepcopy(message), *new])
         info = info | {"new_messages": _as_sent(new)}

@@ -27,7 +27,8 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Records one episode in `every` into the folder `out`, under the name `agent`.
 
     It records the turns that reach the env, so it may lie anywhere among other wrappers. An episode
-    that a time limit, a reset or `close` cuts short is scored as it stands, as `abandoned`.
+    that a time limit or a reset cuts short is scored as it stands, as `abandoned`. One that is in
+    play at `close` is kept, and is in no score.
     """
 
     def __init__(
@@ -39,17 +40,17 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         every: int = 1,
     ) -> None:
         RecordConstructorArgs.__init__(self, out=out, agent=agent, every=every)
-        self._recorder = _recorder(single_base(env, "Record"), out, agent, every)
+        self._folder = _SharedFolder(single_base(env, "Record"), out, agent, every)
         super().__init__(env)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        if truncated:
-            self._recorder.end(0, "abandoned")
+        if terminated or truncated:  # If the record has not ended, a wrapper ended the episode.
+            self._folder.recorder.end(0, "abandoned")
         return observation, reward, terminated, truncated, info
 
     def close(self) -> None:
-        self._recorder.end(0, "abandoned")
+        self._folder.close()
         super().close()
 
 
@@ -64,35 +65,37 @@ class VectorRecord(BaseVectorWrapper):
         agent: str = "recorded",
         every: int = 1,
     ) -> None:
-        self._recorder = _recorder(vector_base(env, "Record"), out, agent, every)
+        self._folder = _SharedFolder(vector_base(env, "Record"), out, agent, every)
         super().__init__(env)
 
     def close(self, **kwargs: Any) -> None:
-        for slot in range(self.num_envs):
-            self._recorder.end(slot, "abandoned")
+        self._folder.close()
         super().close(**kwargs)
-
-
-def _recorder(base: BaseEnv, out: str | PathLike[str], agent: str, every: int) -> Recorder:
-    if not isinstance(every, int | np.integer) or every < 1:
-        raise InputError(f"every must be a whole number, at least 1, not {quote(every)}.")
-    return Recorder(
-        base, _SharedFolder(base, Path(out).expanduser().absolute(), agent).write, every
-    )
 
 
 class _SharedFolder:
     """Other envs, in other processes too, may be recording into the same run."""
 
-    def __init__(self, base: BaseEnv, folder: Path, agent: str) -> None:
+    def __init__(self, base: BaseEnv, out: str | PathLike[str], agent: str, every: int) -> None:
+        if not isinstance(every, int | np.integer) or every < 1:
+            raise InputError(f"every must be a whole number, at least 1, not {quote(every)}.")
+        folder = Path(out).expanduser().absolute()
         self._base, self._folder = base, folder
-        self._run = describe_run(base.config, base.rules, [], agent=agent, privileged=False)
+        self._run = describe_run(
+            base.config, base.rules, [], base.most_targets, agent=agent, privileged=False
+        )
         join_run(folder, self._run)
         self._number = sum(path.is_dir() for path in contents(folder))
         self._first_entries: dict[int, Entry] = {}
         self._logs: dict[int, EpisodeLog] = {}
+        self.recorder = Recorder(base, self._write, every)
 
-    def write(self, slot: int, entry: Entry) -> None:
+    def close(self) -> None:
+        for slot, log in self._logs.items():
+            if self.recorder.leave_open(slot) and slot not in self._first_entries:
+                log.break_off("stopped", "The env was closed in the middle of the episode.")
+
+    def _write(self, slot: int, entry: Entry) -> None:
         """An episode's folder is made at its first turn, so that one with none leaves nothing."""
         if not entry.turn and not entry.ending:
             self._first_entries[slot] = entry

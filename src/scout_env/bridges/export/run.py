@@ -28,6 +28,7 @@ from scout_env.scenes.names import FIXED_SCENES, fixed_home
 from scout_env.scenes.official import OFFICIAL_SCENES
 
 _CARD, _TABLE = "README.md", "train.parquet"
+_LEFT_BY_A_KILL = f"{_CARD}.partial", f"{_TABLE}.partial"
 
 
 @dataclass
@@ -67,7 +68,7 @@ def export_run(
     run = next(iter(runs.values()))
     if not allow_test_scenes:
         _refuse_test_scenes(runs.values())
-    played_as = run.notes | run.agent_settings if run else {}
+    played_as = _chat_settings(run) if run else {}
     options = _options(played_as, chat, rows)
     tally = Exported(_cautions(run, played_as, options))
 
@@ -87,7 +88,8 @@ def export_run(
             if (iou := episode.score.metrics["all_mean_iou"]) < min_score:
                 tally.too_low += 1
                 return []
-            made = list(map(stored, _rows_of(episode, run, options, played_as, rows)))
+            own = _chat_settings(episode.played_as) if episode.played_as else played_as
+            made = list(map(stored, _rows_of(episode, run, options, own, rows)))
         except (ScoutError, OSError) as error:
             tally.damaged[name] = str(error)
             return []
@@ -99,6 +101,8 @@ def export_run(
 
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
+        for name in _LEFT_BY_A_KILL:
+            (out / name).unlink(missing_ok=True)
     # `datasets` skips a hidden file, so the old data set loads until the new one is whole.
     partial = out / f".{_TABLE}.partial"
     try:
@@ -114,6 +118,10 @@ def export_run(
     finally:
         partial.unlink(missing_ok=True)
     return tally
+
+
+def _chat_settings(run: Run) -> dict[str, Any]:
+    return run.notes | run.agent_settings
 
 
 def _refuse_test_scenes(runs: Iterable[Run | None]) -> None:
@@ -135,6 +143,7 @@ def _cautions(run: Run | None, played_as: dict[str, Any], options: ChatOptions) 
         "Its scenes are for evaluation. To train, record with --scenes train.": any(
             fixed_home(scene) or scene in OFFICIAL_SCENES for scene in scenes
         ),
+        "Its settings, code or scenes changed between its episodes.": run and run.changes,
         "The teacher slipped on purpose, so some marks are wrong.": played_as.get("slips"),
         "TRL 1.20 leaves `tools` out of rows with images. --tool-format text has them in the "
         "prompt.": options.tool_format != "text",
@@ -182,7 +191,7 @@ def _require_ours(out: Path) -> None:
     others = [path.name for path in contents(out)] if out.exists() else []
     if is_our_card(out / _CARD):
         others = [name for name in others if name not in (_CARD, _TABLE)]
-    if others := [name for name in others if name != f"{_CARD}.partial"]:
+    if others := [name for name in others if name not in _LEFT_BY_A_KILL]:
         raise InputError(
             f"{out} has other files in it, such as {others[0]!r}. Choose a new folder."
         )

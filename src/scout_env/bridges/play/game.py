@@ -10,19 +10,18 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, RootModel
 
 from scout_env.arrays import Pixels
-from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.files import read_json, write_json
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import RecordedTurn, Run
 from scout_env.records.player import Player
+from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
 from scout_env.render.raster import RasterRenderer
 from scout_env.report.pages import write_report
 from scout_env.report.pages.shown_run import page_of
 from scout_env.report.score_files import write_scores
 from scout_env.report.scores import score_run
-from scout_env.runner.preflight import require_unchanged_scenes
 from scout_env.runner.scheduler import whats_left
 from scout_env.runner.specs import TaskSpec
 from scout_env.task.parsing import parse_arguments
@@ -49,7 +48,12 @@ class Mark(BaseModel):
 
 @contextmanager
 def open_game(
-    folder: Path, name: str | None, practice: bool, limit: int | None, env_arguments: dict[str, Any]
+    folder: Path,
+    name: str | None,
+    practice: bool,
+    limit: int | None,
+    env_arguments: dict[str, Any],
+    on_change: OnChange = OnChange.REFUSE,
 ) -> Iterator["Game"]:
     """At the first episode in `folder` that has not ended."""
     arguments: dict[str, Any] = {"max_turns": ACTIONS_AS_TURNS} | env_arguments
@@ -59,9 +63,7 @@ def open_game(
     task.rules.require_tools("To end an episode, a person", ["finish_mapping"])
     run = task.describe(agent=name or "a person", privileged=practice, turn_is="call")
     run = run.model_copy(update={"wrappers": [_PRACTICE] * practice})
-    arguments["scenes"] = task.config.scenes
-    with ScoutEnv(**arguments) as env, open_run(folder, run):
-        require_unchanged_scenes(folder, run.episodes, task.pool)
+    with task.env_for_all_scenes() as env, open_run(folder, run, task.pool, on_change):
         if not whats_left(run, [folder])[0]:
             raise InputError(
                 f"Every episode in {folder} has ended. See `scout report`, or choose a new --out."

@@ -5,8 +5,9 @@ from math import ceil, floor, log10
 from statistics import fmean
 from typing import NamedTuple
 
+from scout_env.records.format import REPORT_FILES
 from scout_env.report.intervals import Interval
-from scout_env.report.pages.shown_run import PAGES, ShownRun
+from scout_env.report.pages.shown_run import ShownRun
 
 _SCORE = "all_mean_iou"
 _MOST_DOTS = 500  # Of one run. More would only slow the page.
@@ -52,7 +53,7 @@ def chart(
 
 
 def _link(run: ShownRun, episode: str) -> str | None:
-    return f"{PAGES}/{run.pages[episode]}" if episode in run.pages else None
+    return f"{REPORT_FILES}/{run.pages[episode]}" if episode in run.pages else None
 
 
 def _ticks(greatest: float) -> list[float]:

@@ -7,11 +7,12 @@ from urllib.parse import unquote
 from scout_env.errors import ScoutError
 from scout_env.files import write_picture, write_whole
 from scout_env.records import format as files
+from scout_env.records.format import REPORT
 from scout_env.records.trace import read_play
 from scout_env.report.diagnosis import FAILURES
 from scout_env.report.pages.output import Output
 from scout_env.report.pages.plan import plan_of
-from scout_env.report.pages.shown_run import OVERVIEW, ShownRun
+from scout_env.report.pages.shown_run import ShownRun
 from scout_env.report.pages.steps import shortened, steps_of
 from scout_env.report.pages.targets import targets_of
 from scout_env.report.pages.views import played_scene, scene_of_boxes, true_and_mapped
@@ -52,7 +53,7 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         labels=labels_of(replace(run.read, episodes=[episode])),  # A batch may mix models.
         diagnosis=run.scores.diagnoses[episode.name],
         failures=FAILURES,
-        overview=f"../{OVERVIEW}",
+        overview=f"../{REPORT}",
         neighbours={
             which: run.pages[episodes[other].name]
             for which, other in (("prev", at - 1), ("next", at + 1))

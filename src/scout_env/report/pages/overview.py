@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from scout_env.errors import InputError
+from scout_env.records.format import REPORT_FILES
 from scout_env.report.compare import Comparison, compare
 from scout_env.report.diagnosis import FAILURES
 from scout_env.report.pages import published
 from scout_env.report.pages.charts import Dot, chart
 from scout_env.report.pages.html import Templates
-from scout_env.report.pages.shown_run import PAGES, ShownRun
+from scout_env.report.pages.shown_run import ShownRun
 from scout_env.task.scoring import METRICS
 
 
@@ -34,7 +35,7 @@ def overview_page(runs: Sequence[ShownRun], templates: Templates) -> bytes:
         ],
         metrics=METRICS,
         failures=FAILURES,
-        pages=PAGES,
+        pages=REPORT_FILES,
     )
 
 

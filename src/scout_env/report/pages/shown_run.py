@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from scout_env.records.format import REPORT_FILES
 from scout_env.records.reader import RunFolder, read_run
 from scout_env.report.scores import RunScores, scores_of
 from scout_env.task.rules import Rules
-
-OVERVIEW = "report.html"
-PAGES = "report.files"  # No episode's folder has a dot in its name.
 
 _COLORS = ("#1f6fb2", "#d1600f", "#2a8a55", "#9446b0", "#c2334d", "#7a6a1f", "#16858f", "#5a5fd0")
 _USUAL = {"target_count": None} | {
@@ -47,7 +45,9 @@ class ShownRun:
     def agent_settings(self) -> dict[str, Any]:
         """A model's are told by its name and its prompt."""
         settings = self.read.run.agent_settings if self.read.run else {}
-        return {} if "prompt_sha256" in settings else settings
+        if "prompt_sha256" in settings or not self.read.run:
+            return {}
+        return settings | (self.read.run.agent_arguments or {})
 
     @property
     def prompt(self) -> str:
@@ -139,7 +139,7 @@ def read_runs(
 
 def page_of(folder: Path, episode: str) -> str:
     """From the overview, in a report of this run alone."""
-    return f"{PAGES}/{read_runs([folder], None)[0].pages[episode]}"
+    return f"{REPORT_FILES}/{read_runs([folder], None)[0].pages[episode]}"
 
 
 def _slugs(names: Sequence[str]) -> list[str]:

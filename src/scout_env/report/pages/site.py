@@ -10,11 +10,12 @@ from rich.progress import track
 
 from scout_env.errors import InputError
 from scout_env.files import write_whole, writing
+from scout_env.records.format import REPORT, REPORT_FILES
 from scout_env.report.pages.episode import write_episode_page
 from scout_env.report.pages.html import Templates
 from scout_env.report.pages.output import Output, without_folders
 from scout_env.report.pages.overview import overview_page
-from scout_env.report.pages.shown_run import OVERVIEW, PAGES, read_runs
+from scout_env.report.pages.shown_run import read_runs
 
 
 class Written(NamedTuple):
@@ -32,7 +33,7 @@ def write_report(
 ) -> Written:
     """It is built aside, so an earlier report stays whole until this one is."""
     if out.is_file():
-        raise InputError(f"{out} is a file. Give a folder to write {OVERVIEW} into.")
+        raise InputError(f"{out} is a file. Give a folder to write {REPORT} into.")
     runs = read_runs(folders, most_pages, portable)
     scenes = (Path(episode.scene) for run in runs for episode in run.read.episodes)
     known = [
@@ -40,7 +41,7 @@ def write_report(
         *(path.parent for path in scenes if path.is_absolute()),
     ]
     templates = Templates(without_folders(known) if portable else str)
-    new, old = (out / f".{PAGES}.{which}" for which in ("new", "old"))
+    new, old = (out / f".{REPORT_FILES}.{which}" for which in ("new", "old"))
     try:
         shutil.rmtree(new, ignore_errors=True)
         with writing(new):
@@ -51,22 +52,22 @@ def write_report(
         quiet = not console.is_terminal
         for run, at in track(pages, "Episodes", console=console, transient=True, disable=quiet):
             write_episode_page(run, at, Output(new, templates, portable), data_dir)
-        write_whole(new / OVERVIEW, overview_page(runs, templates))
+        write_whole(new / REPORT, overview_page(runs, templates))
         _swap(out, new, old)
     finally:
         shutil.rmtree(new, ignore_errors=True)
     problems = [(run.name, *problem) for run in runs for problem in run.problems.items()]
-    return Written((out / OVERVIEW).resolve(), problems)
+    return Written((out / REPORT).resolve(), problems)
 
 
 def _swap(out: Path, new: Path, old: Path) -> None:
     shutil.rmtree(old, ignore_errors=True)
     try:
-        if (out / PAGES).exists():
-            (out / PAGES).rename(old)
-        new.rename(out / PAGES)
+        if (out / REPORT_FILES).exists():
+            (out / REPORT_FILES).rename(old)
+        new.rename(out / REPORT_FILES)
     finally:
-        if old.exists() and not (out / PAGES).exists():
-            old.rename(out / PAGES)
-    (out / PAGES / OVERVIEW).replace(out / OVERVIEW)
+        if old.exists() and not (out / REPORT_FILES).exists():
+            old.rename(out / REPORT_FILES)
+    (out / REPORT_FILES / REPORT).replace(out / REPORT)
     shutil.rmtree(old, ignore_errors=True)
