@@ -12,7 +12,7 @@ from support.command import scout
 from support.toys import call
 
 import scout_env
-from scout_env.errors import InputError
+from scout_env.errors import InputError, ScoutWarning
 from scout_env.records.replay import replay_run
 from scout_env.records.user_code import code_digests
 from scout_env.report.pages import write_report
@@ -244,7 +244,7 @@ def test_a_comparison_names_every_setting_that_differs(tmp_path):
 def test_a_target_count_that_no_scene_has_is_refused_or_not_recorded(tmp_path):
     with pytest.raises(InputError, match="no scene here has more than 40"):
         scout_env.evaluate(Looks, out=tmp_path / "run", target_count=100, **TINY)
-    with pytest.warns(scout_env.ScoutWarning):
+    with pytest.warns(ScoutWarning):
         env = gym.make("SpatialScout-v0", image_size=16, target_count=100)
     with Record(env, tmp_path / "loop") as env:
         env.reset(seed=0)
