@@ -9,7 +9,7 @@ import pytest
 from support.command import scout
 from support.hub import Hub
 from support.replicacad import APARTMENT, write_replicacad
-from support.thor import KITCHEN, write_json, write_thor
+from support.thor import KITCHEN, list_as, write_json, write_thor
 
 from scout_env.errors import MissingDataError
 from scout_env.scenes.official import load_official
@@ -71,7 +71,8 @@ def test_only_what_the_scene_needs_is_fetched_and_only_once(hub, cache):
     assert (cache / MUG).read_bytes() == hub.files[MUG]
 
 
-def test_replicacad_into_a_chosen_folder(hub, home):
+def test_replicacad_into_a_chosen_folder(hub, home, monkeypatch):
+    list_as(monkeypatch, APARTMENT, 4)
     pull(APARTMENT, "--data-dir", home / "my données")
     assert len(load_official(APARTMENT, home / "my données").objects) == 4
     fetched = {name for name, _ in hub.requests if name.startswith("assets")}

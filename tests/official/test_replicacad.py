@@ -8,9 +8,18 @@ import pytest
 from numpy.testing import assert_allclose
 from support.gltf_builder import Gltf
 from support.replicacad import APARTMENT, SCENE_FILE, write_replicacad
+from support.thor import list_as, write_json
+from typer.testing import CliRunner
 
+from scout_env.cli import app
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.official import OFFICIAL_SCENES, load_official
+from scout_env.scenes.official.load import official_truth
+
+
+@pytest.fixture
+def miniature(monkeypatch):
+    list_as(monkeypatch, APARTMENT, 4)
 
 
 def test_the_catalog_has_the_papers_counts():
@@ -50,7 +59,7 @@ def test_counts_equal_the_benchmarks(data_dir, number):
 
 
 @pytest.mark.parametrize(("urdf_folder", "stage"), [("chest_01", "stages/flat"), ("x", "flat")])
-def test_a_miniature_of_either_distribution(tmp_path, urdf_folder, stage):
+def test_a_miniature_of_either_distribution(miniature, tmp_path, urdf_folder, stage):
     write_replicacad(tmp_path, urdf_folder, stage)
     scene = load_official(APARTMENT, tmp_path)
     expected = {
@@ -65,7 +74,26 @@ def test_a_miniature_of_either_distribution(tmp_path, urdf_folder, stage):
     assert_allclose(scene.stage[0].vertices.max(axis=0), [1, 0, 2])
 
 
-def test_a_file_is_read_once_until_it_changes(tmp_path):
+def test_a_stand_in_is_not_played_under_an_official_name(tmp_path):
+    write_replicacad(tmp_path)
+    for load in load_official, official_truth:
+        with pytest.raises(InputError, match=r"has 4 objects.*has 118, of which 40"):
+            load(APARTMENT, tmp_path)
+    result = CliRunner().invoke(app, ["scenes", "verify", "--data-dir", str(tmp_path)])
+    assert f"{APARTMENT} cannot be checked. {APARTMENT} has 4 objects" in result.stdout
+
+
+def test_a_scene_is_unverified_while_it_has_no_truth_file(miniature, tmp_path):
+    write_replicacad(tmp_path)
+    write_json(tmp_path / "benchmark/replicacad_apt_1/ground_truth.json", {})
+    assert "unverified" in load_official(APARTMENT, tmp_path).doubts[0]
+    write_json(path := tmp_path / "benchmark" / APARTMENT / "ground_truth.json", {})
+    assert [load_official(APARTMENT, tmp_path).doubts for _ in range(2)] == [(), ()]
+    path.unlink()
+    assert "unverified" in load_official(APARTMENT, tmp_path).doubts[0]
+
+
+def test_a_file_is_read_once_until_it_changes(miniature, tmp_path):
     root = write_replicacad(tmp_path)
     first, again = (load_official(APARTMENT, tmp_path).objects for _ in range(2))
     assert first[0].meshes is first[1].meshes is again[0].meshes
@@ -85,7 +113,7 @@ def test_a_file_is_read_once_until_it_changes(tmp_path):
         (".maniskill/data", None, {"MS_ASSET_DIR": "~/ms"}),
     ],
 )
-def test_where_the_data_may_lie(home, monkeypatch, lies_in, given, variables):
+def test_where_the_data_may_lie(miniature, home, monkeypatch, lies_in, given, variables):
     write_replicacad(home / lies_in)
     (home / ".cache/scout-env/data/assets/scene_datasets/ai2thor").mkdir(parents=True)
     for name, value in variables.items():

@@ -11,7 +11,16 @@ from numpy.testing import assert_allclose
 from support.command import scout
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from support.gpu_images import colored_levels, ktx2
-from support.thor import KITCHEN, THOR_SCENES, object_config, scene_config, write_json, write_thor
+from support.thor import (
+    KITCHEN,
+    THOR_SCENES,
+    filled_up,
+    list_as,
+    object_config,
+    scene_config,
+    write_json,
+    write_thor,
+)
 from support.vulkan import require_maniskill
 
 from scout_env.errors import InputError, MissingDataError
@@ -38,10 +47,15 @@ def root(tmp_path):
     return write_thor(tmp_path)
 
 
-def place(root, *templates, **pose):
-    path = scene_config(root, KITCHEN)
-    instances = [{"template_name": f"objects/{template}", **pose} for template in templates]
-    write_json(path, json.loads(path.read_text()) | {"object_instances": instances})
+@pytest.fixture
+def place(root, monkeypatch):
+    def replace_objects(*templates, **pose):
+        path = scene_config(root, KITCHEN)
+        instances = [{"template_name": f"objects/{template}", **pose} for template in templates]
+        write_json(path, json.loads(path.read_text()) | {"object_instances": instances})
+        list_as(monkeypatch, KITCHEN, len(instances))
+
+    return replace_objects
 
 
 @pytest.mark.parametrize("name", THOR_SCENES)
@@ -66,24 +80,24 @@ def test_the_movable_categories_are_maniskills(maniskill):
     assert set(maniskill[1]["movable"]) == thor.MOVABLE
 
 
-def test_only_dynamic_objects_are_lifted(root, tmp_path):
-    place(root, "Apple_3", "Mug_1", "Bookcase_2", "Soap_Dispenser", translation=[1, 2, 3])
+def test_only_dynamic_objects_are_lifted(place, tmp_path):
+    place("Apple_3", "Mug_1", "Bookcase_2", "Soap_Dispenser", translation=[1, 2, 3])
     origins = [obj.model_to_world[:3, 3] for obj in load_official(KITCHEN, tmp_path).objects]
     assert_allclose(origins, [[1, -3, height] for height in (2.005, 2, 2, 2.005)])
 
 
 @pytest.mark.parametrize("config", [{"semantic_id": 0}, {"semantic_id": 999}, {}])
-def test_an_unknown_category_is_named_for_its_template(root, tmp_path, config):
+def test_an_unknown_category_is_named_for_its_template(place, root, tmp_path, config):
     write_json(object_config(root, "objects/Cabinet_5e0161e9"), config)
-    place(root, "Cabinet_5e0161e9", "Bookcase_2")
+    place("Cabinet_5e0161e9", "Bookcase_2")
     assert [
         (obj.id, obj.category, obj.category_known)
         for obj in load_official(KITCHEN, tmp_path).objects
     ] == [("objects/Cabinet_5e0161e9_0", "Cabinet", False), ("objects/Bookcase_2_1", "Shelf", True)]
 
 
-def test_unknown_categories_are_the_last_to_be_targets(root, tmp_path):
-    place(root, *["Cabinet_5e0161e9"] * 3, *["Mug_1"] * 39)
+def test_unknown_categories_are_the_last_to_be_targets(place, tmp_path):
+    place(*["Cabinet_5e0161e9"] * 3, *["Mug_1"] * 39)
     scene = load_official(KITCHEN, tmp_path)
     assert scene.truth.categories == ("Cabinet", *["Mug"] * 39)
     assert (scene.removed_count, scene.scenery) == (2, ())
@@ -92,11 +106,11 @@ def test_unknown_categories_are_the_last_to_be_targets(root, tmp_path):
     assert [obj.category for obj in furnished.scenery] == ["Cabinet"] * 2
 
 
-def test_a_model_with_only_a_second_set_of_texture_coordinates(root, tmp_path):
+def test_a_model_with_only_a_second_set_of_texture_coordinates(place, root, tmp_path):
     gltf = Gltf(TRIANGLE, TEXCOORD_1=UVS)
     gltf.paint(image_file())
     gltf.save_glb(root / MUG)
-    place(root, "Mug_1")
+    place("Mug_1")
     assert_allclose(load_official(KITCHEN, tmp_path).objects[0].meshes[0].uvs, UVS)
 
 
@@ -117,7 +131,7 @@ def test_a_stages_textures_are_freed_with_its_scene(root, tmp_path):
 
 
 def test_the_sweep_plays_a_stage_with_ktx2_textures(shared, tmp_path):
-    data = ["--data-dir", shared / "thor/data"]
+    data = ["--data-dir", filled_up(shared / "thor/data", tmp_path / "data")]
     result = scout("run", "--agent", "sweep", "--scenes", KITCHEN, *data, "--out", tmp_path / "run")
     assert result.returncode == 0, result.stderr
     scores = json.loads((tmp_path / "run/eight_metrics.json").read_text())
@@ -131,7 +145,7 @@ def test_a_missing_model_names_the_command(root, tmp_path):
         load_official(KITCHEN, tmp_path)
 
 
-def test_a_template_cannot_lead_outside(root, tmp_path):
-    place(root, "../../../../../private")
+def test_a_template_cannot_lead_outside(place, tmp_path):
+    place("../../../../../private")
     with pytest.raises(InputError, match=r"scene_instance\.json: the path .*private.* inside"):
         load_official(KITCHEN, tmp_path)

@@ -1,6 +1,8 @@
 """A miniature of the THOR data, laid out like the real one, with a scene of each source."""
 
 import json
+import shutil
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +19,6 @@ TEMPLATES = {
     "objects/Soap_Dispenser": "Bottle",  # Both, though the word is not its category.
     "objects/Cabinet_5e0161e9": "Undefined",
 }
-OBJECT_COUNT = 45
 
 
 def write_thor(folder):
@@ -30,13 +31,32 @@ def write_thor(folder):
     for name in THOR_SCENES:
         stage = f"stages/{OFFICIAL_SCENES[name].source}/{name}"
         _tetrahedron(rng, size=5).save_glb(root / f"ai2thor-hab/assets/{stage}.glb")
-        templates = np.resize(list(TEMPLATES), OBJECT_COUNT).tolist()
+        templates = np.resize(list(TEMPLATES), OFFICIAL_SCENES[name].object_count).tolist()
         content = {
             "stage_instance": {"template_name": stage, "translation": [9, 9, 9]},
             "object_instances": [_instance(template, rng) for template in templates],
         }
         write_json(scene_config(root, name), content)
     return root
+
+
+def list_as(monkeypatch, name, object_count):
+    """Makes the catalogue expect a stand-in with so many objects, in this process."""
+    entry = OFFICIAL_SCENES[name]
+    counts = {"object_count": object_count, "target_count": min(object_count, entry.target_count)}
+    monkeypatch.setitem(OFFICIAL_SCENES, name, replace(entry, **counts))
+
+
+def filled_up(data, folder):
+    """Copies a stand-in for the kitchen, and adds far-off objects up to the benchmark's count."""
+    shutil.copytree(data, folder, copy_function=shutil.copyfile)
+    path = next(folder.rglob(OFFICIAL_SCENES[KITCHEN].config_file))
+    content = json.loads(path.read_text())
+    instances = content["object_instances"]
+    far_off = instances[0] | {"translation": [100, 0, 0]}
+    instances += [far_off] * (OFFICIAL_SCENES[KITCHEN].object_count - len(instances))
+    write_json(path, content)
+    return folder
 
 
 def scene_config(root, name):

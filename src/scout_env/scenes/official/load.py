@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +11,7 @@ from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.official.catalog import OFFICIAL_SCENES, OfficialScene
 from scout_env.scenes.official.locate import find_scene_datasets
+from scout_env.scenes.official.truth_files import GROUND_TRUTH, has_truth_file
 from scout_env.scenes.scene import Scene
 from scout_env.task.truth import GroundTruth
 
@@ -42,7 +44,12 @@ def load_official(name: str, data_dir: Path | None = None, scenery: bool = False
     """
     scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
     with _advising_pull(name):
-        return loader_of(entry).load(entry, scene_datasets).nearest(entry.target_count, scenery)
+        scene = loader_of(entry).load(entry, scene_datasets)
+    _require_listed_counts(scene, entry)
+    if not has_truth_file(name, data_dir):
+        doubt = f"The scene is unverified: its data has no {GROUND_TRUTH} to compare it with."
+        scene = replace(scene, doubts=(doubt,))
+    return scene.nearest(entry.target_count, scenery)
 
 
 def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:
@@ -50,6 +57,7 @@ def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:
     scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
     with _advising_pull(name):
         scene = loader_of(entry).load(entry, scene_datasets, _skip_if_whole)
+    _require_listed_counts(scene, entry)
     return scene.nearest(entry.target_count).truth
 
 
@@ -70,6 +78,17 @@ def loader_of(entry: OfficialScene) -> Loader:
     if entry.source == "ReplicaCAD":
         return replicacad
     return thor
+
+
+def _require_listed_counts(scene: Scene, entry: OfficialScene) -> None:
+    """The targets are cut from the objects, so their count is right if the objects' count is."""
+    if len(scene.objects) != entry.object_count:
+        raise InputError(
+            f"{entry.name} has {len(scene.objects):,} objects in this data, and the benchmark's "
+            f"has {entry.object_count}, of which {entry.target_count} are targets. Get the real "
+            f"one with `scout scenes pull {entry.name}`, or play this one as a scene of your own "
+            "with `scout scenes import`."
+        )
 
 
 def _skip_if_whole(stage: Path) -> tuple[Mesh, ...]:
