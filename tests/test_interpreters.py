@@ -10,6 +10,7 @@ from support.command import scout
 from support.gltf_builder import Gltf
 from support.runs import target, write_episode, write_scored
 from support.script import SMALL_FLAGS
+from support.toys import SLOPE
 
 import scout_env
 
@@ -63,7 +64,7 @@ def test_without_docstrings_trls_tools_are_still_described():
 
 
 def test_each_command_escapes_the_letters_that_its_stream_lacks(tmp_path):
-    Gltf().save_glb(tmp_path / "model.glb")
+    Gltf(SLOPE).save_glb(tmp_path / "model.glb")
     scene = {
         "version": 1,
         "camera": {"position": [0, -3, 0], "yaw_deg": 90, "pitch_deg": 0},

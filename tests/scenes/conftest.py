@@ -2,6 +2,7 @@ import json
 
 import pytest
 from support.gltf_builder import Gltf
+from support.toys import SLOPE
 
 from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
 
@@ -21,7 +22,7 @@ def official(tmp_path):
 @pytest.fixture
 def save_scene(tmp_path):
     """Saves a scene file beside model.glb. Each of `objects` is the keys that it changes."""
-    Gltf().save_glb(tmp_path / "model.glb")
+    Gltf(SLOPE).save_glb(tmp_path / "model.glb")
 
     def save(*objects, **keys):
         plain = {"category": "thing", "mesh": "model.glb", "position": [0, 0, 0]}

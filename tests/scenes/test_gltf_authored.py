@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.ndimage import map_coordinates
 from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
+from support.toys import SLOPE
 
 from scout_env.errors import ScoutWarning
 from scout_env.scenes.user import load_scene_file
@@ -116,7 +117,7 @@ def test_an_unlit_material_glows_in_its_own_colour(read):
 
 
 def test_glass_is_drawn_after_what_it_covers(save_scene, tmp_path):
-    gltf = Gltf()
+    gltf = Gltf(SLOPE)
     gltf.json["meshes"][0]["primitives"].append(dict(gltf.primitive))
     gltf.material(pbrMetallicRoughness={"baseColorFactor": [1, 1, 1, 0.5]}, alphaMode="BLEND")
     gltf.save_glb(tmp_path / "model.glb")

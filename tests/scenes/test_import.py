@@ -184,8 +184,8 @@ def test_gpu_instances_are_targets_of_their_own(tmp_path):
     assert imported(gltf.save_glb(tmp_path / "room.glb")).truth.categories == ("stool",) * 3
 
 
-def test_other_units_get_a_warning_or_a_refusal_with_the_scale(room):
-    with pytest.warns(ScoutWarning, match=r"centimetres, give --scale 1\."):
+def test_other_units_that_were_given_get_a_doubt_or_a_refusal(room):
+    with pytest.warns(ScoutWarning, match="may not be in metres"):
         imported(room, scale=100)
     with pytest.raises(InputError, match=r"millimetres, give --scale 1\."):
         imported(room, scale=1000)

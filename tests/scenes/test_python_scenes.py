@@ -37,7 +37,7 @@ from scout_env.wrappers import Record
 
 START = CameraStart((0, 0, 0), 0, 0)
 CUBE = from_trimesh(trimesh.creation.box())
-CORNERS = [(3, -1, 0), (3, 0, 1), (3, 1, 0)]
+CORNERS = [(3, -1, 0), (3.25, 0, 1), (3, 1, 0)]
 FACE = [(0, 1, 2)]
 FINISH = call("finish_mapping")
 
@@ -99,7 +99,7 @@ def test_plain_lists_will_do_an_unused_vertex_is_dropped_and_arrays_are_copied()
     with make(of_one(Mesh(vertices, triangles=FACE))) as env:
         vertices += 1
         assert env.reset(seed=0)[0]["rgb"][12, 16].min() > 100
-        assert_array_equal(true_boxes(env)[0], [(3, -1, 0), (3, 1, 1)])
+        assert_array_equal(true_boxes(env)[0], [(3, -1, 0), (3.25, 1, 1)])
 
 
 def test_the_default_bounds_grow_to_hold_a_large_scene():
@@ -124,7 +124,7 @@ LOOKS = {
 
 @pytest.mark.parametrize("look", LOOKS)
 def test_a_panel_that_is_red_above_and_blue_below_is_drawn_so(look):
-    corners = [(2, 1, 1), (2, 1, -1), (2, -1, -1), (2, -1, 1)]
+    corners = [(2.01, 1, 1), (2, 1, -1), (2, -1, -1), (2.01, -1, 1)]
     panel = trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)], process=False)
     panel.visual = LOOKS[look]()
     image = first_frame(of_one(from_trimesh(panel), lights=Lights((1, 1, 1)))).astype(int)

@@ -8,12 +8,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from support.gltf_builder import Gltf
+from support.toys import SLOPE
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.formats.gltf import reader
 from scout_env.scenes.lights import DEFAULT_LIGHTS, DirectionalLight, Lights, PointLight
 from scout_env.scenes.user import count_targets, load_scene_file
-from scout_env.scenes.user.schema import json_schema
+from scout_env.scenes.user.load import placed
+from scout_env.scenes.user.schema import Placement, json_schema
+from scout_env.scenes.user.shapes import Shapes
 from scout_env.task.camera import CameraStart, invert, transform
 
 VERSION_1 = Path(__file__).with_name("version_1")
@@ -75,19 +78,20 @@ def test_the_defaults(save_scene):
     assert count_targets(save_scene({}, {}, target_count=1.0)) == 1
 
 
-def test_every_sample_has_its_true_bounds(shared, save_scene):
+def test_every_sample_has_its_true_bounds(shared):
+    """Some are flat, so they are placed and not played."""
     for name, bounds in json.loads((shared / "gltf" / "bounds.json").read_text()).items():
-        path = save_scene({"mesh": str(shared / "gltf" / name)})
+        thing = placed(Shapes(shared / "gltf"), Placement(mesh=name))
         upright = np.sort(np.array(bounds)[:, [0, 2, 1]] * [1, -1, 1], axis=0)
-        assert_allclose(load_scene_file(path).objects[0].box, upright, atol=1e-5, err_msg=name)
+        assert_allclose(thing.box, upright, atol=1e-5, err_msg=name)
 
 
 def test_a_file_as_windows_saves_it(save_scene, tmp_path):
-    Gltf().save_glb(tmp_path / "mes modèles" / "Canapé 1.GLB")
+    Gltf(SLOPE).save_glb(tmp_path / "mes modèles" / "Canapé 1.GLB")
     path = save_scene({"id": "canapé", "mesh": ".\\mes modèles\\Canapé 1.GLB"})
     path.write_bytes(codecs.BOM_UTF8 + path.read_bytes().replace(b"\n", b"\r\n"))
     (sofa,) = load_scene_file(path).objects
-    assert (sofa.id, sofa.box.tolist()) == ("canapé", [[0, 0, 0], [1, 0, 2]])
+    assert (sofa.id, sofa.box.tolist()) == ("canapé", [[0, 0, 0], [1, 0.5, 2]])
 
 
 def test_a_mesh_used_many_times_is_read_once(save_scene, monkeypatch):
@@ -132,7 +136,7 @@ def test_a_mistake_in_the_json_is_found_without_loading(save_scene, objects, key
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"position": [15, 0, 0]}, r'"o0" is at \(15\.5, 0, 1\).*camera\.bounds'),
+        ({"position": [15, 0, 0]}, r'"o0" is at \(15\.5, 0\.25, 1\).*camera\.bounds'),
         ({"scale": 1000}, '"o0" reaches 2000 m.*scale'),
         ({"scale": 1e300}, '"o0" reaches'),
     ],

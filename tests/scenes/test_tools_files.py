@@ -18,6 +18,7 @@ from PIL import Image
 from support import room_files as files
 from support.gltf_builder import TRIANGLE, UVS, Gltf
 from support.gltf_features import packed
+from support.toys import SLOPE
 
 from scout_env.errors import InputError, ScoutError, ScoutWarning
 from scout_env.scenes.formats.models import open_model
@@ -239,13 +240,13 @@ def test_messages_name_the_cause(save_scene, tmp_path):
         count_targets(path)
 
 
-def test_an_invisible_target_gives_a_warning(save_scene, tmp_path):
-    (gltf := Gltf()).material(
+def test_an_invisible_object_is_no_target(save_scene, tmp_path):
+    (gltf := Gltf(SLOPE)).material(
         alphaMode="BLEND", pbrMetallicRoughness={"baseColorFactor": [1, 1, 1, 0]}
     )
     gltf.save_glb(tmp_path / "clear.glb")
     with pytest.warns(ScoutWarning, match='"o1" cannot be seen'):
-        load_scene_file(save_scene({}, {"mesh": "clear.glb"}))
+        assert load_scene_file(save_scene({}, {"mesh": "clear.glb"})).truth.ids == ("o0",)
 
 
 def _seeds(folder):
@@ -289,7 +290,7 @@ def test_damage_gives_a_scene_or_a_scout_error(save_scene, tmp_path):
     ]
     for path in _seeds(tmp_path):
         whole, mesh = path.read_bytes(), "a.obj" if path.suffix == ".mtl" else path.name
-        scene = save_scene({"mesh": mesh})
+        scene = save_scene({"mesh": mesh, "rotation_deg": [10, 20, 30]})
         for _ in range(400):
             at, word = rng.randrange(len(whole)), rng.choice(words)
             path.write_bytes(whole[:at] + word + whole[at + rng.choice([len(word), 1, 3]) :])

@@ -9,6 +9,8 @@ from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.task.camera import CameraStart
 
 START = CameraStart((0.5, -0.3, 1.45), 30.0, -12.0)
+SLOPE = [[0, 0, 0], [1, 0, 0], [0, 2, -0.5]]
+"""A triangle whose box has a volume, as a target needs."""
 CENTRES = {"mug-0": (2.5, 0.6, 0.9), "mug-1": (2.2, 1.2, 0.8), "sofa-0": (3.5, 1.4, 0.4)}
 
 

@@ -31,7 +31,10 @@ def import_(
     overwrite: options.Overwrite = False,
     preview: Annotated[bool, typer.Option(help="Draw OUT-preview.png.")] = True,
     up: Annotated[Literal["y", "z"] | None, _flag("The file's up axis.", "Source")] = None,
-    scale: Annotated[float, _flag("Metres for each of its units. Default: 1.", "Source")] = 1.0,
+    scale: Annotated[
+        float | None,
+        _flag("Metres for each of its units. Default: 1, if that gives a likely size.", "Source"),
+    ] = None,
     scan: Annotated[
         bool | None, _flag("Add no light, and never remove an object. Default: for PLY.", "Source")
     ] = None,

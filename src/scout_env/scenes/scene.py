@@ -41,6 +41,10 @@ class SceneObject:
     model_to_world: Floats = field(default_factory=lambda: np.eye(4))
     """(4, 4) and rigid. In a `Scene` for `scenes=`, a scale in it is moved into the meshes."""
     category_known: bool = True
+    group: str | None = None
+    """Set by the loaders, where a user's scene spells this category in several ways."""
+    always_drawn: bool = False
+    """As scenery, it is drawn even without `scenery=True`."""
 
     @cached_property
     def box(self) -> Floats:
@@ -86,21 +90,23 @@ class Scene:
     def nearest(self, target_count: int, scenery: bool = False) -> Self:
         """This scene with only its first targets by the benchmark's order, still in load order.
 
-        With `scenery` the other objects join the scenery, and without it none is left.
+        With `scenery` the other objects join the scenery, and without it the only scenery left
+        is what is always drawn.
         """
         scenery = scenery or self.keeps_scenery
-        if target_count >= len(self.objects) and (scenery or not self.scenery):
+        kept = tuple(obj for obj in self.scenery if scenery or obj.always_drawn)
+        if target_count >= len(self.objects) and kept == self.scenery:
             return self
         ranked = sorted(
             self.objects, key=lambda obj: (not obj.category_known, self._distance_m(obj), obj.id)
         )
         removed = set(ranked[target_count:])
-        others = (*self.scenery, *(obj for obj in self.objects if obj in removed))
+        others = (*kept, *(obj for obj in self.objects if obj in removed))
         return replace(
             self,
             objects=tuple(obj for obj in self.objects if obj not in removed),
             removed_count=self.removed_count + len(removed),
-            scenery=others if scenery else (),
+            scenery=others if scenery else kept,
         )
 
     @cached_property
@@ -125,7 +131,7 @@ class Scene:
         return GroundTruth(
             ids=tuple(obj.id for obj in self.objects),
             categories=tuple(obj.category for obj in self.objects),
-            groups=tuple(group_of(obj.category) for obj in self.objects),
+            groups=tuple(obj.group or group_of(obj.category) for obj in self.objects),
             boxes=boxes,
             centres=centres,
             task_to_world=self.start.task_to_world,

@@ -1,6 +1,7 @@
 """Where the targets really are: what scoring needs, and what an agent never sees."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
@@ -14,8 +15,20 @@ PADDING = -1
 
 @lru_cache(maxsize=4096)
 def group_of(category: str) -> str:
-    """`book_02` is a `book`. The score does not ask which member of a group is which."""
+    """The benchmark's group of a category: `book_02` is a `book`.
+
+    Predictions are matched to a group's members whatever their ids. But each borrows the box of
+    the id that it was submitted under, so swapping members of different sizes lowers the score.
+    """
     return re.sub(r"_\d+$", "", category)
+
+
+@lru_cache(maxsize=4096)
+def category_word(category: str) -> str:
+    """`CoffeeTable`, `coffee table ` and `coffee_table_02` are all `coffee_table`."""
+    composed = unicodedata.normalize("NFC", category)
+    words = re.split(r"(?<=[a-z])(?=[A-Z])|[\s_\u200b\ufeff-]+", composed)
+    return group_of("_".join(filter(None, words))).lower()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Faults that change only how a model looks. It loads all the same, with one warning."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ _MOST_SHOWN = 4
 class Flaws:
     def __init__(self) -> None:
         self._found: dict[str, str] = {}
+        self.doubts: list[str] = []
+        """What `warn` has told, as sentences that name files without their folder."""
 
     def add(self, flaw: str, kind: str | None = None) -> None:
         """Of each `kind`, only the first is told."""
@@ -33,4 +36,7 @@ class Flaws:
             told = "; ".join([*flaws[:_MOST_SHOWN], *more])
             # From this line, whoever calls, so that Python shows it once for many loads.
             warnings.warn(f"{path} may look wrong: {told}", ScoutWarning, stacklevel=1)
+            if path.is_absolute():
+                told = told.replace(f"{path.parent}{os.sep}", "")
+            self.doubts.append(f"The file {path.name} may look wrong: {told.rstrip('.?')}.")
         self._found.clear()

@@ -19,6 +19,8 @@ class ModelFile(Protocol):
     """An open file. It knows its size before the work of building its meshes."""
 
     triangle_count: int
+    doubts: list[str]
+    """What may look wrong in the meshes that have been built so far."""
 
     def meshes(self) -> tuple[Mesh, ...]:
         """At least one, in the file's own axes."""
@@ -31,7 +33,8 @@ class UrdfFile:
     """With every joint at zero."""
 
     def __init__(self, path: Path) -> None:
-        self._meshes = read_urdf(path, read_meshes=cache(_read_link))
+        self.doubts: list[str] = []
+        self._meshes = read_urdf(path, read_meshes=cache(self._read_link))
         self.triangle_count = sum(len(mesh.triangles) for mesh in self._meshes)
 
     def meshes(self) -> tuple[Mesh, ...]:
@@ -39,6 +42,15 @@ class UrdfFile:
 
     def parts(self) -> Parts:
         return {(UNNAMED,): self._meshes}
+
+    def _read_link(self, path: Path) -> tuple[Mesh, ...]:
+        check_model_path(path)
+        if path.suffix.lower() == ".urdf":
+            raise InputError(f"a link's mesh is {path}, which is a URDF itself")
+        link = open_model(path)
+        meshes = link.meshes()
+        self.doubts += link.doubts
+        return meshes
 
 
 OPENERS: dict[str, Callable[[Path], ModelFile]] = {
@@ -66,10 +78,3 @@ def open_model(path: Path, labels: str | None = None, lit: bool = True) -> Model
     """`path` has passed `check_model_path`. The rest is as for `PlyFile`."""
     opener = OPENERS[path.suffix.lower()]
     return PlyFile(path, labels, lit) if opener is PlyFile else opener(path)
-
-
-def _read_link(path: Path) -> tuple[Mesh, ...]:
-    check_model_path(path)
-    if path.suffix.lower() == ".urdf":
-        raise InputError(f"a link's mesh is {path}, which is a URDF itself")
-    return open_model(path).meshes()

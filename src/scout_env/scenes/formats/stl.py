@@ -20,6 +20,7 @@ _VERTEX = re.compile(rb"\svertex\s++([-+.\dni]\S*+)\s++(\S++)\s++(\S++)")
 
 class StlFile:
     def __init__(self, path: Path) -> None:
+        self.doubts: list[str] = []
         data = read_bytes(path)
         with errors_naming(path), np.errstate(all="ignore"):
             is_text = (

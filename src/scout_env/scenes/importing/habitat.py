@@ -59,7 +59,7 @@ def cut_habitat(
             origins = instance.translation_origin.lower(), scene.translation_origin.lower()
             if kind == "objects" and (origins[0] == "com" or "asset_local" not in origins):
                 pivot = _centre_of_mass(template, Placement(mesh=mesh, up="z"), shapes)
-            placement = _placement(mesh, instance, template, pivot, choices.scale)
+            placement = _placement(mesh, instance, template, pivot, choices.scale or 1)
         known = categories.get(template.semantic_id, "")
         said = known if known.lower() not in ("", "unknown", "undefined") else name
         pieces.append(
@@ -96,7 +96,7 @@ def _placement(
 ) -> Placement:
     """Habitat faces an asset, scales it and turns it. A scene file scales first."""
     factors = np.multiply(template.scale, instance.non_uniform_scale) * scale
-    factors *= template.uniform_scale * instance.uniform_scale
+    factors *= template.units_to_meters * template.uniform_scale * instance.uniform_scale
     facing, turn = _facing(template) @ _Z_UP.T, instance.model_to_world[:3, :3]
     stretch = facing.T * factors @ facing
     if not np.allclose(stretch, np.diag(np.diag(stretch)), atol=1e-5) or not factors.all():

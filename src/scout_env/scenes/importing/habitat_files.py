@@ -49,6 +49,8 @@ class Template(BaseModel):
     front: _Vector = (0, 0, -1)
     scale: _Vector = (1, 1, 1)
     uniform_scale: float = 1
+    units_to_meters: Annotated[float, Field(gt=0)] = 1
+    """Of the asset. An instance's translation is in metres already."""
     centre_of_mass: _Vector | None = Field(None, alias="COM")
     semantic_id: int | None = None
 

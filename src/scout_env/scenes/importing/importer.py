@@ -3,7 +3,7 @@
 import json
 import math
 import os
-import warnings
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -14,19 +14,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.errors import InputError, MissingDataError, ScoutWarning
+from scout_env.errors import InputError, MissingDataError
 from scout_env.files import errors_naming, parse_json, read_bytes, write_whole, writing
 from scout_env.scenes.formats.models import check_model_path
 from scout_env.scenes.formats.obj.mtl import BARE
+from scout_env.scenes.formats.ply.labels import OFTEN_A_CLASS
 from scout_env.scenes.importing.habitat import cut_habitat
 from scout_env.scenes.importing.pieces import Choices, Piece, Source, matches
 from scout_env.scenes.importing.room import cut_room
+from scout_env.scenes.importing.solids import is_inside_building, is_inside_object
 from scout_env.scenes.importing.start import faces_inwards, pick_start
 from scout_env.scenes.importing.words import NO_CATEGORY
 from scout_env.scenes.scene import MAX_TARGETS, OFFICIAL_CAMERA_BOUNDS, Scene, SceneObject
 from scout_env.scenes.user.load import placed, scene_of
 from scout_env.scenes.user.schema import MAX_COORDINATE_M, VERSION, Placement, SceneFile
 from scout_env.scenes.user.shapes import Shapes
+from scout_env.scenes.user.targets import (
+    ROOM_HEIGHTS_M,
+    is_scattered,
+    unlikely_target_size,
+    why_unscorable,
+)
 
 _AS_CAPTURED = {"ambient": [1, 1, 1]}
 _DAYLIGHT = {
@@ -37,8 +45,7 @@ _DAYLIGHT = {
     ],
 }
 _UNITS = {"millimetres": 0.001, "centimetres": 0.01, "inches": 0.0254, "feet": 0.3048}
-_USUAL_HEIGHT_M, _PLAUSIBLE_HEIGHTS_M = 2.7, (1.0, 7.5)
-_LEAST_SIDE_M = 1e-5
+_USUAL_HEIGHT_M = 2.7
 
 
 class Imported(NamedTuple):
@@ -74,8 +81,18 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
     things = {id(piece): placed(shapes, piece.placement) for piece in source.pieces}
     targets, stage, dropped, notes = _roles(source, things, choices)
     objects, building = ([things[id(piece)] for piece in pieces] for pieces in (targets, stage))
-    box = _box_around([*objects, *building])
-    _check_units(box, choices.scale)
+    box = _box_around([*objects, *building] or things.values())
+    # Before the targets are counted: in a tiny room they all seem flat.
+    _check_size(box, objects, choices.scale)
+    if not targets:
+        raise InputError(
+            f"It has no object apart from the building, only: {_names(source)}. A room needs a "
+            "node or an object for each thing, and a scan needs instance labels. "
+            f"See --labels, --split and --target. {' '.join(notes)}".strip()
+        )
+    _check_labels(targets, objects, shapes)
+    if choices.start:
+        _check_start(choices.start, targets, objects, building)
 
     camera = _camera(objects, building, box, choices)
     targets = [piece._replace(category=_category(piece, choices)) for piece in targets]
@@ -89,7 +106,8 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
     sees_in = is_scan and faces_inwards(building, camera["position"])
     sides = {"one_sided": sees_in if choices.one_sided is None else choices.one_sided}
     stage = [piece._replace(placement=piece.placement.model_copy(update=sides)) for piece in stage]
-    document |= {"stage": _stage(stage, is_the_rest=not dropped)} if stage else {}
+    if stage:
+        document["stage"] = _stage(stage, not dropped, states_scale=choices.scale is not None)
     data = _as_text(document, _objects(targets, choices.seed)).encode()
     with errors_naming(out):
         shapes = shapes if has_colors or not is_scan else Shapes(folder)
@@ -115,7 +133,7 @@ def _check(path: Path, out: Path, choices: Choices) -> None:
         raise InputError(f"--out must end in .json, and is {out}.")
     if out.exists() and b'"camera"' not in read_bytes(out):
         raise InputError(f"{out} is there already, and is no scene file. Choose another --out.")
-    if not 0 < choices.scale < math.inf:
+    if choices.scale is not None and not 0 < choices.scale < math.inf:
         raise InputError(f"--scale must be above 0, not {choices.scale:g}.")
 
 
@@ -126,33 +144,33 @@ def _roles(
     roles: dict[str, list[Piece]] = {"target": [], "stage": [], "drop": []}
     flags = [(role, pattern) for role in roles for pattern in getattr(choices, role)]
     unused = {*flags, *(("category", pattern) for pattern in choices.category)}
-    flat = []
+    unscorable = []
     for piece in source.pieces:
         unused -= {flag for flag in unused if matches(flag[1], piece.name, piece.category)}
         told = [flag for flag in flags if matches(flag[1], piece.name, piece.category)]
-        is_flat = np.ptp(things[id(piece)].box, axis=0).min() < _LEAST_SIDE_M
-        flat += [piece.name] * bool(is_flat and not piece.is_building and not told)
+        is_unscorable = not piece.is_building and why_unscorable(things[id(piece)])
+        if is_unscorable and not told:
+            unscorable.append(piece.name)
         # The longest pattern is the most exact, as in --stage '*' --target 'chair*'.
-        default = "stage" if piece.is_building or is_flat else "target", ""
+        default = "stage" if piece.is_building or is_unscorable else "target", ""
         roles[max(told, key=lambda flag: len(flag[1]), default=default)[0]].append(piece)
-    every = list(dict.fromkeys(piece.name for piece in source.pieces))
-    names = ", ".join(every[:30]) + f" and {len(every) - 30:,} more" * (len(every) > 30)
     for role, pattern in sorted(unused):
         raise InputError(
-            f"--{role} {pattern!r} matches no name or category. Its pieces are: {names}."
+            f"--{role} {pattern!r} matches no name or category. Its pieces are: {_names(source)}."
         )
-    if not roles["target"]:
-        raise InputError(
-            f"It has no object apart from the building, only: {names}. A room needs a node or an "
-            "object for each thing, and a scan needs instance labels. "
-            "See --labels, --split and --target."
+    notes = []
+    if unscorable:
+        notes.append(
+            f"{len(unscorable)} flat or invisible, such as {unscorable[0]}, went to the stage: "
+            "nobody could score on them."
         )
-    notes = (
-        [f"{len(flat)} flat, such as {flat[0]}, went to the stage: a flat box scores 0."]
-        if flat
-        else []
-    )
     return roles["target"], roles["stage"], roles["drop"], notes
+
+
+def _names(source: Source) -> str:
+    every = list(dict.fromkeys(piece.name for piece in source.pieces))
+    more = f" and {len(every) - 30:,} more" if len(every) > 30 else ""
+    return ", ".join(every[:30]) + more
 
 
 def _category(piece: Piece, choices: Choices) -> str:
@@ -161,7 +179,7 @@ def _category(piece: Piece, choices: Choices) -> str:
         for pattern, to in choices.category.items()
         if matches(pattern, piece.name, piece.category)
     )
-    return next(told, piece.category or NO_CATEGORY)
+    return unicodedata.normalize("NFC", next(told, piece.category or NO_CATEGORY))
 
 
 def _box_around(things: Iterable[SceneObject]) -> Floats:
@@ -169,27 +187,66 @@ def _box_around(things: Iterable[SceneObject]) -> Floats:
     return np.stack([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
 
 
-def _check_units(box: Floats, scale: float) -> None:
-    size, (least_m, most_m) = np.ptp(box, axis=0), _PLAUSIBLE_HEIGHTS_M
+def _check_size(box: Floats, targets: Sequence[SceneObject], scale: float | None) -> None:
+    """Refuses an unlikely size unless a scale was given, and an impossible one always."""
+    size, (least_m, most_m) = np.ptp(box, axis=0), ROOM_HEIGHTS_M
     too_far = not np.abs(box).max() <= MAX_COORDINATE_M
-    if least_m <= size[2] <= most_m and not too_far:
+    if scale is not None and not too_far:
         return
     told = "It is {:,.4g} x {:,.4g} m, and {:,.4g} m high.".format(*size)
-    if least_m <= size[2] <= most_m:
-        raise InputError(
-            f"{told} It lies over {MAX_COORDINATE_M:,} m from the origin: move it there."
-        )
     advice = "If its units are not metres, give --scale. If it lies on its side, give --up."
-    if size[2] > most_m:
+    if least_m <= size[2] <= most_m:
+        if too_far:
+            raise InputError(
+                f"{told} It lies over {MAX_COORDINATE_M:,} m from the origin: move it there."
+            )
+        if not targets or not (of_targets := unlikely_target_size(targets)):
+            return
+        told = f"{told} {of_targets}"
+    elif size[2] > most_m:
         units = min(
             _UNITS,
             key=lambda name: abs(math.log(size.min() * _UNITS[name] / _USUAL_HEIGHT_M + 1e-9)),
         )
-        advice = f"If it is in {units}, give --scale {scale * _UNITS[units]:g}."
-        advice += " If it lies on its side, give --up." * bool(size.min() < most_m)
-    if too_far:
-        raise InputError(f"{told} {advice}")
-    warnings.warn(f"{told} {advice}", ScoutWarning, stacklevel=1)
+        advice = f"If it is in {units}, give --scale {(scale or 1) * _UNITS[units]:g}."
+        if size.min() < most_m:
+            advice += " If it lies on its side, give --up."
+    if not too_far:
+        advice += " If that size is right, give --scale 1."
+    raise InputError(f"{told} {advice}")
+
+
+def _check_labels(pieces: Sequence[Piece], targets: Sequence[SceneObject], shapes: Shapes) -> None:
+    """Refuses a PLY file whose labels may be classes, unless the user has named the property."""
+    for piece, target in zip(pieces, targets, strict=True):
+        guessed = shapes.model(piece.placement).guessed_labels
+        if guessed == OFTEN_A_CLASS:
+            cause = "that name is often used for classes"
+        elif guessed and is_scattered(target):
+            cause = f"{piece.name!r} lies in pieces far apart"
+        else:
+            continue
+        raise InputError(
+            f"Its property `{guessed}` may hold classes, since {cause}. All its chairs would then "
+            f"be one target. If it numbers single objects, give --labels {guessed}. If not, name "
+            "a property that does with --labels, or export the scan with instance labels."
+        )
+
+
+def _check_start(
+    start: Sequence[float],
+    pieces: Sequence[Piece],
+    targets: Sequence[SceneObject],
+    stage: Sequence[SceneObject],
+) -> None:
+    pairs = zip(pieces, targets, strict=True)
+    solid = next((repr(piece.name) for piece, obj in pairs if is_inside_object(start, obj)), None)
+    if solid or is_inside_building(start, stage, targets):
+        raise InputError(
+            f"--start {' '.join(f'{x:g}' for x in start)} is inside "
+            f"{solid or 'a wall or another solid of the stage'}. Give a free point, in metres "
+            "with z up, or leave --start out to have one chosen."
+        )
 
 
 def _camera(
@@ -233,14 +290,14 @@ def _objects(targets: Sequence[Piece], seed: int) -> list[dict[str, Any]]:
     return objects
 
 
-def _stage(pieces: Sequence[Piece], is_the_rest: bool) -> Any:
-    if not pieces[0].placement.parts:
-        listed = [_keys(piece.placement) for piece in pieces]
-        return listed if len(listed) > 1 else listed[0]
-    parts = (
-        None if is_the_rest else [name for each in pieces for name in each.placement.parts or ()]
-    )
-    return _keys(pieces[0].placement.model_copy(update={"parts": parts and tuple(parts)}))
+def _stage(pieces: Sequence[Piece], is_the_rest: bool, states_scale: bool) -> Any:
+    """A scale that is written out, even 1, tells the loader that the size was confirmed."""
+    placements = [piece.placement for piece in pieces]
+    if placements[0].parts:
+        parts = tuple(name for each in placements for name in each.parts or ())
+        placements = [placements[0].model_copy(update={"parts": None if is_the_rest else parts})]
+    listed = [_keys(each) | ({"scale": each.scale} if states_scale else {}) for each in placements]
+    return listed if len(listed) > 1 else listed[0]
 
 
 def _keys(placement: Placement) -> dict[str, Any]:

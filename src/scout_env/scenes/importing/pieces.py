@@ -1,5 +1,6 @@
 """What a source is cut into, and the user's say in that."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -28,7 +29,8 @@ class Choices:
     """The flags. `docs/importing.md` explains each."""
 
     up: Literal["y", "z"] | None = None
-    scale: float = 1.0
+    scale: float | None = None
+    """With None it is 1, and an unlikely size is refused."""
     align: bool = True
     labels: str | None = None
     names: Path | None = None
@@ -49,7 +51,14 @@ class Choices:
 
 
 def matches(pattern: str, *names: str | None) -> bool:
-    """As a shell matches files, but in any case. A name with brackets in it matches itself."""
-    pattern = pattern.casefold()
-    folded = (name.casefold() for name in names if name)
+    """As a shell matches files, but in any case and any Unicode normal form.
+
+    A name with brackets in it matches itself.
+    """
+    pattern = _folded(pattern)
+    folded = (_folded(name) for name in names if name)
     return any(name == pattern or fnmatchcase(name, pattern) for name in folded)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())

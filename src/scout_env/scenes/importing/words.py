@@ -1,6 +1,7 @@
 """What a name in a mesh file says of a thing: `Chair.001` is a chair, `Wall_North` the building."""
 
 import re
+import unicodedata
 
 NO_CATEGORY = "object"
 
@@ -68,8 +69,10 @@ def _nouns(name: str) -> list[str]:
 
 
 def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name[:200]).lower()
-    words = re.findall(r"\w+", _NOISE.sub(" ", spaced))
+    composed = unicodedata.normalize("NFC", name)[:200]
+    spaced = _NOISE.sub(" ", re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", composed).lower())
+    # Letters, numbers and marks. `\w` lacks the marks, which are the vowels of Thai and Hindi.
+    words = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in spaced).split()
     # A first letter may mean something, as in `t shirt`.
     words = [w for at, w in enumerate(words) if not _NUMBER.fullmatch(w) or (at, len(w)) == (0, 1)]
     words = [re.sub(r"\d+$", "", word) for word in words]

@@ -27,6 +27,7 @@ from scout_env.scenes.scene import (
 from scout_env.scenes.user import schema
 from scout_env.scenes.user.limits import refuse_duplicate_ids, require_near_origin, require_within
 from scout_env.scenes.user.load import lights_of
+from scout_env.scenes.user.targets import settled
 from scout_env.task.camera import CameraStart
 from scout_env.task.parsing import quote
 
@@ -63,26 +64,27 @@ def checked_scene(scene: Scene) -> Scene:
             building = _placed(SceneObject("stage", "stage", stage), checker)
             stage, boxes = building.meshes, [*boxes, building.box]
         start, bounds = _camera(scene, np.concatenate(boxes))
-        for obj in objects:
-            require_within(
-                bounds, obj.box.mean(axis=0), f'the centre of "{obj.id}"', "camera_bounds"
-            )
         lights = lights_of(
             _parsed(of_kind(scene.lights, Lights, "lights"), schema.Lighting, "lights")
         )
-    checked = Scene(
-        scene.name,
-        scene.source,
-        start=start,
-        objects=objects,
-        stage=stage,
-        lights=lights,
-        camera_bounds=(bounds.min, bounds.max),
-        removed_count=len(scenery),
-        scenery=scenery,
-        keeps_scenery=bool(scene.keeps_scenery),
-        doubts=doubts,
-    )
+        copy = Scene(
+            scene.name,
+            scene.source,
+            start=start,
+            objects=objects,
+            stage=stage,
+            lights=lights,
+            camera_bounds=(bounds.min, bounds.max),
+            removed_count=len(scenery),
+            scenery=scenery,
+            keeps_scenery=bool(scene.keeps_scenery),
+            doubts=doubts,
+        )
+        checked = settled(copy)
+        for obj in checked.objects:
+            require_within(
+                bounds, obj.box.mean(axis=0), f'the centre of "{obj.id}"', "camera_bounds"
+            )
     return mark_checked(checked)
 
 

@@ -1,25 +1,25 @@
 """From a scene file to a `Scene`."""
 
-import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from scout_env.errors import ScoutWarning
 from scout_env.files import errors_naming
+from scout_env.scenes.formats.ply.labels import OFTEN_A_CLASS
 from scout_env.scenes.formats.poses import rpy_pose
 from scout_env.scenes.lights import DEFAULT_LIGHTS, DirectionalLight, Lights, PointLight
-from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.scenes.user import schema
 from scout_env.scenes.user.document import read_document
 from scout_env.scenes.user.limits import require_near_origin, require_within
 from scout_env.scenes.user.shapes import Shapes, moved
+from scout_env.scenes.user.targets import is_scattered, listed, settled
 from scout_env.task.camera import CameraStart
 
 
 def count_targets(path: Path) -> int:
-    """It checks the JSON, and that the mesh files exist, but opens none of them."""
+    """An upper bound: it checks the JSON, and that the mesh files exist, but opens none."""
     return _target_count(read_document(path))
 
 
@@ -44,21 +44,24 @@ def scene_of(document: schema.SceneFile, shapes: Shapes, name: str, scenery: boo
     shapes.require_few_triangles([*document.objects, *document.stages])
     left_over = shapes.left_over(document.stages, document.objects)
     stages = [_place(shapes, each, "stage", "stage") for each in left_over]
-    scene = Scene(
+    objects = tuple(_place(shapes, obj, obj.id, obj.category) for obj in document.objects)
+    models = dict.fromkeys(map(shapes.model, [*document.objects, *document.stages]))
+    whole = Scene(
         name=name,
         source="file",
         start=CameraStart(camera.position, camera.yaw_deg, camera.pitch_deg),
-        objects=tuple(_place(shapes, obj, obj.id, obj.category) for obj in document.objects),
+        objects=objects,
         stage=tuple(mesh for each in stages for mesh in moved(each.meshes, each.model_to_world)),
         lights=lights_of(document.lights) if document.lights else DEFAULT_LIGHTS,
         camera_bounds=(camera.bounds.min, camera.bounds.max),
         keeps_scenery=document.keep_others,
-    ).nearest(_target_count(document), scenery)
+        doubts=tuple(dict.fromkeys(doubt for model in models for doubt in model.doubts)),
+    )
+    states_scale = all("scale" in each.model_fields_set for each in document.stages)
+    whole = settled(whole, _label_doubts(document, shapes, objects), trust_height=states_scale)
+    scene = whole.nearest(_target_count(document), scenery)
     for target in scene.objects:
         require_within(camera.bounds, target.box.mean(axis=0), f'the centre of "{target.id}"')
-    if unseen := [f'"{each.id}"' for each in scene.objects if all(map(_is_clear, each.meshes))]:
-        message = f"{name}: {', '.join(unseen[:5])} cannot be seen, since its opacity is 0"
-        warnings.warn(message, ScoutWarning, stacklevel=1)
     return scene
 
 
@@ -79,10 +82,25 @@ def _target_count(document: schema.SceneFile) -> int:
     return min(len(document.objects), document.target_count or len(document.objects))
 
 
-def _is_clear(mesh: Mesh) -> bool:
-    if texture := mesh.material.color_texture:
-        return texture.has_alpha and not texture.pixels[..., 3].any()
-    return mesh.material.color[3] < 0.01
+def _label_doubts(
+    document: schema.SceneFile, shapes: Shapes, objects: Sequence[SceneObject]
+) -> Iterator[str]:
+    """Names the objects that may be a whole class of a scan, such as all its chairs."""
+    guessed, scattered = [], []
+    for placement, obj in zip(document.objects, objects, strict=True):
+        model = shapes.model(placement)
+        if model.is_ply and placement.parts:
+            if is_scattered(obj):
+                scattered.append(obj)
+            elif model.guessed_labels == OFTEN_A_CLASS:
+                guessed.append(obj)
+    if scattered:
+        yield f"{listed(scattered)} lies in pieces far apart, and may be several things."
+    if guessed:
+        yield (
+            f"{listed(guessed)} is cut by the PLY property `label`, which is often a class. "
+            'If it numbers single objects, add "labels": "label" to each placement.'
+        )
 
 
 def lights_of(given: schema.Lighting) -> Lights:

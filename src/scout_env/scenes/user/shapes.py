@@ -15,6 +15,7 @@ from scout_env.scenes.formats.baking import opaque_first
 from scout_env.scenes.formats.models import open_model
 from scout_env.scenes.formats.parts import PartPath, Parts
 from scout_env.scenes.formats.paths import referred_path
+from scout_env.scenes.formats.ply import PlyFile
 from scout_env.scenes.formats.poses import scaling
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.scene import MAX_TRIANGLES
@@ -28,7 +29,13 @@ class Model:
 
     def __init__(self, path: Path, labels: str | None, lit: bool) -> None:
         self.path, self._file = path, open_model(path, labels, lit)
-        self.triangle_count = self._file.triangle_count
+        self.triangle_count, self.doubts = self._file.triangle_count, self._file.doubts
+        self.is_ply = isinstance(self._file, PlyFile)
+
+    @cached_property
+    def guessed_labels(self) -> str | None:
+        """The property by which a PLY file is cut into `parts`, if nobody chose it."""
+        return self._file.guessed_labels() if isinstance(self._file, PlyFile) else None
 
     @cached_property
     def whole(self) -> tuple[Mesh, ...]:

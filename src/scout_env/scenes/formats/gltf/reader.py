@@ -57,6 +57,7 @@ class GltfFile:
         with self._reading():
             asset = Asset(data, path, maker.document_type)
             self._maker = maker(asset)
+            self.doubts = self._maker.flaws.doubts
             self.triangle_count = sum(
                 triangle_count(asset.document, each.primitive) * self._maker.copies(each)
                 for each in self._maker.placements

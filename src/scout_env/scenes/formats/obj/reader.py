@@ -38,6 +38,7 @@ class Group(NamedTuple):
 class ObjFile:
     def __init__(self, path: Path) -> None:
         self._path, self._data, self._flaws = path, read_bytes(path), Flaws()
+        self.doubts = self._flaws.doubts
         self.triangle_count = count_triangles(self._data)
 
     def meshes(self) -> tuple[Mesh, ...]:

@@ -1,6 +1,5 @@
 """Which instance each vertex or face of a scan belongs to, and what the instances are called."""
 
-import warnings
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -8,11 +7,12 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, Field
 
 from scout_env.arrays import Floats, Ints
-from scout_env.errors import InputError, MissingDataError, ScoutWarning
+from scout_env.errors import InputError, MissingDataError
 from scout_env.files import read_json, read_text
 from scout_env.scenes.formats.ply.elements import Columns
 
 NO_INSTANCE = -1
+OFTEN_A_CLASS = "label"
 PROPERTIES = (
     "object_id",
     "objectid",
@@ -20,7 +20,7 @@ PROPERTIES = (
     "instanceid",
     "instance",
     "instance_label",
-    "label",
+    OFTEN_A_CLASS,
 )
 """The first that a file has tells its instances apart."""
 
@@ -85,6 +85,13 @@ def axis_alignment(mesh: Path) -> Floats | None:
     return None
 
 
+def guessed_property(mesh: Path, vertex: Columns, face: Columns) -> str | None:
+    """The one that `triangle_instances` uses when it is given no name, if it uses any."""
+    if scannet_files(mesh):
+        return None
+    return next((each for each in PROPERTIES if each in face or each in vertex), None)
+
+
 def triangle_instances(
     mesh: Path, name: str | None, vertex: Columns, face: Columns, triangles: Ints, faces: Ints
 ) -> Ints:
@@ -92,11 +99,6 @@ def triangle_instances(
     if not name and (scannet := scannet_files(mesh)):
         return _where_corners_agree(_from_segments(scannet, len(vertex["x"])), triangles)
     for each in [name.lower()] if name else PROPERTIES:
-        if not name and each == "label" and (each in face or each in vertex):
-            told = (
-                f"{mesh.name} is cut by `label`. If that is a class, all its chairs are one thing."
-            )
-            warnings.warn(f"{told} If it is not, give --labels label.", ScoutWarning, stacklevel=1)
         if isinstance(face.get(each), np.ndarray):
             return _whole(face[each]).take(faces)
         if isinstance(vertex.get(each), np.ndarray):

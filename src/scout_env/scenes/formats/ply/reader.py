@@ -19,7 +19,7 @@ from scout_env.scenes.formats.obj.mtl import BARE
 from scout_env.scenes.formats.parts import UNNAMED, Parts
 from scout_env.scenes.formats.paths import nearby_file
 from scout_env.scenes.formats.ply.elements import Columns, Header, Lists, read_elements
-from scout_env.scenes.formats.ply.labels import NO_INSTANCE, triangle_instances
+from scout_env.scenes.formats.ply.labels import NO_INSTANCE, guessed_property, triangle_instances
 from scout_env.scenes.formats.polygons import triangulate
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.scene import MAX_TRIANGLES
@@ -39,6 +39,8 @@ class PlyFile:
 
     def __init__(self, path: Path, labels: str | None = None, lit: bool = True) -> None:
         self._path, self._labels, self._lit = path, labels, lit
+        self._flaws = Flaws()
+        self.doubts = self._flaws.doubts
         data = read_bytes(path)
         with errors_naming(path), np.errstate(all="ignore"):
             self._header = header = Header(data)
@@ -63,6 +65,10 @@ class PlyFile:
     def parts(self) -> Parts:
         """Each instance is named by its number."""
         return self._read(in_parts=True)
+
+    def guessed_labels(self) -> str | None:
+        """The property that `parts` cuts it by, if neither the user nor ScanNet's files say how."""
+        return None if self._labels else guessed_property(self._path, self._vertex, self._face)
 
     def _read(self, in_parts: bool) -> Parts:
         with errors_naming(self._path), np.errstate(all="ignore"):
@@ -130,7 +136,7 @@ class PlyFile:
         return mesh
 
     def _textured(self, mesh: Mesh, corners: Ints, has_uvs: bool) -> Mesh | None:
-        listed, name, flaws = self._face.get("texcoord"), self._header.texture_file, Flaws()
+        listed, name, flaws = self._face.get("texcoord"), self._header.texture_file, self._flaws
         at_corners = (
             isinstance(listed, Lists) and (listed.lengths == 2 * self._polygons.lengths).all()
         )
