@@ -34,7 +34,7 @@ def maniskill(tmp_path_factory):
     """The miniature's `scene_datasets` folder, and what ManiSkill builds from it."""
     require_maniskill()
     folder = tmp_path_factory.mktemp("maniskill")
-    root, out = write_thor(folder / "data"), folder / "built.json"
+    root, out = write_thor(folder / "data", 45), folder / "built.json"
     entries = [OFFICIAL_SCENES[name] for name in THOR_SCENES]
     script = Path(__file__).with_name("maniskill_thor.py")
     command = [sys.executable, script, out, *(f"{e.source}={e.config_file}" for e in entries)]

@@ -21,8 +21,8 @@ TEMPLATES = {
 }
 
 
-def write_thor(folder):
-    """Returns the `ai2thor` folder."""
+def write_thor(folder, object_count=None):
+    """Returns the `ai2thor` folder. By default each scene has as many objects as the real one."""
     root, rng = folder / "scene_datasets/ai2thor", np.random.default_rng(0)
     write_json(root / "ai2thor-hab/configs/object_semantic_id_mapping.json", SEMANTIC_IDS)
     for template, category in TEMPLATES.items():
@@ -31,7 +31,9 @@ def write_thor(folder):
     for name in THOR_SCENES:
         stage = f"stages/{OFFICIAL_SCENES[name].source}/{name}"
         _tetrahedron(rng, size=5).save_glb(root / f"ai2thor-hab/assets/{stage}.glb")
-        templates = np.resize(list(TEMPLATES), OFFICIAL_SCENES[name].object_count).tolist()
+        templates = np.resize(
+            list(TEMPLATES), object_count or OFFICIAL_SCENES[name].object_count
+        ).tolist()
         content = {
             "stage_instance": {"template_name": stage, "translation": [9, 9, 9]},
             "object_instances": [_instance(template, rng) for template in templates],

@@ -71,7 +71,7 @@ def test_the_camera_slides_along_its_bounds(make):
 
 
 def test_a_solid_camera_stops_at_a_wall_and_slides_along_its_heights(make):
-    (wall,) = box_object("wall", (0, 0, 0), (0.1, 99, 99)).meshes
+    (wall,) = box_object("wall", (0, 0, 0), (0.1, 99, 7)).meshes
     wall = replace(wall, vertices=wall.vertices + np.float32([2.05, 0, 0]))
     scene = replace(toy_scene(), stage=(wall,))
     envs = wrappers.vector.FlatActions(make(scene, num_envs=16, camera="solid", max_turns=40))

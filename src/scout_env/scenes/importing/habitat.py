@@ -59,7 +59,7 @@ def cut_habitat(
             origins = instance.translation_origin.lower(), scene.translation_origin.lower()
             if kind == "objects" and (origins[0] == "com" or "asset_local" not in origins):
                 pivot = _centre_of_mass(template, Placement(mesh=mesh, up="z"), shapes)
-            placement = _placement(mesh, instance, template, pivot, choices.scale or 1)
+            placement = _placement(mesh, instance, template, pivot, choices.scale or 1.0)
         known = categories.get(template.semantic_id, "")
         said = known if known.lower() not in ("", "unknown", "undefined") else name
         pieces.append(

@@ -64,7 +64,7 @@ def cut_room(path: Path, mesh: str, shapes: Shapes, choices: Choices) -> Source:
 
     known_up = choices.up or _up_of_floor(root)
     up = known_up or ("z" if is_ply else "y")
-    keys: dict[str, Any] = {"up": up, "scale": choices.scale or 1}
+    keys: dict[str, Any] = {"up": up, "scale": choices.scale or 1.0}
     guess = f"No floor tells what is up, so {up} is: if it lies on its side, give --up."
     notes = [f"{up} is up." if known_up else guess]
     if is_ply and choices.align and (turn := axis_alignment(path)) is not None:
