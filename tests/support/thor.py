@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.scenes.official import OFFICIAL_SCENES, find_official, thor
 from support.gltf_builder import Gltf
 
 KITCHEN = "ithor_kitchen_13"
@@ -55,7 +55,11 @@ def filled_up(data, folder):
     path = next(folder.rglob(OFFICIAL_SCENES[KITCHEN].config_file))
     content = json.loads(path.read_text())
     instances = content["object_instances"]
-    far_off = instances[0] | {"translation": [100, 0, 0]}
+    # Objects of unknown categories are the last to be targets, so these displace none.
+    objects = thor.load(OFFICIAL_SCENES[KITCHEN], find_official(KITCHEN, folder)).objects
+    far_off = instances[[obj.category_known for obj in objects].index(False)] | {
+        "translation": [100, 0, 0]
+    }
     instances += [far_off] * (OFFICIAL_SCENES[KITCHEN].object_count - len(instances))
     write_json(path, content)
     return folder
