@@ -18,6 +18,7 @@ from PIL import Image
 from support import room_files as files
 from support.gltf_builder import TRIANGLE, UVS, Gltf
 from support.gltf_features import packed
+from support.toys import SLOPE
 
 from scout_env.errors import InputError, ScoutError, ScoutWarning
 from scout_env.scenes.formats.models import open_model
@@ -37,6 +38,15 @@ def first_frame(path):
         return env.reset(seed=0)[0]["rgb"], env.unwrapped.privileged.batched.targets().boxes[0, 0]
 
 
+def tilted(case, folder):
+    """A copy of a case's scene file whose panel leans a little, since a flat one is no target."""
+    scene = json.loads((case / "scene.json").read_text())
+    for each in scene["objects"]:
+        each |= {"mesh": str(case / each["mesh"]), "rotation_deg": [0, 1, 0]}
+    (path := folder / "tilted.json").write_text(json.dumps(scene))
+    return path
+
+
 @pytest.mark.parametrize(
     "case",
     [
@@ -47,18 +57,21 @@ def first_frame(path):
         "texture-elsewhere",
     ],
 )
-def test_a_shared_case_is_red(shared, case):
-    assert first_frame(shared / "cases" / case / "scene.json")[0][24, 24].tolist() == RED
+def test_a_shared_case_is_red(shared, case, tmp_path):
+    assert first_frame(tilted(shared / "cases" / case, tmp_path))[0][24, 24].tolist() == RED
 
 
-def test_the_other_shared_cases(shared):
+def test_the_other_shared_cases(shared, tmp_path):
     def play(case):
         return first_frame(shared / "cases" / case / "scene.json")
 
+    def middle_pixel(case):
+        return first_frame(tilted(shared / "cases" / case, tmp_path))[0][24, 24]
+
     with pytest.warns(ScoutWarning, match=r"gone\.jpg"):
-        assert play("obj-missing-texture")[0][24, 24].tolist() == RED
+        assert middle_pixel("obj-missing-texture").tolist() == RED
     with pytest.warns(ScoutWarning, match="other"):
-        assert np.ptp(play("obj-undefined-material")[0][24, 24]) == 0
+        assert np.ptp(middle_pixel("obj-undefined-material")) == 0
     assert play("glb-draco")[1] == CUBE
     assert play("glb-meshopt")[1] == CUBE
     image, box = play("ply-scan")
@@ -239,13 +252,13 @@ def test_messages_name_the_cause(save_scene, tmp_path):
         count_targets(path)
 
 
-def test_an_invisible_target_gives_a_warning(save_scene, tmp_path):
-    (gltf := Gltf()).material(
+def test_an_invisible_object_is_no_target(save_scene, tmp_path):
+    (gltf := Gltf(SLOPE)).material(
         alphaMode="BLEND", pbrMetallicRoughness={"baseColorFactor": [1, 1, 1, 0]}
     )
     gltf.save_glb(tmp_path / "clear.glb")
     with pytest.warns(ScoutWarning, match='"o1" cannot be seen'):
-        load_scene_file(save_scene({}, {"mesh": "clear.glb"}))
+        assert load_scene_file(save_scene({}, {"mesh": "clear.glb"})).truth.ids == ("o0",)
 
 
 def _seeds(folder):
@@ -289,7 +302,7 @@ def test_damage_gives_a_scene_or_a_scout_error(save_scene, tmp_path):
     ]
     for path in _seeds(tmp_path):
         whole, mesh = path.read_bytes(), "a.obj" if path.suffix == ".mtl" else path.name
-        scene = save_scene({"mesh": mesh})
+        scene = save_scene({"mesh": mesh, "rotation_deg": [10, 20, 30]})
         for _ in range(400):
             at, word = rng.randrange(len(whole)), rng.choice(words)
             path.write_bytes(whole[:at] + word + whole[at + rng.choice([len(word), 1, 3]) :])
