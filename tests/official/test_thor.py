@@ -14,7 +14,6 @@ from support.gpu_images import colored_levels, ktx2
 from support.thor import (
     KITCHEN,
     THOR_SCENES,
-    filled_up,
     list_as,
     object_config,
     scene_config,
@@ -131,9 +130,11 @@ def test_a_stages_textures_are_freed_with_its_scene(root, tmp_path):
 
 
 def test_the_sweep_plays_a_stage_with_ktx2_textures(shared, tmp_path):
-    data = ["--data-dir", filled_up(shared / "thor/data", tmp_path / "data")]
+    data = ["--data-dir", shared / "thor/data"]
     result = scout("run", "--agent", "sweep", "--scenes", KITCHEN, *data, "--out", tmp_path / "run")
     assert result.returncode == 0, result.stderr
+    assert "it has 40 objects, and the benchmark's has 145" in result.stdout
+    assert "unverified" in result.stdout
     scores = json.loads((tmp_path / "run/eight_metrics.json").read_text())
     assert scores["eligible_tasks"] == 1
     assert scores["macro"]["all_gt50"] == 1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.command import scout
-from support.thor import KITCHEN, THOR_SCENES, list_as, write_thor
+from support.thor import KITCHEN, THOR_SCENES, write_thor
 from support.vulkan import require_maniskill
 from typer.testing import CliRunner
 
@@ -21,8 +21,7 @@ def panels(path):
     return [picture[56:440, left : left + 384] for left in (8, 400, 792)]
 
 
-def test_the_other_side_is_what_maniskill_showed_of_the_thor_scene(shared, monkeypatch):
-    list_as(monkeypatch, KITCHEN, 40)
+def test_the_other_side_is_what_maniskill_showed_of_the_thor_scene(shared):
     require_maniskill()
     data = shared / "thor/data"
     pairs = frame_pairs.frame_pairs(load_official(KITCHEN, data), find_official(KITCHEN, data))

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from render import props, truth
 from render.props import AMBIENT, DARK, GLOWING, draw, labels, panel, scene_of
-from support.thor import KITCHEN, list_as
+from support.thor import KITCHEN
 
 from scout_env.render.protocol import NO_TARGET
 from scout_env.scenes.lights import DirectionalLight, Lights, PointLight
@@ -22,10 +22,7 @@ from scout_env.task.camera import camera_pose, intrinsic_matrix, project, transf
 
 @pytest.mark.large
 @pytest.mark.parametrize(("source", "count", "mean_db"), [("official", 36, 45), ("thor", 8, 43)])
-def test_official_views_look_like_maniskills(
-    make_renderer, shared, monkeypatch, source, count, mean_db
-):
-    list_as(monkeypatch, KITCHEN, 40)
+def test_official_views_look_like_maniskills(make_renderer, shared, source, count, mean_db):
     renderer, scores = make_renderer(384, 512), []
     for folder in sorted(path.parent for path in (shared / source).glob("expected/**/views.json")):
         name = KITCHEN if source == "thor" else folder.name

@@ -144,8 +144,8 @@ def test_a_flat_object_of_a_file_is_drawn_and_takes_no_targets_place(save_scene,
     assert scene.truth.ids == ("o1", "o2")
     assert [obj.id for obj in scene.nearest(1).scenery] == ["o0"]
     assert scene.nearest(1).doubts == scene.doubts != ()
-    with pytest.raises(InputError, match=r'no target that can be scored.*"o0" is flat'):
-        load_scene_file(save_scene(poster))
+    (doubt,) = load_scene_file(save_scene(poster)).doubts
+    assert doubt.startswith('Nobody can score in this scene. The object "o0" is flat')
 
 
 def test_an_invisible_object_from_python_is_scenery_and_the_doubt_travels(tmp_path):

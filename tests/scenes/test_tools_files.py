@@ -38,15 +38,6 @@ def first_frame(path):
         return env.reset(seed=0)[0]["rgb"], env.unwrapped.privileged.batched.targets().boxes[0, 0]
 
 
-def tilted(case, folder):
-    """A copy of a case's scene file whose panel leans a little, since a flat one is no target."""
-    scene = json.loads((case / "scene.json").read_text())
-    for each in scene["objects"]:
-        each |= {"mesh": str(case / each["mesh"]), "rotation_deg": [0, 1, 0]}
-    (path := folder / "tilted.json").write_text(json.dumps(scene))
-    return path
-
-
 @pytest.mark.parametrize(
     "case",
     [
@@ -57,21 +48,18 @@ def tilted(case, folder):
         "texture-elsewhere",
     ],
 )
-def test_a_shared_case_is_red(shared, case, tmp_path):
-    assert first_frame(tilted(shared / "cases" / case, tmp_path))[0][24, 24].tolist() == RED
+def test_a_shared_case_is_red(shared, case):
+    assert first_frame(shared / "cases" / case / "scene.json")[0][24, 24].tolist() == RED
 
 
-def test_the_other_shared_cases(shared, tmp_path):
+def test_the_other_shared_cases(shared):
     def play(case):
         return first_frame(shared / "cases" / case / "scene.json")
 
-    def middle_pixel(case):
-        return first_frame(tilted(shared / "cases" / case, tmp_path))[0][24, 24]
-
     with pytest.warns(ScoutWarning, match=r"gone\.jpg"):
-        assert middle_pixel("obj-missing-texture").tolist() == RED
+        assert play("obj-missing-texture")[0][24, 24].tolist() == RED
     with pytest.warns(ScoutWarning, match="other"):
-        assert np.ptp(middle_pixel("obj-undefined-material")) == 0
+        assert np.ptp(play("obj-undefined-material")[0][24, 24]) == 0
     assert play("glb-draco")[1] == CUBE
     assert play("glb-meshopt")[1] == CUBE
     image, box = play("ply-scan")

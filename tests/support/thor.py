@@ -1,12 +1,11 @@
 """A miniature of the THOR data, laid out like the real one, with a scene of each source."""
 
 import json
-import shutil
 from dataclasses import replace
 
 import numpy as np
 
-from scout_env.scenes.official import OFFICIAL_SCENES, find_official, thor
+from scout_env.scenes.official import OFFICIAL_SCENES
 from support.gltf_builder import Gltf
 
 KITCHEN = "ithor_kitchen_13"
@@ -47,22 +46,6 @@ def list_as(monkeypatch, name, object_count):
     entry = OFFICIAL_SCENES[name]
     counts = {"object_count": object_count, "target_count": min(object_count, entry.target_count)}
     monkeypatch.setitem(OFFICIAL_SCENES, name, replace(entry, **counts))
-
-
-def filled_up(data, folder):
-    """Copies a stand-in for the kitchen, and adds far-off objects up to the benchmark's count."""
-    shutil.copytree(data, folder, copy_function=shutil.copyfile)
-    path = next(folder.rglob(OFFICIAL_SCENES[KITCHEN].config_file))
-    content = json.loads(path.read_text())
-    instances = content["object_instances"]
-    # Objects of unknown categories are the last to be targets, so these displace none.
-    objects = thor.load(OFFICIAL_SCENES[KITCHEN], find_official(KITCHEN, folder)).objects
-    far_off = instances[[obj.category_known for obj in objects].index(False)] | {
-        "translation": [100, 0, 0]
-    }
-    instances += [far_off] * (OFFICIAL_SCENES[KITCHEN].object_count - len(instances))
-    write_json(path, content)
-    return folder
 
 
 def scene_config(root, name):

@@ -14,7 +14,7 @@ from rich.table import Table
 
 from scout_env.cli import options
 from scout_env.errors import InputError, MissingDataError, ScoutError
-from scout_env.files import write_picture
+from scout_env.files import require_free, write_picture
 
 if TYPE_CHECKING:
     from scout_env.scenes.official.pull import Pull
@@ -71,6 +71,7 @@ def verify(
         Path | None,
         typer.Option(help=f"The picture of the worst pair of frames. Default: {WORST_PAIR}."),
     ] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Compare our ground truth with the data set's own: by default, for all scenes on the disk."""
     if out and not frames:
@@ -78,6 +79,8 @@ def verify(
     if frames:
         from scout_env.render.maniskill import runtime
 
+        if out:
+            require_free(out, overwrite=overwrite)
         out = out or WORST_PAIR
         _check_picture_path(out)
         runtime.check("cpu")

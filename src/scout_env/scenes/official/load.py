@@ -45,11 +45,18 @@ def load_official(name: str, data_dir: Path | None = None, scenery: bool = False
     scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
     with _advising_pull(name):
         scene = loader_of(entry).load(entry, scene_datasets)
-    _require_listed_counts(scene, entry)
+    _require_all_targets(scene, entry)
+    doubts = []
+    if len(scene.objects) != entry.object_count:
+        doubts.append(
+            f"It may not be the benchmark's scene: it has {len(scene.objects):,} objects, and the "
+            f"benchmark's has {entry.object_count}."
+        )
     if not has_truth_file(name, data_dir):
-        doubt = f"The scene is unverified: its data has no {GROUND_TRUTH} to compare it with."
-        scene = replace(scene, doubts=(doubt,))
-    return scene.nearest(entry.target_count, scenery)
+        doubts.append(
+            f"The scene is unverified: its data has no {GROUND_TRUTH} to compare it with."
+        )
+    return replace(scene, doubts=tuple(doubts)).nearest(entry.target_count, scenery)
 
 
 def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:
@@ -57,7 +64,7 @@ def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:
     scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
     with _advising_pull(name):
         scene = loader_of(entry).load(entry, scene_datasets, _skip_if_whole)
-    _require_listed_counts(scene, entry)
+    _require_all_targets(scene, entry)
     return scene.nearest(entry.target_count).truth
 
 
@@ -80,9 +87,8 @@ def loader_of(entry: OfficialScene) -> Loader:
     return thor
 
 
-def _require_listed_counts(scene: Scene, entry: OfficialScene) -> None:
-    """The targets are cut from the objects, so their count is right if the objects' count is."""
-    if len(scene.objects) != entry.object_count:
+def _require_all_targets(scene: Scene, entry: OfficialScene) -> None:
+    if len(scene.objects) < entry.target_count:
         raise InputError(
             f"{entry.name} has {len(scene.objects):,} objects in this data, and the benchmark's "
             f"has {entry.object_count}, of which {entry.target_count} are targets. Get the real "

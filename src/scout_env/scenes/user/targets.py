@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.errors import InputError, ScoutWarning
+from scout_env.errors import ScoutWarning
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.scene import Scene, SceneObject, set_box
 from scout_env.task.truth import category_word, group_of
@@ -30,9 +30,6 @@ def settled(scene: Scene, doubts: Iterable[str] = (), trust_height: bool = False
         scene: A scene with all its objects, before any target count is applied.
         doubts: What the caller has found. These and any new ones are added, with one warning.
         trust_height: Whether the user has confirmed the building's size.
-
-    Raises:
-        InputError: No target is left.
     """
     faults = {obj: fault for obj in scene.objects if (fault := why_unscorable(obj))}
     targets = [obj for obj in scene.objects if obj not in faults]
@@ -40,9 +37,12 @@ def settled(scene: Scene, doubts: Iterable[str] = (), trust_height: bool = False
         f"{listed(obj for obj in faults if faults[obj] == fault)} {fault}"
         for fault in dict.fromkeys(faults.values())
     ]
-    if not targets:
-        raise InputError(f"it has no target that can be scored: {'; '.join(causes)}")
-    found = [*doubts, *(f"{cause}, and is scenery instead of a target." for cause in causes)]
+    known = scene.doubts
+    if targets:
+        found = [*doubts, *(f"{cause}, and is scenery instead of a target." for cause in causes)]
+    else:  # A scene needs a target. Its frames are of use, though its score is not.
+        known += (f"Nobody can score in this scene. {'. '.join(causes)}.",)
+        targets, faults, found = list(scene.objects), {}, list(doubts)
     size = unlikely_target_size(targets)
     if not size and scene.stage and not trust_height:
         size = _unlikely_building_size(scene.stage, targets)
@@ -56,7 +56,7 @@ def settled(scene: Scene, doubts: Iterable[str] = (), trust_height: bool = False
         objects=_grouped(targets),
         scenery=(*scene.scenery, *(_changed(obj, always_drawn=True) for obj in faults)),
         removed_count=scene.removed_count + len(faults),
-        doubts=(*scene.doubts, *new),
+        doubts=tuple(dict.fromkeys([*known, *new])),
     )
 
 
