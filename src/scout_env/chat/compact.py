@@ -138,7 +138,8 @@ def _inventory(entities: Iterable[Mapping[str, str]], radius_m: float) -> str:
         ", ".join(ids) if all(group in each for each in ids) else f"{group}: {', '.join(ids)}"
         for group, ids in groups.items()
     )
-    alike = "; a line's ids are interchangeable" * any(len(ids) > 1 for ids in groups.values())
+    has_look_alikes = any(len(ids) > 1 for ids in groups.values())
+    alike = "; guess among a line's ids" if has_look_alikes else ""
     heading = f"Objects within {radius_m:.2f} m{alike}:"
     return "\n".join([heading, *lines])
 

@@ -17,7 +17,9 @@ One image gives a direction, and no depth.{new_views: Depth needs views from sev
 {rotate_camera:: turning on the spot adds none}.{marking}}{camera}
 
 {submit_positions:- Submit only objects that you have seen.
-}- Ids of one group are interchangeable. Use one id for each instance, in any order.
+}- Give each instance of a group one of its ids. No image shows which is which, so guess.\
+{submit_positions: A point is scored with the box of its id, so a wrong guess costs IoU only where \
+the two boxes differ.}
 {submit_positions:- {new_views:Begin to submit once you have two views. }Submit in batches, and \
 submit an id again to revise it.
 }- Walls, floors and the rest of the building are not targets, nor is everything else in view.
