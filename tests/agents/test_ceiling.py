@@ -57,7 +57,25 @@ def test_noise_differs_between_repeats_and_not_between_runs(tmp_path):
     assert one.finished.repeat_deviation["all_mean_iou"] > 0
 
 
-@pytest.mark.parametrize("settings", [{"pixel_noise": -1}, {"point": "middle"}])
+def test_shuffled_ids_move_the_same_points_within_their_groups():
+    def points_of(agent):
+        play(agent, env)
+        submitted = env.unwrapped.privileged.predictions()["predictions"]
+        return {tuple(each["xyz_m"]): each["id"] for each in submitted}
+
+    with gym.make("SpatialScout-v0", scenes="rooms_017", image_size=96, max_images=12) as env:
+        known, shuffled = points_of(CeilingAgent(1)), points_of(CeilingAgent(1, shuffle_ids=True))
+        groups = {each["id"]: each["group"] for each in env.reset(seed=0)[1]["inventory"]}
+    assert known.keys() == shuffled.keys()
+    assert known != shuffled
+    assert all(groups[known[point]] == groups[shuffled[point]] for point in known)
+    assert CeilingAgent().settings == {"pixel_noise": 0, "point": "center"}
+    assert CeilingAgent(shuffle_ids=True).settings["shuffle_ids"]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"pixel_noise": -1}, {"point": "middle"}, {"shuffle_ids": "no"}]
+)
 def test_a_wrong_dial_is_named(settings):
     with pytest.raises(scout_env.ScoutError, match=next(iter(settings))):
         CeilingAgent(**settings)

@@ -12,7 +12,6 @@ from scout_env.agents.mapper import load_detector
 from scout_env.agents.mapper.boxes import from_boxes
 from scout_env.agents.mapper.usual_sizes import usual_sizes_m
 from scout_env.agents.mapper.words import label_matrix, phrases_for
-from scout_env.errors import ScoutWarning
 from scout_env.task.camera import heading_deg, invert, transform
 
 
@@ -70,7 +69,7 @@ def test_a_real_detector_marks_an_armchair(model, armchair):
 @needs("transformers")
 @needs_model(DETR)
 def test_a_detector_with_fixed_labels_says_what_it_lacks():
-    with pytest.warns(ScoutWarning, match="does not know lathe,"):
+    with pytest.raises(ScoutError, match="does not know lathe,"):
         load_detector(f"hf:{DETR}")(np.zeros((64, 64, 3), np.uint8), ["fridge", "lathe"])
 
 

@@ -1,5 +1,6 @@
 """The mapper in real episodes, with the shipped detector and with one that knows the truth."""
 
+import pickle
 from functools import partial
 
 import gymnasium as gym
@@ -17,6 +18,7 @@ from scout_env.agents.mapper import (
     Estimate,
     GainPlanner,
     Mapper,
+    UnknownCategoriesError,
     View,
     join,
     load_detector,
@@ -122,13 +124,97 @@ def test_it_finishes_within_any_budget(turns, images, camera):
         assert iou_of(Mapper(nothing), env) == 0
 
 
-def test_it_names_the_zero_shot_option_for_a_category_that_it_does_not_know():
-    scene = toy_scene({"mug-0": (2.5, 0.6, 0.9), "lathe-0": (3.5, 1.4, 0.4)})
-    with (
-        gym.make("SpatialScout-v0", scenes=scene, max_images=3) as env,
-        pytest.warns(ScoutWarning, match="does not know lathe,.*hf:google/owlvit"),
-    ):
-        play_out(Mapper(), env)
+@pytest.fixture
+def workshop():
+    scene = toy_scene({"lathe-0": (3.5, 1.4, 0.4), "mug-0": (2.5, 0.6, 0.9)})
+    with gym.make("SpatialScout-v0", scenes=scene, image_size=48, max_images=9) as env:
+        yield env
+
+
+def wrapping_ours(image, categories):
+    return Detections(*load_detector()(image, categories)[:3])
+
+
+@pytest.mark.parametrize("detector", [None, wrapping_ours])
+def test_an_unknown_category_is_refused_before_a_turn(workshop, detector):
+    ways_out = "does not know lathe,.*hf:google/owlvit.*train-detector.*skip_unknown"
+    with pytest.raises(ScoutError, match=ways_out) as refusal:
+        Mapper(detector).reset(*workshop.reset(seed=0))
+    assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
+
+
+def test_skipping_unknown_categories_maps_the_rest_and_leaves_a_doubt(workshop, toy):
+    def mugs_only():
+        detect = true_centres(workshop)
+
+        def detector(image, categories):
+            if "lathe" in categories:
+                raise UnknownCategoriesError(["lathe"])
+            return detect(image, categories)._replace(usual_sizes_m=[0.3])
+
+        return detector
+
+    assert iou_of(Mapper(mugs_only(), skip_unknown=True), workshop) == pytest.approx(0.5, abs=0.01)
+    mapper = Mapper(skip_unknown=True)
+    mapper.reset(*workshop.reset(seed=0))
+    (doubt,) = mapper.doubts
+    assert "does not know lathe, so it could not find 1 of the 2 targets" in doubt
+    mapper.reset(*toy.reset(seed=0))
+    assert mapper.doubts == []
+    assert mapper.settings == Mapper().settings | {"skip_unknown": True}
+    assert list(Mapper().settings) == ["detector", "joiner", "planner"]
+
+
+def test_it_may_skip_every_category():
+    scene = toy_scene({"lathe-0": (3.5, 1.4, 0.4)})
+    with gym.make("SpatialScout-v0", scenes=scene, image_size=16, max_images=9) as env:
+        assert iou_of(mapper := Mapper(skip_unknown=True), env) == 0
+    assert len(mapper.doubts) == 1
+
+
+@pytest.mark.parametrize(
+    ("scales", "message"),
+    [
+        ({"pixels": 1, "sizes_px": 1, "boxes": 1}, "pixels seem to run from 0 to 1"),
+        ({"pixels": 1}, "pixels seem to run from 0 to 1"),
+        ({"sizes_px": 1}, "sizes_px seem to run from 0 to 1"),
+        ({"boxes": 1}, "boxes seem to run from 0 to 1"),
+        ({"pixels": 1000, "sizes_px": 1000, "boxes": 1000}, "pixels seem to be on a larger scale"),
+        ({"boxes": 1000}, "boxes seem to be on a larger scale"),
+        ({"pixels": 100, "sizes_px": 100, "boxes": 100}, "pixels seem to be on a smaller scale"),
+    ],
+)
+def test_a_detector_that_does_not_give_the_images_pixels_is_refused(scales, message):
+    with gym.make("SpatialScout-v0", scenes=HOME, max_images=20) as env:
+        detect = true_centres(env)
+
+        def rescaled(image, categories):
+            found = detect(image, categories)
+            halves = found.sizes_px[:, None] / 2
+            found = found._replace(boxes=np.hstack([found.pixels - halves, found.pixels + halves]))
+            return found._replace(
+                **{name: getattr(found, name) * top / len(image) for name, top in scales.items()}
+            )
+
+        with pytest.raises(ScoutError, match=f"{message}.* 384 by 384"):
+            play_out(Mapper(rescaled), env)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "size_px"),
+    [
+        ([[0.5, 0.5]], 6),
+        ([[0.2, 0.9], [1, 0.3], [0, 0], [30, 20], [12, 40]], 6),
+        ([[-4, -3]], 10),
+        ([[52, 50]], 2),
+        ([[20, 90]], 100),
+        ([[24, 24]], 0.6),
+    ],
+    ids=["corner", "some in a corner", "before", "past", "large and cut off", "tiny"],
+)
+def test_odd_detections_in_pixels_are_not_refused(toy, pixels, size_px):
+    found = Detections(pixels, [[0.5, 0.4]] * len(pixels), [size_px] * len(pixels))
+    assert play_out(Mapper(lambda *_: found), toy)[0]["finished"]
 
 
 def test_a_users_joiner_and_planner_take_the_place_of_ours():
@@ -224,10 +310,16 @@ def test_a_planner_that_returns_nothing_ends_the_looking(toy):
     assert sum("frame" in result for result in results) == 1
 
 
-def test_a_view_outside_the_scene_is_warned_of(toy):
+@pytest.mark.parametrize("images", [3, 9], ids=["the last view", "many views"])
+def test_a_view_outside_the_scene_is_warned_of_and_leaves_one_doubt(images):
     far = [View(np.array([100.0, 0, 3]), 0, -30)]
-    with pytest.warns(ScoutWarning, match="did not reach a view.*outside the scene"):
-        play_out(Mapper(nothing, planner=lambda: lambda *_: far), toy)
+    mapper = Mapper(nothing, planner=lambda: lambda *_: far)
+    with (
+        gym.make("SpatialScout-v0", scenes=toy_scene(), image_size=16, max_images=images) as env,
+        pytest.warns(ScoutWarning, match="did not reach a view.*outside the scene") as warned,
+    ):
+        play_out(mapper, env)
+    assert mapper.doubts == [str(warned[0].message)]
 
 
 def test_a_file_that_is_no_detector_is_refused(tmp_path):

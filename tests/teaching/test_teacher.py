@@ -34,6 +34,11 @@ def play(scene, teacher=None, **arguments):
     return turns, env.unwrapped.privileged
 
 
+def test_its_default_scenes_are_not_the_test_set():
+    with gym.make("SpatialScout-v0", scenes=TeacherAgent.default_scenes, image_size=16) as env:
+        assert env.reset(seed=0)[1]["scene"].startswith("train_")
+
+
 @pytest.mark.parametrize("camera", ["free", "solid"])
 @pytest.mark.parametrize("scene", ["validation_003", "validation_041", "validation_077"])
 def test_it_submits_what_it_triangulated_from_marks_on_what_shows(scene, camera):

@@ -21,6 +21,7 @@ _EXPLORING_SHARE = 0.6
 class LookingAgent(ABC):
     """It works in the *level* frame: the task frame, turned so that its z points straight up."""
 
+    action_mode = "calls"
     needed_tools: tuple[str, ...] = (
         *("set_camera_position", "rotate_camera", "capture_image"),
         *("submit_positions", "finish_mapping"),

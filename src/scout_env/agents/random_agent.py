@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from scout_env.agents.calls import call, submit_and_finish
+from scout_env.agents.seeding import episode_rng
 from scout_env.task.tools import Call
 
 _LOOKS = 10
@@ -14,6 +15,7 @@ _LOOKS = 10
 class RandomAgent:
     """Wanders and looks for a few turns, then guesses a point within the radius for each target."""
 
+    action_mode = "calls"
     needed_tools = (
         "move_camera",
         "rotate_camera",
@@ -27,7 +29,7 @@ class RandomAgent:
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         scene = zlib.crc32(info["scene"].encode())
-        self._rng = np.random.default_rng([self._seed, scene, info.get("repeat", 0)])
+        self._rng = episode_rng(info, self._seed, scene)
         self._ids = [entity["id"] for entity in info["inventory"]]
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:

@@ -94,6 +94,7 @@ class LocalWorker:
         player = self._player = self._cleanup.enter_context(closing(Player(self._make_env(scene))))
         entries = player.start(seed + repeat, saved)
         player.info["repeat"] = repeat
+        player.info["seed"] = seed + repeat
         if isinstance(agent, PrivilegedAgent):
             player.base.privileged.batched.mark_used()
             agent.use_privileged(player.base.privileged)

@@ -1,7 +1,8 @@
 """The sweep, with noise on its marks, and with a better point to submit."""
 
 import zlib
-from collections.abc import Generator
+from collections import defaultdict
+from collections.abc import Generator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from scout_env.agents.ceiling.closeups import Closeups
 from scout_env.agents.ceiling.extent import Extent
 from scout_env.agents.navigation import View
+from scout_env.agents.seeding import episode_rng
 from scout_env.agents.sweep import SweepAgent
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError
@@ -25,28 +27,40 @@ class CeilingAgent(SweepAgent):
     `pixel_noise` shifts each mask of each frame at random, by that deviation in image pixels.
     With `point="surface"` it submits what the tool triangulates from the masks' centroids. With
     `"center"` it fits each target's box to the masks' outlines, and submits that box's centre.
+    With `shuffle_ids` it does not know which look-alike has which id, as no image tells that.
     """
 
     def __init__(
-        self, pixel_noise: float = 0.0, point: Literal["center", "surface"] = "center"
+        self,
+        pixel_noise: float = 0.0,
+        point: Literal["center", "surface"] = "center",
+        shuffle_ids: bool = False,
     ) -> None:
         if not isinstance(pixel_noise, int | float) or not 0 <= pixel_noise < np.inf:
             raise InputError(f"pixel_noise must be 0 or more pixels, not {quote(pixel_noise)}.")
         if point not in ("center", "surface"):
             raise InputError(f'point is "center" or "surface", not {point!r}.')
+        if not isinstance(shuffle_ids, bool):
+            raise InputError(f"shuffle_ids is true or false, not {quote(shuffle_ids)}.")
         self.settings = {"pixel_noise": float(pixel_noise), "point": point}
+        if shuffle_ids:
+            self.settings["shuffle_ids"] = True
+        self._shuffles_ids = shuffle_ids
         self._pixel_noise, self._fits_boxes = pixel_noise, point == "center"
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         super().reset(obs, info)
-        # The name only seeds the noise, so that it differs between scenes.
-        name = info["scene"] if self._pixel_noise else ""
-        self._rng = np.random.default_rng([zlib.crc32(name.encode()), info.get("repeat", 0)])
+        # The name only seeds the noise and the shuffle, so that they differ between scenes.
+        name = info["scene"] if self._pixel_noise or self._shuffles_ids else ""
+        self._rng = episode_rng(info, zlib.crc32(name.encode()))
+        if self._shuffles_ids:
+            # A generator of its own leaves the noise, and so the views, as they are without it.
+            self._ids = _shuffled_ids(info["inventory"], self._rng.spawn(1)[0])
         self._grid_per_pixel = self._pixel_grid / len(obs["rgb"])
         radians_per_pixel = self._grid_per_pixel / self._intrinsics[0, 0]
         self._extents = [Extent(radians_per_pixel, self._pixel_noise) for _ in self._ids]
         self._stale: set[int] = set()
-        self._closeups, self._views_taken = Closeups(self._zoom), 0
+        self._closeups, self._views_taken = Closeups(self._zoom, episode_rng(info)), 0
         self._image_budget = int(obs["budget"][1])
 
     def _marks(self, instance_ids: Ints, camera_to_level: Floats) -> Detections:
@@ -94,3 +108,13 @@ class CeilingAgent(SweepAgent):
             located[target].fit(self._tracks[target].point, self._tracks[target].width_m, rounds)
         self._stale -= located.keys()
         return located
+
+
+def _shuffled_ids(inventory: Sequence[dict[str, str]], rng: np.random.Generator) -> list[str]:
+    """For each target, an id of its group. Each id is used once."""
+    groups = defaultdict(list)
+    for entity in inventory:
+        groups[entity["group"]].append(entity["id"])
+    for ids in groups.values():
+        rng.shuffle(ids)
+    return [groups[entity["group"]].pop() for entity in inventory]

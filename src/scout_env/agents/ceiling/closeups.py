@@ -16,8 +16,8 @@ _STEEPEST_DEG = 84.0
 class Closeups:
     """`zoom` is the focal length over the benchmark's."""
 
-    def __init__(self, zoom: float) -> None:
-        self._zoom, self._rng = zoom, np.random.default_rng(0)
+    def __init__(self, zoom: float, rng: np.random.Generator) -> None:
+        self._zoom, self._rng = zoom, rng
         self._cameras: list[Floats] = []
 
     def note_frame(self, camera_to_level: Floats) -> None:

@@ -1,7 +1,7 @@
 """`--agent mapper`, which sees only pixels, and what its three parts take and give."""
 
 from scout_env.agents.mapper.agent import Mapper
-from scout_env.agents.mapper.detections import Detections
+from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
 from scout_env.agents.mapper.growing import Estimate
 from scout_env.agents.mapper.joining import join
 from scout_env.agents.mapper.loading import load_detector
@@ -16,6 +16,7 @@ __all__ = [
     "Mapper",
     "Progress",
     "Sightings",
+    "UnknownCategoriesError",
     "View",
     "join",
     "load_detector",

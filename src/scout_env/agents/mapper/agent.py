@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Generator
+from itertools import compress
 from os import PathLike
 from typing import Any
 
@@ -10,14 +11,22 @@ from PIL import Image
 
 from scout_env.agents import calls
 from scout_env.agents.looking import LookingAgent
-from scout_env.agents.mapper.detections import Detector, checked
+from scout_env.agents.mapper.detections import (
+    Detections,
+    Detector,
+    UnknownCategoriesError,
+    checked,
+    spread_over,
+)
 from scout_env.agents.mapper.growing import Estimate
 from scout_env.agents.mapper.joining import Joiner, join
 from scout_env.agents.mapper.loading import load_detector, load_part, part_name
 from scout_env.agents.mapper.planning import GainPlanner, Planner, Progress
 from scout_env.agents.mapper.sightings import Sightings
+from scout_env.agents.mapper.units import require_pixels
 from scout_env.agents.navigation import View
-from scout_env.arrays import Floats, Pixels
+from scout_env.agents.seeding import episode_seed
+from scout_env.arrays import Floats, Pixels, to_numpy
 from scout_env.envs.vocabulary import category_word
 from scout_env.errors import InputError, ScoutWarning
 from scout_env.task.camera import project, transform
@@ -25,6 +34,7 @@ from scout_env.task.parsing import quote
 from scout_env.task.tools import Call, frame_name
 
 _MOST_MARKS = 6
+_NOTHING = Detections(np.empty((0, 2)), np.empty((0, 0)), np.empty(0))
 
 
 class Mapper(LookingAgent):
@@ -37,6 +47,11 @@ class Mapper(LookingAgent):
             `load_detector` takes. By default it is the network that ships with the package.
         joiner: A function like `join`.
         planner: Called once an episode, it gives a function like a `GainPlanner`.
+        skip_unknown: Whether to go on without the objects whose categories the detector does not
+            know. By default, `reset` refuses an inventory that has any.
+
+    Attributes:
+        doubts: A sentence for each thing that has lowered this episode's score unexpectedly.
     """
 
     _least_views_a_turn = 6  # Joining takes as long as several frames do.
@@ -48,13 +63,20 @@ class Mapper(LookingAgent):
         detector: Detector | str | PathLike[str] | None = None,
         joiner: Joiner | str = join,
         planner: Callable[[], Planner] | str = GainPlanner,
+        skip_unknown: bool = False,
     ) -> None:
+        if not isinstance(skip_unknown, bool):
+            raise InputError(f"skip_unknown is true or false, not {quote(skip_unknown)}.")
         if detector is None or isinstance(detector, str | PathLike):
             detector = load_detector(detector)
         given = {"detector": detector, "joiner": joiner, "planner": planner}
         parts = {role: load_part(role, part) for role, part in given.items()}
         self._detect, self._join, self._make_planner = parts.values()
-        self.settings = {role: part_name(part) for role, part in parts.items()}
+        self.settings: dict[str, Any] = {role: part_name(part) for role, part in parts.items()}
+        if skip_unknown:
+            self.settings["skip_unknown"] = True
+        self._skips_unknown = skip_unknown
+        self.doubts: list[str] = []
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         super().reset(obs, info)
@@ -65,18 +87,50 @@ class Mapper(LookingAgent):
         self._sightings: list[Sightings] = []
         self._poses: list[Floats] = []
         self._frame_names: list[str] = []
+        self._seed = episode_seed(info)
+        self.doubts = []
+        self._known = np.ones(len(self._words), bool)
+        self._detections = [self._detect_first(_squared(to_numpy(obs["rgb"])))]
+
+    def _detect_first(self, image: Pixels) -> Detections:
+        """Asking is the only way to learn what a detector knows, as a function may wrap another."""
+        try:
+            return self._detect_known(image)
+        except UnknownCategoriesError as error:
+            if not self._skips_unknown:
+                raise
+            self._known = ~np.isin(self._words, error.categories)
+            skipped = np.count_nonzero(~self._known[self._columns])
+            self.doubts.append(
+                f"The mapper's detector does not know {', '.join(error.categories)}, so it could "
+                f"not find {skipped} of the {len(self._ids)} targets."
+            )
+        return self._detect_known(image)
+
+    def _detect_known(self, image: Pixels) -> Detections:
+        self._side_px = len(image)
+        words = list(compress(self._words, self._known))
+        found = self._detect(image, words) if words else _NOTHING
+        return spread_over(checked(found, len(words)), self._known)
 
     def _study(self, frame: str, image: Pixels, camera_to_level: Floats) -> None:
-        image = _squared(image)
-        intrinsics = self._intrinsics * len(image) / self._pixel_grid
-        found = checked(self._detect(image, self._words), len(self._words))
+        if self._poses:  # The first frame's detections are from `reset`.
+            self._detections.append(self._detect_known(_squared(image)))
+        found = self._detections[-1]
+        intrinsics = self._intrinsics * self._side_px / self._pixel_grid
         self._sightings.append(Sightings.of(found, len(self._poses), camera_to_level, intrinsics))
         self._poses.append(camera_to_level)
         self._frame_names.append(frame)
 
+    def _note_refused_views(self) -> None:
+        for error in (each["error"] for each in self._results if "error" in each):
+            doubt = f"The mapper did not reach a view. {error}"
+            if doubt not in self.doubts:
+                self.doubts.append(doubt)
+                warnings.warn(doubt, ScoutWarning, stacklevel=1)
+
     def _next_views(self, count: int) -> list[View]:
-        for error in {each["error"] for each in self._results if "error" in each}:
-            warnings.warn(f"The mapper did not reach a view. {error}", ScoutWarning, stacklevel=1)
+        self._note_refused_views()
         views = self._plan(self._progress(), count) or []
         if not _holds_only(views, View):
             raise InputError(f"A plan must return a list of View, not {quote(views)}.")
@@ -86,6 +140,7 @@ class Mapper(LookingAgent):
         return views
 
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
+        self._note_refused_views()
         if not self._poses:  # The budget allowed no other frame.
             self._study(frame_name(0), self._obs["rgb"], self._task_to_level)
         estimates, sightings, *_ = self._progress()
@@ -97,6 +152,7 @@ class Mapper(LookingAgent):
         return {i: self._submitted(each.point) for i, each in found.items()}
 
     def _progress(self) -> Progress:
+        require_pixels(self._detections, self._side_px)
         sightings = Sightings._make(map(np.concatenate, zip(*self._sightings, strict=True)))
         estimates = self._join(sightings, self._columns, self._radius_m)
         if not _holds_only(estimates, Estimate | None) or len(estimates) != len(self._ids):
@@ -107,7 +163,9 @@ class Mapper(LookingAgent):
             if not _is_point(each.point):
                 raise InputError(f"An estimate's point must be 3 finite numbers: {each.point}.")
         poses = np.array(self._poses)
-        return Progress(estimates, sightings, poses, self._radius_m, self._zoom, self._space)
+        return Progress(
+            estimates, sightings, poses, self._radius_m, self._zoom, self._space, self._seed
+        )
 
     def _marks(self, estimate: Estimate, sightings: Sightings) -> list[tuple[str, Floats]]:
         seen = sightings.take(estimate.rows)

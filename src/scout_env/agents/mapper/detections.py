@@ -1,13 +1,12 @@
 """What a detector tells of one frame."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scout_env.arrays import Floats, Pixels
-from scout_env.errors import InputError, ScoutWarning
+from scout_env.arrays import Bools, Floats, Pixels
+from scout_env.errors import InputError
 
 _FLAT_SIDE_M = 1e-3
 
@@ -35,6 +34,23 @@ class Detections(NamedTuple):
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
 """From a square image, and the inventory's categories as words such as `coffee_table`."""
+
+
+class UnknownCategoriesError(InputError):
+    """A detector raises it when it is asked for `categories` that it can never find."""
+
+    def __init__(self, categories: Sequence[str]) -> None:
+        super().__init__(categories)  # So that it can be pickled.
+        self.categories = list(categories)
+
+    def __str__(self) -> str:
+        return (
+            f"The detector does not know {', '.join(self.categories)}, so the mapper cannot find "
+            "those. Take a zero-shot detector, with "
+            """--settings '{"detector": "hf:google/owlvit-base-patch32"}', or train one on these """
+            "scenes with `scout train-detector`. To go on without those objects, which then score "
+            """0, add "skip_unknown": true to the settings."""
+        )
 
 
 def checked(found: Detections, category_count: int) -> Detections:
@@ -80,12 +96,12 @@ def _finite_array(name: str, part: Any, shape: tuple[int, ...]) -> Floats:
     return array
 
 
-def warn_of_unknown(detector: str, categories: Sequence[str]) -> None:
-    if categories:
-        message = (
-            f"{detector} does not know {', '.join(categories)}, so the mapper cannot find those. "
-            "Train a detector on these scenes, or take a zero-shot one: "
-            """--settings '{"detector": "hf:google/owlvit-base-patch32"}'"""
-        )
-        # From this line, whoever calls, so that Python shows it once for many frames.
-        warnings.warn(message, ScoutWarning, stacklevel=1)
+def spread_over(found: Detections, known: Bools) -> Detections:
+    """Checked detections of the `known` categories, with no chance and no size for the others."""
+    scores = np.zeros((len(found.scores), len(known)))
+    scores[:, known] = found.scores
+    if found.usual_sizes_m is None:
+        return found._replace(scores=scores)
+    usual_sizes_m = np.zeros(len(known))
+    usual_sizes_m[known] = found.usual_sizes_m
+    return found._replace(scores=scores, usual_sizes_m=usual_sizes_m)

@@ -10,7 +10,7 @@ import transformers
 from PIL import Image
 
 from scout_env.agents.mapper.boxes import from_boxes
-from scout_env.agents.mapper.detections import Detections, warn_of_unknown
+from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
 from scout_env.agents.mapper.usual_sizes import usual_sizes_m
 from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken
 from scout_env.arrays import Floats, Pixels
@@ -71,7 +71,8 @@ class HubDetector:
     def _by_labels(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
         labels = self._model.config.id2label
         means = label_matrix([labels.get(n, "") for n in range(max(labels) + 1)], categories)
-        warn_of_unknown(self.name, np.compress(~means.any(axis=0), categories).tolist())
+        if unknown := np.compress(~means.any(axis=0), categories).tolist():
+            raise UnknownCategoriesError(unknown)
         (found,) = self._processor.post_process_object_detection(
             self._run(images=image), _LEAST_SCORE, [image.size]
         )

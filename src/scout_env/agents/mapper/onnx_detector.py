@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from scout_env.agents.mapper.detections import Detections, warn_of_unknown
+from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
 from scout_env.arrays import Bools, Floats, Pixels
 from scout_env.errors import InputError
 
@@ -44,6 +44,8 @@ class OnnxDetector:
             raise InputError(f"{path} is not a detector from `scout train-detector`.") from error
 
     def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
+        if unknown := [word for word in categories if word not in self.categories]:
+            raise UnknownCategoriesError(unknown)
         scaled = Image.fromarray(image).resize((self._size_px,) * 2, Image.Resampling.BICUBIC)
         outputs = self._session.run(None, {"images": np.asarray(scaled, np.float32)[None]})
         logits, *geometry = (each.reshape(-1, each.shape[-1]) for each in outputs)
@@ -56,14 +58,12 @@ class OnnxDetector:
         )
 
     def _scores(self, logits: Floats, categories: Sequence[str]) -> Floats:
-        unknown = [word for word in categories if word not in self.categories]
-        warn_of_unknown("The trained detector", unknown)
         listed = np.equal.outer(["", *self.categories], categories)
         weights = np.where(listed.any(axis=1), 1, _UNLISTED_WEIGHT)
         weights[0] = 1
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances = odds[:, listed.argmax(axis=0)] / np.einsum("nc,c->n", odds, weights)[:, None]
-        scores: Floats = chances * listed.any(axis=0)  # An unknown word read the background's.
+        totals = np.einsum("nc,c->n", odds, weights)
+        scores: Floats = odds[:, listed.argmax(axis=0)] / totals[:, None]
         return scores
 
 

@@ -46,6 +46,8 @@ class Progress(NamedTuple):
     """The focal length over the benchmark's."""
     space: FreeSpace | None
     """Where a solid camera can go, once it has explored."""
+    seed: int = 0
+    """The episode's. A planner that draws at random seeds its generator with it."""
 
 
 Planner: TypeAlias = Callable[[Progress, int], list[View]]
@@ -56,12 +58,12 @@ class GainPlanner:
     """It goes close to what is uncertain, and searches for what is missing. For one episode."""
 
     def __init__(self) -> None:
-        self._rng = np.random.default_rng(0)
         self._search: Search | None = None
         self._panorama = panorama()
 
     def __call__(self, progress: Progress, count: int) -> list[View]:
         if not (search := self._search):
+            self._rng = np.random.default_rng(progress.seed)
             opening = ring_from_above(progress.radius_m)
             search = self._search = Search(progress.radius_m, progress.zoom, self._rng, opening)
         for pose in progress.poses[len(search.poses) :]:

@@ -8,6 +8,7 @@ import numpy as np
 from scout_env.agents import calls
 from scout_env.agents.looking import LookingAgent
 from scout_env.agents.navigation import View
+from scout_env.agents.seeding import episode_rng
 from scout_env.agents.sweep.planner import Planner
 from scout_env.agents.sweep.tracks import Sighting, Track
 from scout_env.arrays import Floats, Ints, Pixels
@@ -34,7 +35,7 @@ class SweepAgent(LookingAgent):
             raise InputError("Call use_privileged(env.unwrapped.privileged) before reset.")
         super().reset(obs, info)
         self._tracks = [Track() for _ in self._ids]
-        self._planner = Planner(self._tracks, self._radius_m, self._zoom)
+        self._planner = Planner(self._tracks, self._radius_m, self._zoom, episode_rng(info))
 
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
         located = {

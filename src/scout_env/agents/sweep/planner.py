@@ -23,8 +23,10 @@ class Planner:
     `zoom` is the focal length over the benchmark's.
     """
 
-    def __init__(self, tracks: list[Track], radius_m: float, zoom: float) -> None:
-        self._tracks, self._zoom, self._rng = tracks, zoom, np.random.default_rng(0)
+    def __init__(
+        self, tracks: list[Track], radius_m: float, zoom: float, rng: np.random.Generator
+    ) -> None:
+        self._tracks, self._zoom, self._rng = tracks, zoom, rng
         opening = chain(panorama(), ring_from_above(radius_m))
         self.search = Search(radius_m, zoom, self._rng, opening)
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from scout_env.agents import calls
+from scout_env.agents.seeding import episode_rng
 from scout_env.agents.sweep import SweepAgent
 from scout_env.agents.teacher.planner import Planner, Shot
 from scout_env.agents.teacher.sighted import Mark, Sighted, shows_centre
@@ -33,6 +34,9 @@ class TeacherAgent:
         slips: The chance that a triangulation has a stray mark, and fails. It then tries again.
     """
 
+    action_mode = "calls"
+    default_scenes = "train"
+    """Its episodes become training data, so it keeps off the scenes that models are scored on."""
     needed_tools = SweepAgent.needed_tools
 
     def __init__(self, marks: str | None = None, slips: float = 0) -> None:
@@ -55,12 +59,13 @@ class TeacherAgent:
         self._yaw_deg, self._pitch_deg = 0, float(heading_deg(truth.task_to_world[0, :3, 0])[1])
         self._task_to_level = camera_pose(np.zeros(3), 0, self._pitch_deg)
         radius_m, rules = float(obs["radius"][0]), self._rules
-        self._planner = Planner(radius_m, rules.fov_deg, self._task_to_level)
+        self._planner = Planner(radius_m, rules.fov_deg, self._task_to_level, episode_rng(info))
         steps = self._steps or rules.pixel_grid
         self._step_px = rules.pixel_grid / steps
         ticks = (np.arange(steps) * self._step_px).round(4)
-        # The radius is the seed: it differs between homes, and not when an episode is resumed.
-        self._slips = Slips(self._slip_chance, round(1e6 * radius_m), rules.intrinsics, ticks)
+        # The radius makes the slips differ between homes that are played with one seed.
+        slips_rng = episode_rng(info, round(1e6 * radius_m))
+        self._slips = Slips(self._slip_chance, slips_rng, rules.intrinsics, ticks)
         self._tried_count = 0
         self._sighted: dict[str, Sighted] = {}
         self._losses: dict[str, float] = {}  # Of what it has triangulated.

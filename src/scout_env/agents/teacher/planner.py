@@ -33,8 +33,10 @@ class Shot(NamedTuple):
 
 
 class Planner:
-    def __init__(self, radius_m: float, fov_deg: float, task_to_level: Floats) -> None:
-        self._rng, self._task_to_level = np.random.default_rng(0), task_to_level
+    def __init__(
+        self, radius_m: float, fov_deg: float, task_to_level: Floats, rng: np.random.Generator
+    ) -> None:
+        self._rng, self._task_to_level = rng, task_to_level
         self._zoom = np.tan(FIELD_OF_VIEW_RAD / 2) / np.tan(np.radians(fov_deg) / 2)
         self._reach_m = radius_m + _BEYOND_M
         self._space = SeenSpace(self._reach_m, fov_deg)

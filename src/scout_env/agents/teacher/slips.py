@@ -13,9 +13,11 @@ _DRAWS = 32
 class Slips:
     """For one episode. `ticks` are the numbers that a mark may have."""
 
-    def __init__(self, chance: float, seed: int, intrinsics: Floats, ticks: Floats) -> None:
+    def __init__(
+        self, chance: float, rng: np.random.Generator, intrinsics: Floats, ticks: Floats
+    ) -> None:
         self._chance, self._intrinsics, self._ticks = chance, intrinsics, ticks
-        self._rng = np.random.default_rng(seed)
+        self._rng = rng
         self._poses: dict[str, Floats] = {}
 
     def note_frame(self, frame: str, pose: Floats) -> None:
