@@ -56,7 +56,7 @@ def _are_common(signs: Bools, share: float) -> bool:
 
 
 def _are_fractions(rows: Floats) -> bool:
-    return _are_common((abs(rows) <= _LARGEST_FRACTION).all(axis=1), 0.75)
+    return _are_common(abs(rows).max(axis=1) <= _LARGEST_FRACTION, 0.75)
 
 
 def _overshoot(centres: Floats, sizes_px: Floats, side_px: int) -> bool:
