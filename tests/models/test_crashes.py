@@ -157,14 +157,14 @@ def test_a_changed_record_does_not_replay(run, tmp_path):
     assert (done.returncode, "no longer gives" in done.stdout) == (1, True)
 
 
-def test_a_dry_run_makes_one_request_and_writes_nothing(tmp_path):
+def test_a_dry_run_makes_two_requests_and_writes_nothing(tmp_path):
     with Provider(play) as provider:
         done = scout(*flags(provider, tmp_path / "run"), "--dry-run", "--effort", "low")
     assert done.returncode == 0, done.stderr
     for text in ("All 2 scenes", "with a tool call", "unknown price", '"reasoning_effort": "low"'):
         assert text in done.stdout
-    assert (provider.count, len(provider.requests[0].images), list(tmp_path.iterdir())) == (
-        1,
+    assert (provider.count, len(provider.requests[1].images), list(tmp_path.iterdir())) == (
+        2,
         2,
         [],
     )

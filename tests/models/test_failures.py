@@ -144,15 +144,14 @@ def test_max_cost_stops_cleanly_and_counts_earlier_sittings(run):
     assert scores.episodes == {scene: true_metrics(scene) for scene in SCENES[:2]}
 
 
-def test_an_unknown_model_needs_a_price_for_max_cost_and_its_lost_effort_is_told(run, caplog):
+def test_an_unknown_model_needs_a_price_for_max_cost(run):
     own = {"api": "openai-chat", "model": "openai-chat:my-own", "scenes": "rooms"}
     with Provider(play) as provider:
-        assert run(provider, vlm={"effort": "low"}, limit=1, **own).usage.cost_usd is None
+        assert run(provider, limit=1, **own).usage.cost_usd is None
         with pytest.raises(scout_env.ScoutError, match="price"):
-            run(provider, vlm={"effort": "low"}, limit=2, max_cost=7, **own)
-        run(provider, vlm={"effort": "low", "price": (900, 1000)}, limit=2, max_cost=7, **own)
+            run(provider, limit=2, max_cost=7, **own)
+        run(provider, vlm={"price": (900, 1000)}, limit=2, max_cost=7, **own)
     assert provider.count == 7
-    assert caplog.text.count("effort is not being sent") == 1
 
 
 def test_a_limit_at_the_first_request_ends_no_episode(run, tmp_path):

@@ -3,10 +3,12 @@
 The stand-in has the harness's structure and none of its words.
 """
 
+import asyncio
 import base64
 import json
 import pickle
 
+import numpy as np
 import pytest
 from support.providers import MODELS, Failure, Provider, Reply
 from support.providers.exchange import signature, thought
@@ -234,7 +236,6 @@ def test_the_whole_body(run, harness, tmp_path, model):
         ("openai:kimi-k3", "off", "reasoning", {"effort": "none"}),
         ("anthropic:qwen3.8-max", "xhigh", "output_config", {"effort": "xhigh"}),
         ("anthropic:qwen3.8-max", "off", "output_config", None),
-        ("openai-chat:gpt-5.2", "xhigh", "reasoning_effort", None),
     ],
 )
 def test_the_effort_is_not_remapped(run, harness, model, effort, field, value):
@@ -329,6 +330,28 @@ def test_the_wording_travels_to_machines_that_lack_the_files(run, harness, tmp_p
     assert provider.requests[0].system == "Be kind."
 
 
+def test_an_effort_that_the_harness_does_not_send_is_refused(run, harness):
+    with serving() as provider, pytest.raises(scout_env.ScoutError, match="harness sends none"):
+        run(provider, "openai-chat", {"harness": harness, "effort": "xhigh"})
+    assert not provider.requests
+
+
+def test_the_dry_run_has_a_capture_and_the_turn_after_it(harness, api):
+    with serving(LOOK) as provider:
+        model = scout_env.VLM(MODELS[api], base_url=provider.base_url(api), harness=harness)
+        asyncio.run(model.agent(Rules("reference")).probe(np.zeros((48, 48, 3), np.uint8)))
+    _, after = provider.requests
+    assert (len(after.images), len(after.results), after.texts[-1]) == (2, 2, "See frame_0001.png.")
+
+
+def test_calls_left_in_text_stop_the_run(run, harness):
+    with (
+        serving(Reply(text="[TOOL_CALLS]capture_image[ARGS]{}")) as provider,
+        pytest.raises(scout_env.ScoutError, match="tool-call parser"),
+    ):
+        run(provider, "openai-chat", {"harness": harness})
+
+
 def test_the_command(harness, tmp_path):
     with serving() as provider:
         command = ["run", "--model", "anthropic:qwen3.8-max", "--effort", "xhigh", *SMALL_FLAGS]
@@ -339,7 +362,9 @@ def test_the_command(harness, tmp_path):
         assert CliRunner().invoke(app, command).exit_code == 0
     recorded = json.loads((tmp_path / "run/run.json").read_text())
     assert (recorded["protocol"], recorded["notes"]["cache"]) == ("reference", False)
-    assert recorded["agent_settings"]["model_settings"].items() <= provider.requests[1].body.items()
+    assert (
+        recorded["agent_settings"]["model_settings"].items() <= provider.requests[-1].body.items()
+    )
     assert recorded["notes"]["harness_wording"]["reminders"]["10"] == "Ten left."
 
 

@@ -23,6 +23,8 @@ FULL = {
     "vLLM, 0.16": (400, "However, the model's context length is only 800 tokens."),
     "vLLM, Responses": (400, "The engine prompt length 900 exceeds the max_model_len 800."),
     "transformers": (400, "The prompt has 161 tokens, but the model takes at most 150"),
+    "LM Studio": (400, "However, the model is loaded with context length of only 800 tokens."),
+    "LM Studio, n_keep": (400, "Cannot truncate prompt with n_keep (900) >= n_ctx (800)"),
     "Anthropic": (400, "input length and `max_tokens` exceed context limit: 190 + 16 > 200"),
 }
 UNKNOWN = "Das passt nicht."

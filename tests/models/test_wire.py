@@ -99,9 +99,6 @@ def budget_and_cap(body):
     return body["thinking"]["budget_tokens"], body["max_tokens"]
 
 
-OWN_BUDGET = {"type": "enabled", "budget_tokens": 20_000}
-
-
 @pytest.mark.filterwarnings("ignore:Model .* is deprecated")
 @pytest.mark.parametrize(
     ("model", "effort", "settings", "expected"),
@@ -111,8 +108,6 @@ OWN_BUDGET = {"type": "enabled", "budget_tokens": 20_000}
         ("anthropic:qwen3.8-max", "medium", {}, (10_000, 16_384)),
         ("anthropic:qwen3.8-max", "xhigh", {"max_tokens": 40_000}, (32_768, 40_000)),
         ("anthropic:qwen3.8-max", "low", {"max_tokens": 1_500}, (1_024, 1_500)),
-        ("anthropic:claude-haiku-4-5", None, {"anthropic_thinking": OWN_BUDGET}, (12_288, 16_384)),
-        ("anthropic:my-own", None, {"extra_body": {"thinking": OWN_BUDGET}}, (12_288, 16_384)),
         ("google:gemini-2.5-flash", "high", {}, (12_288, 16_384)),
         ("google:gemini-2.5-flash", "medium", {"max_tokens": 4_000}, (2_000, 4_000)),
     ],

@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+from contextlib import closing
 
 import gymnasium as gym
 import pytest
@@ -11,8 +12,9 @@ from support.extras import needs
 from support.providers import KEY_ENV, MODELS, Provider, Reply
 
 import scout_env
-from scout_env.chat.text_calls import read_text, write_text
-from scout_env.errors import InputError, ScoutWarning
+from scout_env.bridges.text import TextEnv
+from scout_env.chat.text_calls import has_calls_in_text, read_text, write_text
+from scout_env.errors import InputError
 from scout_env.runner.evaluate import dry_run
 from scout_env.runner.specs import RunSpec
 from scout_env.wrappers import Chat, Record
@@ -62,6 +64,11 @@ def make_chat(**arguments):
             "<parameter=pitch_deg>-5.5</parameter></function>"
         )
         + block("<function=capture_image>\n</function>"),
+        block(
+            "rotate_camera\n<arg_key>yaw_deg</arg_key>\n<arg_value>30</arg_value>"
+            "<arg_key>pitch_deg</arg_key><arg_value>-5.5</arg_value>"
+        )
+        + block("capture_image"),
     ],
 )
 def test_every_spelling_gives_the_same_calls(text):
@@ -147,9 +154,66 @@ def test_the_work_is_linear_in_the_reply(piece):
     read_text(piece * 30_000)  # A pattern that backtracks would take minutes.
 
 
-def test_chat_warns_of_calls_in_text_until_it_knows_the_format():
-    with make_chat() as env, pytest.warns(ScoutWarning, match='tool_format="text"'):
-        env.step(block(B))
+FOREIGN = {
+    "Gemma 4": "<|tool_call>call:capture_image{}<tool_call|>",
+    "Gemma 4, stripped": "I look.\ncall:rotate_camera{yaw_deg:30,pitch_deg:0}",
+    "Gemma 3": "```tool_code\nprint(capture_image())\n```",
+    "Mistral": f"[TOOL_CALLS][{A}]",
+    "Mistral, newer": "[TOOL_CALLS]capture_image[ARGS]{}",
+    "Mistral, stripped": 'rotate_camera{"yaw_deg": 30}',
+    "DeepSeek": "<\uff5ctool\u2581call\u2581begin\uff5c>capture_image<\uff5ctool\u2581sep\uff5c>{}",
+    "Llama 3": f"<|python_tag|>{A}<|eom_id|>",
+    "Llama 4": "[rotate_camera(yaw_deg=30, pitch_deg=0), capture_image()]",
+    "Harmony": "<|channel|>commentary to=functions.capture_image<|message|>{}<|call|>",
+    "Kimi": "<|tool_call_begin|>functions.capture_image:0<|tool_call_argument_begin|>{}",
+    "XML": '<invoke name="capture_image">\n</invoke>',
+    "ReAct": "Action: capture_image\nAction Input: {}",
+}
+
+
+@pytest.mark.parametrize("model", FOREIGN)
+def test_any_models_markup_is_noticed_but_not_in_its_thinking(model):
+    assert has_calls_in_text(f"<think>Hm.</think>{FOREIGN[model]}")
+    assert not has_calls_in_text(f"<think>{FOREIGN[model]}</think>Done.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I will call capture_image() next, and then `finish_mapping`.",
+        "capture_image (the tool) gave me nothing (twice)",
+        "My plan:\n- capture_image\n- rotate_camera(30)\nfinish_mapping",
+        "No further tool call: finish_mapping was my last function call.",
+        "I cannot emit [TOOL_CALLS] here.",
+    ],
+)
+def test_prose_that_names_a_tool_is_no_call(text):
+    assert not has_calls_in_text(text)
+
+
+@pytest.mark.parametrize("piece", ["<", "[TOOL_CALLS]", "\ncapture_image(", "capture_image{}", " "])
+def test_a_reply_that_repeats_itself_is_searched_in_good_time(piece):
+    assert not has_calls_in_text(piece * 5000 + "x")
+
+
+def test_chat_refuses_foreign_markup_in_text_and_a_trainer_gets_a_tool_error():
+    with make_chat(tool_format="text") as env, pytest.raises(InputError, match="cannot be run"):
+        env.step(FOREIGN["Gemma 4"])
+    with closing(TextEnv(**script.SMALL)) as env:
+        env.reset(seed=0)
+        step = env.step(FOREIGN["Gemma 4"])
+    assert (step["done"], step["metadata"]["errors"]) == (False, 1)
+    assert "<tool_call>" in str(step["observations"])
+
+
+def test_chat_refuses_calls_in_text_until_it_knows_the_format():
+    with make_chat() as env:
+        for text in block(B), FOREIGN["Mistral"]:
+            with pytest.raises(InputError, match='tool_format="text"'):
+                env.step(text)
+        assert len(env.conversation()) == 2
+        env.step([LOOK])
+        assert env.step(block(B))[4]["end_reason"] == "no_tool_call"
     with make_chat(tool_format="native") as env:
         assert env.step(block(B))[4]["end_reason"] == "no_tool_call"
 

@@ -7,9 +7,10 @@ from scout_env.chat.messages import map_parts
 from scout_env.chat.narrator import Jpeg
 from scout_env.chat.options import FilePath, MarkScale
 from scout_env.chat.replies import Message
+from scout_env.chat.text_calls import foreign_markup, read_text, with_calls
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
-from scout_env.task.parsing import quote
+from scout_env.task.parsing import UNREADABLE, quote
 from scout_env.wrappers import Chat, Record, TrainingReward
 from scout_env.wrappers.training_reward import HALF_VALUE_M, Measure
 
@@ -80,7 +81,13 @@ class TextEnv:
         return self._in_form(self._chat.reset(seed=seed, options=options)[0])
 
     def step(self, reply: str) -> TextStep:
-        """Plays all the calls in a model's reply."""
+        """Plays all the calls in a model's reply.
+
+        Calls in another markup than ours get a tool error that says how to write them. A policy
+        may sample anything, and that must not stop its training.
+        """
+        if isinstance(reply, str) and foreign_markup(reply) and not read_text(reply).calls:
+            reply = with_calls(reply, [{"name": UNREADABLE, "arguments": "another markup"}])
         _, reward, terminated, truncated, info = self._chat.step(reply)
         done, results = terminated or truncated, info["results"]
         told = {

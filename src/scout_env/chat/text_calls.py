@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
+from scout_env.errors import InputError
 from scout_env.task.parsing import UNREADABLE, CallError, arguments_as_text
 from scout_env.task.tools import TOOL_TYPES, Call
 
 CALLS_IN_TEXT = (
-    "The model wrote its tool calls in its reply's text, where they are not run. To run them, give "
-    '--tool-format text (tool_format="text" in Python) and a new --out. To play on as it is, and '
-    "have such replies count as turns with no call, give --tool-format native."
+    "The model wrote its tool calls in its reply's text, where they are not run. Start the server "
+    "with the tool-call parser for this model, or give --tool-format text "
+    '(tool_format="text" in Python) and a new --out. To play on as it is, and have such replies '
+    'count as turns with no call, give --tool-format native (tool_format="native").'
 )
 
 _THINKING = "(?:think|thinking|scratch_pad)"
@@ -32,8 +34,37 @@ _FILLER = re.compile(r"(?:```)?(?:json|tool_call|[\s,`])*+", re.IGNORECASE)
 _NAMES_A_TOOL = re.compile(rf"""name['"]?\s*+:\s*+['"]?(?:{"|".join(TOOL_TYPES)})\b""")
 _FUNCTION_TAG = re.compile(r"<function=([^<>]*+)>")
 _PARAMETER_TAG = re.compile(r"<parameter=([^<>]*+)>([^<]*+)")
+_GLM_CALL = re.compile(r"\s*+(\w++)\s*+(?:<arg_key>|$)")
+_GLM_ARGUMENT = re.compile(r"<arg_key>([^<]*+)</arg_key>\s*+<arg_value>([^<]*+)")
+_TOOL = rf"(?:{'|'.join(TOOL_TYPES)})"
+_MARKER_WORD = (
+    r"(?:tool[\W_]?(?:call|use|code)|function[\W_]?call|python_tag|start_action|action_start)"
+)
+_FOREIGN = re.compile(
+    "|".join(
+        [
+            # A tag or a special token that opens a call, and then a tool's name or arguments.
+            rf"(?:<[^<>\s]{{0,20}}{_MARKER_WORD}[^<>\s]{{0,20}}>|\[tool_(?:calls?|request)\]"
+            rf"|```tool_code|functools(?=\[))(?s:.{{0,200}}?)(?:{_TOOL}|\{{)",
+            rf"<(?:{_TOOL}\s?/?>|{_TOOL} \w+=|[^<>]{{1,40}}name=\W?{_TOOL})",  # XML
+            rf"<(?:tool|function|name|tool_name)>\s?{_TOOL}",
+            # What is left of such markup when a server strips the special tokens.
+            rf"to=functions\.\w|(?:call:|functions\.){_TOOL}(?::\d+)?\s?\{{|{_TOOL}\[ARGS\]",
+            rf"^Action: ?{_TOOL}\s{{1,4}}Action Input:",
+            # Lines that hold calls and nothing else, as Python or as a name with JSON.
+            rf"^\[?(?:{_TOOL}(?:\((?:[^()]|\([^()]{{0,200}}\)){{0,4000}}+\)|\s?\{{(?>.{{0,4000}}\}}))"
+            r"(?:[,;]\s{0,8})?){1,100}+\]?[ \r]*+$",
+        ]
+    ),
+    re.IGNORECASE | re.MULTILINE,
+)
+_THOUGHT = re.compile(rf"<{_THINKING}>.*?(?:</{_THINKING}>|\Z)", re.IGNORECASE | re.DOTALL)
 _ARGUMENTS_KEYS = ("arguments", "parameters", "args")
 _DECODER = json.JSONDecoder()
+
+
+class ForeignMarkupError(InputError):
+    """A reply's calls are in some model's own markup, which `read_text` cannot read."""
 
 
 class TextReply(NamedTuple):
@@ -53,6 +84,27 @@ def read_text(text: str) -> TextReply:
     return TextReply("\n".join(filter(None, map(str.strip, [*prose, text[kept_from:]]))), calls)
 
 
+def has_calls_in_text(text: str) -> bool:
+    """Whether the text holds tool calls in any model's markup. Naming a tool is no call."""
+    return bool(read_text(text).calls or foreign_markup(text))
+
+
+def foreign_markup(text: str) -> str | None:
+    """The start of the first call, outside any thinking, that is in a model's own markup."""
+    found = _FOREIGN.search(_THOUGHT.sub("\n", text[_end_of_open_thought(text) :]).strip())
+    return found[0] if found else None
+
+
+def require_readable(text: str) -> None:
+    """Raises `ForeignMarkupError` if the text has calls, and `read_text` finds none of them."""
+    if (markup := foreign_markup(text)) and not read_text(text).calls:
+        raise ForeignMarkupError(
+            f"The model wrote its tool calls in a markup that cannot be run: {markup[:100]!r}. "
+            "Start the server with the tool-call parser for this model, and leave out "
+            '--tool-format text (tool_format="text" in Python).'
+        )
+
+
 def write_text(prose: str, calls: Sequence[Call]) -> str:
     """The reply that `read_text` reads these from."""
     blocks = (f"<tool_call>{_as_json(call)}</tool_call>" for call in calls)
@@ -68,9 +120,7 @@ def with_calls(text: str, calls: Sequence[Call]) -> str:
 
 def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
     """The start, the end and the calls of each stretch that may hold some."""
-    # A chat template may have opened the thinking, in the prompt.
-    first_tag = _THINKING_TAG.search(text)
-    at, in_fence = first_tag.end() if first_tag and first_tag[1] else 0, False
+    at, in_fence = _end_of_open_thought(text), False
     while opening := _OPENING.search(text, at):
         kind, start = opening.lastgroup, opening.start()
         if kind is None:  # It has begun to make up the results.
@@ -90,8 +140,14 @@ def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
     yield at, len(text), _meant_as_calls(text[at:])  # As Llama writes one: with nothing around it.
 
 
+def _end_of_open_thought(text: str) -> int:
+    """A chat template may have opened the thinking, in the prompt."""
+    first_tag = _THINKING_TAG.search(text)
+    return first_tag.end() if first_tag and first_tag[1] else 0
+
+
 def _block_calls(body: str) -> list[Call]:
-    return _tagged_calls(body) or _json_calls(body) or [_unreadable(body)]
+    return _tagged_calls(body) or _glm_calls(body) or _json_calls(body) or [_unreadable(body)]
 
 
 def _fenced_calls(body: str) -> list[Call]:
@@ -148,6 +204,15 @@ def _tagged_calls(body: str) -> list[Call]:
         as_json = inside.partition("</function>")[0].strip()
         calls.append({"name": name.strip(), "arguments": tagged or as_json or {}})
     return [] if before.strip() else calls
+
+
+def _glm_calls(body: str) -> list[Call]:
+    """GLM's form: `NAME<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>`."""
+    call = _GLM_CALL.match(body)
+    if not call or call[1] not in TOOL_TYPES:
+        return []
+    arguments = {key.strip(): _tagged_value(text) for key, text in _GLM_ARGUMENT.findall(body)}
+    return [{"name": call[1], "arguments": arguments}]
 
 
 def _tagged_value(text: str) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from scout_env.chat.text_calls import CALLS_IN_TEXT, read_text
+from scout_env.chat.text_calls import CALLS_IN_TEXT, has_calls_in_text
 from scout_env.errors import InputError
 from scout_env.records.format import GROUND_TRUTH, TURNS, RecordedTurn
 from scout_env.records.reader import has_ended, read_ground_truth, read_reset_options, read_turns
@@ -48,7 +48,7 @@ def require_unchanged_scenes(folder: Path, episodes: dict[str, str], pool: Scene
 
 def require_native_calls(turn: RecordedTurn, repeat_folders: list[Path]) -> None:
     """A model that can call tools may still write one as text, and that is its own mistake."""
-    if not turn.calls and turn.memo and read_text(turn.memo.text).calls:
+    if not turn.calls and turn.memo and has_calls_in_text(turn.memo.text):
         episodes = (path.parent for each in repeat_folders for path in each.glob(f"*/{TURNS}"))
         if not any(played.calls for episode in episodes for played in read_turns(episode)):
             raise InputError(CALLS_IN_TEXT)

@@ -1,6 +1,5 @@
 """The env as messages in and out, in the format of Chat Completions, which most libraries read."""
 
-import warnings
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
@@ -15,17 +14,13 @@ from scout_env.chat.compact import narrator_for
 from scout_env.chat.narrator import Jpeg, Part
 from scout_env.chat.options import ChatOptions, FilePath, MarkScale, ToolFormat
 from scout_env.chat.replies import Message, read_reply, text_of
-from scout_env.chat.text_calls import read_text
+from scout_env.chat.text_calls import CALLS_IN_TEXT, has_calls_in_text, require_readable
 from scout_env.envs.listeners import StepListener
-from scout_env.errors import InputError, ScoutWarning
+from scout_env.errors import InputError
 from scout_env.wrappers.checks import observation_entries, require_mapping_task, single_base
 from scout_env.wrappers.infos import Info
 
 _IMAGE = None
-_CALLS_IN_TEXT = (
-    'A reply has tool calls in its text, and they are not run. Give Chat tool_format="text" to run '
-    'them, or tool_format="native" to go on as it is.'
-)
 
 
 class Messages(gym.Space[list[Message]]):
@@ -47,6 +42,9 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
     thousandths of the image. `keep_images` shows only the latest so many. With
     `tool_format="text"`, the tools are in the prompt, calls are read from the reply's text, and
     `tools` is empty. `compact` tells it all in far fewer tokens.
+
+    Until one call has run, `step` raises `InputError` for a reply whose calls would be lost in its
+    text, and plays no turn. With `tool_format="native"` it plays that as a turn with no call.
     """
 
     def __init__(
@@ -80,7 +78,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         )
         self._narrator = narrator = narrator_for(base.rules, options)
         self.tools = [{"type": "function", "function": each} for each in narrator.native_tools]
-        self._format_is_known = tool_format is not None
+        self._format_is_unsaid, self._has_called = tool_format is None, False
         self.observation_space = Messages()
         base.notes |= narrator.notes() | options.settings()
         # A tuple of messages, in which a user's content is a list of texts and `_IMAGE`s.
@@ -104,11 +102,15 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
             raise ResetNeeded("Reset the env through Chat before step.")
         turn = sum(message["role"] == "assistant" for message in self._history[0])
         message, calls = reply = read_reply(action, turn, self._narrator.in_text)
-        if text := text_of(message):
+        text = text_of(message)
+        self._has_called |= bool(calls)
+        if not self._has_called:  # After one call that ran, such a reply is the model's mistake.
+            if self._narrator.in_text:
+                require_readable(text)
+            elif self._format_is_unsaid and has_calls_in_text(text):
+                raise InputError(CALLS_IN_TEXT)
+        if text:
             self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
-        self._format_is_known |= bool(calls)
-        if not self._format_is_known and read_text(text).calls:
-            warnings.warn(_CALLS_IN_TEXT, ScoutWarning, stacklevel=2)
         obs, reward, terminated, truncated, info = self.env.step(self._narrator.for_env(calls))
         new = messages.answer(self._narrator, reply, obs, self._with_pitch(info))
         self._add([deepcopy(message), *new])

@@ -1,6 +1,6 @@
 """A vision-language model as an agent. pydantic-ai loads only when a `VLM` is made."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scout_env.agents.vlm.harness.narrator import HarnessNarrator
 from scout_env.agents.vlm.settings import ModelOptions
@@ -12,6 +12,19 @@ if TYPE_CHECKING:
 
 class VLM(ModelOptions):
     """A model for `evaluate`, as `PROVIDER:ID`. `docs/models.md` explains each argument."""
+
+    def describe(self, rules: Rules) -> dict[str, Any]:
+        """The fields of `Run` that tell of the agent. A setting that gets lost is refused."""
+        from scout_env.agents.vlm.sent import what_is_sent
+
+        narrator = self.narrator(rules)
+        sent = what_is_sent(self, narrator.native_tools)
+        return {
+            "agent": f"{self.model} ({sent.effort})" if sent.effort else self.model,
+            "privileged": False,
+            "agent_settings": self.deciding(narrator),
+            "notes": self.notes(narrator) | {"sent": sent.settings},
+        }
 
     def agent(self, rules: Rules) -> "VlmAgent":
         from scout_env.agents.vlm.agent import VlmAgent

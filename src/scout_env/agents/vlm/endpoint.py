@@ -1,18 +1,22 @@
 """One episode's line to a provider: sends a history, and tries again when that may help."""
 
 import asyncio
-import json
 import logging
 import random
-import re
 from collections.abc import Sequence
 from itertools import count
 from typing import Any, cast
 
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, ModelEmptyResponseError, UserError
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse
-from pydantic_ai.models import ModelRequestParameters, infer_model
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
@@ -20,31 +24,34 @@ from pydantic_ai.tools import ToolDefinition
 from scout_env.agents.protocol import CannotGoOnError
 from scout_env.agents.vlm.failures import may_pass, verdict_on
 from scout_env.agents.vlm.library import usage_of
-from scout_env.agents.vlm.settings import KEY_VARIABLES, ModelOptions
-from scout_env.agents.vlm.wire import Wire, warn_once
+from scout_env.agents.vlm.settings import KEY_VARIABLES, NO_KEY, ModelOptions
+from scout_env.agents.vlm.wire import Wire
 from scout_env.errors import InputError
 from scout_env.records.format import NO_USAGE, Usage
-from scout_env.redaction import redact
+from scout_env.redaction import redact, secrets_in
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 1.0, 60.0
 _LONGEST_RETRY_AFTER_S = 600.0
 _CONTEXT_FILLED = "model_context_window_exceeded"  # Anthropic's reason to stop in mid-reply.
-_EFFORT = re.compile("thinking|effort", re.IGNORECASE)
 
 _log = logging.getLogger("scout_env")
 
 
 class Endpoint:
-    def __init__(self, vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> None:
+    def __init__(
+        self, vlm: ModelOptions, tools: Sequence[dict[str, Any]], offline: bool = False
+    ) -> None:
+        """One that is `offline` needs no key, and can only `rehearse`."""
         self._vlm = vlm
-        self._client = Wire(vlm.timeout)
+        self._client = Wire(vlm.timeout, offline)
         provider: Any = infer_provider_class(vlm.provider)
+        key = NO_KEY if offline else vlm.api_key()
         try:
-            made = provider(api_key=vlm.api_key(), base_url=vlm.base_url, http_client=self._client)
+            made = provider(api_key=key, base_url=vlm.address, http_client=self._client)
         except UserError:
             raise InputError(f"Set {KEY_VARIABLES[vlm.provider]} to your API key.") from None
         self.url: str = made.base_url
-        self._model = infer_model(vlm.model, lambda _: made)
+        self._model = _model(vlm, made)
         # The retries are ours, so that they are the same for every provider.
         pace = {"max_retries": 0, "timeout": vlm.timeout, "request_timeout": vlm.timeout}
         self._settings = cast("ModelSettings", pace | vlm.model_settings())
@@ -76,6 +83,28 @@ class Endpoint:
         self._client.body = body
         return await self._ask([ModelRequest.user_text_prompt("Unsent.")], ModelRequestParameters())
 
+    async def rehearse(self, without: str | None = None) -> dict[str, Any]:
+        """The body of a first request, or what it would be `without` one of the settings."""
+        self._client.held_back = None
+        self._client.body = self._vlm.harness_settings() if self._vlm.harness else None
+        settings = {name: value for name, value in self._settings.items() if name != without}
+        try:
+            await model_request(
+                self._model,
+                [ModelRequest([SystemPromptPart("Unsent."), UserPromptPart("Unsent.")])],
+                model_settings=cast("ModelSettings", settings),
+                model_request_parameters=ModelRequestParameters(
+                    function_tools=[] if self._vlm.harness else self._tools
+                ),
+            )
+        except Exception as error:  # Each SDK has its own way to report a request that is held.
+            if self._client.held_back is None:
+                text = redact(str(error), secrets_in(self._vlm.settings))
+                mistake = InputError(f"The model cannot take these settings: {text}")
+                raise self._client.mistake or mistake from None
+        assert self._client.held_back is not None
+        return self._client.held_back
+
     async def _ask(
         self, history: Sequence[ModelMessage], tools: ModelRequestParameters
     ) -> tuple[ModelResponse, Usage]:
@@ -94,7 +123,6 @@ class Endpoint:
                     raise ModelEmptyResponseError(self._model.model_name, "The reply is hollow.")
                 if _CONTEXT_FILLED in str(response.provider_details) and not response.tool_calls:
                     raise CannotGoOnError("context_full", _CONTEXT_FILLED)
-                self._warn_of_a_lost_effort()
                 return response, usage
             except (AgentRunError, UserError) as error:
                 if self._client.mistake:
@@ -111,16 +139,13 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.aclose()
 
-    def _warn_of_a_lost_effort(self) -> None:
-        if self._vlm.effort in (None, "off") or _EFFORT.search(json.dumps(self.sent)):
-            return
-        if self._vlm.harness:
-            warn_once("The effort is not being sent, as the harness sends none on this API.")
-        else:
-            warn_once(
-                f"The effort is not being sent, as pydantic-ai does not know {self._vlm.model} "
-                'to take one. Force it with settings, such as {"openai_reasoning_effort": ...}.'
-            )
+
+def _model(vlm: ModelOptions, provider: Any) -> Model:
+    if vlm.provider != "openai-chat":
+        return infer_model(vlm.model, lambda _: provider)
+    from scout_env.agents.vlm.chat_model import ChatModel  # It loads OpenAI's SDK.
+
+    return ChatModel(vlm.model.partition(":")[2], provider=provider)
 
 
 def _is_no_answer(response: ModelResponse) -> bool:

@@ -23,6 +23,10 @@ _FULL_CONTEXT = re.compile(
             r"input length \(\d+ tokens\) exceeds the maximum allowed length",  # SGLang
             r"maximum context length",  # vLLM and SGLang, when they count max_tokens too
             r"prompt has [\d,]+ tokens, but the model takes at most",  # transformers serve
+            r"larger context length|greater than the context length",  # LM Studio
+            r"loaded with context length of only|n_keep.{0,20}>= n_ctx",  # LM Studio
+            r"reached context length of \d|context (the )?overflows",  # LM Studio
+            r"exceeds? (the )?(model\W{1,3}s )?(max(imum)? )?context (length|size)",
         ]
     ),
     re.IGNORECASE,
@@ -32,6 +36,15 @@ _TOO_MANY_IMAGES = re.compile(
     r"too (many|much) (image|media)|(at most|more than|maximum of|up to) \d+ image"
     r"|(?<!depends on the )number of images|\d+ images\b.{0,60}(exceed|limit|at most|up to|max)",
     re.IGNORECASE,
+)
+# A frame is sent in a user message, straight after the results of the turn's calls.
+_ORDER_OF_ROLES = re.compile(
+    r"\buser\b.{0,40}\b(after|follow\w*)\b.{0,20}\btool\b|roles must alternate|message_order",
+    re.IGNORECASE,
+)
+USE_TEXT_FORMAT = (
+    'Give --tool-format text (tool_format="text" in Python), which sends no tool messages, with '
+    "a new --out and without --harness."
 )
 _NO_EPISODE_CAN_PLAY = {
     failure.ModelAuthenticationError: (
@@ -45,7 +58,9 @@ _LASTING = (failure.ModelRequestRejectedError, failure.ContentFilterError, *_NO_
 
 
 def may_pass(error: Exception) -> bool:
-    return not isinstance(error, _LASTING) and not _is_context_full(error)
+    return not (
+        isinstance(error, _LASTING) or _is_context_full(error) or _ORDER_OF_ROLES.search(str(error))
+    )
 
 
 def verdict_on(error: Exception, text: str) -> Exception:
@@ -57,6 +72,11 @@ def verdict_on(error: Exception, text: str) -> Exception:
         return CannotGoOnError("refusal", text)
     if _is_context_full(error):
         return CannotGoOnError("context_full", text)
+    if _ORDER_OF_ROLES.search(text):
+        return InputError(
+            f"The server takes no user message after a tool's result. {USE_TEXT_FORMAT} "
+            f"It said: {text}"
+        )
     if not isinstance(error, failure.ModelRequestRejectedError):
         return ProviderError(text)
     if getattr(error, "status_code", None) == _TOO_LARGE or _TOO_MANY_IMAGES.search(text):

@@ -33,10 +33,17 @@ _PROVIDER_HOSTS = {
     "anthropic": "api.anthropic.com",
     "google": "generativelanguage.googleapis.com",
 }
+_ADDRESS_VARIABLES = {
+    "openai": "OPENAI_BASE_URL",
+    "openai-chat": "OPENAI_BASE_URL",
+    "anthropic": "ANTHROPIC_BASE_URL",
+    "google": "GOOGLE_GEMINI_BASE_URL",
+}
 NO_KEY = "no-key-given"
 """Sent where there is no key to send. Given None, an SDK would look up the provider's key."""
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 MAX_TOKENS = 16_384  # What the official harness gives Anthropic's models.
+_LOGIN_OR_QUERY = re.compile(r"(?<=//)[^/]*@|\?.*")
 _HARNESS_EFFORT = "high"
 _HARNESS_SETTINGS = ("max_tokens", "extra_body", "extra_headers")
 
@@ -97,19 +104,24 @@ class ModelOptions:
 
     @property
     def format_is_unsaid(self) -> bool:
-        return self._chat.tool_format is None and self.harness is None
+        return self._chat.tool_format is None
+
+    @property
+    def address(self) -> str | None:
+        """`base_url`, or else the address in the SDK's own environment variable."""
+        return self.base_url or os.environ.get(_ADDRESS_VARIABLES[self.provider]) or None
 
     @property
     def is_elsewhere(self) -> bool:
-        """Whether `base_url` is any other address than the provider's own, over HTTPS."""
-        if not self.base_url:
+        """Whether requests go to any other address than the provider's own, over HTTPS."""
+        if not self.address:
             return False
-        return urlsplit(self.base_url)[:2] != ("https", _PROVIDER_HOSTS[self.provider])
+        return urlsplit(self.address)[:2] != ("https", _PROVIDER_HOSTS[self.provider])
 
     def has_price(self) -> bool:
         from scout_env.agents.vlm.library import is_priced
 
-        return bool(self.price) or is_priced(self.model, self.base_url, self.is_elsewhere)
+        return bool(self.price) or is_priced(self.model, self.address, self.is_elsewhere)
 
     def model_settings(self) -> dict[str, Any]:
         """As pydantic-ai takes them."""
@@ -130,7 +142,8 @@ class ModelOptions:
 
     def api_key(self) -> str | None:
         """None leaves it to the provider's usual variable, which no other server is sent."""
-        if self.is_elsewhere and not self.api_key_env:
+        # An address in the SDK's variable goes with the SDK's key: the user has set both.
+        if self.base_url and self.is_elsewhere and not self.api_key_env:
             return NO_KEY
         if self.api_key_env and not os.environ.get(self.api_key_env, "").strip():
             # Its text is not shown: it may be the key itself, given by mistake.
@@ -142,26 +155,23 @@ class ModelOptions:
         key = self.api_key()
         return ["" if key in (None, NO_KEY) else str(key), *secrets_in(self.settings)]
 
-    def describe(self, rules: Rules) -> dict[str, Any]:
-        """The fields of `Run` that tell of the agent."""
-        narrator = self.narrator(rules)
-        sent = without_secrets(self.harness_settings() if self._wording else self.model_settings())
-        sent.pop("cache", None)
-        deciding = {"model": self.model, "model_settings": sent, "harness_sha256": None}
-        deciding |= narrator.deciding()
+    def deciding(self, narrator: Narrator) -> dict[str, Any]:
+        """For the run's record: the settings, as asked for, that a resumed run must keep."""
+        asked = without_secrets(self.harness_settings() if self._wording else self.model_settings())
+        asked.pop("cache", None)
+        deciding = {"model": self.model, "model_settings": asked, "harness_sha256": None}
+        return dict(json.loads(json.dumps(deciding | narrator.deciding(), default=str)))
+
+    def notes(self, narrator: Narrator) -> dict[str, Any]:
+        """For the run's record: the settings that may change when it is resumed."""
         notes = {
-            "base_url": self.base_url,
+            "base_url": self.address and _LOGIN_OR_QUERY.sub("", self.address),
             "cache": self.cache and not self._wording,
             **{name: getattr(self, name) for name in ("price", "retries", "timeout")},
             "pydantic_ai": version("pydantic-ai-slim"),
             **narrator.notes(),
         }
-        return {
-            "agent": f"{self.model} ({self.effort})" if self.effort else self.model,
-            "privileged": False,
-            "agent_settings": json.loads(json.dumps(deciding, default=str)),
-            "notes": json.loads(json.dumps(notes)),
-        }
+        return dict(json.loads(json.dumps(notes)))
 
     def narrator(self, rules: Rules) -> Narrator:
         if self._wording:

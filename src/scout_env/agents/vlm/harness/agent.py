@@ -30,6 +30,9 @@ class HarnessAgent(VlmAgent):
         conversation = self._format.conversation(self._system, messages, self._narrator.tools)
         return await self._endpoint.ask_with(self._settings | conversation)
 
+    def _add_call(self, name: str) -> None:
+        """The harness's history holds only what the server has really said."""
+
     def _more_to_keep(self) -> dict[str, Any]:
         return {"said": self._format.said(json.loads(self._endpoint.answer))}
 

@@ -1,6 +1,7 @@
 """The body of a request on each API, field for field as the harness fills it."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeAlias
@@ -11,6 +12,18 @@ from scout_env.task.parsing import without_reason
 from scout_env.task.tools import Call
 
 Json: TypeAlias = dict[str, Any]
+
+_REASONING = re.compile("reason|think|thought|signature|encrypted|extra_content")
+_PLAIN_REASONING = ("reasoning", "reasoning_content")
+
+
+def signed_reasoning(message: Json) -> Json:
+    """The fields that a Chat Completions server needs back unchanged, such as OpenRouter's."""
+    return {
+        key: value
+        for key, value in message.items()
+        if value and _REASONING.search(key) and key not in _PLAIN_REASONING
+    }
 
 
 class Format(ABC):
@@ -97,9 +110,10 @@ class ChatCompletions(Format):
 
     def said(self, answer: Json) -> list[Json]:
         message = answer["choices"][0]["message"]
-        said = {"role": "assistant", "content": message.get("content")}
+        said = {"role": "assistant", "content": message.get("content")} | signed_reasoning(message)
         calls = [
             {"id": call.get("id"), "type": "function", "function": _replayable(call["function"])}
+            | signed_reasoning(call)
             for call in message.get("tool_calls") or ()
         ]
         return [said | {"tool_calls": calls}] if calls else [said] * bool(said["content"])
