@@ -152,8 +152,8 @@ class VlmAgent:
             raise InputError(
                 f"The server refused the turn after a capture. {USE_TEXT_FORMAT} It said: {error}"
             ) from None
-        is_native = bool(calls) or has_called
-        if self._vlm.format_is_unsaid and not is_native and has_calls_in_text(self._memo["text"]):
+        has_called = bool(calls) or has_called
+        if self._vlm.format_is_unsaid and not has_called and has_calls_in_text(self._memo["text"]):
             raise InputError(CALLS_IN_TEXT)
         return bool(calls)
 
@@ -179,7 +179,8 @@ class VlmAgent:
         ]
         budget = np.array([rules.max_turns - 1, rules.max_images - 2])
         obs = {"rgb": image, "budget": budget, "submitted_mask": np.zeros(1)}
-        return obs, {"results": results, "frames": [{"name": name, "image": image}]}
+        frames = [{"name": name, "image": image}]
+        return obs, {"results": results, "frames": frames, "start_pitch_deg": 0.0}
 
     def _has_called(self) -> bool:
         return any(map(self._calls_in, self._replies))

@@ -32,6 +32,7 @@ _NOT_IN_THE_BODY = re.compile(
     "|include_|previous_|send_"
 )
 _EFFORT_NAMES = ("effort", "reasoningeffort", "thinkinglevel")
+_SWITCH = re.compile(r"\.(enable)?think(ing)?$|^(thinking|reasoning)\.(type|enabled)$")
 
 
 class Sent(NamedTuple):
@@ -44,40 +45,48 @@ class Sent(NamedTuple):
 def what_is_sent(vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> Sent:
     """Builds requests without sending them. Raises `InputError` for a setting that gets lost."""
     # On a thread, since a notebook's own event loop is running.
-    with warnings.catch_warnings(), ThreadPoolExecutor(1) as thread:
-        warnings.simplefilter("ignore")  # The library warns of some of what is refused here.
+    with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, _checked(vlm, tools)).result()
 
 
 async def _checked(vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> Sent:
-    endpoint = Endpoint(vlm, tools, offline=True)
-    try:
-        body = await endpoint.rehearse()
-        sent = settings_in(body)
-        _require_own_budgets(vlm, sent)
-        for name, value in vlm.settings.items():
-            if vlm.harness or value is None or _NOT_IN_THE_BODY.search(name):
-                continue
-            if name in _WIRE_NAMES:
-                is_sent = any(
-                    _plain(key) in _WIRE_NAMES[name] and found == _as_json(value)
-                    for _, key, found in _fields(sent)
-                )
-            else:  # Its name on the wire is not known, but it must be there or make a difference.
-                is_sent = (
-                    value in ({}, [])
-                    or _holds(sent, name, _as_json(value))
-                    or body != await endpoint.rehearse(without=name)
-                )
-            if not is_sent:
-                raise InputError(
-                    f"{name} would not be sent as given: pydantic-ai drops or changes it for "
-                    f"{vlm.model} with these settings. Leave it out or, if the server takes it, "
-                    "put it inside extra_body, as the API spells it."
-                )
-    finally:
-        await endpoint.close()
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        endpoint = Endpoint(vlm, tools, offline=True)
+        try:
+            body = await endpoint.rehearse()
+            lost = None if vlm.harness else await _lost_setting(vlm, endpoint, body)
+        finally:
+            await endpoint.close()
+    sent = settings_in(body)
+    _require_own_budgets(vlm, sent)
+    if lost:
+        reasons = [f" It says: {each.message}" for each in warned if lost in str(each.message)]
+        raise InputError(
+            f"{lost} would not be sent as given: pydantic-ai drops or changes it for {vlm.model} "
+            "with these settings. Leave it out. On OpenAI's APIs, a field inside extra_body is "
+            f"sent as it is.{''.join(reasons[:1])}"
+        )
     return Sent(without_secrets(sent), _effort_sent(vlm, sent))
+
+
+async def _lost_setting(vlm: ModelOptions, endpoint: Endpoint, body: dict[str, Any]) -> str | None:
+    """The name of the first of the user's settings that `body` does not have as it was given."""
+    sent = settings_in(body)
+    for name, value in _as_json(dict(vlm.settings)).items():
+        if value in (None, {}, []) or _NOT_IN_THE_BODY.search(name):
+            continue
+        if name == "extra_body" and isinstance(value, dict):
+            if lost := [key for key in value if not _holds(body, key, value[key])]:
+                return str(lost[0])
+        elif name in _WIRE_NAMES:
+            names = _WIRE_NAMES[name]
+            if value not in (found for _, key, found in _fields(sent) if _plain(key) in names):
+                return str(name)
+        # Its name on the wire is not known, but it must be there or make a difference.
+        elif not _holds(sent, name, value) and body == await endpoint.rehearse(without=name):
+            return str(name)
+    return None
 
 
 def _require_own_budgets(vlm: ModelOptions, sent: dict[str, Any]) -> None:
@@ -99,7 +108,7 @@ def _effort_sent(vlm: ModelOptions, sent: dict[str, Any]) -> str | None:
     if budgets := _budgets(sent):
         return f"{budgets[0]:,} thinking tokens" if budgets[0] else "off"
     for parent, key, value in fields:
-        if re.search("think|reason", parent + key) and value in (False, "disabled"):
+        if _SWITCH.search(_plain(f"{parent}.{key}")) and value in (False, "disabled"):
             return "off"
     if vlm.effort == "off" and vlm.provider == "anthropic" and "thinking" not in sent:
         return "off"  # On this API, a request asks for no thinking by leaving the field out.
@@ -119,7 +128,7 @@ def _budgets(settings: Mapping[str, Any]) -> list[int]:
 
 
 def _holds(sent: dict[str, Any], name: str, value: Any) -> bool:
-    """Whether a setting is on the wire already, as when it repeats the default."""
+    """Whether the request has a setting's value, or all its values if it is an object."""
     if isinstance(value, dict):
         return all(_holds(sent, key, each) for key, each in value.items())
     return any(

@@ -107,9 +107,10 @@ def _error_in(answer: bytes) -> dict[str, Any] | None:
             {"error": dict(error)}
             | [{"error": dict(error)}]
             | {"choices": [{"error": dict(error)}]}
-            | ({"object": "error"} as error)
-        ) if error.get("message") or error.get("code"):
-            return dict(error)
+        ):
+            return error if error.get("message") or error.get("code") else None
+        case {"object": "error", **fields}:
+            return dict(fields)
     return None
 
 
