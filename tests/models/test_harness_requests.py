@@ -353,7 +353,7 @@ def test_calls_left_in_text_stop_the_run(run, harness):
 
 
 def test_the_command(harness, tmp_path):
-    with serving() as provider:
+    with serving(LOOK) as provider:
         command = ["run", "--model", "anthropic:qwen3.8-max", "--effort", "xhigh", *SMALL_FLAGS]
         command += ["--harness", harness, "--limit", 1, "--out", tmp_path / "run"]
         command = list(map(str, [*command, "--base-url", provider.base_url("anthropic")]))

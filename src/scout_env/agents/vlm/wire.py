@@ -97,7 +97,7 @@ def is_budget(parent_key: str, key: str, value: Any) -> bool:
 def _error_in(answer: bytes) -> dict[str, Any] | None:
     """Gateways send status 200 before the model has begun, and a later failure in the body."""
     try:
-        body = json.loads(answer) if b'"error"' in answer else None
+        body = json.loads(answer) if b'"error"' in answer else {}
     except ValueError:
         return None
     match body:
@@ -109,8 +109,8 @@ def _error_in(answer: bytes) -> dict[str, Any] | None:
             | {"choices": [{"error": dict(error)}]}
         ):
             return error if error.get("message") or error.get("code") else None
-        case {"object": "error", **fields}:
-            return dict(fields)
+        case {"object": "error"}:
+            return dict(body)
     return None
 
 
