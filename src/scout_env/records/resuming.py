@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from scout_env.errors import InputError
 from scout_env.files import contents, write_json
@@ -112,11 +112,14 @@ def setting_changes(settings: dict[str, tuple[str, str]]) -> list[str]:
 
 
 def _as_played(earlier: files.Run, run: files.Run, pool: ScenePool) -> files.Run:
-    """Older folders record a `target_count` even where it removed no target."""
+    """Returns `earlier` as it would be recorded today: older folders say what was asked for."""
+    update: dict[str, Any] = {}
     count = earlier.env.get("target_count")
     if count and not run.env["target_count"] and count > pool.most_targets:
-        return earlier.model_copy(update={"env": earlier.env | {"target_count": None}})
-    return earlier
+        update["env"] = earlier.env | {"target_count": None}
+    if "model_settings" in earlier.agent_settings and "model_settings" in run.agent_settings:
+        update["agent"] = run.agent  # A model's label only repeats its settings.
+    return earlier.model_copy(update=update)
 
 
 def _reworded_by_us(
