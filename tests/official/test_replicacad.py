@@ -11,6 +11,7 @@ from support.replicacad import APARTMENT, SCENE_FILE, write_replicacad
 from support.thor import list_as, write_json
 from typer.testing import CliRunner
 
+import scout_env
 from scout_env.cli import app
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.official import OFFICIAL_SCENES, load_official
@@ -169,3 +170,12 @@ def test_a_config_cannot_lead_outside(tmp_path, file, name, way_out):
     path.write_text(path.read_text().replace(name, f"{way_out}private.glb".format(folder=tmp_path)))
     with pytest.raises(InputError, match=f"{file}: the path .*private.glb.* inside"):
         load_official(APARTMENT, tmp_path)
+
+
+def test_a_limit_needs_only_the_first_apartments(miniature, tmp_path):
+    write_replicacad(tmp_path)
+    arguments = {"scenes": "replicacad", "data_dir": tmp_path, "image_size": 16, "max_turns": 1}
+    scores = scout_env.evaluate("random", out=tmp_path / "run", limit=1, **arguments)
+    assert list(scores.episodes) == [APARTMENT]
+    with pytest.raises(MissingDataError, match="replicacad_apt_1"):
+        scout_env.evaluate("random", out=tmp_path / "run", limit=2, **arguments)

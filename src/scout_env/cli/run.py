@@ -47,7 +47,7 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Check the scenes, and make one small request.")
+        bool, typer.Option("--dry-run", help="Check the scenes, and make two small requests.")
     ] = False,
     end_refused: Annotated[
         bool,

@@ -75,7 +75,7 @@ def evaluate(
 
 
 def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> Iterator[str]:
-    """Tries all that a run needs, for the price of one small request. It writes nothing."""
+    """Tries all that a run needs, for the price of two small requests. It writes nothing."""
     task = spec.task
     require_run_or_empty(folder)
     plan_resumption(folder, spec.run, task.pool, repeats, on_change)
