@@ -94,7 +94,7 @@ def _agent_settings(run: files.Run) -> dict[str, Any]:
     """Returns the agent's settings, with each of a model's own as a setting of its own."""
     if "prompt_sha256" not in run.agent_settings:
         return run.agent_settings
-    settings = _CHAT_DEFAULTS | run.agent_settings
+    settings: dict[str, Any] = _CHAT_DEFAULTS | run.agent_settings
     of_the_model = settings.pop("model_settings", {})
     return settings | {f"model_settings.{key}": value for key, value in of_the_model.items()}
 

@@ -49,8 +49,10 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
         if episode.origin and is_made_in_python(episode.scene):
             return "It cannot be replayed: its scene was made in Python, and is not in the folder."
         run = episode.played_as or run
-        arguments = run.env | _ANYWHERE | {"protocol": run.protocol, "data_dir": data_dir}
-        with ScoutEnv(scenes=episode.scene, **arguments) as env:
+        arguments = run.env | _ANYWHERE
+        with ScoutEnv(
+            scenes=episode.scene, protocol=run.protocol, data_dir=data_dir, **arguments
+        ) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
             saved = Saved(turns, options=read_reset_options(folder))

@@ -79,7 +79,7 @@ class TaskSpec:
         scenes = [
             each for each in self.pool.names if each in self.scenes or each not in OFFICIAL_SCENES
         ]
-        fixed = {"scenes": scenes, "max_targets": self.rules.max_targets}
+        fixed: dict[str, Any] = {"scenes": scenes, "max_targets": self.rules.max_targets}
         return ScoutEnv(**self.config.model_dump() | fixed)
 
     def require_calls(self) -> None:
