@@ -1,11 +1,14 @@
 """A score is of what was run: a run is tied to its settings, the user's code and its scenes."""
 
 import json
+import shutil
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 import pytest
 import trimesh
 from support.command import scout
@@ -133,23 +136,32 @@ def test_a_script_may_change_its_limit_and_what_it_prints(project):
 
 def test_a_notebooks_cell_is_code_too(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", type(sys)("__main__"))
-    cell = "GAIN = 1\ndef helper(): return GAIN + 10\nclass A:\n def act(self): return helper()"
+    cell = """
+GAINS = [1, 7]
+def helper(*, k=3): return sum(each + 10 for each in GAINS)
+class A:
+    @property
+    def act(self): return helper()
+"""
 
     def digests(code):
         exec(code, names := {"__name__": "__main__"})
         return code_digests([names["A"]])
 
     assert digests(cell) == digests("\n\n" + cell)
-    edits = [("= 1", "= 2"), ("10", "11"), ("return helper()", "return -helper()")]
+    edits = [("7", "8"), ("k=3", "k=4"), ("10", "11"), ("return helper()", "return -helper()")]
     assert all(digests(cell.replace(*each)) != digests(cell) for each in edits)
 
 
 @pytest.mark.parametrize(
     ("first", "second", "named"),
     [
-        (Looks, partial(Looks, 2), "images was 1 and is now 2"),
+        (Looks, partial(Looks, 2), "images was not set and is now 2"),
         (Looks, partial(Looks, note={"a": 1}), "note was not set and is now"),
         (partial(Looks, note="x"), Looks, "note was .* and is now not set"),
+        (partial(Looks, note=Path("a.pt")), partial(Looks, note=Path("b.pt")), "b.pt"),
+        (partial(Looks, note=np.ones(2)), partial(Looks, note=np.zeros(2)), "note was"),
+        (partial(Looks, note=Looks(1)), partial(Looks, note=Looks(2)), "note was"),
         (lambda: Looks(1), lambda: Looks(3), "images was 1 and is now 3"),
     ],
 )
@@ -205,6 +217,19 @@ def test_overwrite_removes_the_run_and_keeps_the_users_files(tmp_path, repeats_t
     assert [(tmp_path / name).exists() for name in ("notes.txt", "report.html")] == [True, False]
 
 
+def test_overwrite_deletes_no_copied_episode_and_nothing_if_it_cannot_begin(room):
+    arguments = {"out": (run := room.parent / "run"), "scenes": room, "overwrite": True, **TINY}
+    scout_env.evaluate(Looks, **arguments)
+    shutil.copytree(run / "room", run / "backup")
+    before = files_in(run)
+    with pytest.raises(InputError, match="backup was not played by this run"):
+        scout_env.evaluate(Looks, **arguments)
+    (room.parent / "floor.glb").write_bytes(b"damaged")
+    with pytest.raises(InputError, match=r"floor\.glb"):
+        scout_env.evaluate(Looks, **arguments)
+    assert files_in(run) == before
+
+
 def test_overwrite_leaves_a_folder_that_is_no_run_alone(tmp_path):
     (tmp_path / "run.json").write_text('{"learning_rate": 1}')
     with pytest.raises(InputError, match="other files"):
@@ -215,7 +240,6 @@ def test_overwrite_leaves_a_folder_that_is_no_run_alone(tmp_path):
 def test_a_mixed_run_keeps_each_episodes_own_settings(tmp_path):
     scout_env.evaluate(Looks, out=tmp_path, **TINY)
     changed = {"out": tmp_path, "image_size": 32, "allow_changes": True}
-    assert scout_env.evaluate(Looks, limit=1, **changed).mixed == []  # Nothing new was played.
     scores = scout_env.evaluate(Looks, limit=2, **changed)
     assert "image_size was 16 and is now 32" in scores.mixed
     assert json.loads((tmp_path / "eight_metrics.json").read_text())["mixed"] == scores.mixed
@@ -236,7 +260,7 @@ def test_a_comparison_names_every_setting_that_differs(tmp_path):
     scout_env.evaluate(Looks, out=tmp_path / "a", max_images=10, **TINY)
     scout_env.evaluate(partial(Looks, 2), out=tmp_path / "b", max_images=20, seed=5, **TINY)
     settings = scout_env.compare_runs(tmp_path / "a", tmp_path / "b").settings
-    assert settings == {"max_images": ("10", "20"), "seed": ("0", "5"), "images": ("1", "2")}
+    assert settings == {"max_images": ("10", "20"), "seed": ("0", "5"), "images": ("not set", "2")}
     printed = scout("compare", tmp_path / "a", tmp_path / "b").stdout
     assert "max_images differs: 10 in the first run, and 20 in the second." in printed
 

@@ -57,7 +57,7 @@ def next_episode(
         open_run(folder, run, task_spec.pool, on_change) as repeat_folders,
     ):
         if not (jobs := whats_left(run, repeat_folders)[0]):
-            raise InputError(f"Every episode in {folder} has ended. Choose a new folder.")
+            raise InputError(f"Every episode in {folder} has ended. Choose a new --out.")
         log = EpisodeLog(jobs[0].folder, run)
         episode = NarratedEpisode(Player(env), narrator, jobs[0].scene, log)
         yield _server(episode, narrator, is_new=not log.turns)

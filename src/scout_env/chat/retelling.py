@@ -76,8 +76,8 @@ def _as_the_agent_knew_it(turn: RecordedTurn) -> RecordedTurn:
         calls = list(map(as_recorded, given))
     if len(calls) != len(results):
         raise InputError(
-            f"A wrapper added or removed calls in turn {turn.turn}, and what the agent was told of "
-            "its own is not on record."
+            f"A wrapper added or removed calls in turn {turn.turn}, so the results of the agent's "
+            "original calls were not recorded."
         )
     return turn.model_copy(update={"calls": calls, "results": results})
 

@@ -77,6 +77,8 @@ def print_comparison(comparison: "Comparison", first: "RunLabels", second: "RunL
     for which, run in (("First", first), ("Second", second)):
         agent = wording.agent(run.agent, run.privileged) + wording.settings_in_line(run, ";")
         console.print(f"{which}: {agent}; suite {run.suite}; preset {run.protocol}", style="bold")
+        for line in wording.doubts(run):
+            console.print(line, style="yellow", soft_wrap=True)
 
     scenes = _table("all IoU, per cent", ["first", "second", "difference"])
     for scene, both in comparison.scenes.items():

@@ -40,12 +40,9 @@ def train_detector(
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
     path = out / "detector.onnx"
-    if overwrite:
-        for old in (out / CHECKPOINT, path):
-            old.unlink(missing_ok=True)
-    elif not (out / CHECKPOINT).exists():  # With one, the detector is derived from it.
-        require_free(path, overwrite=False)
-    training = Training(recipe, out, device, bfloat16)
+    if not (out / CHECKPOINT).exists():  # With one, the detector is derived from it.
+        require_free(path, overwrite=overwrite)
+    training = Training(recipe, out, device, bfloat16, overwrite)
     if training.step:
         console.print(f"Resuming at step {training.step}.")
     columns = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()

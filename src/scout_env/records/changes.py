@@ -4,12 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import RootModel
-
 from scout_env.envs.config import VARIANTS, variant_text
-from scout_env.files import read_json
 from scout_env.records import format as files
-from scout_env.records.reader import has_ended, read_ground_truth, read_reset_options
+from scout_env.records.reader import has_ended, read_digests, read_ground_truth, read_reset_options
 from scout_env.scenes.digests import digests_of
 from scout_env.scenes.names import FIXED_SCENES
 from scout_env.scenes.pool import ScenePool
@@ -71,7 +68,7 @@ def changed_scenes(
     """
     for name, scene in episodes.items():
         episode, change = folder / name, None
-        # A release may change `train`, and older folders have no digests.
+        # The ground truth is compared too: generated homes and older folders have no digests.
         if has_ended(episode) and scene not in FIXED_SCENES:
             then = read_ground_truth(episode / files.GROUND_TRUTH)
             any_start = "start" in read_reset_options(episode)
@@ -84,10 +81,9 @@ def changed_scenes(
 
 def changed_parts(episode: Path, digests: Mapping[str, str]) -> str | None:
     """Names the parts of a scene whose `digests` are not those that an episode recorded."""
-    path = episode / files.DIGESTS
-    recorded = read_json(path, RootModel[dict[str, str]]).root if path.exists() else {}
+    recorded = read_digests(episode)
     parts = [part for part, digest in recorded.items() if digests.get(part) != digest]
-    return f"its {' and its '.join(parts)}" if parts else None
+    return " and ".join(f"its {part}, now #{digests.get(part)}" for part in parts) or None
 
 
 def _agent_settings(run: files.Run) -> dict[str, Any]:

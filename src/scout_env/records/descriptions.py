@@ -1,19 +1,23 @@
 """Users' functions and wrappers in words, so that a run folder can tell variants apart."""
 
-import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from functools import partial
 from inspect import signature
+from math import isnan
+from pathlib import PurePath
 from types import FunctionType
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
 from scout_env.redaction import without_secrets
 
 _PLAIN = str | int | float | None
+_DEEPEST = 6
 
 
 def describe(value: Any) -> str:
@@ -22,7 +26,7 @@ def describe(value: Any) -> str:
         case partial():
             return describe_call(describe(value.func), value.args, value.keywords)
         case FunctionType() if value.__closure__ or value.__name__ == "<lambda>":
-            return f"{value.__name__.strip('<>')}#{code_checksum(value):08x}"
+            return f"{value.__name__.strip('<>')}#{_checksum(value):08x}"
         case list() | tuple():
             return f"[{', '.join(map(describe, value))}]"
     return repr(value) if isinstance(value, _PLAIN) else _name_of(value)
@@ -34,25 +38,53 @@ def describe_call(name: str, arguments: Sequence[Any], keywords: Mapping[str, An
 
 
 def describe_arguments(factory: Callable[[], object], agent: object) -> dict[str, Any]:
-    """Returns what an agent was made with, as far as its own `settings` leave that out.
+    """Returns the arguments that an agent was made with, where its `settings` do not have them.
 
-    That is the arguments of a `partial`, the code of a lambda, and each argument of the agent's
-    constructor that it keeps as a plain attribute of the same name.
+    A `partial` states them. For another function they are read from the agent, and its own code
+    is described too. A class alone has none.
     """
-    if hasattr(agent, "settings") and type(agent).__module__.startswith("scout_env."):
-        return {}
-    kept = {name.lstrip("_"): value for name, value in getattr(agent, "__dict__", {}).items()}
-    names = signature(type(agent).__init__).parameters
-    arguments = {
-        name: kept[name] for name in names if isinstance(kept.get(name), str | int | float)
-    }
+    arguments: dict[str, Any] = {}
     if isinstance(factory, partial):
-        given = signature(factory.func).bind_partial(*factory.args).arguments | factory.keywords
-        arguments |= json.loads(json.dumps(given, default=describe, skipkeys=True))
+        arguments = signature(factory.func).bind_partial(*factory.args).arguments | factory.keywords
     elif isinstance(factory, FunctionType):
-        arguments["made by"] = describe(factory)
-    own = getattr(agent, "settings", {})
-    return {name: value for name, value in arguments.items() if name not in own}
+        arguments = _kept_arguments(agent) | {"made by": describe(factory)}
+    settings = getattr(agent, "settings", {})
+    # An object has only its name in the settings, so its own arguments are kept here.
+    return {
+        name: by_value(value)
+        for name, value in arguments.items()
+        if name not in settings or _kept_arguments(value)
+    }
+
+
+def by_value(value: Any, depth: int = _DEEPEST) -> Any:
+    """Returns JSON that differs where two values differ, and is the same in every process."""
+    if isinstance(value, _PLAIN):
+        return "nan" if isinstance(value, float) and isnan(value) else value
+    if isinstance(value, np.generic | Enum | PurePath):
+        return str(value)
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return f"array#{zlib.crc32(value.tobytes()):08x}"
+    if not depth or isinstance(value, type | FunctionType):
+        return describe(value)
+    if isinstance(value, Mapping):
+        return {str(key): by_value(each, depth - 1) for key, each in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [by_value(each, depth - 1) for each in value]
+        return items if isinstance(value, Sequence) else sorted(items, key=str)
+    if isinstance(value, partial):
+        return by_value([value.func, *value.args, value.keywords], depth - 1)
+    return {_name_of(value): by_value(_kept_arguments(value), depth - 1)}
+
+
+def _kept_arguments(instance: object) -> dict[str, Any]:
+    """Returns each argument of the constructor that an object keeps under the same name.
+
+    Lists are left out, since an object is often given one to log into.
+    """
+    kept = {name.lstrip("_"): value for name, value in getattr(instance, "__dict__", {}).items()}
+    names = signature(type(instance).__init__).parameters if kept else {}
+    return {name: kept[name] for name in names if name in kept and type(kept[name]) is not list}
 
 
 def describe_wrapping(wrap: Any, inner: gym.Env[Any, Any], outer: gym.Env[Any, Any]) -> str:
@@ -72,7 +104,7 @@ def _name_of(value: Any) -> str:
     return str(getattr(value, "__name__", type(value).__name__))
 
 
-def code_checksum(function: FunctionType) -> int:
+def _checksum(function: FunctionType) -> int:
     """Returns a checksum of a function's bytecode, and of the plain values that it holds."""
     code, held = function.__code__, [*function.__code__.co_consts, *(function.__defaults__ or ())]
     for cell in function.__closure__ or ():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import RootModel, ValidationError
 
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, MissingDataError, ScoutError, UnavailableError
@@ -262,6 +262,11 @@ def read_reset_options(folder: Path) -> dict[str, Any]:
     if not (path := folder / files.RESET).exists():
         return {}
     return read_json(path, files.ResetOptions).model_dump(exclude_none=True)
+
+
+def read_digests(folder: Path) -> dict[str, str]:
+    path = folder / files.DIGESTS
+    return read_json(path, RootModel[dict[str, str]]).root if path.exists() else {}
 
 
 def read_usage(folder: Path) -> files.Usage:

@@ -57,6 +57,7 @@ def plan_resumption(
         InputError: They differ in a way that `on_change` does not permit.
     """
     if on_change is OnChange.OVERWRITE:
+        _require_only_own_episodes(folder)
         return Resumption(starts_afresh=True)
     earlier_repeats = repeats_in(folder)
     places = earlier_repeats or [folder]
@@ -65,7 +66,9 @@ def plan_resumption(
         return Resumption()
 
     settings = differing_settings(_as_played(earlier, run, pool), run)
-    if bool(earlier_repeats) != (repeats > 1):  # The layouts differ. More repeats are welcome.
+    # One repeat and several are laid out differently. Adding to several is allowed.
+    same_layout = bool(earlier_repeats) == (repeats > 1)
+    if not same_layout:
         settings["repeats"] = str(len(places)), str(repeats)
     reworded = [] if settings.keys() - _OUR_WORDING else _reworded_by_us(earlier, run, settings)
     of_settings = setting_changes({k: v for k, v in settings.items() if k not in reworded})
@@ -83,20 +86,17 @@ def plan_resumption(
     episodes = [episode for place in places for episode in filter(is_episode, contents(place))]
     if not any(map(_has_been_played, episodes)):
         return Resumption(starts_afresh=True)
-    can_mix = not settings.keys() & {"protocol", "repeats"}
+    can_mix = same_layout and earlier.protocol == run.protocol
     if changes and not (can_mix and on_change is OnChange.ALLOW):
         raise _refusal(folder, changes, can_mix)
-    if all(has_ended(place / name) for place in places for name in run.episodes) and (
-        repeats <= len(places)
-    ):
-        return Resumption()  # With nothing left to play, nothing becomes mixed.
-    if reworded:
+    all_ended = all(has_ended(place / name) for place in places for name in run.episodes)
+    if reworded and not (all_ended and repeats <= len(places)):
         changes.append("scout-env's own wording for the model has changed")
-    unfit = episodes if of_settings else of_scenes
-    return Resumption(False, changes, [episode for episode in unfit if not has_ended(episode)])
+    to_restart = episodes if of_settings else of_scenes
+    return Resumption(False, changes, [each for each in to_restart if not has_ended(each)])
 
 
-def carry_out(plan: Resumption, folder: Path, run: files.Run) -> None:
+def apply_plan(plan: Resumption, folder: Path, run: files.Run) -> None:
     """Prepares the episodes in `folder` for `run`. The caller holds the folder's lock."""
     if plan.starts_afresh:
         _remove_run(folder)
@@ -152,6 +152,19 @@ def _keep_earlier_settings(place: Path) -> None:
         for episode in filter(has_ended, contents(place)):
             if not (episode / files.PLAYED_AS).exists():
                 write_json(episode / files.PLAYED_AS, earlier.model_dump(exclude={"episodes"}))
+
+
+def _require_only_own_episodes(folder: Path) -> None:
+    """An episode that the user has copied in must neither be deleted nor join the new scores."""
+    for place in repeats_in(folder) or [folder]:
+        try:
+            earlier = read_settings(place)
+        except InputError:  # A damaged run may be overwritten too.
+            continue
+        listed = earlier.episodes if earlier else {}
+        for episode in filter(is_episode, contents(place)) if listed else ():
+            if episode.name not in listed:
+                raise InputError(f"{episode} was not played by this run. Move it away first.")
 
 
 def _remove_run(folder: Path) -> None:

@@ -15,7 +15,7 @@ from scout_env.files import contents, write_json, writing
 from scout_env.records import format as files
 from scout_env.records.changes import differing_settings
 from scout_env.records.reader import read_settings, repeats_in
-from scout_env.records.resuming import OnChange, carry_out, plan_resumption, setting_changes
+from scout_env.records.resuming import OnChange, apply_plan, plan_resumption, setting_changes
 from scout_env.scenes.homes import LOOKS_VERSION
 from scout_env.scenes.pool import ScenePool
 from scout_env.task.parsing import quote
@@ -90,7 +90,7 @@ def open_run(
         raise _in_use(folder) from None
     try:
         plan = plan_resumption(folder, run, pool, repeats, on_change)
-        carry_out(plan, folder, run)
+        apply_plan(plan, folder, run)
         repeat_folders = _repeat_folders(folder, repeats)
         for repeat_folder in repeat_folders:
             with writing(repeat_folder):

@@ -11,10 +11,10 @@ from functools import partial
 from importlib.machinery import PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from scout_env.records.descriptions import code_checksum
+from scout_env.records.descriptions import by_value
 
 _LIBRARY_FOLDERS = [
     Path(folder).resolve()
@@ -36,13 +36,19 @@ def code_digests(things: Iterable[Any]) -> dict[str, str]:
         things: Classes, functions, partials or instances.
     """
     digests: dict[str, str] = {}
-    for definition in (each for thing in things for each in _definitions(thing)):
-        module = sys.modules.get(definition.__module__)
-        if definition.__module__ == "__main__" and not _source_file("__main__"):
-            _add_live(definition, digests)
-        elif module:
-            _add_module(module.__name__, digests)
+    for thing in things:
+        _add(thing, digests)
     return dict(sorted(digests.items()))
+
+
+def _add(thing: Any, digests: dict[str, str]) -> None:
+    if isinstance(thing, ModuleType):
+        _add_module(thing.__name__, digests)
+    for definition in _definitions(thing):
+        if definition.__module__ == "__main__" and not _source_file("__main__"):
+            _add_from_notebook(definition, digests)
+        elif definition.__module__ in sys.modules:
+            _add_module(definition.__module__, digests)
 
 
 def _definitions(thing: Any) -> Iterator[type | FunctionType]:
@@ -51,8 +57,10 @@ def _definitions(thing: Any) -> Iterator[type | FunctionType]:
             yield from _definitions(part)
     elif inspect.ismethod(thing):
         yield from _definitions(thing.__self__)
-    elif isinstance(thing, FunctionType):
-        yield thing
+    elif isinstance(thing, property):
+        yield from _definitions(thing.fget)
+    elif isinstance(thing, FunctionType | classmethod | staticmethod):
+        yield from (each for each in (thing, inspect.unwrap(thing)) if inspect.isfunction(each))
     else:
         yield from (thing if isinstance(thing, type) else type(thing)).__mro__
 
@@ -64,9 +72,11 @@ def _add_module(name: str, digests: dict[str, str]) -> None:
     label = path.stem if name == "__main__" else name
     if label in digests or any(map(path.resolve().is_relative_to, _LIBRARY_FOLDERS)):
         return
-    # The parsed code has no comments, blank lines or line ends.
-    tree = _WithoutRunning().visit(ast.parse(path.read_bytes(), path))
-    digests[label] = f"{zlib.crc32(ast.unparse(tree).encode()):08x}"
+    try:
+        tree = _without_noise(ast.parse(path.read_bytes(), path))
+    except SyntaxError:  # It is imported only inside a function, which fails if it is ever run.
+        return
+    digests[label] = _checksum(ast.unparse(tree))
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
     for imported in _imports(tree, getattr(sys.modules.get(name), "__package__", package)):
         _add_module(imported, digests)
@@ -97,39 +107,60 @@ def _imports(tree: ast.AST, package: str | None) -> Iterator[str]:
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-class _WithoutRunning(ast.NodeTransformer):
-    """Drops `print` statements, and the arguments of calls to scout-env's `evaluate`.
+def _without_noise(tree: ast.Module) -> ast.Module:
+    """Removes docstrings, `print` statements, and the settings in calls to scout-env's `evaluate`.
 
-    A script often defines an agent and evaluates it too. Those arguments are compared as the run's
-    settings, and some of them, such as `limit`, may change.
+    A script often defines an agent and evaluates it too. That call's keywords are compared as the
+    run's settings, and some of them, such as `limit`, may change.
     """
-
-    def visit_Call(self, call: ast.Call) -> ast.AST:
-        is_evaluate = ast.unparse(call.func).rpartition(".")[2] == "evaluate"
-        if is_evaluate and any(keyword.arg == "out" for keyword in call.keywords):
-            return ast.Call(call.func, [], [])
-        return self.generic_visit(call)
-
-    def visit_Expr(self, statement: ast.Expr) -> ast.AST | None:
-        match statement.value:
-            case ast.Call(func=ast.Name(id="print")):
-                return None
-        return self.generic_visit(statement)
+    evaluate = {"scout_env.evaluate"}
+    if "scout_env.evaluate" in _imports(tree, None):
+        evaluate.add("evaluate")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in evaluate:
+            node.keywords = [each for each in node.keywords if each.arg == "wrappers"]
+        elif isinstance(body := getattr(node, "body", None), list):
+            body[:] = [statement for statement in body if not _is_noise(statement)]
+    return tree
 
 
-def _add_live(definition: Any, digests: dict[str, str]) -> None:
-    """Adds a notebook's class or function, and the definitions and constants that it uses."""
-    if getattr(definition, "__module__", None) != "__main__" or definition.__qualname__ in digests:
+def _is_noise(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
+            return True
+    return False
+
+
+def _add_from_notebook(definition: type | FunctionType, digests: dict[str, str]) -> None:
+    """Adds a class or a function that has no file, and all that it uses."""
+    name = definition.__qualname__
+    if name in digests:
         return
     if isinstance(definition, type):
-        digests[definition.__qualname__] = ""
-        used = dict(vars(definition))
+        digests[name] = ""
+        used = {key: value for key, value in vars(definition).items() if key != "__dict__"}
     else:
-        digests[definition.__qualname__] = f"{code_checksum(definition):08x}"
-        used = dict(inspect.getclosurevars(definition).globals)
-    for name, value in used.items():
-        value = getattr(value, "__func__", value)
-        if isinstance(value, type | FunctionType):
-            _add_live(value, digests)
-        elif isinstance(value, int | float | str) and not name.startswith("__"):
-            digests[name] = f"{zlib.crc32(ascii(value).encode()):08x}"
+        codes = list(_nested_code(definition.__code__))
+        constants = [each for code in codes for each in code.co_consts]
+        content = [[code.co_code.hex(), code.co_names] for code in codes]
+        defaults = [definition.__defaults__, definition.__kwdefaults__]
+        digests[name] = _checksum(ascii(by_value([content, constants, defaults])))
+        names = {each for code in codes for each in code.co_names}
+        used = {key: value for key, value in definition.__globals__.items() if key in names}
+    for key, value in used.items():
+        _add(value, digests)
+        # Any other list or dict may be a log, which grows from one run to the next.
+        is_constant = key.isupper() or isinstance(value, int | float | str | tuple)
+        if is_constant and not key.startswith("__"):
+            digests.setdefault(key, _checksum(ascii(by_value(value))))
+
+
+def _nested_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested_code(constant)
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"

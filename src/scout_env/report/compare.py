@@ -10,13 +10,15 @@ import numpy as np
 from scout_env.errors import InputError
 from scout_env.records.changes import differing_code, differing_settings
 from scout_env.records.format import Run
-from scout_env.records.reader import Episode, RunFolder, read_run
+from scout_env.records.reader import Episode, RunFolder, read_digests, read_run
 from scout_env.report.aggregate import by_metric
 from scout_env.report.intervals import Interval, ratio_intervals
 from scout_env.report.scores import labels_of
 from scout_env.scenes.homes import LOOKS_VERSION
 from scout_env.task.differences import differences
 from scout_env.task.scoring import METRICS, macro
+
+_TWO_VERSIONS = "one version", "another"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def compare_runs(
 
 def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) -> Comparison:
     one, other = _by_scene(first, finished_only), _by_scene(second, finished_only)
-    scenes, unpaired = {}, {}
+    scenes, unpaired, edited = {}, {}, {}
     for scene in one | other:
         if scene not in one or scene not in other:
             unpaired[scene] = f"only the {'first' if scene in one else 'second'} run has a score"
@@ -51,6 +53,9 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
             unpaired[scene] = f"its targets differ: {change}"
         else:
             scenes[scene] = _mean(one[scene]), _mean(other[scene])
+            then, now = (read_digests(episodes[scene][0].folder) for episodes in (one, other))
+            parts = (part for part in then if then[part] != now.get(part, then[part]))
+            edited |= {f"the {part} of {scene}": _TWO_VERSIONS for part in parts}
     if not scenes:
         why = [f" For {scene}, {reason}." for scene, reason in unpaired.items()]
         raise InputError("The two runs have no scored scene in common." + "".join(why[:1]))
@@ -62,7 +67,7 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
         dict(zip(METRICS, gains.mean(axis=0).tolist(), strict=True)),
         by_metric(ratio_intervals(list(scenes), gains, np.ones_like(gains), least=-1)),
         unpaired,
-        _differing_settings(first, second),
+        _differing_settings(first, second) | edited,
     )
 
 
@@ -72,7 +77,7 @@ def _differing_settings(first: RunFolder, second: RunFolder) -> dict[str, tuple[
     if one.agent != other.agent:  # Then the code differs as a matter of course.
         return settings
     edited = differing_code(one, other)
-    return settings | {f"the code of {name}": ("one version", "another") for name in edited}
+    return settings | {f"the code of {name}": _TWO_VERSIONS for name in edited}
 
 
 def _settings_of(read: RunFolder) -> Run:

@@ -30,6 +30,7 @@ class RunLabels(NamedTuple):
     turn_budgets: list[int]
     variants: list[str]
     mixed: list[str]
+    doubts: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,6 @@ def scores_of(read: RunFolder) -> RunScores:
             for failure in FAILURES
         },
         uncounted=read.uncounted,
-        doubts=_doubts(episodes),
     )
 
 
@@ -153,6 +153,7 @@ def labels_of(read: RunFolder) -> RunLabels:
         sorted(filter(None, budgets)),
         list(dict.fromkeys(variants)),
         read.run.changes if read.run else [],
+        _doubts(read.episodes),
     )
 
 

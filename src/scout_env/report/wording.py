@@ -55,7 +55,7 @@ def settings_in_line(run: "RunLabels | RunScores", separator: str = ",") -> str:
     return "".join(f"{separator} {label.lower()} {value}" for label, value in settings(run).items())
 
 
-def doubts(scores: "RunScores") -> list[str]:
+def doubts(scores: "RunLabels | RunScores") -> list[str]:
     """Returns a line for each doubt, which begins with the episodes that it is about."""
     return [
         f"Doubt about {names[0] if len(names) == 1 else f'{len(names)} episodes'}: {doubt}"

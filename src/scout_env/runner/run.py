@@ -68,6 +68,10 @@ def play_run(
             from scout_env.runner.ray_worker import RayWorker, connected
 
             stack.enter_context(connected(ray))
+        if on_change is OnChange.OVERWRITE:  # What cannot even begin must delete nothing.
+            task.pool.load(task.scenes[0])
+            if agent.model:
+                loop.result_of(agent.model.agent(task.rules).close())
         repeat_folders = stack.enter_context(
             open_run(folder, spec.run, task.pool, on_change, repeats)
         )

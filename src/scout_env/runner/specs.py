@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
 from numbers import Integral
+from types import FunctionType
 from typing import Any, Self, TypeAlias
 
 import gymnasium as gym
@@ -15,7 +16,7 @@ from scout_env.agents.vlm import VLM
 from scout_env.envs.config import EnvConfig
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
-from scout_env.records.descriptions import describe, describe_arguments, describe_wrapping
+from scout_env.records.descriptions import by_value, describe, describe_arguments, describe_wrapping
 from scout_env.records.format import Run
 from scout_env.records.run_folder import describe_run
 from scout_env.records.user_code import code_digests
@@ -124,7 +125,7 @@ class AgentSpec:
             "agent": name,
             "privileged": isinstance(sample, PrivilegedAgent),
             "agent_settings": _as_stored(getattr(sample, "settings", {})),
-            "agent_arguments": _as_stored(describe_arguments(factory, sample)),
+            "agent_arguments": describe_arguments(factory, sample),
             "code": code_digests([factory, sample, *parts, *task.wrappers]),
         }
         return cls(factory, labels)
@@ -156,7 +157,12 @@ class RunSpec:
             sample = _sample_of(factory)
             task = TaskSpec.of(limit, {"scenes": default_scenes(sample)} | env_arguments, wrappers)
             agent = AgentSpec.of_factory(factory, sample, name, task)
-        return cls(task, agent, task.describe(seed=int(seed), **agent.labels))
+        labels = dict(agent.labels)
+        # A wrapper's description has only the type of an argument that is no number or text.
+        configured = [wrap for wrap in task.wrappers if not isinstance(wrap, type | FunctionType)]
+        of_wrappers = {"wrapper arguments": by_value(configured)} if configured else {}
+        labels["agent_arguments"] = _as_stored(labels.get("agent_arguments", {}) | of_wrappers)
+        return cls(task, agent, task.describe(seed=int(seed), **labels))
 
 
 def default_scenes(agent: object) -> str:

@@ -41,14 +41,16 @@ class Recipe:
 class Training:
     """It goes on from the checkpoint in `folder`, if there is one."""
 
-    def __init__(self, recipe: Recipe, folder: Path, device: str, bfloat16: bool) -> None:
+    def __init__(
+        self, recipe: Recipe, folder: Path, device: str, bfloat16: bool, overwrite: bool = False
+    ) -> None:
         self.recipe, self._path, self._device = recipe, folder / CHECKPOINT, _checked(device)
         folder.mkdir(parents=True, exist_ok=True)  # A bad one fails now, before any work.
         self._bfloat16 = bfloat16
         self.step, self.seconds = 0, 0.0
         self.categories: list[str] = []
         """In the order in which they first showed up."""
-        saved = self._read() if self._path.exists() else None
+        saved = self._read() if self._path.exists() and not overwrite else None
 
         torch.manual_seed(recipe.seed)
         self.network = Network()
@@ -97,13 +99,13 @@ class Training:
         except Exception as error:  # Those of a damaged file share no narrower class.
             raise InputError(
                 f"{self._path} is damaged, or is no checkpoint of `scout train-detector`. "
-                "Delete it to start again, or choose a new folder."
+                "Start again with --overwrite, or choose a new folder."
             ) from error
         for name, value in asdict(self.recipe).items():
             if name != "steps" and begun[name] != value:
                 raise InputError(
                     f"{self._path} is of a training with {name} {begun[name]}, not {value}. "
-                    "Give the same to resume it, or choose a new folder."
+                    "Give the same to resume it, or start again with --overwrite."
                 )
         if (done := saved["progress"][0]) > self.recipe.steps:
             raise InputError(f"{self._path} is at step {done} already. Give --steps of no less.")

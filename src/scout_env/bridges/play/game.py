@@ -66,7 +66,8 @@ def open_game(
     with task.env_for_all_scenes() as env, open_run(folder, run, task.pool, on_change):
         if not whats_left(run, [folder])[0]:
             raise InputError(
-                f"Every episode in {folder} has ended. See `scout report`, or choose a new --out."
+                f"Every episode in {folder} has ended. See `scout report`. To play again, choose a "
+                "new --out or give --overwrite."
             )
         with closing(Game(folder, run, task, Player(env))) as game:
             yield game
