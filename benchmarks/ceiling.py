@@ -1,4 +1,4 @@
-"""Plays the runs behind docs/ceiling.md. Run it again to resume.
+"""Plays the runs behind docs/mapper.md. Run it again to resume.
 
 python benchmarks/ceiling.py OUT [DATA_DIR]
 

@@ -15,8 +15,8 @@ import numpy as np
 import trimesh
 
 from scout_env.report.scene_picture import scene_picture
-from scout_env.scenes.importing.importer import import_scene
-from scout_env.scenes.importing.pieces import Choices
+from scout_env.scenes.user.importing.importer import import_scene
+from scout_env.scenes.user.importing.pieces import Choices
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import room_files

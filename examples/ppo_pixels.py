@@ -1,4 +1,4 @@
-"""PPO from pixels on SpatialScoutExplore-v0, in one file. `docs/explore.md` has its results.
+"""PPO from pixels on SpatialScoutExplore-v0, in one file. `docs/rl.md` has its results.
 
 python examples/ppo_pixels.py --out runs/ppo [--device cuda] [--blind]
 

@@ -12,8 +12,8 @@ import scout_env
 
 SOURCE = Path(scout_env.__file__).parent
 LAYERS = [
-    *("cli", "bridges", "training", "runner", "report", "agents", "wrappers", "chat", "records"),
-    *("envs", "marking", "obstacles", "render", "scenes", "task"),
+    *("cli", "play", "bridges", "runner", "report", "agents", "wrappers", "chat", "records"),
+    *("envs", "render", "scenes", "task"),
 ]
 NAMED_TUPLE_API = {"_asdict", "_fields", "_make", "_replace"}  # Public, despite the underscore.
 

@@ -10,8 +10,8 @@ import gymnasium as gym
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from scout_env.bridges.play.game import Mark, open_game
-from scout_env.bridges.play.server import Server
+from scout_env.play.game import Mark, open_game
+from scout_env.play.server import Server
 from scout_env.task.camera import project
 
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]

@@ -216,7 +216,7 @@ def test_a_run_resumes_from_its_recorded_start_even_if_draws_change(tmp_path, mo
     task = {"scenes": "train_1", "image_size": 16, "camera": "solid", "random_start": True}
     run, radii = partial(scout_env.evaluate, out=tmp_path / "run", seed=3, **task), []
     run(partial(Walker, radii, fail_at=1))
-    monkeypatch.setattr("scout_env.obstacles.starts.draw_start", lambda *_: (0.0, 0.0, 0.0))
+    monkeypatch.setattr("scout_env.envs.obstacles.starts.draw_start", lambda *_: (0.0, 0.0, 0.0))
     for _ in range(2):
         assert run(partial(Walker, radii)).end_counts == {"finished": 1}
     assert radii[0] == radii[1]

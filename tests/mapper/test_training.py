@@ -18,18 +18,18 @@ from scout_env.agents.mapper import Mapper, load_detector
 
 pytestmark = needs("onnx")
 torch = require("torch")
-labelled = require("scout_env.training.frames")
+labelled = require("scout_env.agents.mapper.training.frames")
 
 
 def opened(folder, steps=1, pretrained=False, device="cpu"):
-    loop = require("scout_env.training.loop")
+    loop = require("scout_env.agents.mapper.training.loop")
     return loop.Training(loop.Recipe(["toy"], steps, 4, 0, pretrained), folder, device, False)
 
 
 @pytest.fixture
 def train(tmp_path, monkeypatch):
     """On small frames of three boxes. `stop_at` breaks it off after that step's checkpoint."""
-    loop = require("scout_env.training.loop")
+    loop = require("scout_env.agents.mapper.training.loop")
     monkeypatch.setattr(loop, "_SIZES_PX", {1.0: 64})
     monkeypatch.setattr(loop, "_WARM_UP_STEPS", 2)
 
@@ -95,7 +95,7 @@ def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
         train(30)
     assert len(train(400, stop_at=41)[1]) == 1
     assert len(train(43)[1]) == 2
-    loop = require("scout_env.training.loop")
+    loop = require("scout_env.agents.mapper.training.loop")
     with pytest.raises(ScoutError, match="with seed 0, not 1"):
         loop.Training(loop.Recipe(["toy"], 43, 4, 1, False), tmp_path, "cpu", False)
 
@@ -121,7 +121,7 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(tmp_path):
 
 
 def test_only_the_first_run_needs_the_download(tmp_path, monkeypatch):
-    network = require("scout_env.training.network")
+    network = require("scout_env.agents.mapper.training.network")
 
     def offline(*_):
         raise FileNotFoundError("offline")
@@ -144,7 +144,7 @@ def test_frames_that_show_no_target_still_teach(tmp_path):
 
 
 def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
-    export = require("scout_env.training.export").export
+    export = require("scout_env.agents.mapper.training.export").export
     training, _ = train(6)
     export(training.network, training.categories, tmp_path / "detector.onnx")
     images = np.random.default_rng(0).uniform(0, 255, (1, 96, 128, 3)).astype(np.float32)

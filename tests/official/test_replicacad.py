@@ -33,7 +33,7 @@ def test_the_catalog_has_the_papers_counts():
 def test_the_catalog_imports_no_reader():
     code = "import sys, scout_env.scenes.official; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"trimesh", "scipy", "scout_env.scenes.formats"} & set(modules)
+    assert not {"trimesh", "scipy", "scout_env.scenes.user.formats"} & set(modules)
 
 
 @pytest.mark.parametrize("number", range(3))

@@ -12,8 +12,8 @@ from support.vulkan import require_maniskill
 
 from scout_env.errors import InputError
 from scout_env.render.raster import RasterRenderer
-from scout_env.scenes.formats.gltf import read_gltf
 from scout_env.scenes.lights import DirectionalLight, Lights
+from scout_env.scenes.user.formats.gltf import read_gltf
 
 SIZE, LEAST_DB = 96, 47
 LIGHTS = Lights(

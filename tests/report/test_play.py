@@ -15,9 +15,9 @@ import trimesh
 from PIL import Image
 
 import scout_env
-from scout_env.bridges.play.game import open_game
-from scout_env.bridges.play.server import Server
 from scout_env.errors import InputError
+from scout_env.play.game import open_game
+from scout_env.play.server import Server
 from scout_env.records.replay import replay_run
 from scout_env.scenes import Scene, SceneObject, from_trimesh
 

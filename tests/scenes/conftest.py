@@ -4,7 +4,7 @@ import pytest
 from support.gltf_builder import Gltf
 from support.toys import SLOPE
 
-from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
+from scout_env.scenes.user.formats.gltf import AuthoredMeshMaker, read_gltf
 
 
 @pytest.fixture

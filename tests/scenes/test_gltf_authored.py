@@ -11,7 +11,7 @@ from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from support.toys import SLOPE
 
 from scout_env.errors import ScoutWarning
-from scout_env.scenes.user import load_scene_file
+from scout_env.scenes.user.load import load_scene_file
 
 WEIGHTS = np.random.default_rng(0).dirichlet([1, 1, 1], 200)
 WRAPS = {10497: "grid-wrap", 33071: "nearest", 33648: "reflect"}

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 from support.gltf_builder import TRIANGLE, UVS, Gltf
 
-from scout_env.scenes.formats.gltf import read_gltf
+from scout_env.scenes.user.formats.gltf import read_gltf
 
 UP = [[0, 0, 1]] * 3
 

@@ -7,9 +7,9 @@ from support.gltf_builder import TRIANGLE, UVS, Gltf, image_file
 from support.gltf_features import draco
 
 from scout_env.errors import InputError, MissingDataError, ScoutWarning
-from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
-from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
 from scout_env.scenes.scene import MAX_TRIANGLES
+from scout_env.scenes.user.formats.gltf import AuthoredMeshMaker, read_gltf
+from scout_env.scenes.user.formats.gltf.official import OfficialMeshMaker
 
 
 def refused(cause):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scout_env.scenes.formats.gltf import AuthoredMeshMaker, read_gltf
-from scout_env.scenes.formats.gltf.official import OfficialMeshMaker
+from scout_env.scenes.user.formats.gltf import AuthoredMeshMaker, read_gltf
+from scout_env.scenes.user.formats.gltf.official import OfficialMeshMaker
 
 
 @pytest.mark.parametrize("maker", [AuthoredMeshMaker, OfficialMeshMaker])

@@ -15,15 +15,15 @@ from support.gltf_builder import Gltf
 
 import scout_env
 from scout_env.agents.sweep import SweepAgent
+from scout_env.envs.obstacles.stages import free_shares_in
 from scout_env.errors import InputError, MissingDataError, ScoutWarning
-from scout_env.obstacles.stages import free_shares_in
 from scout_env.scenes import from_trimesh
 from scout_env.scenes.homes.catalog import categories
-from scout_env.scenes.importing.importer import import_scene
-from scout_env.scenes.importing.pieces import Choices
-from scout_env.scenes.importing.words import category_of, is_a_room, is_building
 from scout_env.scenes.sources import find_scene
-from scout_env.scenes.user import load_scene_file
+from scout_env.scenes.user.importing.importer import import_scene
+from scout_env.scenes.user.importing.pieces import Choices
+from scout_env.scenes.user.importing.words import category_of, is_a_room, is_building
+from scout_env.scenes.user.load import load_scene_file
 
 HOME = "validation_000"
 FORMS = {

@@ -12,7 +12,7 @@ from support.gltf_builder import UVS, Gltf, image_file
 from support.gpu_images import LEVEL_INDEX_AT, basis, colored_levels, ktx2
 
 from scout_env.errors import InputError
-from scout_env.scenes.formats.baking import srgb_to_linear
+from scout_env.scenes.user.formats.baking import srgb_to_linear
 
 LEVELS = colored_levels(32, 64)
 KTX2, BASIS = "KHR_texture_basisu", "GOOGLE_texture_basis"
@@ -20,7 +20,7 @@ CAPPED = """
 import pathlib, resource, sys
 import psutil
 from scout_env.errors import InputError
-from scout_env.scenes.formats.gltf import read_gltf
+from scout_env.scenes.user.formats.gltf import read_gltf
 
 cap = psutil.Process().memory_info().vms + int(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))

@@ -15,13 +15,13 @@ from support.toys import START, box_object, toy_scene
 
 from scout_env.errors import InputError, ScoutWarning
 from scout_env.scenes import Material, Scene, from_trimesh
-from scout_env.scenes.importing.importer import import_scene
-from scout_env.scenes.importing.pieces import Choices, matches
-from scout_env.scenes.importing.words import category_of
-from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.sources import find_scene
 from scout_env.scenes.transfer import Receiver, Sender
-from scout_env.scenes.user import load_scene_file
+from scout_env.scenes.user.importing.importer import import_scene
+from scout_env.scenes.user.importing.pieces import Choices, matches
+from scout_env.scenes.user.importing.words import category_of
+from scout_env.scenes.user.load import load_scene_file
+from scout_env.scenes.user.python.scene_checks import checked_scene
 from scout_env.task.truth import Targets
 
 COMPOSED = "t\u00e9l\u00e9vision"

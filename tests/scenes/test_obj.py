@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support.gltf_builder import TRIANGLE, image_file
 
 from scout_env.errors import InputError, ScoutWarning
-from scout_env.scenes.formats.models import open_model
+from scout_env.scenes.user.formats.models import open_model
 
 POINTS = "v 0 0 0\nv 1 0 0\nv 0 2 0\n"
 OBJ = f"mtllib model.mtl\n{POINTS}vt 0 0\nvt 1 0\nvt 0 1\nusemtl wood\nf 1/1 2/2 3/3\n"

@@ -11,10 +11,9 @@ from support.gltf_builder import Gltf
 from support.toys import SLOPE
 
 from scout_env.errors import InputError, MissingDataError
-from scout_env.scenes.formats.gltf import reader
 from scout_env.scenes.lights import DEFAULT_LIGHTS, DirectionalLight, Lights, PointLight
-from scout_env.scenes.user import count_targets, load_scene_file
-from scout_env.scenes.user.load import placed
+from scout_env.scenes.user.formats.gltf import reader
+from scout_env.scenes.user.load import count_targets, load_scene_file, placed
 from scout_env.scenes.user.schema import Placement, json_schema
 from scout_env.scenes.user.shapes import Shapes
 from scout_env.task.camera import CameraStart, invert, transform

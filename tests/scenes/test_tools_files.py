@@ -21,8 +21,8 @@ from support.gltf_features import packed
 from support.toys import SLOPE
 
 from scout_env.errors import InputError, ScoutError, ScoutWarning
-from scout_env.scenes.formats.models import open_model
-from scout_env.scenes.user import count_targets, load_scene_file
+from scout_env.scenes.user.formats.models import open_model
+from scout_env.scenes.user.load import count_targets, load_scene_file
 
 RED = pytest.approx([255, 0, 0], abs=60)
 CUBE = pytest.approx(np.array([[-0.5] * 3, [0.5] * 3]), abs=1e-3)
@@ -214,7 +214,7 @@ def test_files_past_a_limit_are_refused_within_a_cap_on_memory(tmp_path):
     (tmp_path / "4.ply").write_text("ply\nformat ascii 1.0\nelement face 999999999\nend_header\n")
     code = """
 import pathlib, resource
-from scout_env.scenes.formats.models import open_model
+from scout_env.scenes.user.formats.models import open_model
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**27,) * 2)
 for path in sorted(pathlib.Path().iterdir()):

@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 from support.gltf_builder import TRIANGLE, Gltf
 
 from scout_env.errors import InputError, MissingDataError
-from scout_env.scenes.formats.urdf import read_urdf
+from scout_env.scenes.user.formats.urdf import read_urdf
 
 ARM = """<robot name="arm">
   <link name="hand">

@@ -25,7 +25,7 @@ datasets = require("datasets")
 
 @pytest.fixture
 def export(tmp_path, monkeypatch):
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
 
@@ -214,7 +214,7 @@ def test_the_command_names_what_it_leaves_out(lessons, tmp_path):
 
 
 def test_a_second_export_to_a_folder_is_what_loads(lessons, tmp_path):
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
     def rows_loaded(rows):
         export_run(lessons, tmp_path / "data", rows=rows, min_score=0, overwrite=True)
@@ -227,7 +227,7 @@ def test_a_second_export_to_a_folder_is_what_loads(lessons, tmp_path):
 
 
 def test_an_export_that_is_killed_leaves_the_old_data_set_and_can_be_repeated(lessons, tmp_path):
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
     def rows_loaded():
         loaded = datasets.load_dataset(str(out), cache_dir=tmp_path / "cache")
@@ -235,7 +235,7 @@ def test_an_export_that_is_killed_leaves_the_old_data_set_and_can_be_repeated(le
 
     export_run(lessons, out := tmp_path / "data", rows="episode", min_score=0)
     dying = (
-        "import os, sys, pathlib, scout_env.bridges.export.run as run;"
+        "import os, sys, pathlib, scout_env.report.export.run as run;"
         "run.stored = lambda row: os._exit(9);"
         "run.export_run(*map(pathlib.Path, sys.argv[1:]), rows='turn', min_score=0, overwrite=True)"
     )
@@ -256,7 +256,7 @@ def test_episodes_of_the_test_suite_are_exported_only_when_allowed(tmp_path):
 
 
 def test_a_folder_of_other_files_and_a_score_in_per_cent_are_refused(lessons):
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
     with pytest.raises(InputError, match="other files"):
         export_run(lessons, lessons, rows="episode", min_score=0)
@@ -265,9 +265,9 @@ def test_a_folder_of_other_files_and_a_score_in_per_cent_are_refused(lessons):
 
 
 def test_its_memory_does_not_grow_with_the_run(lessons, tmp_path, monkeypatch):
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
-    monkeypatch.setattr("scout_env.bridges.export.table._IMAGES_A_GROUP", 20)
+    monkeypatch.setattr("scout_env.report.export.table._IMAGES_A_GROUP", 20)
 
     def peak(count):
         (run := tmp_path / f"run{count}").mkdir()

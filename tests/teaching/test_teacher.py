@@ -128,7 +128,7 @@ def test_slips_must_be_a_chance(slips):
 
 def test_a_run_with_slips_says_so_in_its_card_and_does_not_resume_without(tmp_path):
     require("datasets")
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
     task = {"scenes": "train", "limit": 1, "target_count": 2, "max_images": 8, "image_size": 64}
     evaluate(lambda: TeacherAgent(slips=0.5), out=tmp_path / "run", **task)

@@ -1,1 +1,1 @@
-"""Adapters for other frameworks: `mcp`, `inspect` and `trl`. `docs/bridges.md` explains each."""
+"""Adapters for other frameworks: `mcp`, `inspect` and `trl`. `docs/models.md` explains each."""

@@ -32,7 +32,7 @@ def export(
 ) -> None:
     """Write a run as a data set for fine-tuning: what a model would have seen, and each reply."""
     require_extra("export", "datasets")
-    from scout_env.bridges.export.run import export_run
+    from scout_env.report.export.run import export_run
 
     chat = options.model_arguments(context)
     made = export_run(

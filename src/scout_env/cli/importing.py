@@ -68,9 +68,9 @@ def import_(
 ) -> None:
     """Make a scene file of a whole room, a labelled scan or a Habitat scene."""
     from scout_env.report.scene_picture import scene_picture
-    from scout_env.scenes.importing.importer import import_scene
-    from scout_env.scenes.importing.pieces import Choices
-    from scout_env.scenes.importing.words import NO_CATEGORY
+    from scout_env.scenes.user.importing.importer import import_scene
+    from scout_env.scenes.user.importing.pieces import Choices
+    from scout_env.scenes.user.importing.words import NO_CATEGORY
 
     renamed = dict(each.rpartition("=")[::2] for each in category or ())
     if not all([*renamed, *renamed.values()]):

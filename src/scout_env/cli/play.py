@@ -43,8 +43,8 @@ def play(
     random_start: options.RandomStart = None,
 ) -> None:
     """Play in a browser, and record it. Run it again to go on where you stopped."""
-    from scout_env.bridges.play.game import open_game
-    from scout_env.bridges.play.server import Server
+    from scout_env.play.game import open_game
+    from scout_env.play.server import Server
     from scout_env.records.resuming import OnChange
 
     out = (out or Path("runs/practice" if practice else "runs/play")).expanduser()

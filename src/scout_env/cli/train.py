@@ -35,7 +35,7 @@ def train_detector(
 ) -> None:
     """Train a detector for --agent mapper. Run it again to resume."""
     require_extra("train", "torch", "onnx", "safetensors")
-    from scout_env.training.loop import CHECKPOINT, Recipe, Training
+    from scout_env.agents.mapper.training.loop import CHECKPOINT, Recipe, Training
 
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
@@ -66,7 +66,7 @@ def train_detector(
                 "It writes detector.onnx when it ends, which fewer --steps bring nearer."
             )
             raise
-    from scout_env.training.export import export
+    from scout_env.agents.mapper.training.export import export
 
     export(training.network, training.categories, path)
     settings = json.dumps({"detector": str(path)}, ensure_ascii=False)

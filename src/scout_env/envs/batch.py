@@ -32,7 +32,7 @@ from scout_env.task.tools import frame_name
 from scout_env.task.truth import Targets
 
 if TYPE_CHECKING:
-    from scout_env.obstacles.stages import Stages
+    from scout_env.envs.obstacles.stages import Stages
 
 
 class Frame(TypedDict):
@@ -271,7 +271,7 @@ class Batch:
 
 
 def _stages(count: int) -> "Stages":
-    from scout_env.obstacles.stages import Stages  # It needs Numba, as ManiSkill does not.
+    from scout_env.envs.obstacles.stages import Stages  # It needs Numba, as ManiSkill does not.
 
     return Stages(count)
 

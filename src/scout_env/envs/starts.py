@@ -127,7 +127,7 @@ class Starts:
         if not self._config.random_start:
             raise InputError("The option start needs an env made with random_start=True.")
         if given is None:
-            from scout_env.obstacles.starts import draw_start
+            from scout_env.envs.obstacles.starts import draw_start
 
             # Its own stream, so that a seed draws the same scenes as it does with fixed starts,
             # and each scene's own, so that one seed does not face the same way in all.

@@ -13,7 +13,7 @@ from scout_env.scenes.texture import Texture
 from scout_env.task.camera import CameraStart
 
 if TYPE_CHECKING:
-    from scout_env.scenes.python.trimeshes import from_trimesh
+    from scout_env.scenes.user.python.trimeshes import from_trimesh
 
 __all__ = [
     "CameraStart",
@@ -34,6 +34,6 @@ def __getattr__(name: str) -> Any:
     """trimesh and SciPy load on first use."""
     if name != "from_trimesh":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from scout_env.scenes.python.trimeshes import from_trimesh
+    from scout_env.scenes.user.python.trimeshes import from_trimesh
 
     return from_trimesh

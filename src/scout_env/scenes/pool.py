@@ -15,10 +15,10 @@ from scout_env.scenes.bank import SINGLE_ENV_BANK, BankSize, SceneBank
 from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.names import first_scenes, is_endless, is_made_in_python, members, seeded_name
 from scout_env.scenes.official import OFFICIAL_SCENES
-from scout_env.scenes.python.mesh_checks import kind_of
-from scout_env.scenes.python.scene_checks import checked_scene
 from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.scenes.sources import Recipe, find_scene
+from scout_env.scenes.user.python.mesh_checks import kind_of
+from scout_env.scenes.user.python.scene_checks import checked_scene
 from scout_env.task.differences import differences
 
 if TYPE_CHECKING:

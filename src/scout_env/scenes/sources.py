@@ -16,7 +16,7 @@ from scout_env.scenes.homes.suites import (
 from scout_env.scenes.names import fixed_home, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
 from scout_env.scenes.scene import Scene, mark_checked
-from scout_env.scenes.user import count_targets, load_scene_file
+from scout_env.scenes.user.load import count_targets, load_scene_file
 
 MOST_TARGETS_IN_TRAIN = 40
 

@@ -13,9 +13,9 @@ from scout_env.agents.navigation import View
 from scout_env.agents.seeding import episode_rng
 from scout_env.agents.sweep import SweepAgent
 from scout_env.arrays import Floats, Ints
+from scout_env.envs.marking.masks import Detections
+from scout_env.envs.marking.tangents import tangents_in
 from scout_env.errors import InputError
-from scout_env.marking.masks import Detections
-from scout_env.marking.tangents import tangents_in
 from scout_env.task.camera import transform
 from scout_env.task.parsing import quote
 from scout_env.task.tools import Call

@@ -6,7 +6,7 @@ from scout_env.agents.ceiling.extent import Extent
 from scout_env.agents.navigation import FreeSpace, View
 from scout_env.agents.search import HALF_WIDTH
 from scout_env.arrays import Floats
-from scout_env.marking.tangents import OUTWARDS, SIDES
+from scout_env.envs.marking.tangents import OUTWARDS, SIDES
 from scout_env.task.camera import camera_pose, heading_deg
 
 _CANDIDATES = 300

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from scout_env.arrays import Bools, Floats
-from scout_env.marking.tangents import AZIMUTHS, OUTWARDS, SIDES, Tangents
+from scout_env.envs.marking.tangents import AZIMUTHS, OUTWARDS, SIDES, Tangents
 
 _CAPS = slice(SIDES, SIDES + 2)  # The reach up, and down. Each side's two corners follow.
 _CORNERS = SIDES + 2

@@ -12,9 +12,9 @@ from scout_env.agents.seeding import episode_rng
 from scout_env.agents.sweep.planner import Planner
 from scout_env.agents.sweep.tracks import Sighting, Track
 from scout_env.arrays import Floats, Ints, Pixels
+from scout_env.envs.marking.masks import Detections, detect
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
-from scout_env.marking.masks import Detections, detect
 from scout_env.task.tools import Call
 from scout_env.task.triangulation import pixel_rays
 

@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, field_validator
 
 from scout_env.arrays import Floats
-from scout_env.scenes.formats.poses import quaternion_pose
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP
+from scout_env.scenes.user.formats.poses import quaternion_pose
 
 
 class Instance(BaseModel):

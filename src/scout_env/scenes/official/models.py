@@ -7,8 +7,8 @@ load, and spares the renderer decoding the same textures again.
 from functools import lru_cache
 from pathlib import Path
 
-from scout_env.scenes.formats.gltf import read_gltf
 from scout_env.scenes.mesh import Mesh
+from scout_env.scenes.user.formats.gltf import read_gltf
 
 KEPT_FILES = 128
 """Room for all the models of the ReplicaCAD apartments, and a bound on memory for the rest."""

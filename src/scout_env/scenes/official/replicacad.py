@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 
 from scout_env.errors import InputError
 from scout_env.files import errors_naming, read_bytes, read_json
-from scout_env.scenes.formats.urdf import read_urdf
 from scout_env.scenes.lights import Lights, PointLight
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.official.catalog import OfficialScene
@@ -21,6 +20,7 @@ from scout_env.scenes.official.habitat import (
 )
 from scout_env.scenes.official.models import read_model
 from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.user.formats.urdf import read_urdf
 
 FOLDER = "replica_cad_dataset"
 LAMP_COLOR = (2.0, 1.6, 1.0)

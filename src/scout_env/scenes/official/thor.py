@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import BaseModel, RootModel
 
 from scout_env.files import errors_naming, read_json
-from scout_env.scenes.formats.gltf import read_gltf
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.official.catalog import OfficialScene
 from scout_env.scenes.official.confine import inside
 from scout_env.scenes.official.habitat import Instance, SceneConfig
 from scout_env.scenes.official.models import read_model
 from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.user.formats.gltf import read_gltf
 
 FOLDER = "ai2thor"
 CATEGORIES_FILE = Path(FOLDER, "ai2thor-hab/configs/object_semantic_id_mapping.json")

@@ -1,9 +1,6 @@
-"""Scene files: the user's own meshes, placed by a JSON file that `docs/scene-files.md` describes.
+"""Scenes that users bring.
 
-`schema` is the format, `document` reads and checks the JSON, `shapes` reads the meshes, and
-`load` makes a `Scene` of them. Scenes made in Python are held to `limits` too.
+The modules here read a scene file: `schema` is its format, and `load` makes a `Scene` of it.
+`formats` reads mesh files, `importing` turns a whole room into a scene file, and `python` checks
+scenes that are made in code.
 """
-
-from scout_env.scenes.user.load import count_targets, load_scene_file
-
-__all__ = ["count_targets", "load_scene_file"]

@@ -7,9 +7,9 @@ from typing import Any
 
 from scout_env.errors import InputError
 from scout_env.files import errors_naming, parse_json, read_bytes
-from scout_env.scenes.formats.models import check_model_path
-from scout_env.scenes.formats.paths import referred_path
 from scout_env.scenes.scene import MAX_TARGETS
+from scout_env.scenes.user.formats.models import check_model_path
+from scout_env.scenes.user.formats.paths import referred_path
 from scout_env.scenes.user.limits import refuse_duplicate_ids, require_within
 from scout_env.scenes.user.schema import SceneFile
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from scout_env.files import errors_naming
-from scout_env.scenes.formats.ply.labels import OFTEN_A_CLASS
-from scout_env.scenes.formats.poses import rpy_pose
 from scout_env.scenes.lights import DEFAULT_LIGHTS, DirectionalLight, Lights, PointLight
 from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.scenes.user import schema
 from scout_env.scenes.user.document import read_document
+from scout_env.scenes.user.formats.ply.labels import OFTEN_A_CLASS
+from scout_env.scenes.user.formats.poses import rpy_pose
 from scout_env.scenes.user.limits import require_near_origin, require_within
 from scout_env.scenes.user.shapes import Shapes, moved
 from scout_env.scenes.user.targets import is_scattered, listed, settled

@@ -11,14 +11,14 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.errors import InputError, TooLargeError
-from scout_env.scenes.formats.baking import opaque_first
-from scout_env.scenes.formats.models import open_model
-from scout_env.scenes.formats.parts import PartPath, Parts
-from scout_env.scenes.formats.paths import referred_path
-from scout_env.scenes.formats.ply import PlyFile
-from scout_env.scenes.formats.poses import scaling
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.scene import MAX_TRIANGLES
+from scout_env.scenes.user.formats.baking import opaque_first
+from scout_env.scenes.user.formats.models import open_model
+from scout_env.scenes.user.formats.parts import PartPath, Parts
+from scout_env.scenes.user.formats.paths import referred_path
+from scout_env.scenes.user.formats.ply import PlyFile
+from scout_env.scenes.user.formats.poses import scaling
 from scout_env.scenes.user.schema import Placement
 
 UPRIGHT = {"y": Y_UP_TO_Z_UP, "z": np.eye(4)}

@@ -19,7 +19,7 @@ _CLEAR_AREA = 16  # A target that two masks of this many pixels have shown count
 
 
 def summarise(episodes: Episodes, orbit: Orbit, detector: Detector) -> Floats:
-    """(envs, `SUMMARY_SIZE`). `docs/view-planning.md` lists the values."""
+    """(envs, `SUMMARY_SIZE`). `docs/rl.md` lists the values."""
     radius_m = np.maximum(episodes.radius_m, 1e-6)
 
     def from_focus(points: Floats) -> Floats:

@@ -1,0 +1,121 @@
+"""Endless labelled frames, from views like those that the mapper takes."""
+
+from collections.abc import Generator
+from contextlib import closing
+from itertools import chain, repeat
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+import torch
+from torch import Tensor
+
+from scout_env.arrays import Floats, Ints, to_numpy
+from scout_env.envs.marking.masks import count_ids
+from scout_env.envs.vocabulary import category_word
+from scout_env.scenes.scene import MAX_TARGETS
+from scout_env.task.camera import camera_pose, heading_deg, invert, project, transform
+from scout_env.task.tools import TOOLS
+from scout_env.task.truth import PADDING, Targets
+
+CELL_PX = 8
+_VIEWS_A_SCENE = 32
+_SPARE_SHARE = 0.5  # Some views end up inside furniture, or behind a wall.
+
+
+class Frames(NamedTuple):
+    images: Tensor
+    """uint8 (frames, size, size, 3), on the device that drew them, as `owners` is."""
+    owners: Tensor
+    """(frames, rows, columns): the target that each cell tells of, or -1."""
+    words: list[list[str]]
+    """Each frame's targets' categories."""
+    centres_px: Floats
+    """(frames, targets, 2), also where that is outside the frame."""
+    px_per_m: Floats
+    """(frames, targets): at each centre's depth. It is negative behind the camera."""
+    extents_m: Floats
+    """(frames, targets, 3): each box's longer and shorter level side, and its height."""
+
+
+def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Generator[Frames]:
+    """Batches of `count`, each frame from another episode. `arguments` are the env's."""
+    rng, drawn = np.random.default_rng(seed), round(count * (1 + _SPARE_SHARE))
+    arguments |= {"output": "torch", "image_size": size_px, "render_size": size_px * 3 // 2}
+    envs: Any = gym.make_vec("SpatialScout-v0", drawn, action_mode="arrays", **arguments)
+    action = {key: np.zeros(box.shape, box.dtype) for key, box in envs.action_space.items()}
+    action["tools"][:] = np.isin(TOOLS, ["set_camera_position", "rotate_camera", "capture_image"])
+    privileged, episodes = envs.unwrapped.privileged, envs.unwrapped.episodes
+    with closing(envs):
+        # Only the first reset is seeded, so that the workers know each next scene ahead of time.
+        for reset_seed in chain([int(rng.integers(2**62))], repeat(None)):
+            _, info = envs.reset(seed=reset_seed)
+            words = [[category_word(e["category"]) for e in each] for each in info["inventory"]]
+            targets = privileged.targets()
+            extents_m = np.diff(targets.boxes, axis=2)[:, :, 0].clip(1e-3)
+            extents_m[..., :2] = np.sort(extents_m[..., :2])[..., ::-1]
+            for _ in range(_VIEWS_A_SCENE):
+                aims, positions, yaw_deg, pitch_deg = _views(targets, rng)
+                action["position"] = transform(invert(targets.task_to_world), positions)
+                turn_deg = (yaw_deg - episodes.yaw_deg + 180) % 360 - 180
+                action["rotate"] = np.column_stack([turn_deg, pitch_deg - episodes.pitch_deg])
+                obs, *_ = envs.step(action)
+
+                owners = cell_owners(privileged.instance_ids())
+                kept = np.argsort(-_worths(owners, aims, rng))[:count]
+                to_world = targets.task_to_world @ to_numpy(obs["frame_pose"])
+                intrinsics = to_numpy(obs["intrinsics"])
+                with np.errstate(all="ignore"):
+                    pixels, depths_m = project(to_world[:, None], intrinsics[0], targets.centres)
+                    px_per_m = intrinsics[0, 0, 0] / depths_m
+                yield Frames(
+                    obs["rgb"][kept],
+                    owners[kept],
+                    [words[slot] for slot in kept],
+                    *(part[kept] for part in (pixels, px_per_m, extents_m)),
+                )
+
+
+def cell_owners(instance_ids: Tensor) -> Tensor:
+    """The target that covers most of each cell, where small and thin ones count for more."""
+    count, cells = len(instance_ids), instance_ids.shape[1] // CELL_PX
+    samples = instance_ids[:, 1::2, ::2].reshape(count, cells, 4, cells, 4).swapaxes(2, 3)
+    samples = samples.reshape(count, cells, cells, 16).long()
+    in_frame = samples.flatten(1)
+    areas = count_ids(in_frame, MAX_TARGETS).gather(1, in_frame.clip(0)).view_as(samples)
+    covers = (samples[..., None] == samples[..., None, :]).sum(-1, dtype=torch.uint8)
+    claims = covers / torch.where(samples < 0, 4 * cells, areas.double().sqrt()) ** 0.5
+    return samples.gather(-1, claims.argmax(-1, keepdim=True))[..., 0]
+
+
+def _views(targets: Targets, rng: np.random.Generator) -> tuple[Ints, Floats, Floats, Floats]:
+    """For each slot, a target, and a camera in the world that has it somewhere in its frame."""
+    counts = (targets.groups != PADDING).sum(axis=1)
+    slots, count = np.arange(len(counts)), len(counts)
+    aims = rng.integers(counts)
+    centres = targets.centres[slots, aims]
+    sizes_m = np.linalg.norm(np.diff(targets.boxes[slots, aims], axis=1)[:, 0], axis=-1)
+    near_m = 0.15 + sizes_m * np.exp(rng.uniform(0, 1.3, count))
+    distances_m = np.where(rng.random(count) < 0.8, near_m, rng.uniform(1.5, 5, count))
+
+    # Half look from where the other targets are, which is mostly indoors.
+    from_others_deg, _ = heading_deg(centres - targets.centres[slots, rng.integers(counts)])
+    yaw_deg = np.where(
+        rng.random(count) < 0.5,
+        from_others_deg + rng.normal(0, 25, count),
+        rng.uniform(0, 360, count),
+    )
+    pitch_deg = -rng.triangular(-20, 12, 90, count)
+    positions = centres - distances_m[:, None] * camera_pose(centres, yaw_deg, pitch_deg)[:, :3, 0]
+    off_yaw_deg, off_pitch_deg = rng.uniform(-16, 16, (2, count))
+    return aims, positions, yaw_deg + off_yaw_deg, (pitch_deg + off_pitch_deg).clip(-85, 85)
+
+
+def _worths(owners: Tensor, aims: Ints, rng: np.random.Generator) -> Floats:
+    """High for a frame that shows its aim and many other targets. Chance keeps some poor ones."""
+    cell_counts = to_numpy(count_ids(owners.flatten(1), MAX_TARGETS))
+    shows_stage = cell_counts.sum(axis=1) < owners[0].numel()
+    shown = np.count_nonzero(cell_counts, axis=1) + shows_stage
+    aim_shows = cell_counts[np.arange(len(aims)), aims] > 0
+    worths: Floats = np.log(shown) + 1.5 * aim_shows + 0.5 * rng.gumbel(size=len(aims))
+    return worths

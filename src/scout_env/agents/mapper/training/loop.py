@@ -1,0 +1,156 @@
+"""The steps of a training, and its checkpoints."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from scout_env.agents.mapper.training.frames import Frames, labelled_frames
+from scout_env.agents.mapper.training.loss import losses
+from scout_env.agents.mapper.training.muon import Muon
+from scout_env.agents.mapper.training.network import MAX_CATEGORIES, Network
+from scout_env.arrays import Ints
+from scout_env.envs.config import EnvConfig
+from scout_env.errors import InputError
+from scout_env.render.devices import require_gpu
+
+CHECKPOINT = "checkpoint.pt"
+_SIZES_PX = {0.7: 160, 0.9: 224, 1.0: 288}
+"""Up to each share of the steps. Small frames teach as much for less, and the last suit play."""
+_RATE, _WARM_UP_STEPS, _STEADY_SHARE = 3e-3, 50, 0.3
+_SAVE_EVERY_S = 120
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What must stay the same for a training to resume. Only `steps` may change."""
+
+    scenes: list[str]
+    steps: int
+    batch_size: int
+    seed: int
+    pretrained: bool
+
+
+class Training:
+    """It goes on from the checkpoint in `folder`, if there is one."""
+
+    def __init__(
+        self, recipe: Recipe, folder: Path, device: str, bfloat16: bool, overwrite: bool = False
+    ) -> None:
+        self.recipe, self._path, self._device = recipe, folder / CHECKPOINT, _checked(device)
+        folder.mkdir(parents=True, exist_ok=True)  # A bad one fails now, before any work.
+        self._bfloat16 = bfloat16
+        self.step, self.seconds = 0, 0.0
+        self.categories: list[str] = []
+        """In the order in which they first showed up."""
+        saved = self._read() if self._path.exists() and not overwrite else None
+
+        torch.manual_seed(recipe.seed)
+        self.network = Network()
+        if recipe.pretrained:
+            self.network.freeze_stem()
+            if not saved:
+                self.network.load_backbone()
+        self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        trained = [each for each in self.network.parameters() if each.requires_grad]
+        dtype = torch.bfloat16 if bfloat16 else torch.float32
+        self._optimizers = (
+            Muon([each for each in trained if each.ndim == 4], _RATE, dtype),
+            torch.optim.Adam([each for each in trained if each.ndim < 4], _RATE, (0.9, 0.98)),
+        )
+        self._parts: list[Any] = [self.network, *self._optimizers]
+        if saved:
+            self.step, self.seconds, self.categories = saved["progress"]
+            for part, state in zip(self._parts, saved["parts"], strict=True):
+                part.load_state_dict(state)
+
+    def run(self, on_step: Callable[[float], None], **env_arguments: Any) -> None:
+        """Calls `on_step` with each step's loss."""
+        saved_at = last = time.monotonic()
+        for frames in self._batches(env_arguments):
+            loss = self._learn(frames)
+            now = time.monotonic()
+            self.step, self.seconds, last = self.step + 1, self.seconds + now - last, now
+            if now - saved_at > _SAVE_EVERY_S or self.step == self.recipe.steps:
+                self.save()
+                saved_at = now
+            on_step(loss)
+
+    def save(self) -> None:
+        state = {
+            "recipe": asdict(self.recipe),
+            "progress": (self.step, self.seconds, self.categories),
+            "parts": [part.state_dict() for part in self._parts],
+        }
+        torch.save(state, partial := self._path.with_suffix(".partial"))
+        partial.replace(self._path)
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            saved: dict[str, Any] = torch.load(self._path, self._device, weights_only=True)
+            begun = asdict(Recipe(**saved["recipe"]))
+        except Exception as error:  # Those of a damaged file share no narrower class.
+            raise InputError(
+                f"{self._path} is damaged, or is no checkpoint of `scout train-detector`. "
+                "Start again with --overwrite, or choose a new folder."
+            ) from error
+        for name, value in asdict(self.recipe).items():
+            if name != "steps" and begun[name] != value:
+                raise InputError(
+                    f"{self._path} is of a training with {name} {begun[name]}, not {value}. "
+                    "Give the same to resume it, or start again with --overwrite."
+                )
+        if (done := saved["progress"][0]) > self.recipe.steps:
+            raise InputError(f"{self._path} is at step {done} already. Give --steps of no less.")
+        return saved
+
+    def _batches(self, env_arguments: dict[str, Any]) -> Iterator[Frames]:
+        recipe = self.recipe
+        for share, size_px in _SIZES_PX.items():
+            if (count := round(share * recipe.steps) - self.step) > 0:
+                seed = recipe.seed * recipe.steps + self.step
+                batches = labelled_frames(
+                    recipe.batch_size, size_px, seed, scenes=recipe.scenes, **env_arguments
+                )
+                with closing(batches):
+                    yield from islice(batches, count)
+
+    def _learn(self, frames: Frames) -> float:
+        classes = self._classes(frames)
+        images = frames.images.to(self._device).float()
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
+            cells = self.network(images, len(self.categories))
+        loss = torch.stack(list(losses(cells, frames, classes).values())).sum()
+        self.network.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
+        left = 1 - self.step / self.recipe.steps
+        rate = _RATE * min((self.step + 1) / _WARM_UP_STEPS, 1, left / (1 - _STEADY_SHARE))
+        for optimizer in self._optimizers:
+            optimizer.param_groups[0]["lr"] = rate
+            optimizer.step()
+        return loss.item()
+
+    def _classes(self, frames: Frames) -> Ints:
+        self.categories += sorted(set().union(*frames.words) - set(self.categories))
+        if len(self.categories) > MAX_CATEGORIES:
+            raise InputError(f"The scenes have over {MAX_CATEGORIES:,} categories.")
+        numbers = {word: number for number, word in enumerate(self.categories, 1)}
+        classes = np.zeros(frames.px_per_m.shape, np.int64)
+        for row, words in zip(classes, frames.words, strict=True):
+            row[: len(words)] = [numbers[word] for word in words]
+        return classes
+
+
+def _checked(device: str) -> torch.device:
+    """The frames are drawn there too, so it must be one that the env takes."""
+    if EnvConfig.from_arguments({"device": device}).device != "cpu":
+        require_gpu(device)
+    return torch.device(device)
