@@ -35,7 +35,8 @@ class Mine:
 SCRIPT = """\
 import scout_env
 
-scores = scout_env.evaluate(Mine, out="run", image_size=16, limit={limit})
+LIMIT = {limit}
+scores = scout_env.evaluate(Mine, out="run", image_size=16, limit=LIMIT)
 {more}
 """
 
@@ -130,7 +131,7 @@ def test_a_script_may_change_its_limit_and_what_it_prints(project):
         )
 
     assert run(1).returncode == 0
-    assert run(2, "print(len(scores.episodes))").stdout == "2\n"
+    assert run(2, "count = len(scores.episodes)\nprint(count)").stdout == "2\n"
     assert "the code of go has changed" in run(2, "Mine.gain = 2").stderr
 
 
@@ -247,6 +248,16 @@ def test_a_mixed_run_keeps_each_episodes_own_settings(tmp_path):
     assert ">mixed<" in write_report([tmp_path], tmp_path).path.read_text("utf-8")
     with pytest.raises(InputError, match="protocol was"):
         scout_env.evaluate(Looks, limit=3, protocol="reference", **changed)
+
+
+def test_a_folder_of_records_is_never_mixed_into(tmp_path):
+    with Record(gym.make("SpatialScout-v0", image_size=16), tmp_path) as env:
+        env.reset(seed=0)
+        env.step([CAPTURE])
+    before = files_in(tmp_path)
+    with pytest.raises(InputError, match="holds another run"):
+        scout_env.evaluate(Looks, out=tmp_path, allow_changes=True, **TINY)
+    assert files_in(tmp_path) == before
 
 
 def test_a_run_that_played_nothing_takes_any_change(tmp_path, monkeypatch):

@@ -34,7 +34,9 @@ class OnChange(Enum):
     def of(cls, overwrite: bool, allow_changes: bool) -> Self:
         if overwrite and allow_changes:
             raise InputError("Give --overwrite or --allow-changes, not both.")
-        return cls["OVERWRITE" if overwrite else "ALLOW" if allow_changes else "REFUSE"]
+        if overwrite:
+            return cls(cls.OVERWRITE)
+        return cls(cls.ALLOW if allow_changes else cls.REFUSE)
 
 
 @dataclass
@@ -86,14 +88,16 @@ def plan_resumption(
     episodes = [episode for place in places for episode in filter(is_episode, contents(place))]
     if not any(map(_has_been_played, episodes)):
         return Resumption(starts_afresh=True)
-    can_mix = same_layout and earlier.protocol == run.protocol
+    is_from_record = not earlier.episodes  # The `Record` wrapper lists none.
+    can_mix = same_layout and earlier.protocol == run.protocol and not is_from_record
     if changes and not (can_mix and on_change is OnChange.ALLOW):
         raise _refusal(folder, changes, can_mix)
     all_ended = all(has_ended(place / name) for place in places for name in run.episodes)
     if reworded and not (all_ended and repeats <= len(places)):
         changes.append("scout-env's own wording for the model has changed")
-    to_restart = episodes if of_settings else of_scenes
-    return Resumption(False, changes, [each for each in to_restart if not has_ended(each)])
+    changed = episodes if of_settings else of_scenes
+    to_restart = [each for each in changed if each.name in run.episodes and not has_ended(each)]
+    return Resumption(False, changes, to_restart)
 
 
 def apply_plan(plan: Resumption, folder: Path, run: files.Run) -> None:
@@ -140,7 +144,7 @@ def _has_been_played(episode: Path) -> bool:
 
 
 def _refusal(folder: Path, changes: list[str], can_mix: bool) -> InputError:
-    advice = "Choose a new folder, or start afresh with --overwrite."
+    advice = "Choose a new folder, or start afresh with --overwrite (overwrite=True in Python)."
     if can_mix:
         advice += " To go on, and have the scores marked as mixed, give --allow-changes."
     return InputError(f"{folder} holds another run: {'; '.join(changes)}. {advice}")

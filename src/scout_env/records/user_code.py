@@ -59,7 +59,9 @@ def _definitions(thing: Any) -> Iterator[type | FunctionType]:
         yield from _definitions(thing.__self__)
     elif isinstance(thing, property):
         yield from _definitions(thing.fget)
-    elif isinstance(thing, FunctionType | classmethod | staticmethod):
+    elif isinstance(thing, classmethod | staticmethod):
+        yield from _definitions(thing.__func__)
+    elif isinstance(thing, FunctionType):
         yield from (each for each in (thing, inspect.unwrap(thing)) if inspect.isfunction(each))
     else:
         yield from (thing if isinstance(thing, type) else type(thing)).__mro__
@@ -116,12 +118,30 @@ def _without_noise(tree: ast.Module) -> ast.Module:
     evaluate = {"scout_env.evaluate"}
     if "scout_env.evaluate" in _imports(tree, None):
         evaluate.add("evaluate")
+    is_script = False
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and ast.unparse(node.func) in evaluate:
+            is_script = True
             node.keywords = [each for each in node.keywords if each.arg == "wrappers"]
         elif isinstance(body := getattr(node, "body", None), list):
             body[:] = [statement for statement in body if not _is_noise(statement)]
+    has_removed = is_script
+    while has_removed:
+        has_removed = _remove_unused_variables(tree)
     return tree
+
+
+def _remove_unused_variables(script: ast.Module) -> bool:
+    """Removes top-level assignments that nothing reads, and returns whether there were any."""
+    names = (node for node in ast.walk(script) if isinstance(node, ast.Name))
+    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    for block in [script, *(each for each in script.body if isinstance(each, ast.If))]:
+        for statement in block.body:
+            match statement:
+                case ast.Assign([ast.Name(name)]) if name not in read:
+                    block.body.remove(statement)
+                    return True
+    return False
 
 
 def _is_noise(statement: ast.stmt) -> bool:

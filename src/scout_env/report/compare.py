@@ -45,7 +45,8 @@ def compare_runs(
 
 def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) -> Comparison:
     one, other = _by_scene(first, finished_only), _by_scene(second, finished_only)
-    scenes, unpaired, edited = {}, {}, {}
+    scenes, unpaired = {}, {}
+    edited: dict[str, tuple[str, str]] = {}
     for scene in one | other:
         if scene not in one or scene not in other:
             unpaired[scene] = f"only the {'first' if scene in one else 'second'} run has a score"
