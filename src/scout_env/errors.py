@@ -1,12 +1,12 @@
-"""Errors that a user can mend. Each message names the cause and, where there is one, the fix."""
+"""The errors that a user can fix. Each message names the cause and, where there is one, the fix."""
 
 
 class ScoutError(Exception):
-    """The base of them all. The command line prints these without a traceback."""
+    """The base class of scout-env's errors. The command line prints them without a traceback."""
 
 
 class ScoutWarning(UserWarning):
-    """What was asked goes ahead, but not quite as asked."""
+    """A warning that something goes ahead, but not quite as it was asked for."""
 
 
 class InputError(ScoutError, ValueError):
@@ -18,7 +18,10 @@ class TooLargeError(InputError):
 
 
 class UnknownArgumentError(InputError, TypeError):
-    """TorchRL drops an argument of its own only for a `TypeError` in Python's own words."""
+    """An env was given a keyword that it does not take.
+
+    It is a `TypeError` too, because TorchRL retries without its own keywords only after one.
+    """
 
 
 class MissingDataError(ScoutError, FileNotFoundError):
@@ -36,7 +39,7 @@ class NoRoomError(ScoutError, OSError):
 
 
 class ProviderError(ScoutError, RuntimeError):
-    """A model's provider failed. Raised in `act`, it leaves the episode to be resumed."""
+    """A model's provider failed. If an agent's `act` raises it, the episode can be resumed."""
 
 
 class UnavailableError(ScoutError, RuntimeError):

@@ -1,4 +1,4 @@
-"""Code that may be absent: optional dependencies, and the user's own. Errors say what to do."""
+"""Imports code that may be absent: optional dependencies, and the user's own modules."""
 
 import sys
 from importlib import import_module
@@ -10,6 +10,7 @@ from scout_env.errors import InputError, UnavailableError
 
 
 def require_extra(extra: str, *modules: str) -> None:
+    """Raises `UnavailableError`, with the command that installs `extra`, if a module is absent."""
     for module in modules:
         if find_spec(module) is None:
             raise UnavailableError(
@@ -18,7 +19,7 @@ def require_extra(extra: str, *modules: str) -> None:
 
 
 def imported(name: str) -> Any:
-    """The user's own `module:attribute`."""
+    """Imports the user's own `module:attribute`, also from the working directory."""
     module_name, _, attribute = name.partition(":")
     if not all(part.isidentifier() for part in [*module_name.split("."), attribute]):
         raise InputError(f"{name!r} is not module:name, such as my_code:blind for my_code.py.")

@@ -24,7 +24,7 @@ _CLUTTER = {"__macosx", "desktop.ini", "ehthumbs.db", "lost+found", "thumbs.db"}
 
 @contextmanager
 def errors_naming(path: Path | str) -> Iterator[None]:
-    """Puts `path` before the message of an error inside, so that a parser states only the cause."""
+    """Puts `path` before the message of any error inside, so that a parser need not know it."""
     try:
         yield
     except (InputError, MissingDataError) as error:
@@ -35,7 +35,7 @@ def errors_naming(path: Path | str) -> Iterator[None]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Goes round each write, since the system's error for a full disk names no file."""
+    """Turns a full disk's error inside into a `NoRoomError` that names `path`."""
     try:
         yield
     except OSError as error:
@@ -45,7 +45,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def contents(folder: Path) -> list[Path]:
-    """Sorted, and without what file managers and notebooks leave: `.DS_Store` and its kin."""
+    """Returns a folder's entries, sorted, without hidden files and file managers' leftovers."""
     return sorted(
         path
         for path in folder.iterdir()
@@ -54,6 +54,12 @@ def contents(folder: Path) -> list[Path]:
 
 
 def read_bytes(path: Path) -> bytes:
+    """Returns a file's content.
+
+    Raises:
+        MissingDataError: The file is not there.
+        InputError: It cannot be read, or is a Git LFS pointer.
+    """
     try:
         data = path.read_bytes()
     except FileNotFoundError as error:
@@ -68,7 +74,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """With `\\n` for every line end."""
+    """Returns a UTF-8 file's text, without a byte order mark and with plain line ends."""
     try:
         return TextIOWrapper(BytesIO(read_bytes(path)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
@@ -76,6 +82,9 @@ def read_text(path: Path) -> str:
 
 
 def parse_json(data: bytes, model: type[Model]) -> Model:
+    """Parses UTF-8 JSON into a pydantic model, or raises an `InputError` that says where it is
+    wrong.
+    """
     try:
         return model.model_validate_json(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -85,29 +94,35 @@ def parse_json(data: bytes, model: type[Model]) -> Model:
 
 
 def read_json(path: Path, model: type[Model]) -> Model:
+    """Reads a JSON file into a pydantic model. An error names the file."""
     data = read_bytes(path)
     with errors_naming(path):
         return parse_json(data, model)
 
 
 def require_free(*paths: Path, overwrite: bool) -> None:
-    """Refuses to replace what the user may have made or edited, unless they have asked for it."""
+    """Raises `InputError` if any of `paths` exists, unless `overwrite` is true."""
     if not overwrite and (taken := next((path for path in paths if path.exists()), None)):
         raise InputError(f"{taken} exists. Choose another --out, or replace it with --overwrite.")
 
 
 def write_json(path: Path, content: Any) -> None:
+    """Writes `content` as JSON, atomically."""
     write_whole(path, (json.dumps(content, indent=1) + "\n").encode())
 
 
 def write_picture(path: Path, picture: Image.Image, **options: Any) -> None:
-    """In the format of its suffix. On a nearly full disk, Pillow's own JPEG ends short unsaid."""
-    picture.save(data := BytesIO(), Image.registered_extensions()[path.suffix.lower()], **options)
+    """Writes a picture atomically, in the format of the path's suffix.
+
+    Pillow's own `save` leaves a JPEG cut short, with no error, on a nearly full disk.
+    """
+    data = BytesIO()
+    picture.save(data, Image.registered_extensions()[path.suffix.lower()], **options)
     write_whole(path, data.getvalue())
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A reader finds the old file or the new one, never a part of one."""
+    """Writes a file atomically: a reader finds the old file or the new one, never a part of one."""
     partial = path.with_name(path.name + ".partial")
     try:
         with writing(path):

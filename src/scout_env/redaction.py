@@ -12,7 +12,7 @@ _SHORTEST_SECRET = 8  # Local servers take placeholders such as "x", which are i
 
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
-    """Hides `secrets`, and the values of environment variables that are named like one."""
+    """Returns `text` with `secrets` hidden, and the values of secret environment variables too."""
     for secret in sorted({*secrets, *secrets_in(os.environ)}, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, HIDDEN)
@@ -20,6 +20,7 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
 
 
 def secrets_in(settings: Any, name: str = "") -> Iterator[str]:
+    """Yields each credential in nested settings. A credential is known by its key's name."""
     if isinstance(settings, Mapping):
         for key, value in settings.items():
             yield from secrets_in(value, _name_of(key, within=name))
@@ -31,6 +32,7 @@ def secrets_in(settings: Any, name: str = "") -> Iterator[str]:
 
 
 def without_secrets(settings: Any, name: str = "") -> Any:
+    """Returns a copy of nested settings in which each credential is hidden."""
     if isinstance(settings, Mapping):
         return {k: without_secrets(v, _name_of(k, within=name)) for k, v in settings.items()}
     if isinstance(settings, list | tuple):
@@ -39,7 +41,7 @@ def without_secrets(settings: Any, name: str = "") -> Any:
 
 
 def _name_of(key: object, within: str) -> str:
-    """A gateway may call its header anything."""
+    """Returns the name to judge a value by. Any header may be a gateway's credential."""
     return "secret" if within == "extra_headers" and key != "anthropic-beta" else str(key)
 
 

@@ -3,15 +3,15 @@
 import sys
 import warnings
 from io import TextIOWrapper
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
+import scout_env
 from scout_env.cli import scenes
 from scout_env.cli.doctor import doctor
 from scout_env.cli.export import export
-from scout_env.cli.mcp import mcp
-from scout_env.cli.play import play
+from scout_env.cli.play import mcp, play
 from scout_env.cli.run import replay, run
 from scout_env.cli.score import compare, report, score
 from scout_env.cli.train import train_detector
@@ -23,17 +23,24 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(run)
-app.command()(play)
-app.command()(score)
-app.command()(compare)
-app.command()(report)
-app.command()(replay)
-app.command()(export)
-app.command()(mcp)
-app.command()(train_detector)
-app.command()(doctor)
+for command in (run, play, score, compare, report, replay, export, mcp, train_detector, doctor):
+    app.command()(command)
 app.add_typer(scenes.app, name="scenes")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"scout-env {scout_env.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 _format_as_python_does = warnings.formatwarning
@@ -46,8 +53,9 @@ def _format_warning(message: Warning | str, category: type[Warning], *at: Any, *
 
 
 def main() -> None:
+    """Runs the `scout` command. It prints an error that a user can fix without a traceback."""
     if isinstance(sys.stdout, TextIOWrapper):
-        # Names are the user's, and a pipe on Windows has few letters. Python does this for stderr.
+        # A pipe on Windows cannot encode every name. Python escapes stderr in the same way.
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = _format_warning
     try:

@@ -1,7 +1,7 @@
 """`scout export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,8 +10,8 @@ from scout_env.extras import require_extra
 from scout_env.report.wording import printable
 
 
+@options.with_flags(options.CHAT_FLAGS)
 def export(
-    context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")],
     out: Annotated[Path, typer.Option(help="The data set's folder.")],
     rows: Annotated[str, typer.Option(help="A row for each episode, or each turn.")] = "episode",
@@ -23,18 +23,12 @@ def export(
         bool,
         typer.Option("--allow-test-scenes", help="Take episodes of rooms and the official scenes."),
     ] = False,
-    tool_format: options.ToolFormat = None,
-    marks: options.MarkScale = None,
-    compact: options.Compact = None,
-    keep_images: options.KeepImages = None,
-    prompt_file: options.PromptFile = None,
-    tools_file: options.ToolsFile = None,
+    **chat: Any,
 ) -> None:
     """Write a run as a data set for fine-tuning: what a model would have seen, and each reply."""
     require_extra("export", "datasets")
     from scout_env.report.export.run import export_run
 
-    chat = options.model_arguments(context)
     made = export_run(
         folder.expanduser(),
         out.expanduser(),
@@ -42,7 +36,7 @@ def export(
         min_score=min_score,
         overwrite=overwrite,
         allow_test_scenes=allow_test_scenes,
-        **chat,
+        **options.given(chat),
     )
     for name, why in made.damaged.items():
         typer.echo(printable(f"Left out {name}: {why}"), err=True)

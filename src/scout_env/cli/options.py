@@ -1,21 +1,25 @@
-"""The arguments of the env and of `VLM` as flags. One that is left out keeps its default."""
+"""The flags that several commands share. One that is left out keeps the library's default."""
 
-import inspect
-import json
-from collections.abc import Container
+from collections.abc import Callable, Container
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
-from scout_env.errors import InputError
+Command = TypeVar("Command", bound=Callable[..., None])
 
 
-def _flag(text: str, panel: str = "Environment") -> Any:
-    return typer.Option(help=text, rich_help_panel=panel, show_default=False)
+def _flag(kind: Any, text: str, panel: str = "Environment") -> Any:
+    option = typer.Option(help=text, rich_help_panel=panel, show_default=False)
+    return Annotated[kind | None, option]
 
 
-Limit = Annotated[int | None, typer.Option(help="Play only the first so many scenes.")]
+def _model_flag(kind: Any, text: str) -> Any:
+    return _flag(kind, text, "Model")
+
+
+Limit = Annotated[int | None, typer.Option(help="Play only the first N scenes.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")]
 AllowChanges = Annotated[
     bool,
@@ -23,74 +27,77 @@ AllowChanges = Annotated[
         "--allow-changes", help="Resume under other settings, code or scenes, with mixed scores."
     ),
 ]
-
-Scenes = Annotated[
-    list[str] | None, _flag("A suite, scene, scene file or folder; repeat it. Default: rooms.")
+DataDir = Annotated[
+    Path | None, typer.Option(help="The folder of the official data. Default: $SCOUT_DATA.")
 ]
-TargetCount = Annotated[int | None, _flag("Keep only this many targets, nearest first.")]
-DataDir = Annotated[Path | None, _flag("Where the official data lies. Default: $SCOUT_DATA.")]
-Protocol = Annotated[str | None, _flag("standard (the default) or reference.")]
-ActionMode = Annotated[str | None, _flag("calls (the default), or arrays for a policy.")]
-Renderer = Annotated[str | None, _flag("raster (the default) or maniskill.")]
-Device = Annotated[str | None, _flag("cpu (the default), cuda or cuda:N.")]
-ImageSize = Annotated[int | None, _flag("The side of a frame in pixels. Default: 384.")]
-RenderSize = Annotated[int | None, _flag("Drawn at this size, then scaled. Default: 4/3 of it.")]
-MaxTurns = Annotated[int | None, _flag("Default: 100.")]
-MaxImages = Annotated[int | None, _flag("The first frame included. Default: 100.")]
-MaxTargets = Annotated[int | None, _flag("Target slots in an observation. Default: 40 or more.")]
-MaxViews = Annotated[int | None, _flag("Marks for each target in an array action. Default: 4.")]
-Threads = Annotated[int | None, _flag("For rendering. Default: all cores.")]
-Tools = Annotated[
-    list[str] | None, _flag("Offer only these tools; repeat it, or use commas. Default: all ten.")
-]
-FovDeg = Annotated[float | None, _flag("The field of view, from 10 to 150. Default: 1 radian.")]
-Scenery = Annotated[bool | None, _flag("Objects that are not targets stay. Default: off.")]
-Camera = Annotated[str | None, _flag("free (the default), or solid, which walls stop.")]
-RandomStart = Annotated[bool | None, _flag("The seed draws each start. Default: off.")]
+TargetCount = Annotated[int | None, typer.Option(help="Keep only the N nearest targets.")]
 
-BaseUrl = Annotated[str | None, _flag("Another server, such as http://localhost:8000/v1.", "Model")]
-ApiKeyEnv = Annotated[str | None, _flag("The environment variable that holds the key.", "Model")]
-Effort = Annotated[str | None, _flag("off, minimal, low, medium, high, xhigh or max.", "Model")]
-Settings = Annotated[
-    str | None, _flag("JSON: model settings, or an agent's keyword arguments.", "Model")
-]
-Cache = Annotated[bool | None, _flag("Prompt caching. Default: on.", "Model")]
-Price = Annotated[
-    tuple[float, float] | None, _flag("USD for a million input and output tokens.", "Model")
-]
-Retries = Annotated[int | None, _flag("For each request. Default: 6.", "Model")]
-Timeout = Annotated[float | None, _flag("Seconds for each request. Default: 900.", "Model")]
-Harness = Annotated[
-    Path | None, _flag("Your copy of the official harness: send what it sends.", "Model")
-]
-PromptFile = Annotated[Path | None, _flag("Text that replaces the prompt.", "Model")]
-ToolsFile = Annotated[Path | None, _flag("Tool definitions, in OpenAI's format.", "Model")]
-MarkScale = Annotated[str | None, _flag("pixels (the default) or 0-1000.", "Model")]
-KeepImages = Annotated[int | None, _flag("Show only the latest so many images.", "Model")]
-ToolFormat = Annotated[
-    str | None, _flag("native, or text: tools in the prompt, and calls in the reply.", "Model")
-]
-Compact = Annotated[bool | None, _flag("Far fewer tokens. Default: off.", "Model")]
-
-
-def env_arguments(context: typer.Context) -> dict[str, Any]:
-    from scout_env.envs.config import EnvConfig
-
-    return _given(context, EnvConfig.model_fields)
+ENV_FLAGS = {
+    "scenes": _flag(list[str], "A suite, scene, scene file or folder; repeatable. Default: rooms."),
+    "target_count": TargetCount,
+    "data_dir": DataDir,
+    "protocol": _flag(str, "The preset of the rules: standard (the default) or reference."),
+    "renderer": _flag(str, "The renderer: raster (the default) or maniskill."),
+    "device": _flag(str, "Where to render: cpu (the default), cuda or cuda:N."),
+    "image_size": _flag(int, "The side of a frame in pixels. Default: 384."),
+    "render_size": _flag(int, "The size at which frames are drawn. Default: 4/3 of --image-size."),
+    "max_images": _flag(int, "The image budget, with the first frame. Default: 100."),
+    "max_targets": _flag(int, "The target slots in an observation. Default: 40 or more."),
+    "threads": _flag(int, "The threads that render. Default: one for each core."),
+    "tools": _flag(list[str], "Offer only these tools, separated by commas. Default: all ten."),
+    "fov_deg": _flag(float, "The field of view in degrees, from 10 to 150. Default: 1 radian."),
+    "scenery": _flag(bool, "Keep the objects that are not targets. Default: off."),
+    "camera": _flag(str, "The camera: free (the default), or solid, which walls stop."),
+    "random_start": _flag(bool, "Draw each start from the seed. Default: off."),
+}
+"""The env's arguments that every command that plays has. Each has its own turn budget."""
+POLICY_FLAGS = {
+    "max_turns": _flag(int, "The turn budget. Default: 100."),
+    "action_mode": _flag(str, "The form of an action: calls (the default), or arrays."),
+    "max_views": _flag(int, "The marks for each target in an array action. Default: 4."),
+}
+WORDING_FLAGS = {
+    "prompt_file": _model_flag(Path, "A text file that replaces the prompt."),
+    "tools_file": _model_flag(Path, "A file of tool definitions, in OpenAI's format."),
+    "marks": _model_flag(str, "The scale of marks: pixels (the default) or 0-1000."),
+    "compact": _model_flag(bool, "Use a conversation with far fewer tokens. Default: off."),
+}
+CHAT_FLAGS = WORDING_FLAGS | {
+    "keep_images": _model_flag(int, "Show only the latest N images."),
+    "tool_format": _model_flag(str, "How tools are called: native, or text in the reply."),
+}
+MODEL_FLAGS = CHAT_FLAGS | {
+    "base_url": _model_flag(str, "Another server's address, such as http://localhost:8000/v1."),
+    "api_key_env": _model_flag(str, "The environment variable that holds the API key."),
+    "effort": _model_flag(str, "Reasoning effort: off, minimal, low, medium, high, xhigh or max."),
+    "settings": _model_flag(str, "JSON with a model's settings, or an agent's keyword arguments."),
+    "cache": _model_flag(bool, "Use the provider's prompt cache. Default: on."),
+    "price": _model_flag(tuple[float, float], "USD for a million input and output tokens."),
+    "retries": _model_flag(int, "How often a failed request is tried again. Default: 6."),
+    "timeout": _model_flag(float, "The time limit of a request in seconds. Default: 900."),
+    "harness": _model_flag(Path, "Your copy of the official harness, to send what it sends."),
+}
 
 
-def model_arguments(context: typer.Context) -> dict[str, Any]:
-    from scout_env.agents.vlm import VLM
+def with_flags(flags: dict[str, Any]) -> Callable[[Command], Command]:
+    """Returns a decorator that turns a command's `**keywords` into these flags."""
 
-    given = _given(context, inspect.signature(VLM).parameters.keys() - {"model"})
-    if "settings" in given:
-        try:
-            given["settings"] = json.loads(given["settings"])
-        except ValueError as error:
-            raise InputError(f"--settings is not JSON: {error}.") from None
-    return given
+    def add_flags(command: Command) -> Command:
+        *own, _keywords = signature(command).parameters.values()
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in flags.items()
+        ]
+        vars(command)["__signature__"] = Signature([*own, *added])
+        return command
+
+    return add_flags
 
 
-def _given(context: typer.Context, names: Container[str]) -> dict[str, Any]:
-    flags = context.params.items()
-    return {name: value for name, value in flags if name in names and value not in (None, (), [])}
+def given(values: dict[str, Any], names: Container[str] | None = None) -> dict[str, Any]:
+    """Returns the flags that the user has set, of all of `values` or of those in `names`."""
+    return {
+        name: value
+        for name, value in values.items()
+        if value not in (None, (), []) and (names is None or name in names)
+    }

@@ -1,6 +1,7 @@
 """`scout run` and `scout replay`."""
 
 import inspect
+import json
 import re
 from functools import partial
 from pathlib import Path
@@ -9,13 +10,14 @@ from typing import Annotated, Any
 import typer
 
 from scout_env.cli import options
-from scout_env.cli.tables import print_scores
 from scout_env.errors import InputError, ProviderError
 from scout_env.extras import imported
 
+_ENV_FLAGS = options.ENV_FLAGS | options.POLICY_FLAGS
 
+
+@options.with_flags(_ENV_FLAGS | options.MODEL_FLAGS)
 def run(
-    context: typer.Context,
     agent: Annotated[
         str | None,
         typer.Option(
@@ -35,13 +37,13 @@ def run(
         typer.Option(help="module:f, where f(env) wraps the env. Repeat for more."),
     ] = None,
     limit: options.Limit = None,
-    repeats: Annotated[int, typer.Option(help="Play each scene so many times.")] = 1,
+    repeats: Annotated[int, typer.Option(help="Play each scene N times.")] = 1,
     seed: Annotated[
-        int, typer.Option(help="For the agent and --random-start. Repeat r takes this plus r.")
+        int, typer.Option(help="Seeds the agent and --random-start. Repeat r adds r to it.")
     ] = 0,
-    concurrency: Annotated[int, typer.Option(help="Play so many episodes at once.")] = 1,
+    concurrency: Annotated[int, typer.Option(help="Play N episodes at once.")] = 1,
     max_cost: Annotated[
-        float | None, typer.Option(help="Stop when the folder's turns have cost so many USD.")
+        float | None, typer.Option(help="Stop when the folder's turns have cost this many USD.")
     ] = None,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")
@@ -52,67 +54,30 @@ def run(
     end_refused: Annotated[
         bool,
         typer.Option(
-            "--end-refused", help="End an episode as provider_limit if its resume is refused alike."
+            "--end-refused", help="End an episode as provider_limit if it is refused again."
         ),
     ] = False,
-    base_url: options.BaseUrl = None,
-    api_key_env: options.ApiKeyEnv = None,
-    effort: options.Effort = None,
-    settings: options.Settings = None,
-    cache: options.Cache = None,
-    price: options.Price = None,
-    retries: options.Retries = None,
-    timeout: options.Timeout = None,
-    harness: options.Harness = None,
-    prompt_file: options.PromptFile = None,
-    tools_file: options.ToolsFile = None,
-    marks: options.MarkScale = None,
-    keep_images: options.KeepImages = None,
-    tool_format: options.ToolFormat = None,
-    compact: options.Compact = None,
-    scenes: options.Scenes = None,
-    target_count: options.TargetCount = None,
-    data_dir: options.DataDir = None,
-    protocol: options.Protocol = None,
-    action_mode: options.ActionMode = None,
-    renderer: options.Renderer = None,
-    device: options.Device = None,
-    image_size: options.ImageSize = None,
-    render_size: options.RenderSize = None,
-    max_turns: options.MaxTurns = None,
-    max_images: options.MaxImages = None,
-    max_targets: options.MaxTargets = None,
-    max_views: options.MaxViews = None,
-    threads: options.Threads = None,
-    tools: options.Tools = None,
-    fov_deg: options.FovDeg = None,
-    scenery: options.Scenery = None,
-    camera: options.Camera = None,
-    random_start: options.RandomStart = None,
+    **flags: Any,
 ) -> None:
     """Play an agent or a model on each scene, record it and score it. Run it again to resume."""
     from scout_env.records.episode_log import count_refused_again
     from scout_env.records.resuming import OnChange
+    from scout_env.report.terminal import print_scores
     from scout_env.runner.evaluate import dry_run as try_out
     from scout_env.runner.evaluate import evaluate
     from scout_env.runner.run import check_pace
-    from scout_env.runner.specs import RunSpec, default_scenes
+    from scout_env.runner.specs import RunSpec
 
-    factory = _agent_factory(agent, model, options.model_arguments(context))
-    env_arguments = options.env_arguments(context)
+    factory = _agent_factory(agent, model, options.given(flags, options.MODEL_FLAGS))
+    env_arguments = options.given(flags, _ENV_FLAGS)
     wrappers = list(map(imported, wrapper or ()))
-    suites = scenes or [default_scenes(getattr(factory, "func", None))]
-    stems = (Path(name).stem for name in suites)
-    label = "-".join([agent or model or "", *stems, *(f.partition(":")[2] for f in wrapper or ())])
-    label += "-text" * (tool_format == "text") + "-compact" * bool(compact)
-    out = (out or Path("runs", re.sub(r"[^\w-]", "_", label)[:80])).expanduser()
+    out = (out or _default_folder(agent or model or "", factory, wrapper or [], flags)).expanduser()
     if dry_run:
         spec = RunSpec.of(factory, agent, limit, env_arguments, wrappers, seed)
         check_pace(spec, repeats, concurrency, max_cost)
         for line in try_out(spec, out, repeats, OnChange.of(overwrite, allow_changes)):
             typer.echo(line)
         return
-    pace: dict[str, Any] = {"repeats": repeats, "concurrency": concurrency, "max_cost": max_cost}
     try:
         scores = evaluate(
             factory,
@@ -126,7 +91,9 @@ def run(
             overwrite=overwrite,
             allow_changes=allow_changes,
             progress=True,
-            **pace,
+            repeats=repeats,
+            concurrency=concurrency,
+            max_cost=max_cost,
             **env_arguments,
         )
     except KeyboardInterrupt:
@@ -162,10 +129,28 @@ def replay(
     raise typer.Exit(bool(differing))
 
 
+def _default_folder(name: str, factory: Any, wrappers: list[str], flags: dict[str, Any]) -> Path:
+    from scout_env.runner.specs import default_scenes
+
+    suites = flags["scenes"] or [default_scenes(getattr(factory, "func", None))]
+    parts = [name, *(Path(suite).stem for suite in suites)]
+    parts += [wrapper.partition(":")[2] for wrapper in wrappers]
+    if flags["tool_format"] == "text":
+        parts.append("text")
+    if flags["compact"]:
+        parts.append("compact")
+    return Path("runs", re.sub(r"[^\w-]", "_", "-".join(parts))[:80])
+
+
 def _agent_factory(agent: str | None, model: str | None, model_arguments: dict[str, Any]) -> Any:
     from scout_env.agents.builtin import agent_named
     from scout_env.agents.vlm import VLM
 
+    if "settings" in model_arguments:
+        try:
+            model_arguments["settings"] = json.loads(model_arguments["settings"])
+        except ValueError as error:
+            raise InputError(f"--settings is not JSON: {error}.") from None
     if model and not agent:
         return VLM(model, **model_arguments)
     if model or not agent:

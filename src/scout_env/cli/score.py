@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from scout_env.cli import options
-from scout_env.cli.tables import print_comparison, print_scores, print_statistics
 from scout_env.errors import InputError
 from scout_env.files import require_free
 from scout_env.report.wording import printable
@@ -24,6 +23,7 @@ def score(
     from scout_env.records.format import METRICS_STEM
     from scout_env.report.score_files import metrics_stem, write_scores
     from scout_env.report.scores import score_run
+    from scout_env.report.terminal import print_scores, print_statistics
 
     scores = score_run(folder)
     if not scores.episodes:
@@ -52,6 +52,7 @@ def compare(
     from scout_env.records.reader import read_run
     from scout_env.report import compare as pairing
     from scout_env.report.scores import labels_of
+    from scout_env.report.terminal import print_comparison
 
     one, other = read_run(first.expanduser()), read_run(second.expanduser())
     print_comparison(pairing.compare(one, other, finished_only), labels_of(one), labels_of(other))
@@ -64,7 +65,7 @@ def report(
     ] = None,
     overwrite: options.Overwrite = False,
     pages: Annotated[
-        int | None, typer.Option(min=0, help="Pages for only so many episodes of each run.")
+        int | None, typer.Option(min=0, help="Write pages for only N episodes of each run.")
     ] = None,
     portable: Annotated[
         bool, typer.Option("--portable", help="Copy the frames in, and leave out local paths.")

@@ -1,4 +1,4 @@
-"""A person's run: the episode in play, its record, and all that the page may know of it."""
+"""Plays and records a person's episodes, and decides what the page may know of them."""
 
 import json
 from collections.abc import Iterator
@@ -40,10 +40,12 @@ _Pixel = tuple[FiniteFloat, FiniteFloat]
 
 
 class Mark(BaseModel):
+    """A click on a target in a frame."""
+
     id: str
     frame: int = Field(ge=0)
     pixel: _Pixel | None
-    """None takes it away."""
+    """Where it was clicked, or None to remove the mark."""
 
 
 @contextmanager
@@ -55,14 +57,23 @@ def open_game(
     env_arguments: dict[str, Any],
     on_change: OnChange = OnChange.REFUSE,
 ) -> Iterator["Game"]:
-    """At the first episode in `folder` that has not ended."""
+    """Opens a run folder for a person, at the first episode that has not ended.
+
+    Args:
+        folder: The run folder.
+        name: The player's name in the record.
+        practice: Whether to add a free view, and mark the run as privileged.
+        limit: How many of the scenes to play.
+        env_arguments: The arguments of the env.
+        on_change: What to do if the folder holds another run.
+    """
     arguments: dict[str, Any] = {"max_turns": ACTIONS_AS_TURNS} | env_arguments
     if practice:
         arguments.setdefault("scenes", _PRACTICE_SCENES)
     task = TaskSpec.of(limit, arguments)
     task.rules.require_tools("To end an episode, a person", ["finish_mapping"])
     run = task.describe(agent=name or "a person", privileged=practice, turn_is="call")
-    run = run.model_copy(update={"wrappers": [_PRACTICE] * practice})
+    run = run.model_copy(update={"wrappers": [_PRACTICE] if practice else []})
     with task.env_for_all_scenes() as env, open_run(folder, run, task.pool, on_change):
         if not whats_left(run, [folder])[0]:
             raise InputError(
@@ -74,7 +85,7 @@ def open_game(
 
 
 class Game:
-    """Until an episode ends, it asks the env for nothing that a model is not told."""
+    """A person's run in progress. Until an episode ends, it reveals only what a model is told."""
 
     def __init__(self, folder: Path, run: Run, task: TaskSpec, player: Player) -> None:
         self.folder, self._run, self._task, self._player = folder, run, task, player
@@ -84,6 +95,7 @@ class Game:
         self.begin_next()
 
     def begin_next(self) -> None:
+        """Begins or resumes the next episode that has not ended."""
         jobs, _ = whats_left(self._run, [self.folder])
         if not jobs or (self.version and not self._player.ended):
             raise InputError("There is no next home until this one ends, and none after the last.")
@@ -97,8 +109,9 @@ class Game:
             self._viewer.load(0, self._task.pool.load(job.scene))
         for entry in entries + self._player.catch_up():
             self._log.add(entry)
+        path = job.folder / _MARKS
         drafts = RootModel[dict[str, dict[int, _Pixel]]]
-        self._marks = read_json(path, drafts).root if (path := job.folder / _MARKS).exists() else {}
+        self._marks = read_json(path, drafts).root if path.exists() else {}
         self._path, self._found = [[0.0, 0.0, 0.0]], dict[str, Any]()
         self._asked: dict[str, Any] = {}
         self._submitted: dict[str, list[float]] = {}
@@ -108,26 +121,26 @@ class Game:
         self._changed()
         for name, marks in self._marks.items():  # A kill may have come between a mark and its turn.
             if len(marks) > 1 and _triangulation(name, marks) != self._asked.get(name):
-                self.call(
-                    {"name": TriangulateObservations.name, "arguments": _triangulation(name, marks)}
-                )
+                self._triangulate(name)
 
     def call(self, call: Call) -> dict[str, Any]:
-        """Plays it as one turn."""
+        """Plays one call as a turn, and returns its result."""
         if self._player.ended:
             raise InputError("The episode has ended.")
         for entry in self._player.step([call]):
             self._log.add(entry)
-        self._note(turn := self._log.turns[-1])
+        turn = self._log.turns[-1]
+        self._note(turn)
         self._changed()
         return turn.results[0]
 
     def mark(self, mark: Mark) -> dict[str, Any]:
-        """A target has one mark in a frame. With two or more, the tool triangulates them."""
-        marks = self._marks.get(mark.id, {}) | ({mark.frame: mark.pixel} if mark.pixel else {})
-        marks = {
-            frame: pixel for frame, pixel in marks.items() if mark.pixel or frame != mark.frame
-        }
+        """Sets or removes a target's mark in a frame, and triangulates if it has two or more."""
+        marks = dict(self._marks.get(mark.id, {}))
+        if mark.pixel:
+            marks[mark.frame] = mark.pixel
+        else:
+            marks.pop(mark.frame, None)
         known = mark.id in (each["id"] for each in self._inventory) and self.has_frame(mark.frame)
         inside = all(0 <= value < self._task.rules.pixel_grid for value in mark.pixel or ())
         if self._player.ended or not (known and inside) or len(marks) > MAX_OBSERVATIONS:
@@ -140,16 +153,12 @@ class Game:
         if len(marks) < 2:
             self._changed()
             return {}
-        return self.call(
-            {"name": TriangulateObservations.name, "arguments": _triangulation(mark.id, marks)}
-        )
+        return self._triangulate(mark.id)
 
     def state(self) -> dict[str, Any]:
-        episodes, rules, (turns, images) = (
-            self._player.base.episodes,
-            self._task.rules,
-            self._player.obs["budget"],
-        )
+        """Returns all that the page shows, as JSON."""
+        episodes, rules = self._player.base.episodes, self._task.rules
+        turns, images = self._player.obs["budget"]
         found = {
             name: met for name, met in self._found.items() if len(self._marks.get(name, ())) > 1
         }
@@ -177,33 +186,39 @@ class Game:
         }
 
     def has_frame(self, number: int) -> bool:
+        """Returns whether the episode has a frame of this number."""
         return bool(number < self._player.base.episodes.frame_count[0])
 
     def frame_file(self, number: int) -> Path:
+        """Returns the path of one of the episode's frames."""
         return self._log.folder / frame_name(number)
 
     def free_view(self) -> Pixels | None:
-        """Only in practice."""
+        """Draws what the camera sees now. Outside practice it returns None."""
         pose = self._player.base.episodes.task_to_world @ self._player.obs["pose"]
         return self._viewer.draw(np.zeros(1, int), pose)[0] if self._run.privileged else None
 
     def close(self) -> None:
+        """Closes the renderer of the free view."""
         self._viewer.close()
+
+    def _triangulate(self, name: str) -> dict[str, Any]:
+        arguments = _triangulation(name, self._marks[name])
+        return self.call({"name": TriangulateObservations.name, "arguments": arguments})
 
     def _note(self, turn: RecordedTurn) -> None:
         (call,), (result,) = turn.calls, turn.results
         if call.name == "triangulate_observations":
-            self._found[name := _id_in(call.arguments)] = result
+            name = _id_in(call.arguments)
+            self._found[name] = result
             self._asked[name] = json.loads(call.arguments) if name else None
             self._revised.add(name)
         elif "accepted" in result:
             refused = {*result["rejected_unknown_ids"], *result["rejected_outside_radius"]}
             asked: Any = parse_arguments(SubmitPositions, call.arguments)
             accepted = {p.id: p.xyz_m for p in asked.predictions if p.id not in refused}
-            self._submitted, self._revised = (
-                self._submitted | accepted,
-                self._revised - set(accepted),
-            )
+            self._submitted |= accepted
+            self._revised -= accepted.keys()
         elif "camera_to_task_rotation" in result and result["xyz_m"] != self._path[-1]:
             self._path.append(result["xyz_m"])
 

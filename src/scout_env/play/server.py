@@ -7,7 +7,9 @@ import json
 import os
 import re
 import secrets
+import tempfile
 import threading
+import webbrowser
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
@@ -52,12 +54,16 @@ class _Action(BaseModel):
 
 
 class Answer(NamedTuple):
+    """An HTTP response."""
+
     body: bytes
     type: str = "application/json"
     status: HTTPStatus = HTTPStatus.OK
 
 
 class Server(ThreadingHTTPServer):
+    """The HTTP server of one game, on loopback. With `port` 0 it takes any free one."""
+
     daemon_threads = True
 
     def __init__(self, game: Game, port: int = 0) -> None:
@@ -67,16 +73,29 @@ class Server(ThreadingHTTPServer):
         self.failure: OSError | None = None
 
     def server_bind(self) -> None:
-        """Without the look-up of its own name that `HTTPServer` makes."""
+        """Binds the socket, without the DNS look-up of its own name that `HTTPServer` makes."""
         super(HTTPServer, self).server_bind()
         self.server_port = self.server_address[1]
 
+    def serve_until_interrupted(self, open_browser: bool) -> None:
+        """Serves the page until Ctrl-C, and waits for an action that is under way to be saved."""
+        with tempfile.TemporaryDirectory() as private, suppress(KeyboardInterrupt):
+            if open_browser:
+                # Other users can read a command's arguments, so the address goes in a private file.
+                page = Path(private, "play.html")
+                page.write_text(f'<meta http-equiv="refresh" content="0;url={self.url}">', "utf-8")
+                threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+            self.serve_forever()
+        self.lock.acquire()
+
     def get(self, path: str) -> Answer:
+        """Answers a request for the state, a picture, or a file of the page or the report."""
         game = self.game
         if path == "state":
             return _json(game.state())
         if path == "view.jpg" and (view := game.free_view()) is not None:
-            Image.fromarray(view).save(file := BytesIO(), "JPEG", quality=90)
+            file = BytesIO()
+            Image.fromarray(view).save(file, "JPEG", quality=90)
             return Answer(file.getvalue(), "image/jpeg")
         if found := re.fullmatch(rf"frames/{game.number}/([0-9]{{1,5}})\.png", path):
             return _file(game.frame_file(int(found[1])))
@@ -85,6 +104,7 @@ class Server(ThreadingHTTPServer):
         return _file(game.folder / path if _OF_THE_REPORT.fullmatch(path) else None)
 
     def post(self, body: bytes) -> Answer:
+        """Plays the action in `body`, and answers with its result and the new state."""
         game, action, result = self.game, parse_json(body, _Action), {}
         if action.episode != game.number:
             raise InputError("Another tab has gone on to the next home.")
@@ -103,9 +123,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path = self._path_within()
-        self._send(
-            _refusal(HTTPStatus.FORBIDDEN) if path is None else self._ask(self.server.get, path)
-        )
+        if path is None:
+            self._send(_refusal(HTTPStatus.FORBIDDEN))
+        else:
+            self._send(self._ask(self.server.get, path))
 
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "")
@@ -119,10 +140,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(self._ask(self.server.post, self.rfile.read(int(length))))
 
     def log_message(self, *_: Any) -> None:
-        """Each line would hold the secret."""
+        """Logs nothing, because each line would hold the secret."""
 
     def _path_within(self) -> str | None:
-        """None for a stranger: one without the secret, or a site whose name leads here."""
+        """Returns the path after the secret, or None if the secret or the host is wrong."""
         secret, slash, path = self.path.partition("?")[0].removeprefix("/").partition("/")
         is_ours = re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", self.headers.get("Host", ""))
         knows = secrets.compare_digest(secret.encode(), self.server.secret.encode())
@@ -135,7 +156,7 @@ class _Handler(BaseHTTPRequestHandler):
                     raise self.server.failure
                 answer: Answer = method(argument)
             except OSError as error:
-                # The env may be ahead of its record now. Starting again mends that.
+                # The env may be ahead of its record now. Starting again fixes that.
                 self.server.failure = error
                 return _refusal(
                     HTTPStatus.INTERNAL_SERVER_ERROR, f"{error} Start scout play again."

@@ -1,1 +1,1 @@
-"""The run folder: its format, one writer and one reader. `docs/runs.md` describes it."""
+"""The run folder: its format, how episodes are played into it, and how it is read and resumed."""

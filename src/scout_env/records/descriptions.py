@@ -1,4 +1,4 @@
-"""Users' functions and wrappers in words, so that a run folder can tell variants apart."""
+"""Describes users' functions, wrappers and arguments, so that a run folder can tell them apart."""
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +21,7 @@ _DEEPEST = 6
 
 
 def describe(value: Any) -> str:
-    """The same in every process, so with no address in it."""
+    """Returns a short name for a value that is the same in every process."""
     match value:
         case partial():
             return describe_call(describe(value.func), value.args, value.keywords)
@@ -33,6 +33,7 @@ def describe(value: Any) -> str:
 
 
 def describe_call(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> str:
+    """Returns a call as Python would spell it, with credentials hidden."""
     named = (f"{key}={describe(value)}" for key, value in without_secrets(keywords).items())
     return f"{name}({', '.join([*map(describe, arguments), *named])})"
 
@@ -88,7 +89,7 @@ def _kept_arguments(instance: object) -> dict[str, Any]:
 
 
 def describe_wrapping(wrap: Any, inner: gym.Env[Any, Any], outer: gym.Env[Any, Any]) -> str:
-    """`wrap` has made `outer` of `inner`. Gymnasium's wrappers keep their arguments, too."""
+    """Describes the wrappers that `wrap` added to `inner` to make `outer`, with their arguments."""
     layers: list[str] = []
     while outer is not inner and isinstance(outer, gym.Wrapper):
         keywords = getattr(outer, "_saved_kwargs", {})

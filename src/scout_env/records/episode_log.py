@@ -25,7 +25,14 @@ _VARYING = re.compile(r"request.?id\W+[\w-]+|\(try \d+\)|[\w-]*\d[\w-]*|\W", re.
 
 
 class EpisodeLog:
-    """Opens an episode that has not ended, and drops whatever a crash left half done."""
+    """Appends to the folder of an episode that has not ended.
+
+    Opening it removes whatever a crash left half written.
+
+    Args:
+        folder: The episode's folder. It is made if it does not exist.
+        run: The settings of the run, which label the episode when it ends.
+    """
 
     def __init__(self, folder: Path, run: files.Run) -> None:
         self.folder, self._run = folder, run
@@ -42,6 +49,7 @@ class EpisodeLog:
         self._rewrite()
 
     def saved(self) -> Saved:
+        """Returns the turns, frames and reset options that are on disk, for a resume."""
         frames = self.folder.glob(_FRAMES) if self.turns else ()
         pictures = {path.name: path.read_bytes() for path in frames}
         return Saved(list(self.turns), pictures, read_reset_options(self.folder))
@@ -57,6 +65,7 @@ class EpisodeLog:
             (self.folder / name).unlink(missing_ok=True)
 
     def add(self, entry: Entry) -> None:
+        """Writes one entry: its frames first, then its turn, and then its ending."""
         for name, image in entry.frames.items():
             write_picture(self.folder / name, Image.fromarray(image), compress_level=1)
         if entry.start:
@@ -74,16 +83,18 @@ class EpisodeLog:
             self._end(entry.ending)
 
     def break_off(self, reason: str, error: str = "", refused_again: bool = False) -> None:
+        """Records why the episode has stopped without ending. `reason` is a key of `BLAME`."""
         content = {"reason": reason, "blame": files.BLAME[reason], "error": error}
         again = {"refused_again": True} if refused_again else {}
         write_json(self.folder / files.BREAK, content | again)
 
     def broke_off_alike(self, error: str) -> bool:
-        """Whether the last try broke off at this same turn, and in these words."""
+        """Returns whether the last try broke off at this same turn, with the same error."""
         return self._last_break == (len(self.turns), _VARYING.sub("", error))
 
     def _append(self, name: str, values: Iterable[Any], sync: bool = False) -> None:
-        with writing(path := self.folder / name), path.open("ab") as file:
+        path = self.folder / name
+        with writing(path), path.open("ab") as file:
             file.write(_lines(values))
             if sync:
                 file.flush()
@@ -114,7 +125,7 @@ class EpisodeLog:
 
 
 def count_refused_again(run_folder: Path) -> int:
-    """The episodes that a resume has left open, as the provider refused them as before."""
+    """Counts the open episodes that the provider refused again when they were resumed."""
     return sum(read_json(path, files.Break).refused_again for path in run_folder.rglob(files.BREAK))
 
 

@@ -1,4 +1,4 @@
-"""The files of a run folder, and what we read from each."""
+"""The names of a run folder's files, and the models of their content."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -54,7 +54,7 @@ BLAME: dict[str, Blame] = {
     "setup_error": "user",
     "stopped": "user",
 }
-"""Each reason for an episode to stop, and whose doing it is."""
+"""Each reason for an episode to stop, and who is to blame for it."""
 
 _FolderName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 _Number = Annotated[FiniteFloat, Strict(), Field(ge=-1e9, le=1e9)]  # So that no volume overflows.
@@ -63,7 +63,7 @@ _Row = tuple[_Number, _Number, _Number, _Number]
 
 
 class Run(BaseModel):
-    """`run.json`: all that decides the results, and the versions that made them."""
+    """The content of `run.json`: all that decides a run's results, and the versions that made them."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -75,13 +75,13 @@ class Run(BaseModel):
     """Each episode's folder and scene, in the order of play."""
     protocol: Preset
     looks_version: int
-    """Of the built-in homes: their ground truth never changes, but their frames may."""
+    """The version of the built-in homes' looks. Their ground truth never changes."""
     env: dict[str, Any]
-    """Those other arguments of the env that bear on results."""
+    """The env's other arguments that affect results."""
     seed: int = 0
     """Repeat r of each scene is reset with this plus r."""
     wrappers: list[str] = []
-    """What each of `evaluate`'s added, from the innermost out."""
+    """A description of each of the run's wrappers, from the innermost out."""
     agent_settings: dict[str, Any] = {}
     """The agent's own `settings`, or a model's."""
     agent_arguments: dict[str, Any] | None = None
@@ -100,11 +100,12 @@ class Run(BaseModel):
 
     @property
     def variants(self) -> list[str]:
+        """The env's arguments that depart from the benchmark, each as `name=value`."""
         return variants_in(self.env)
 
 
 class Usage(BaseModel):
-    """Of a turn, or summed. The input includes what was read from or written to a cache."""
+    """The tokens and cost of a turn or of many. The input count includes cached tokens."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -113,10 +114,10 @@ class Usage(BaseModel):
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     cost_usd: Annotated[FiniteFloat, Field(ge=0)] | None = None
-    """None if a part of it has no known price."""
+    """The cost, or None if a part of it has no known price."""
 
     def priced(self, price: tuple[float, float]) -> Self:
-        """At so many USD for a million input and output tokens."""
+        """Returns a copy whose cost is worked out from USD for a million input and output tokens."""
         cost_usd = (self.input_tokens * price[0] + self.output_tokens * price[1]) / 1e6
         return self.model_copy(update={"cost_usd": cost_usd})
 
@@ -131,7 +132,7 @@ NO_USAGE = Usage(cost_usd=0.0)
 
 
 class Memo(BaseModel):
-    """What an agent keeps of its turn. Reports read these keys, and the others are its own."""
+    """What an agent saves with a turn. Reports read these keys, and any others are the agent's own."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -142,6 +143,8 @@ class Memo(BaseModel):
 
 
 class RecordedCall(BaseModel):
+    """A tool call as it is stored, with its arguments as text so that broken ones are kept too."""
+
     name: str
     arguments: str
 
@@ -160,15 +163,17 @@ class RecordedTurn(BaseModel):
 
     @property
     def usage(self) -> Usage:
+        """The turn's tokens and cost, which are zero if the agent reported none."""
         return self.memo.usage if self.memo and self.memo.usage else NO_USAGE
 
 
 def total_usage(turns: Iterable[RecordedTurn]) -> Usage:
+    """Returns the summed tokens and cost of some turns."""
     return sum((turn.usage for turn in turns), NO_USAGE)
 
 
 class Break(BaseModel):
-    """`run_error.json`: why an episode has broken off."""
+    """The content of `run_error.json`, which says why an episode has broken off."""
 
     reason: str = "error"
     error: Any = ""
@@ -177,7 +182,7 @@ class Break(BaseModel):
 
 
 class EpisodeOrigin(BaseModel):
-    """What our `run_info.json` says of its run, so that a moved episode keeps its labels."""
+    """The labels in our `run_info.json`, by which an episode keeps them if it is moved."""
 
     agent: str
     privileged: bool
@@ -191,7 +196,7 @@ class EpisodeOrigin(BaseModel):
 
 
 class StartFile(BaseModel):
-    """`start.json`: the arrays of `Episodes`, where an episode did not begin as its scene does."""
+    """The content of `start.json`: the state of `Episodes`, for an episode that was restored."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -199,18 +204,22 @@ class StartFile(BaseModel):
 
 
 class ResetOptions(BaseModel):
-    """`reset.json`: with its scene, they begin the episode again."""
+    """The content of `reset.json`: the options of `reset` that begin the episode again."""
 
     target_count: int | None = None
     start: _Vector | None = None
 
 
 class Versioned(BaseModel):
+    """The one key that tells our JSON files from the official harness's."""
+
     format_version: int = 0
     """The official files have none."""
 
 
 class TrueObject(BaseModel):
+    """One target in `ground_truth.json`."""
+
     id: str
     category: str
     group: str
@@ -220,6 +229,8 @@ class TrueObject(BaseModel):
 
 
 class GroundTruthFile(BaseModel):
+    """The content of `ground_truth.json`, in the official format."""
+
     target_radius_m: _Number | None
     """None if the official harness was told to keep every object."""
     origin_world_m: _Vector
@@ -228,9 +239,13 @@ class GroundTruthFile(BaseModel):
 
 
 class Prediction(BaseModel):
+    """One submitted centre, in metres in the task frame."""
+
     id: str
     xyz_m: _Vector
 
 
 class PredictionsFile(BaseModel):
+    """The content of `predictions.json`, in the official format."""
+
     predictions: list[Prediction]

@@ -1,4 +1,4 @@
-"""What the official harness's files tell of an episode: its settings, its end and its tokens."""
+"""Reads an episode's settings, end and tokens from the official harness's files."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AliasChoices, BaseModel, Field, PositiveInt, ValidationError, model_validator
 
 from scout_env.errors import ScoutError
-from scout_env.files import Model, read_json
+from scout_env.files import Model, read_json, read_text
 from scout_env.records import format as files
 from scout_env.task.rules import Rules
 from scout_env.task.tools import CaptureImage
@@ -23,7 +23,7 @@ _ENDS = {
 
 
 class Settings(BaseModel):
-    """`run_info.json`. On Chat Completions the harness sends no effort, and records none."""
+    """The harness's `run_info.json`. It has no effort on Chat Completions, where none is sent."""
 
     model: str | None = None
     reasoning_effort: str | None = None
@@ -31,7 +31,7 @@ class Settings(BaseModel):
 
 
 class _Summary(Settings):
-    """`batch_summary.json`, which has the flags of the batch's latest sitting."""
+    """The harness's `batch_summary.json`, which has the flags of the batch's latest invocation."""
 
     api_backend: str = "openai"
     api_mode: str | None = None
@@ -54,7 +54,7 @@ def _count(*keys: str) -> Any:
 
 
 class _Usage(files.Usage):
-    """On every API the harness has already added the cached tokens to the input, as we do."""
+    """The harness's token counts. Its input count includes cached tokens, as ours does."""
 
     input_tokens: int = _count("input_tokens", "prompt_tokens")
     output_tokens: int = _count("output_tokens", "completion_tokens")
@@ -75,6 +75,8 @@ class _Frame(BaseModel):
 
 @dataclass(frozen=True)
 class HarnessEpisode:
+    """How the official harness played an episode."""
+
     settings: Settings
     rules: Rules
     stop: files.Break
@@ -82,6 +84,7 @@ class HarnessEpisode:
 
     @classmethod
     def read(cls, folder: Path, trace: list[Any]) -> Self:
+        """Reads the episode in `folder`, given the parsed lines of its trace."""
         settings = _optional(folder / files.EPISODE_INFO, Settings) or batch_settings(folder.parent)
         max_turns = settings.max_turns or Rules.max_turns
         rules = Rules("reference", render_size=_frame_size(trace), max_turns=max_turns)
@@ -89,6 +92,7 @@ class HarnessEpisode:
 
 
 def batch_settings(folder: Path) -> Settings:
+    """Returns the settings in a batch's summary, or empty ones if it has none."""
     summary = _optional(folder / files.BATCH_SUMMARY, _Summary) or _Summary()
     chat = (summary.api_backend, summary.api_mode) == ("openai", "chat")
     return Settings(
@@ -99,31 +103,34 @@ def batch_settings(folder: Path) -> Settings:
 
 
 def is_reply(line: Any) -> bool:
-    """A request that failed has a turn's number too."""
+    """Returns whether a line of a trace is a model's reply, and not a result or a failed request."""
     return isinstance(line, dict) and "turn" in line and "error" not in line
 
 
 def reply_usage(line: dict[str, Any]) -> files.Usage | None:
+    """Returns the tokens that a reply's line records, if it has any."""
     with suppress(ValidationError):
         return _as_usage(_Usage.model_validate(line.get("usage")))
     return None
 
 
 def recorded_usage(folder: Path) -> files.Usage | None:
+    """Returns an episode's total tokens, if the harness wrote them."""
     return _as_usage(_optional(folder / files.USAGE, _Usage))
 
 
 def recorded_break(folder: Path) -> files.Break:
+    """Reads why an episode stopped from the harness's `run_error.json`."""
     return read_json(folder / files.BREAK, _Error).as_break()
 
 
 def without_predictions(folder: Path) -> files.Break:
-    """Why a scene of a batch has nothing to score."""
+    """Returns why a scene of a batch has nothing to score."""
     if not folder.exists():
         return files.Break(reason="not_started")
     said = "The harness crashed, or is still playing it."
-    with suppress(OSError, IndexError):
-        log = (folder / files.LOG).read_text("utf-8", errors="replace")
+    with suppress(ScoutError, IndexError):
+        log = read_text(folder / files.LOG)
         said += f" {files.LOG} ends: {log.strip().splitlines()[-1][:_LOG_SHOWN]}"
     return files.Break(reason="no_predictions", error=said)
 
@@ -156,7 +163,7 @@ def _as_usage(usage: _Usage | None) -> files.Usage | None:
 
 
 def _optional(path: Path, model: type[Model]) -> Model | None:
-    """No score needs these files, and any may be absent."""
+    """Reads a file that no score needs, or returns None if it is absent or damaged."""
     with suppress(ScoutError):
         return read_json(path, model)
     return None

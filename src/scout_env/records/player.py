@@ -27,17 +27,23 @@ _WORDING = {"error", "caution", "axes", "units"}  # A later release may say thes
 
 
 class Saved(NamedTuple):
-    """What is on record of an episode."""
+    """The part of an episode that is already on disk."""
 
     turns: Sequence[RecordedTurn] = ()
     frames: Mapping[str, bytes] = {}
     """PNG files, by name."""
     options: Mapping[str, Any] = {}
-    """Those of its reset."""
+    """The options of its reset."""
 
 
 class Player:
-    """`env` may be wrapped. Each method that plays returns what to add to the record."""
+    """Plays episodes in an env, and returns the entries to add to their records.
+
+    It writes no file itself, so it can run on another machine than the run folder.
+
+    Args:
+        env: A single env, with any wrappers.
+    """
 
     obs: Any
     info: dict[str, Any]
@@ -51,7 +57,7 @@ class Player:
         self.turn_count, self.total_reward, self.ended = 0, 0.0, False
 
     def start(self, seed: int, saved: Saved | None = None, **options: Any) -> list[Entry]:
-        """`options` are those of `reset`. If `saved` has turns, `catch_up` comes next."""
+        """Resets the env with `seed` and `options`. If `saved` has turns, call `catch_up` next."""
         self._recorder.end(0, "abandoned")
         self._saved, self._entries = saved or Saved(), []
         self.turn_count, self.total_reward, self.ended = 0, 0.0, False
@@ -61,17 +67,25 @@ class Player:
         return self._new_entries()
 
     def catch_up(self, recall: Callable[[dict[str, Any]], None] = lambda memo: None) -> list[Entry]:
-        """Plays the saved turns, and holds the env to their results. `recall` comes before each."""
+        """Replays the saved turns, and returns the entries that are not on disk yet.
+
+        Args:
+            recall: It is called before each turn, with the memo that the agent saved.
+
+        Raises:
+            InputError: A call no longer gives its recorded result.
+        """
         entries = []
         while self.turn_count < len(self._saved.turns) and not self.ended:
             turn = self._saved.turns[self.turn_count]
-            recall(memo := turn.memo.model_dump(exclude_unset=True) if turn.memo else {})
+            memo = turn.memo.model_dump(exclude_unset=True) if turn.memo else {}
+            recall(memo)
             calls = [call.model_dump() for call in turn.calls]
             entries += self.step(calls if turn.action is None else turn.action, memo)
         return entries
 
     def step(self, action: Any, memo: dict[str, Any] | None = None) -> list[Entry]:
-        """`memo` is what a resumable agent keeps of this step."""
+        """Plays one action. `memo` is what a resumable agent saves with the turn."""
         kept = None
         if memo is not None:
             self.base.memos[0] = memo
@@ -92,11 +106,12 @@ class Player:
         return self._new_entries()
 
     def end(self, reason: str, detail: str = "") -> list[Entry]:
-        """Ends the episode with the map as it stands."""
+        """Ends the episode for `reason`, a key of `BLAME`, with the map as it stands."""
         self._recorder.end(0, reason, detail)
         return self._new_entries()
 
     def close(self) -> None:
+        """Closes the env."""
         with _ENV_LOCK:
             self.env.close()
 
@@ -107,7 +122,10 @@ class Player:
             self.ended = entry.ending is not None
 
     def _saved_frame(self, drawn: Pixels, view: View) -> Pixels:
-        """Another CPU may draw other last bits, and a provider's cache is bound to the bytes."""
+        """Replaces a drawn frame with its saved copy, if there is one.
+
+        Another CPU may round differently, and a provider's prompt cache needs the same bytes.
+        """
         # A frame that is lost or damaged stays as it has just been drawn.
         with (
             suppress(KeyError, OSError, ValueError),
@@ -117,7 +135,7 @@ class Player:
         return drawn
 
     def _new_entries(self) -> list[Entry]:
-        """Less what is on record."""
+        """Returns the entries since the last call, without the turns and frames that are saved."""
         entries, self._entries, new = self._entries, [], []
         self._require_honest_frames()
         self.info["start_pitch_deg"] = self.base.episodes.briefings[0].start.pitch_deg
@@ -131,7 +149,7 @@ class Player:
         return new
 
     def _require_honest_frames(self) -> None:
-        """An array policy may have its image scaled or stacked. No other change goes unrecorded."""
+        """Refuses a wrapper that changes frames unrecorded. A policy may scale or stack them."""
         if self.env is self.base or not isinstance(self.obs, Mapping) or "rgb" not in self.obs:
             return
         shown, drawn = self.obs["rgb"], self.base.latest_frame()
@@ -156,7 +174,7 @@ def _as_stored(value: Any) -> Any:
 
 
 def _as_json(value: Any) -> Any:
-    """An array, a tensor, or a message in an SDK's class."""
+    """Converts an array, a tensor or an SDK's message to plain JSON."""
     plain = value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
     return without_huge_integers(plain)
 

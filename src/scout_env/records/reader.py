@@ -27,8 +27,10 @@ _EPISODE_FILES = (files.GROUND_TRUTH, files.PREDICTIONS, files.TRACE, files.BREA
 
 @dataclass(frozen=True, eq=False)
 class Episode:
+    """An episode that has ended, as read from its folder."""
+
     name: str
-    """Its folder, within the run's."""
+    """The path of its folder, relative to the run's."""
     folder: Path
     truth: GroundTruth
     targets: Ints
@@ -37,38 +39,41 @@ class Episode:
     finished: bool
     """Whether the last tool call is a successful `finish_mapping`."""
     origin: files.EpisodeOrigin | None
-    """None if the official harness played it."""
+    """Our labels of it, or None if the official harness played it."""
     flaw: str | None = None
     """What is wrong with its trace, if it can be scored all the same."""
     official: harness.HarnessEpisode | None = None
-    """None if we played it."""
+    """The official harness's labels of it, or None if we played it."""
     start: files.StartFile | None = None
 
     @cached_property
     def played_as(self) -> files.Run | None:
-        """The settings that it was played with, if its run's have been changed since."""
+        """The settings that it was played with, if the run's have changed since."""
         return _read_ours(self.folder / files.PLAYED_AS, files.Run)
 
     @cached_property
     def began_elsewhere(self) -> bool:
-        """Than at its scene's own start."""
+        """Whether the episode had a random start in place of its scene's own."""
         return "start" in read_reset_options(self.folder)
 
     @cached_property
     def score(self) -> Score:
+        """The benchmark's score of its predictions."""
         return score(self.truth, self.targets, self.points)
 
     @property
     def scene(self) -> str:
+        """The name of its scene."""
         return (self.origin and self.origin.scene) or self.folder.name
 
     @property
     def repeat(self) -> str:
-        """Its repeat's folder, or nothing."""
+        """The name of its repeat's folder, or an empty string in a run without repeats."""
         return self.name.rpartition("/")[0]
 
     @property
     def end_reason(self) -> str:
+        """Why it ended, such as `finished` or `out_of_turns`."""
         recorded = self.origin and self.origin.end_reason
         otherwise = self.official.stop.reason if self.official else "unfinished"
         return recorded or ("finished" if self.finished else otherwise)
@@ -76,28 +81,31 @@ class Episode:
 
 @dataclass(frozen=True)
 class RunFolder:
+    """All that was read from a run folder. Episodes are keyed by their folders' relative paths."""
+
     run: files.Run | None
-    """None for a folder that the official harness wrote."""
+    """Its settings, or None for a folder that the official harness wrote."""
     episodes: list[Episode]
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why each damaged episode cannot be scored."""
     open: dict[str, files.Break] = field(default_factory=dict)
     """The episodes that have not ended."""
     usage: dict[str, files.Usage] = field(default_factory=dict)
-    """Of the episodes that have paid for something."""
+    """The tokens and cost of each episode that has any."""
     flaws: dict[str, str] = field(default_factory=dict)
     """What is wrong with files that no score needs, by episode or file."""
     uncounted: list[str] = field(default_factory=list)
     """The episodes in a batch of the harness's that are none of the benchmark's scenes."""
 
     def rules_of(self, episode: Episode) -> Rules:
+        """Returns the rules that one of its episodes was played by."""
         if episode.played_as:
             return RunFolder(episode.played_as, []).rules
         return episode.official.rules if episode.official and not self.run else self.rules
 
     @property
     def rules(self) -> Rules:
-        """Those that it was played by. Each of the harness's episodes has its own."""
+        """The rules of the run as a whole. For one episode, use `rules_of`."""
         if not self.run:
             origins = [each.origin for each in self.episodes if each.origin]
             return Rules(origins[0].protocol if origins else "reference")
@@ -110,7 +118,12 @@ class RunFolder:
 
 
 def read_run(folder: Path) -> RunFolder:
-    """With repeats, each episode's name begins with its repeat's folder."""
+    """Reads a run folder, with all its repeats. A damaged episode is listed, and raises no error.
+
+    Raises:
+        MissingDataError: The folder does not exist.
+        InputError: It holds no run.
+    """
     if not folder.is_dir():
         raise MissingDataError(f"{folder} is not a folder.")
     runs: dict[Path, files.Run | None] = {}
@@ -119,16 +132,13 @@ def read_run(folder: Path) -> RunFolder:
         try:
             runs[repeat_folder] = read_settings(repeat_folder)
         except InputError as error:
-            (
-                runs[repeat_folder],
-                flaws[(repeat_folder / files.RUN).relative_to(folder).as_posix()],
-            ) = None, str(error)
+            runs[repeat_folder] = None
+            flaws[(repeat_folder / files.RUN).relative_to(folder).as_posix()] = str(error)
     read = RunFolder(next(filter(None, runs.values()), None), [], flaws=flaws)
     for repeat_folder, run in runs.items():
         batch = not run and (repeat_folder / files.BATCH_SUMMARY).exists()
-        for place in (
-            _batch_folders(repeat_folder) if batch else episode_folders(repeat_folder, run)
-        ):
+        places = _batch_folders(repeat_folder) if batch else episode_folders(repeat_folder, run)
+        for place in places:
             name = place.relative_to(folder).as_posix()
             if batch and place.name not in OFFICIAL_SCENES:
                 read.uncounted.append(name)
@@ -144,7 +154,8 @@ def _add_episode(read: RunFolder, name: str, folder: Path, batch: bool) -> None:
     if broken_off := _break_in(folder, ours, batch):
         read.open[name] = broken_off
     else:
-        read.episodes.append(episode := replace(read_episode(folder, batch), name=name))
+        episode = replace(read_episode(folder, batch), name=name)
+        read.episodes.append(episode)
         ours = episode.origin is not None
         if episode.flaw:
             read.flaws[name] = episode.flaw
@@ -157,6 +168,7 @@ def _add_episode(read: RunFolder, name: str, folder: Path, batch: bool) -> None:
 
 
 def repeats_in(folder: Path) -> list[Path]:
+    """Returns the folders of a run's repeats in order, or an empty list if it has none."""
     marks = files.RUN, f"*/{files.GROUND_TRUTH}"
     named = folder.glob(f"{files.REPEAT_PREFIX}*")
     found = (path for path in named if any(any(path.glob(mark)) for mark in marks))
@@ -164,10 +176,12 @@ def repeats_in(folder: Path) -> list[Path]:
 
 
 def read_settings(folder: Path) -> files.Run | None:
+    """Reads a folder's `run.json`, or returns None if it has none of ours."""
     return _read_ours(folder / files.RUN, files.Run)
 
 
 def read_episode(folder: Path, in_batch: bool = False) -> Episode:
+    """Reads an episode that has ended. `in_batch` says that the official harness played it."""
     truth = read_ground_truth(folder / files.GROUND_TRUTH)
     path = folder / files.PREDICTIONS
     predictions = read_json(path, files.PredictionsFile).predictions
@@ -199,6 +213,7 @@ def read_episode(folder: Path, in_batch: bool = False) -> Episode:
 
 
 def read_ground_truth(path: Path) -> GroundTruth:
+    """Reads a `ground_truth.json`, ours or the official harness's."""
     content = read_json(path, files.GroundTruthFile)
     _require_distinct((obj.id for obj in content.objects), path)
     task_to_world = np.eye(4)
@@ -219,8 +234,8 @@ def read_ground_truth(path: Path) -> GroundTruth:
 
 
 def read_lines(path: Path) -> list[Any]:
-    """The values of a JSON Lines file, less a last line that a crash has torn."""
-    lines = path.read_text("utf-8-sig", errors="replace").split("\n")
+    """Returns the values of a JSON Lines file, without a last line that a crash has cut off."""
+    lines = path.read_bytes().split(b"\n")  # A crash may have cut the last line inside a letter.
     values = []
     for number, line in enumerate(lines, start=1):
         try:
@@ -228,11 +243,12 @@ def read_lines(path: Path) -> list[Any]:
                 values.append(json.loads(line))
         except (ValueError, RecursionError):
             if number < len(lines):
-                raise InputError(f"{path}: line {number} is not valid JSON.") from None
+                raise InputError(f"{path}: line {number} is not valid JSON in UTF-8.") from None
     return values
 
 
 def read_trace_lines(folder: Path, required: bool = False) -> list[Any]:
+    """Returns the lines of an episode's trace. Unless it is `required`, it may be absent."""
     if (path := folder / files.TRACE).exists():
         return read_lines(path)
     if required:
@@ -241,12 +257,11 @@ def read_trace_lines(folder: Path, required: bool = False) -> list[Any]:
 
 
 def read_turns(folder: Path) -> list[files.RecordedTurn]:
-    """Of one episode; none for the official harness's."""
+    """Returns an episode's recorded turns. The official harness's episodes have none."""
     path = folder / files.TURNS
+    lines = read_lines(path) if path.exists() else []
     try:
-        turns = list(
-            map(files.RecordedTurn.model_validate, read_lines(path) if path.exists() else [])
-        )
+        turns = [files.RecordedTurn.model_validate(line) for line in lines]
     except ValidationError as error:
         raise InputError(f"{path}: a line is no turn: {error.errors()[0]['msg']}.") from None
     if any(t.turn != number or len(t.calls) != len(t.results) for number, t in enumerate(turns)):
@@ -255,21 +270,26 @@ def read_turns(folder: Path) -> list[files.RecordedTurn]:
 
 
 def read_start(folder: Path) -> files.StartFile | None:
-    return read_json(path, files.StartFile) if (path := folder / files.START).exists() else None
+    """Returns the state that an episode was restored from, or None if it was not restored."""
+    path = folder / files.START
+    return read_json(path, files.StartFile) if path.exists() else None
 
 
 def read_reset_options(folder: Path) -> dict[str, Any]:
+    """Returns the options of `reset` that an episode was begun with."""
     if not (path := folder / files.RESET).exists():
         return {}
     return read_json(path, files.ResetOptions).model_dump(exclude_none=True)
 
 
 def read_digests(folder: Path) -> dict[str, str]:
+    """Returns the checksums that an episode recorded of its scene, which may be none."""
     path = folder / files.DIGESTS
     return read_json(path, RootModel[dict[str, str]]).root if path.exists() else {}
 
 
 def read_usage(folder: Path) -> files.Usage:
+    """Returns the tokens and cost of one of our episodes, whether it has ended or not."""
     if not has_ended(folder):
         return files.total_usage(read_turns(folder))
     path = folder / files.USAGE
@@ -277,10 +297,12 @@ def read_usage(folder: Path) -> files.Usage:
 
 
 def has_ended(episode_folder: Path) -> bool:
+    """Returns whether one of our episodes has ended."""
     return (episode_folder / files.EPISODE_INFO).exists()
 
 
 def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
+    """Returns the folders of a run's episodes: those that it lists, and then any others."""
     found = sorted(each.name for each in contents(folder) if is_episode(each))
     names = dict.fromkeys([*(run.episodes if run else ()), *found])
     if not names and not run:
@@ -290,7 +312,7 @@ def episode_folders(folder: Path, run: files.Run | None) -> list[Path]:
 
 
 def _batch_folders(folder: Path) -> list[Path]:
-    """The benchmark's scenes, played or not, and then any others."""
+    """Returns a folder for each of the benchmark's scenes, played or not, and then any others."""
     begun = (each for each in contents(folder) if is_episode(each) or (each / files.LOG).exists())
     found = sorted(each.name for each in begun)
     return [folder / name for name in dict.fromkeys([*OFFICIAL_SCENES, *found])]
@@ -316,7 +338,7 @@ def _break_in(folder: Path, ours: bool, batch: bool) -> files.Break | None:
 
 
 def _read_ours(path: Path, model: type[Model]) -> Model | None:
-    """None if the file is absent, or is the official harness's."""
+    """Reads a file of ours. It returns None if the file is absent or is the official harness's."""
     version = read_json(path, files.Versioned).format_version if path.exists() else 0
     if version > files.FORMAT_VERSION:
         raise UnavailableError(
@@ -334,10 +356,11 @@ def _finished(trace: list[Any]) -> bool:
 
 
 def is_episode(folder: Path) -> bool:
+    """Returns whether a folder holds any of an episode's files."""
     return any((folder / name).exists() for name in _EPISODE_FILES)
 
 
 def _require_distinct(ids: Iterable[str], path: Path) -> None:
-    for repeated, count in Counter(ids).most_common(1):
-        if count > 1:
-            raise InputError(f"{path}: the id {repeated!r} is there {count} times.")
+    repeated = [(each, count) for each, count in Counter(ids).most_common(1) if count > 1]
+    if repeated:
+        raise InputError("{}: the id {!r} is there {} times.".format(path, *repeated[0]))

@@ -19,13 +19,15 @@ from scout_env.task.translation import calls_of
 
 
 class Ending(NamedTuple):
+    """The content of the three files that are written when an episode ends."""
+
     summary: dict[str, Any]
     ground_truth: dict[str, Any]
     predictions: dict[str, Any]
 
 
 class Entry(NamedTuple):
-    """What an episode adds to its record at once. The first has no turn and no ending."""
+    """What an episode adds to its record in one step. The first entry has no turn and no ending."""
 
     frames: Mapping[str, Pixels] = {}
     turn: RecordedTurn | None = None
@@ -38,12 +40,18 @@ class Entry(NamedTuple):
 @dataclass
 class _Recording:
     twin: Episodes
-    """An array action has no results. Its calls get them here."""
+    """A copy of the episode, in which an array action is played as calls to get their results."""
     turn_count: int = 0
 
 
 class Recorder(StepListener):
-    """Calls `write(slot, entry)` for one episode in `every`, from the env's next reset on."""
+    """Listens to an env from its next reset on, and turns each step into an `Entry`.
+
+    Args:
+        env: The env below all wrappers.
+        write: It is called with the slot and the entry.
+        every: One episode in this many is recorded.
+    """
 
     def __init__(self, env: BaseEnv, write: Callable[[int, Entry], None], every: int = 1) -> None:
         self._env, self._write, self._every = env, write, every
@@ -52,27 +60,31 @@ class Recorder(StepListener):
         env.add_listener(self)
 
     def before_reset(self, slots: Ints) -> None:
+        """Ends the records of these slots as `abandoned`, if they have a turn."""
         for slot in slots.tolist():
             if (recording := self._recordings.pop(slot, None)) and recording.turn_count:
                 self._write(slot, Entry(ending=self._ending(slot, "abandoned")))
 
     def after_reset(self, slots: Ints) -> None:
+        """Begins the records of these slots, where it is their turn to be recorded."""
         for slot in slots.tolist():
             if self._begun % self._every == 0:
                 self._begin(slot)
             self._begun += 1
 
     def after_step(self, step: Step) -> None:
+        """Writes an entry for each recorded slot that has stepped."""
         # If a write fails, these episodes are recorded no further, rather than with a gap.
         recordings, self._recordings = self._recordings, {}
         for slot in np.intersect1d(step.slots, list(recordings)).astype(int).tolist():
-            self._write(slot, entry := self._entry(slot, recordings[slot], step))
+            entry = self._entry(slot, recordings[slot], step)
+            self._write(slot, entry)
             if entry.ending:
                 del recordings[slot]
         self._recordings = recordings
 
     def end(self, slot: int, reason: str, detail: str = "") -> None:
-        """Ends the record with the map as it stands."""
+        """Ends a slot's record for `reason`, a key of `BLAME`, with the map as it stands."""
         if self._recordings.pop(slot, None):
             self._write(slot, Entry(ending=self._ending(slot, reason, detail)))
 
@@ -139,7 +151,7 @@ def _copy(image: Any) -> Pixels:
 
 
 def as_recorded(call: object) -> RecordedCall:
-    """Any call as a name and the arguments' text, so that broken ones are kept as valid JSON."""
+    """Converts any call, even a malformed one, to a name and its arguments as text."""
     if not isinstance(call, Mapping):
         return RecordedCall(name=quote(call), arguments="")
     name, arguments = call.get("name"), call.get("arguments")

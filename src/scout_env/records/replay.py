@@ -35,7 +35,7 @@ _ANYWHERE: dict[str, Any] = {
 
 
 def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str | None]]:
-    """Each ended episode's name, and how its replay differs, or None if it does not."""
+    """Yields each ended episode's name with how its replay differs, or with None if it agrees."""
     for repeat_folder in repeats_in(folder) or [folder]:
         if not (run := read_settings(repeat_folder)):
             raise InputError(f"{folder} has no run.json. Only our own runs record their calls.")
@@ -56,7 +56,8 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
             saved = Saved(turns, options=read_reset_options(folder))
-            (player := Player(env)).start(0, saved, state=_restored_state(env, folder))
+            player = Player(env)
+            player.start(0, saved, state=_restored_state(env, folder))
             if change := changed_parts(folder, env.scene_digests()):
                 return f"Its scene has changed since it was played: {change}."
             player.catch_up()

@@ -32,6 +32,7 @@ class OnChange(Enum):
 
     @classmethod
     def of(cls, overwrite: bool, allow_changes: bool) -> Self:
+        """Returns the choice that two flags express, and refuses both at once."""
         if overwrite and allow_changes:
             raise InputError("Give --overwrite or --allow-changes, not both.")
         if overwrite:
@@ -112,6 +113,7 @@ def apply_plan(plan: Resumption, folder: Path, run: files.Run) -> None:
 
 
 def setting_changes(settings: dict[str, tuple[str, str]]) -> list[str]:
+    """Turns the result of `differing_settings` into a phrase for each setting."""
     return [f"{key} was {then} and is now {now}" for key, (then, now) in settings.items()]
 
 

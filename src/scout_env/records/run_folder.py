@@ -54,7 +54,7 @@ def describe_run(
 
 
 def folder_names(scenes: Sequence[str]) -> dict[str, str]:
-    """A folder for each scene. Scene files can share a name, also on a disk that ignores case."""
+    """Returns each scene by the name of its folder. The names differ even where case is ignored."""
     folders: dict[str, str] = {}
     taken: set[str] = set()
     for scene in scenes:
@@ -102,7 +102,11 @@ def open_run(
 
 
 def join_run(folder: Path, run: files.Run) -> None:
-    """For writers that share a folder: each claims its episodes' folders as it goes."""
+    """Adds a writer to a folder that several share. Each claims its episodes' folders as it goes.
+
+    Raises:
+        InputError: The folder holds a run with other settings.
+    """
     require_run_or_empty(folder)
     try:
         with writing(folder):

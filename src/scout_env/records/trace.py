@@ -22,7 +22,7 @@ _DEEPEST = 8
 
 
 def read_play(folder: Path) -> tuple[list[files.RecordedTurn], str | None]:
-    """An episode's turns from the fullest record that is whole, and the fault of a fuller one."""
+    """Returns an episode's turns from its fullest undamaged record, and any damage that it found."""
     flaw = None
     for read in (read_turns, read_trace):
         try:
@@ -34,7 +34,7 @@ def read_play(folder: Path) -> tuple[list[files.RecordedTurn], str | None]:
 
 
 def read_trace(folder: Path) -> list[files.RecordedTurn]:
-    """Of one episode; none if it has no trace."""
+    """Returns the turns in an episode's trace, or an empty list if it has no trace."""
     turns: list[files.RecordedTurn] = []
     asked: list[files.RecordedCall] = []
     for line in read_trace_lines(folder):
@@ -65,7 +65,7 @@ def _take(asked: list[files.RecordedCall], name: str) -> files.RecordedCall:
 
 
 def _parts(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
-    """Every object in `value`, but for those inside a call."""
+    """Yields every JSON object in `value`, except those inside a call."""
     if isinstance(value, dict):
         yield value
         value = [] if _as_call(value) else list(value.values())

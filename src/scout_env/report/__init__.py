@@ -1,1 +1,1 @@
-"""What a run folder says: scores, diagnoses, and the pages that show them."""
+"""What is made from a run folder: scores, comparisons, HTML pages and data sets."""

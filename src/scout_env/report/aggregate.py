@@ -1,4 +1,4 @@
-"""The eight metrics over many episodes, with how far they can be trusted."""
+"""The eight metrics over many episodes, with their confidence intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,20 +13,29 @@ from scout_env.task.scoring import METRICS, Score, macro, micro
 
 @dataclass(frozen=True)
 class Aggregate:
-    """The eight metrics over some episodes, as fractions."""
+    """The eight metrics over some episodes, as fractions from 0 to 1, keyed by their names.
+
+    Attributes:
+        episode_count: How many episodes it covers.
+        macro: The mean of the episodes' metrics.
+        micro: The metrics of all the episodes' targets, pooled.
+        scene_count: How many distinct scenes those episodes are of.
+    """
 
     episode_count: int
     macro: dict[str, float]
     micro: dict[str, float]
     scene_count: int
     macro_interval: dict[str, Interval] | None
-    """95%, by a bootstrap over scenes. None for a single scene."""
+    """The 95% bootstrap interval of `macro` over scenes. It is None for a single scene."""
     micro_interval: dict[str, Interval] | None
+    """The same for `micro`."""
     repeat_deviation: dict[str, float] | None
     """The standard deviation of `macro` between repeats, on the scenes that all of them have."""
 
 
 def aggregate(episodes: Sequence[Episode]) -> Aggregate | None:
+    """Returns the aggregate of some episodes, or None if there are none."""
     if not episodes:
         return None
     scores, scenes = [each.score for each in episodes], [each.scene for each in episodes]
@@ -45,6 +54,7 @@ def aggregate(episodes: Sequence[Episode]) -> Aggregate | None:
 
 
 def by_metric(intervals: list[Interval] | None) -> dict[str, Interval] | None:
+    """Keys a list of eight intervals by the metrics' names."""
     return dict(zip(METRICS, intervals, strict=True)) if intervals else None
 
 

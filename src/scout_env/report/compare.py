@@ -1,4 +1,4 @@
-"""Two runs, scene by scene."""
+"""Compares two runs, scene by scene."""
 
 from dataclasses import dataclass
 from os import PathLike
@@ -23,12 +23,14 @@ _TWO_VERSIONS = "one version", "another"
 
 @dataclass(frozen=True)
 class Comparison:
+    """The paired difference between two runs. Metrics are fractions, keyed by their names."""
+
     scenes: dict[str, tuple[dict[str, float], dict[str, float]]]
     """The eight metrics of each shared scene in the first run and in the second, over repeats."""
     difference: dict[str, float]
-    """The second less the first, as a mean over those scenes."""
+    """The second run's metrics minus the first's, as a mean over those scenes."""
     interval: dict[str, Interval] | None
-    """95%, by a bootstrap over the paired scenes. None for a single scene."""
+    """The difference's 95% bootstrap interval over the scenes. It is None for a single scene."""
     unpaired: dict[str, str]
     """Why each other scene is left out."""
     settings: dict[str, tuple[str, str]]
@@ -38,12 +40,25 @@ class Comparison:
 def compare_runs(
     first: str | PathLike[str], second: str | PathLike[str], *, finished_only: bool = False
 ) -> Comparison:
-    """Compares two run folders on the scenes that both have scored."""
+    """Compares two run folders on the scenes that both have scored with the same targets.
+
+    Args:
+        first: A run folder, ours or the official harness's.
+        second: Another. Differences are its scores minus the first's.
+        finished_only: Whether to leave out episodes that did not call `finish_mapping`.
+
+    Returns:
+        The paired scores, their mean difference and its interval, and the settings that differ.
+
+    Raises:
+        ScoutError: A folder holds no run, or the runs have no scored scene in common.
+    """
     one, other = (read_run(Path(folder).expanduser()) for folder in (first, second))
     return compare(one, other, finished_only)
 
 
 def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) -> Comparison:
+    """Compares two runs that have been read. See `compare_runs`."""
     one, other = _by_scene(first, finished_only), _by_scene(second, finished_only)
     scenes, unpaired = {}, {}
     edited: dict[str, tuple[str, str]] = {}

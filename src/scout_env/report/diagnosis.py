@@ -1,4 +1,4 @@
-"""The paper's tool-use figures and its three failures, by rules of ours: it gives no thresholds."""
+"""The paper's tool-use figures and its three failures. It gives no thresholds, so these are ours."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.records.reader import Episode
-from scout_env.report.play import Play
+from scout_env.report.events import Play
 from scout_env.task.camera import transform
 from scout_env.task.rules import CAUTION_RMS_M, Rules
 from scout_env.task.scoring import centre_errors
@@ -33,7 +33,7 @@ FAILURES = {
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Of one episode."""
+    """How one episode used its tools, and which of the paper's failures it shows."""
 
     turns: int
     images: int
@@ -43,7 +43,7 @@ class Diagnosis:
     cautions: int
     submissions: int
     backed_submissions: int
-    """Those whose id had been triangulated when it was last submitted."""
+    """The submissions whose id had been triangulated when it was last submitted."""
     marks: int | None
     """None if the trace lacks the arguments."""
     marks_outside: int | None
@@ -52,13 +52,13 @@ class Diagnosis:
     good: bool
     """By the paper's rule: enough coverage, and a small mean centre error."""
     wrong_despite_low_residual: tuple[str, ...]
-    """The ids."""
+    """The ids of the predictions that show this failure."""
     failures: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class ToolUse:
-    """Over the episodes that have a trace. A share of nothing is None."""
+    """Tool use over the episodes that have a trace. A share is None if its denominator is 0."""
 
     episode_count: int
     turns_per_episode: float
@@ -71,6 +71,7 @@ class ToolUse:
 
 
 def diagnose(episode: Episode, play: Play, rules: Rules) -> Diagnosis:
+    """Returns the diagnosis of an episode, given its events and the rules that it was played by."""
     truth = episode.truth
     ids = [truth.ids[target] for target in episode.targets]
     matched, errors_m = centre_errors(truth, episode.targets, episode.points)
@@ -108,6 +109,7 @@ def diagnose(episode: Episode, play: Play, rules: Rules) -> Diagnosis:
 
 
 def tool_use(diagnoses: Collection[Diagnosis]) -> ToolUse | None:
+    """Pools the diagnoses of a run, or returns None if no episode has a trace."""
     if not (traced := [each for each in diagnoses if each.turns]):
         return None
 
@@ -141,7 +143,9 @@ def _from_low_residuals(kept: dict[str, Floats], play: Play) -> set[str]:
 
 
 def _backed_count(ids: list[str], play: Play) -> int:
-    """Where the trace does not say when an id was submitted, any triangulation of it counts."""
+    """Counts the submitted ids that were triangulated first, or at any time if the order is
+    unknown.
+    """
     first = {met.id: number for number, met in reversed(list(enumerate(play.triangulated)))}
     last = {each.id: each.triangulations_before for each in play.submitted}
     return sum(first.get(each, np.inf) < last.get(each, np.inf) for each in ids)

@@ -17,10 +17,18 @@ _TAIL = 0.025
 def ratio_intervals(
     scenes: Sequence[str], sums: Floats, counts: Floats, least: float = 0.0
 ) -> list[Interval] | None:
-    """95% intervals, within `least` and 1, for each column's summed `sums` over summed `counts`.
+    """Returns a 95% bootstrap interval for the ratio of each column's totals.
 
-    Each row is an episode of one of `scenes`. A scene's episodes are resampled together, since its
-    repeats say nothing of other scenes. One scene gives no interval.
+    A scene's episodes are resampled together, because repeats say nothing about other scenes.
+
+    Args:
+        scenes: The scene of each episode.
+        sums: The numerators, (episodes, columns).
+        counts: The denominators, (episodes, columns).
+        least: The intervals are clipped to between this and 1.
+
+    Returns:
+        The intervals, or None if there is only one scene.
     """
     names, rows = np.unique(scenes, return_inverse=True)
     if (count := len(names)) < 2:

@@ -1,4 +1,4 @@
-"""How each target fared, and the same summed up by kind of target."""
+"""The result for each target, and those results pooled by kind of target."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ SIZES_M = {"under 0.15 m": 0.15, "0.15 to 0.4 m": 0.4, "0.4 to 1 m": 1.0, "1 m a
 
 @dataclass(frozen=True)
 class ObjectResult:
+    """How well one target of one episode was placed."""
+
     episode: str
     source: str
     id: str
@@ -26,14 +28,14 @@ class ObjectResult:
     repeated: bool
     """Whether another target shares its group."""
     iou: float
-    """In the matching that `all_mean_iou` sums."""
+    """Its IoU in the matching that `all_mean_iou` sums."""
     error_m: float | None
-    """From its centre, in the matching of least distance. None if no prediction stands for it."""
+    """The centre error in the matching of least distance, or None if it has no prediction."""
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Of some targets, pooled. The errors are of those that a prediction stands for."""
+    """The pooled results of some targets. The errors cover only those that have a prediction."""
 
     target_count: int
     coverage: float
@@ -44,6 +46,7 @@ class Accuracy:
 
 
 def object_results(episode: Episode) -> list[ObjectResult]:
+    """Returns the result of each of an episode's targets, in inventory order."""
     truth = episode.truth
     matched, distances_m = centre_errors(truth, episode.targets, episode.points)
     errors_m = dict(zip(matched.tolist(), distances_m.tolist(), strict=True))
@@ -67,6 +70,7 @@ def object_results(episode: Episode) -> list[ObjectResult]:
 
 
 def accuracy(objects: Sequence[ObjectResult]) -> Accuracy:
+    """Pools the results of one or more targets."""
     errors_m = [each.error_m for each in objects if each.error_m is not None]
     return Accuracy(
         target_count=len(objects),
@@ -79,6 +83,8 @@ def accuracy(objects: Sequence[ObjectResult]) -> Accuracy:
 
 
 def breakdowns(objects: Sequence[ObjectResult]) -> dict[str, dict[str, Accuracy]]:
+    """Pools the results by size, repetition, source and category."""
+
     def by(kind_of: Callable[[ObjectResult], str]) -> dict[str, Accuracy]:
         kinds: dict[str, list[ObjectResult]] = {}
         for each in objects:

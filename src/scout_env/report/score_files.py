@@ -14,7 +14,7 @@ from scout_env.files import read_json, write_json, write_whole
 from scout_env.records.format import FORMAT_VERSION, METRICS_STEM, OBJECTS, STATISTICS
 from scout_env.records.reader import repeats_in
 from scout_env.report.objects import ObjectResult
-from scout_env.report.scores import RunScores, score_run
+from scout_env.report.scores import RunLabels, RunScores, score_run
 from scout_env.task.scoring import METRICS
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -28,7 +28,7 @@ class _OurMetrics(BaseModel):
 
 
 def write_scores(scores: RunScores, folder: Path) -> None:
-    """Each repeat gets files of its own too."""
+    """Writes the score files into a run folder, and into each of its repeats."""
     for repeat_folder in repeats_in(folder):
         write_scores(score_run(repeat_folder), repeat_folder)
     _write_eight_metrics(scores, folder)
@@ -39,7 +39,7 @@ def write_scores(scores: RunScores, folder: Path) -> None:
 
 
 def metrics_stem(folder: Path) -> str:
-    """The official name, unless the official scorer's own files have it."""
+    """Returns the name for our metrics files: the official one, unless its scorer has used it."""
     try:
         read_json(folder / f"{METRICS_STEM}.json", _OurMetrics)
     except ScoutError:
@@ -58,12 +58,7 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
         "excluded_tasks": [{"scene": name, "reason": why} for name, why in scores.excluded.items()],
         "macro": finished and finished.macro,
         "micro": finished and finished.micro,
-        **{key: getattr(scores, key) for key in ("agent", "privileged", "suite", "protocol")},
-        **{
-            key: getattr(scores, key) for key in ("effort", "turn_budgets", "uncounted", "variants")
-        },
-        "mixed": scores.mixed,
-        "doubts": scores.doubts,
+        **{key: getattr(scores, key) for key in (*RunLabels._fields, "uncounted")},
         "all_episodes": everything and vars(everything),
         "usage": scores.usage.model_dump(),
         "end_reasons": scores.end_reasons,
@@ -78,8 +73,9 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
 
 
 def _write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    csv.writer(text := StringIO()).writerows(map(_as_text_if_text, row) for row in rows)
-    write_whole(path, text.getvalue().encode(errors="replace"))
+    text = StringIO()
+    csv.writer(text).writerows(map(_as_text_if_text, row) for row in rows)
+    write_whole(path, text.getvalue().encode())
 
 
 def _as_text_if_text(cell: Any) -> Any:

@@ -1,4 +1,4 @@
-"""All the figures of a run folder."""
+"""Computes all the figures of a run folder."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -12,8 +12,8 @@ from scout_env.records.reader import Episode, RunFolder, read_run
 from scout_env.records.trace import read_play
 from scout_env.report.aggregate import Aggregate, aggregate
 from scout_env.report.diagnosis import FAILURES, Diagnosis, ToolUse, diagnose, tool_use
+from scout_env.report.events import Play
 from scout_env.report.objects import Accuracy, ObjectResult, accuracy, breakdowns, object_results
-from scout_env.report.play import Play
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.task.tools import FinishMapping
 
@@ -22,6 +22,8 @@ _UNFINISHED = "The last tool call is not a successful finish_mapping."
 
 
 class RunLabels(NamedTuple):
+    """What is printed beside a run's scores. `RunScores` describes each field."""
+
     agent: str
     privileged: bool
     suite: str
@@ -35,42 +37,53 @@ class RunLabels(NamedTuple):
 
 @dataclass(frozen=True)
 class RunScores:
-    """`docs/reports.md` gives the rule behind each figure."""
+    """All the figures of a run. `docs/reports.md` gives the rule behind each.
+
+    Episodes are keyed by their folders' relative paths, and metrics are fractions from 0 to 1.
+    """
 
     agent: str
+    """The agent's name. If the episodes have several, all are listed."""
     privileged: bool
+    """Whether any episode read the truth, so that this is no benchmark result."""
     suite: str
+    """The scenes that were asked for."""
     protocol: str
+    """The preset of the rules: `standard` or `reference`."""
     episodes: dict[str, dict[str, float]]
     """The eight metrics of each episode that could be read."""
     excluded: dict[str, str]
     """Why each episode that `finished` leaves out is left out."""
     end_reasons: dict[str, str]
-    """Of each of `episodes`."""
+    """Why each of `episodes` ended."""
     open: dict[str, str]
-    """Why each episode that has not ended has not. A resumed run goes on with these."""
+    """Why each open episode has not ended. A resumed run goes on with these."""
     usage: Usage
-    """Of every recorded turn, those of open episodes too."""
+    """The tokens and cost of every recorded turn, including those of open episodes."""
     finished: Aggregate | None
     """The official aggregate; None if no episode finished."""
     all_episodes: Aggregate | None
-    """Over all of `episodes`, finished or not, as is all that follows."""
+    """The aggregate over all of `episodes`, finished or not. The fields below cover those too."""
     end_counts: dict[str, int]
-    """By reason, with the open episodes and those that are `unreadable`."""
+    """How many episodes stopped for each reason, including open and `unreadable` ones."""
     damaged: dict[str, str]
     """What is wrong with each damaged episode or file. One that is in `episodes` is scored."""
     objects: list[ObjectResult]
+    """The IoU and the centre error of every target."""
     accuracy: Accuracy | None
+    """The coverage, IoU and centre errors of all targets, pooled."""
     accuracy_by: dict[str, dict[str, Accuracy]]
-    """By `size`, `repetition`, `source` and `category`."""
+    """The same for each kind of target, by `size`, `repetition`, `source` and `category`."""
     diagnoses: dict[str, Diagnosis]
+    """How each episode used its tools."""
     tool_use: ToolUse | None
+    """The diagnoses, pooled."""
     failures: dict[str, list[str]]
-    """The episodes that have each of the paper's three."""
+    """The episodes that have each of the paper's three failures."""
     effort: str | None = None
     """The reasoning effort that the official harness sent. In our runs it is part of `agent`."""
     turn_budgets: list[int] = field(default_factory=list)
-    """One, unless the episodes differ or none is recorded."""
+    """The distinct turn budgets that the episodes recorded."""
     uncounted: list[str] = field(default_factory=list)
     """In a batch of the harness's, the episodes that are none of the benchmark's scenes.
 
@@ -85,11 +98,22 @@ class RunScores:
 
 
 def score_run(folder: str | PathLike[str]) -> RunScores:
-    """Scores a run folder, ours or the official harness's. It writes nothing."""
+    """Scores a run folder. It writes nothing.
+
+    Args:
+        folder: A run folder, ours or the official harness's.
+
+    Returns:
+        The run's figures. The benchmark's score is `finished.macro["all_mean_iou"]`.
+
+    Raises:
+        ScoutError: The folder does not exist, or holds no run.
+    """
     return scores_of(read_run(Path(folder).expanduser()))
 
 
 def scores_of(read: RunFolder) -> RunScores:
+    """Scores a run that has been read."""
     episodes = read.episodes
     unfinished = {each.name: _why_unfinished(each) for each in episodes if not each.finished}
     if FinishMapping.name in read.rules.absent_tools:
@@ -97,13 +121,14 @@ def scores_of(read: RunFolder) -> RunScores:
     broken_off = {name: f"{why.reason}: {why.error}".strip(": ") for name, why in read.open.items()}
     end_reasons = {each.name: each.end_reason for each in episodes}
     still_open = {name: why.reason for name, why in read.open.items()}
-    reasons = [*end_reasons.values(), *still_open.values(), *["unreadable"] * len(read.unreadable)]
+    reasons = (end_reasons | still_open | dict.fromkeys(read.unreadable, "unreadable")).values()
     objects = [result for each in episodes for result in object_results(each)]
     diagnoses, flaws = {}, dict(read.flaws)
     for each in episodes:
         turns, flaw = read_play(each.folder)
         diagnoses[each.name] = diagnose(each, Play.of(turns, each.start), read.rules_of(each))
-        flaws |= {each.name: flaw} if flaw else {}
+        if flaw:
+            flaws[each.name] = flaw
     excluded = unfinished | broken_off | read.unreadable
     return RunScores(
         **labels_of(read)._asdict(),
@@ -130,7 +155,7 @@ def scores_of(read: RunFolder) -> RunScores:
 
 
 def labels_of(read: RunFolder) -> RunLabels:
-    """Episodes may have been moved here from other runs, so each is asked."""
+    """Returns a run's labels. They are gathered from its episodes, which may come from other runs."""
     played = [each.official.settings for each in read.episodes if each.official]
     origins = [each.origin or read.run or _harness_origin(each) for each in read.episodes]
     origins = origins or [read.run or _harness_origin(None)]

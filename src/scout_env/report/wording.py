@@ -1,4 +1,4 @@
-"""Figures in words, the same in the terminal and on a page."""
+"""Formats figures and labels, in the same way for the terminal and for the pages."""
 
 import re
 from typing import TYPE_CHECKING
@@ -13,37 +13,43 @@ ACCURACY = ("target count", "covered %", "mean IoU %", "median error cm", "mean 
 
 
 def per_cent(fraction: float | None) -> str:
+    """Formats a fraction as a percentage with two decimals."""
     return UNKNOWN if fraction is None else f"{100 * fraction:z.2f}"
 
 
 def centimetres(metres: float | None) -> str:
+    """Formats a length in metres as centimetres."""
     return UNKNOWN if metres is None else f"{100 * metres:,.1f}"
 
 
 def usd(cost: float | None) -> str:
+    """Formats a cost, with more decimals if it is small."""
     return UNKNOWN if cost is None else f"{cost:,.{2 if cost >= 0.1 else 4}f}"
 
 
 def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
+    """Returns `text` without the control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
 def label(name: str) -> str:
+    """Turns an identifier such as `low_coverage` into a heading."""
     return name.replace("_", " ").capitalize()
 
 
 def metric(name: str) -> str:
+    """Turns a metric's name such as `all_gt50` into a heading."""
     over, _, measure = name.partition("_")
     return f"{over} IoU" if measure == "mean_iou" else f"{over} > {int(measure[2:]) / 100:g}"
 
 
 def agent(name: str, privileged: bool) -> str:
-    return name + " (privileged: no benchmark result)" * privileged
+    """Returns an agent's name, with a warning if it is privileged."""
+    return f"{name} (privileged: no benchmark result)" if privileged else name
 
 
 def settings(run: "RunLabels | RunScores") -> dict[str, str]:
-    """Those that are recorded, by label."""
+    """Returns the settings to print beside a run's scores, by their labels."""
     budgets, variants = " or ".join(map(str, run.turn_budgets)), "; ".join(run.variants)
     said = {"Effort": run.effort, "Turn budget": budgets, "Variant": variants}
     said["Mixed"] = "; ".join(run.mixed)
@@ -51,7 +57,7 @@ def settings(run: "RunLabels | RunScores") -> dict[str, str]:
 
 
 def settings_in_line(run: "RunLabels | RunScores", separator: str = ",") -> str:
-    """To follow the agent's name."""
+    """Returns those settings as one phrase that follows the agent's name."""
     return "".join(f"{separator} {label.lower()} {value}" for label, value in settings(run).items())
 
 
@@ -64,26 +70,28 @@ def doubts(scores: "RunLabels | RunScores") -> list[str]:
 
 
 def usage(spent: "Usage") -> str:
+    """Returns a line with a run's tokens and cost."""
     cost = "unknown" if spent.cost_usd is None else f"{spent.cost_usd:,.2f} USD"
     cache = {"read from": spent.cache_read_tokens, "written to": spent.cache_write_tokens}
     cached = ", ".join(f"{count:,} {how} the cache" for how, count in cache.items() if count)
-    taken = f"{spent.input_tokens:,} in" + f" ({cached})" * bool(cached)
+    taken = f"{spent.input_tokens:,} in ({cached})" if cached else f"{spent.input_tokens:,} in"
     return f"Tokens: {taken}, {spent.output_tokens:,} out. Cost: {cost}"
 
 
 def uncounted(scores: "RunScores") -> str:
+    """Returns a sentence that names the episodes of a batch that are not the benchmark's."""
     names = ", ".join(scores.uncounted)
     return f"Not among the benchmark's scenes, so not in the official aggregate: {names}."
 
 
 def accuracy(of: "Accuracy") -> list[str]:
-    """The cells under `ACCURACY`."""
+    """Returns the cells of one row under the headings in `ACCURACY`."""
     errors = map(centimetres, (of.median_error_m, of.mean_error_m))
     return [f"{of.target_count:,}", per_cent(of.coverage), per_cent(of.mean_iou), *errors]
 
 
 def facts(scores: "RunScores") -> dict[str, str]:
-    """What a run's score comes from, by label."""
+    """Returns the figures that explain a run's score, by their labels."""
     said = {"Ends": ", ".join(f"{count} {why}" for why, count in scores.end_counts.items())}
     if pooled := scores.accuracy:
         said["Coverage"] = f"{pooled.coverage:.1%} of {pooled.target_count:,} targets"

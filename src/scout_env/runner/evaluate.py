@@ -41,18 +41,37 @@ def evaluate(
     progress: bool = False,
     **env_arguments: Any,
 ) -> RunScores:
-    """Plays a new agent on each of `scenes`, records the run in `out`, and scores it.
+    """Plays an agent on each scene, records the run in a folder, and scores it.
 
-    `agent_factory` may also be a name that `scout run --agent` takes, such as `"sweep"`.
+    Called again with the same folder, it resumes. `docs/runs.md` describes runs in full.
 
-    Each episode gets a new env, wrapped by each `f(env)` of `wrappers` in turn. The agent's
-    observations and actions are the outermost one's, so with `action_mode="arrays"` it is a policy.
+    Args:
+        agent_factory: A class or function that makes an `Agent`, a `VLM`, or a name that `scout run
+            --agent` takes. Each episode gets a new agent and a new env.
+        out: The run folder.
+        name: The agent's name in the record. By default it is that of its class.
+        wrappers: Functions `f(env)` that wrap each episode's env, from the innermost out.
+        limit: How many of the scenes to play. An endless suite needs one.
+        repeats: How often each scene is played.
+        seed: The seed of the agent and of random starts. Repeat r adds r to it.
+        concurrency: How many episodes are played at once.
+        max_cost: No new turn begins once the folder's turns have cost this many USD.
+        ray: The address of a Ray cluster to play on.
+        end_refused: Whether to end an episode as `provider_limit` if the provider refuses the same
+            request again.
+        overwrite: Whether to delete the run in `out` and start afresh.
+        allow_changes: Whether to resume although the settings, your own code or the scenes have
+            changed. The scores are then marked as mixed.
+        progress: Whether to show progress on standard error.
+        **env_arguments: The arguments of the env. `scenes` is `rooms` by default.
 
-    Called again with the same folder, it goes on where it stopped. If `max_cost` in USD stops it,
-    or a provider fails in some episodes, it returns as usual, with those in `open`.
-    If the settings, your own code or the scenes have changed, it refuses, unless `overwrite` starts
-    the run afresh or `allow_changes` goes on and marks the scores as mixed.
-    `docs/runs.md` explains each argument.
+    Returns:
+        The scores of all episodes in the folder. Those that a provider's failure or `max_cost` left
+            unfinished are in `open`.
+
+    Raises:
+        ScoutError: An argument is wrong, the folder holds another run, or the provider keeps
+            failing.
     """
     if isinstance(agent_factory, str):
         name, agent_factory = name or agent_factory, agent_named(agent_factory)
@@ -70,7 +89,8 @@ def evaluate(
             on_change=OnChange.of(overwrite, allow_changes),
             on_progress=show,
         )
-    write_scores(scores := score_run(folder), folder)
+    scores = score_run(folder)
+    write_scores(scores, folder)
     return scores
 
 
@@ -90,7 +110,7 @@ def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> I
 
 @contextmanager
 def _showing_progress(shown: bool) -> Iterator[Callable[[Tally], None]]:
-    """A live bar, or in a log a line for each episode."""
+    """Gives a function that shows a tally: as a live bar, or in a log as a line for each episode."""
     console = Console(stderr=True, quiet=not shown, highlight=False)
     live = shown and (console.is_interactive or console.is_jupyter)
     columns = (
@@ -122,5 +142,6 @@ def _describe(tally: Tally) -> str:
     if usage.input_tokens:
         parts += [f"{usage.input_tokens:,} tokens in", f"{usage.output_tokens:,} out"]
         parts += ["cost unknown" if usage.cost_usd is None else f"{usage.cost_usd:,.2f} USD"]
-    parts += [f"{tally.broken_off} broken off"] if tally.broken_off else []
+    if tally.broken_off:
+        parts.append(f"{tally.broken_off} broken off")
     return ", ".join(parts)

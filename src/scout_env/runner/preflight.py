@@ -26,12 +26,15 @@ def require_official_truth(scene_names: Iterable[str], data_dir: Path | None) ->
         if paths and (found := mismatches(official_truth(name, data_dir), paths)):
             raise InputError(
                 f"{name} {found[0]}. Its scores would not be the benchmark's. `scout scenes pull "
-                f"{name}` mends damaged files, and `scout scenes verify` checks every scene."
+                f"{name}` repairs damaged files, and `scout scenes verify` checks every scene."
             )
 
 
 def require_native_calls(turn: RecordedTurn, repeat_folders: list[Path]) -> None:
-    """A model that can call tools may still write one as text, and that is its own mistake."""
+    """Refuses a turn whose calls are in its text, unless the run has had a proper call.
+
+    A model that can call tools may still write one as text, and that is its own mistake.
+    """
     if not turn.calls and turn.memo and has_calls_in_text(turn.memo.text):
         episodes = (path.parent for each in repeat_folders for path in each.glob(f"*/{TURNS}"))
         if not any(played.calls for episode in episodes for played in read_turns(episode)):
@@ -39,7 +42,7 @@ def require_native_calls(turn: RecordedTurn, repeat_folders: list[Path]) -> None
 
 
 def mismatches(ours: GroundTruth, truth_files: list[Path]) -> list[str]:
-    """What to say of the scene for each file that it differs from."""
+    """Returns a phrase for each of `truth_files` that our ground truth differs from."""
     return [
         f"differs from {path}: {'; '.join(found)}"
         for path in truth_files

@@ -20,6 +20,7 @@ from scout_env.scenes.scene import Scene
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
+    """Connects to the Ray cluster at `address` for the duration, unless Ray is connected already."""
     if ray.is_initialized():
         yield
         return
@@ -37,14 +38,14 @@ def connected(address: str) -> Iterator[None]:
 
 class _Actor(LocalWorker):
     def __init__(self) -> None:
-        """Empty, since Ray reports an error in a constructor as a death."""
+        """Does nothing, because Ray reports an error in a constructor as the actor's death."""
 
     def set_up(self, make_agent: Callable[[], Agent], make_env: MakeEnv) -> None:
         super().__init__(make_agent, make_env, EventLoop())
 
 
 class RayWorker:
-    """One actor, which takes one CPU, and a quarter of a GPU if it draws on one."""
+    """A `Worker` in a Ray actor, which takes one CPU, and a quarter of a GPU if it draws on one."""
 
     def __init__(
         self, make_agent: Callable[[], Agent], task: TaskSpec, stop: Callable[[], bool]

@@ -33,7 +33,7 @@ _REFUSED_AGAIN = (
     "episodes as provider_limit. It said: "
 )
 _FIRST_REFUSED_AGAIN = (
-    "The provider refused an episode's first request as it did before. Mend the server or the "
+    "The provider refused an episode's first request as it did before. Fix the server or the "
     "settings. It said: "
 )
 _NOTHING_TO_PLAY = (
@@ -56,7 +56,7 @@ def play_run(
     on_change: OnChange,
     on_progress: Callable[[Tally], None],
 ) -> None:
-    """Plays each episode that has not ended in `folder`, from where it has got to."""
+    """Plays or resumes each episode of `spec` that has not ended in `folder`. See `evaluate`."""
     check_pace(spec, repeats, concurrency, max_cost)
     task, agent = spec.task, spec.agent
     with ExitStack() as stack:
@@ -94,6 +94,7 @@ def play_run(
 
 
 def check_pace(spec: RunSpec, repeats: int, concurrency: int, max_cost: float | None) -> None:
+    """Raises `InputError` unless the repeats, the concurrency and the cost limit can be kept."""
     require_at_least_one(repeats=repeats, concurrency=concurrency)
     if concurrency > MAX_CONCURRENCY:
         raise InputError(f"concurrency may be at most {MAX_CONCURRENCY:,}, not {concurrency:,}.")
@@ -105,7 +106,7 @@ def check_pace(spec: RunSpec, repeats: int, concurrency: int, max_cost: float | 
 
 @dataclass
 class _Threads:
-    """Each takes episodes, has a `Worker` play them, and writes their records."""
+    """The threads of a run. Each takes episodes, has a `Worker` play them, and records them."""
 
     run: Run
     pool: ScenePool

@@ -19,6 +19,8 @@ LOSSES_TO_GIVE_UP = 3
 
 @dataclass
 class Job:
+    """An episode that is still to be played."""
+
     folder: Path
     scene: str
     repeat: int
@@ -27,7 +29,7 @@ class Job:
 
 @dataclass
 class Tally:
-    """Of the whole folder, with what was played before a resume."""
+    """The counts of a whole run folder, including what was played before a resume."""
 
     total: int = 0
     ended: int = 0
@@ -37,6 +39,15 @@ class Tally:
 
 
 class Scheduler:
+    """The queue of a run's episodes, which its threads share.
+
+    Args:
+        jobs: The episodes to play, in order.
+        tally: The counts so far. It is updated in place.
+        max_cost: The cost in USD at which the run stops.
+        on_progress: It is called with the tally after each change.
+    """
+
     def __init__(
         self,
         jobs: Iterable[Job],
@@ -54,10 +65,14 @@ class Scheduler:
         on_progress(tally)
 
     def nothing_to_take(self) -> bool:
+        """Returns whether the run has stopped or no episode is waiting."""
         return self.stopped_by is not None or not self._waiting
 
     def take(self) -> Job | None:
-        """Until a first turn has been answered, one episode plays alone: a bad key fails once."""
+        """Returns the next episode to play, or None if there is none.
+
+        Until a first turn has been answered, one episode plays alone, so that a bad key fails once.
+        """
         with self._changed:
             self._changed.wait_for(
                 lambda: self.nothing_to_take() or self._has_answered or not self._in_play
@@ -68,6 +83,7 @@ class Scheduler:
             return self._waiting.popleft()
 
     def count(self, turn: RecordedTurn) -> None:
+        """Adds a turn to the tally, and stops the run if it has reached its cost limit."""
         with self._changed:
             self.tally.turns += 1
             self.tally.usage += turn.usage
@@ -76,12 +92,14 @@ class Scheduler:
             self._announce()
 
     def ended(self) -> None:
+        """Notes that an episode has ended."""
         with self._changed:
             self.tally.ended += 1
             self._in_play -= 1
             self._announce()
 
     def broke_off(self, error: str) -> None:
+        """Notes that an episode has broken off, and stops the run after too many in a row."""
         with self._changed:
             self.tally.broken_off += 1
             self._in_play -= 1
@@ -92,7 +110,7 @@ class Scheduler:
             self._announce()
 
     def hand_back(self, job: Job) -> bool:
-        """After its worker has died. False if it has cost too many of them."""
+        """Queues an episode again after its worker died. Returns False after too many deaths."""
         with self._changed:
             job.workers_lost += 1
             if again := job.workers_lost < LOSSES_TO_GIVE_UP:
@@ -102,7 +120,7 @@ class Scheduler:
             return again
 
     def stop(self, cause: str, error: BaseException | None = None) -> None:
-        """No new turn begins. Those under way are paid for, so they are played out."""
+        """Lets no new turn begin. Those under way are paid for, so they are played out."""
         with self._changed:
             self.stopped_by, self.error = self.stopped_by or cause, self.error or error
             self._changed.notify_all()
@@ -122,11 +140,16 @@ class Scheduler:
 
 
 def whats_left(run: files.Run, repeat_folders: list[Path]) -> tuple[list[Job], Tally]:
-    """Paid turns come first, and an episode that the provider failed last, so it blocks none."""
+    """Returns the episodes that are still to be played, and the tally of the others.
+
+    Episodes with paid turns come first. One that the provider failed comes last, so that it blocks
+    no other.
+    """
     jobs, tally = [], Tally(total=len(repeat_folders) * len(run.episodes))
     for repeat, repeat_folder in enumerate(repeat_folders):
         for name, scene in run.episodes.items():
-            tally.usage += read_usage(folder := repeat_folder / name)
+            folder = repeat_folder / name
+            tally.usage += read_usage(folder)
             if has_ended(folder):
                 tally.ended += 1
                 tally.turns += read_json(folder / files.EPISODE_INFO, files.EpisodeOrigin).turns

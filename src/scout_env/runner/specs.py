@@ -1,4 +1,4 @@
-"""What a run will play, and who: worked out and checked before anything is written or paid for."""
+"""Works out and checks a run's task and agent, before anything is written or paid for."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -49,7 +49,7 @@ class TaskSpec:
     def of(
         cls, limit: int | None, env_arguments: dict[str, Any], wrappers: Sequence[Wrap] = ()
     ) -> Self:
-        """An env trains by default, and a run scores: with no `scenes`, it plays `rooms`."""
+        """Checks the env's arguments and finds the scenes. With no `scenes`, it plays `rooms`."""
         require_at_least_one(limit=limit)
         config = EnvConfig.from_arguments({"scenes": _SCORED_SUITE} | env_arguments)
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
@@ -65,7 +65,10 @@ class TaskSpec:
         return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers))
 
     def describe(self, **labels: Any) -> Run:
-        """The wrappers are tried here, on an env that any machine can make."""
+        """Returns the content of `run.json`. `labels` are its fields that describe the agent.
+
+        To describe the wrappers, it applies them to an env that any machine can make.
+        """
         anywhere = self.config.model_copy(update={"renderer": "raster", "device": "cpu"})
         bare = replace(self, config=anywhere, wrappers=()).make_env("rooms")
         layers = list(accumulate(self.wrappers, _wrapped, initial=bare))
@@ -84,12 +87,13 @@ class TaskSpec:
         return ScoutEnv(**self.config.model_dump() | fixed)
 
     def require_calls(self) -> None:
+        """Raises `InputError` unless the env takes tool calls and gives NumPy arrays."""
         if (self.config.action_mode, self.config.output) != ("calls", "numpy"):
             raise InputError('A model plays with action_mode="calls" and output="numpy".')
 
     @property
     def make_env(self) -> MakeEnv:
-        """Makes the env of one episode. Given a loaded scene, it needs no file, on any machine."""
+        """A function that makes one episode's env from a loaded scene, on any machine."""
         arguments = self.config.model_dump(exclude={"scenes", "target_count"})
         return partial(
             _make_env, arguments | {"max_targets": self.rules.max_targets}, self.wrappers
@@ -98,13 +102,16 @@ class TaskSpec:
 
 @dataclass(frozen=True)
 class AgentSpec:
+    """How to make a run's agent, and what the record says of it."""
+
     make: Callable[[], Agent]
     labels: dict[str, Any]
-    """The fields of `Run` that tell of the agent."""
+    """The fields of `Run` that describe the agent."""
     model: VLM | None = None
 
     @classmethod
     def of_model(cls, model: VLM, name: str | None, task: TaskSpec) -> Self:
+        """Returns the spec of a vision-language model."""
         task.require_calls()
         labels = model.describe(task.rules) | ({"agent": name} if name else {})
         labels["code"] = code_digests(task.wrappers)
@@ -114,7 +121,7 @@ class AgentSpec:
     def of_factory(
         cls, factory: Callable[[], Agent], sample: Agent, name: str | None, task: TaskSpec
     ) -> Self:
-        """`sample` is an agent that `factory` has made."""
+        """Returns the spec of any other agent. `sample` is one that `factory` has made."""
         name = name or type(sample).__name__
         task.rules.require_tools(name, getattr(sample, "needed_tools", ()))
         mode = getattr(sample, "action_mode", task.config.action_mode)
@@ -133,6 +140,8 @@ class AgentSpec:
 
 @dataclass(frozen=True)
 class RunSpec:
+    """A run's task and agent, with the content of its `run.json`."""
+
     task: TaskSpec
     agent: AgentSpec
     run: Run
@@ -147,6 +156,7 @@ class RunSpec:
         wrappers: Sequence[Wrap],
         seed: int = 0,
     ) -> Self:
+        """Checks the arguments of `evaluate`, and returns the run that they describe."""
         if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
             raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {quote(seed)}.")
         if isinstance(factory, VLM):
@@ -171,6 +181,7 @@ def default_scenes(agent: object) -> str:
 
 
 def require_at_least_one(**counts: int | None) -> None:
+    """Raises `InputError` for any count that is neither None nor a positive integer."""
     for name, count in counts.items():
         if count is not None and (not isinstance(count, int) or count < 1):
             raise InputError(f"{name} must be a whole number, at least 1, not {quote(count)}.")

@@ -16,20 +16,22 @@ from scout_env.scenes.scene import Scene
 
 
 class Worker(Protocol):
-    """Each method that plays returns what to add to the record."""
+    """Plays episodes with an agent. Each method that plays returns the entries to record."""
 
     def get_ready(self) -> bool:
-        """False if it has waited for a machine until there was nothing left to play."""
+        """Waits for a machine to play on. Returns False if nothing was left to play by then."""
 
     def begin(self, scene: Scene, repeat: int, seed: int, saved: Saved) -> list[Entry] | None:
-        """Replays the saved turns. None if there are some, and the agent cannot recall them."""
+        """Starts an episode and replays its saved turns. Returns None if the agent cannot resume."""
 
-    def step(self) -> list[Entry]: ...
+    def step(self) -> list[Entry]:
+        """Plays the agent's next turn."""
 
     def end(self, reason: str, detail: str) -> list[Entry]:
         """Ends the episode with the map as it stands."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Closes the agent and the env."""
 
 
 class WorkerLostError(Exception):
@@ -37,7 +39,7 @@ class WorkerLostError(Exception):
 
 
 class EventLoop:
-    """Waits for `async` agents, from any thread. It has its own, since a notebook's is running."""
+    """An event loop on a thread of its own, for `async` agents. A notebook's loop is busy."""
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
@@ -45,7 +47,7 @@ class EventLoop:
         self._thread.start()
 
     def result_of(self, returned: Any) -> Any:
-        """What a method returned, or if that is awaitable, what it comes to."""
+        """Returns a method's result, after waiting for it if it is awaitable."""
         if not inspect.isawaitable(returned):
             return returned
 
@@ -59,10 +61,11 @@ class EventLoop:
             future.cancel()
 
     def cancel_all(self) -> None:
-        """Each `result_of` that is under way raises `CancelledError`."""
+        """Makes each `result_of` that is under way raise `CancelledError`."""
         self._loop.call_soon_threadsafe(lambda: [task.cancel() for task in asyncio.all_tasks()])
 
     def close(self) -> None:
+        """Stops the loop and its thread."""
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join(timeout=5)  # An agent may be blocking the loop.
 
@@ -72,7 +75,7 @@ class EventLoop:
 
 
 class LocalWorker:
-    """Each episode gets a new agent and a new env, so none depends on those before it."""
+    """A `Worker` in this process. Each episode gets a new agent and a new env."""
 
     _agent: Any = None
     _player: Player

@@ -1,27 +1,28 @@
-"""One episode's page."""
+"""Writes the page of one episode."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from scout_env.errors import ScoutError
-from scout_env.files import write_picture, write_whole
+from scout_env.errors import InputError, MissingDataError, ScoutError
+from scout_env.files import read_text, write_picture, write_whole
 from scout_env.records import format as files
-from scout_env.records.format import REPORT
 from scout_env.records.trace import read_play
 from scout_env.report.diagnosis import FAILURES
+from scout_env.report.events import Play
 from scout_env.report.pages.output import Output
 from scout_env.report.pages.plan import plan_of
 from scout_env.report.pages.shown_run import ShownRun
 from scout_env.report.pages.steps import shortened, steps_of
 from scout_env.report.pages.targets import targets_of
 from scout_env.report.pages.views import played_scene, scene_of_boxes, true_and_mapped
-from scout_env.report.play import Play
 from scout_env.report.scores import labels_of
 from scout_env.task.tools import frame_name
 
 
 def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | None) -> None:
+    """Writes the page and the pictures of the run's episode number `at`."""
     episodes, folder = run.read.episodes, output.folder
     episode, page = episodes[at], folder / run.pages[episodes[at].name]
     rules = run.read.rules_of(episode)
@@ -36,16 +37,12 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         write_picture(folder / name, image, quality=85)
     play = Play.of(turns, episode.start)
     steps, targets = steps_of(episode, turns, play, rules), targets_of(episode, play, rules)
-    names, frame_folder = (
-        map(frame_name, range(len(play.frames))),
-        output.frame_folder(episode.folder, page),
-    )
+    frame_folder = output.frame_folder(episode.folder, page)
+    names = map(frame_name, range(len(play.frames)))
     urls = {name: (episode.folder / name).is_file() and f"{frame_folder}/{name}" for name in names}
-    if (
-        lost := sum(not url for url in urls.values())
-    ) and episode.origin:  # An official folder often comes without its frames.
+    lost = sum(not url for url in urls.values())
+    if lost and episode.origin:  # An official folder often comes without its frames.
         run.problems.setdefault(episode.name, f"Frames are missing: {lost}.")
-    notes = (episode.folder / name for name in (files.EPISODE_INFO, files.USAGE, files.BREAK))
     html = output.templates.render(
         "episode.html",
         run=run,
@@ -53,7 +50,7 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         labels=labels_of(replace(run.read, episodes=[episode])),  # A batch may mix models.
         diagnosis=run.scores.diagnoses[episode.name],
         failures=FAILURES,
-        overview=f"../{REPORT}",
+        overview=f"../{files.REPORT}",
         neighbours={
             which: run.pages[episodes[other].name]
             for which, other in (("prev", at - 1), ("next", at + 1))
@@ -67,11 +64,17 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         targets=targets,
         by_call={each.called: each for each in targets if each.called},
         frames=list(urls.items()),
-        frame_folder=unquote(frame_folder, errors="replace"),
-        files={
-            path.name: shortened(path.read_text("utf-8-sig", errors="replace"))
-            for path in notes
-            if path.is_file()
-        },
+        frame_folder=unquote(frame_folder),
+        files=dict(_shown_files(episode.folder)),
     )
     write_whole(page, html)
+
+
+def _shown_files(folder: Path) -> Iterator[tuple[str, str]]:
+    for name in (files.EPISODE_INFO, files.USAGE, files.BREAK):
+        try:
+            yield name, shortened(read_text(folder / name))
+        except MissingDataError:
+            continue
+        except InputError as error:
+            yield name, str(error)

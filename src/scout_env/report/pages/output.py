@@ -1,17 +1,61 @@
-"""Where a report's pages go, and how they reach the frames: by a link, or as a copy."""
+"""Writes a report's HTML: its templates, and how its pages reach the frames."""
 
+import hashlib
 import json
 import re
 import shutil
+from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from os import fsencode
 from os.path import relpath
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
 from scout_env.files import writing
-from scout_env.report.pages.html import Templates
+from scout_env.report import wording
+
+_FOLDER = Path(__file__).with_name("templates")
+_SCRIPTS = {name: (_FOLDER / f"{name}.js").read_text("utf-8") for name in ("sorting", "stepper")}
+
+
+class Templates:
+    """The report's Jinja templates.
+
+    They escape every value, and a page's content policy lets only our own scripts run.
+
+    Args:
+        scrub: Every text passes through this function on its way into a page.
+    """
+
+    def __init__(self, scrub: Callable[[str], str] = str) -> None:
+        self._environment = environment = Environment(
+            loader=FileSystemLoader(_FOLDER),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            finalize=lambda value: scrub(value) if type(value) is str else value,
+        )
+        environment.filters.update(per_cent=wording.per_cent, cm=wording.centimetres, scrub=scrub)
+        digests = (hashlib.sha256(script.encode()).digest() for script in _SCRIPTS.values())
+        environment.globals.update(
+            wording=wording,
+            scripts={name: Markup(script) for name, script in _SCRIPTS.items()},
+            script_hashes=Markup(" ".join(f"'sha256-{b64encode(d).decode()}'" for d in digests)),
+        )
+
+    def render(self, template: str, **values: Any) -> bytes:
+        """Returns the page that a template makes of `values`, in UTF-8."""
+        # JSON lets a model's text hold half of a surrogate pair, which UTF-8 cannot encode.
+        page = self._environment.get_template(template).render(values)
+        return page.encode(errors="backslashreplace")
+
 
 _FOLDERS_OF_A_PATH = re.compile(
     r"""(?:(?<=\\n)|(?<![\w./\\])(?!(?<=:)//))(?:file:|[A-Za-z]:|~)?"""
@@ -20,16 +64,19 @@ _FOLDERS_OF_A_PATH = re.compile(
 
 
 class Output(NamedTuple):
+    """The folder that a report's pages go into, and how they are written."""
+
     folder: Path
     templates: Templates
     portable: bool
 
     def frame_folder(self, episode_folder: Path, page: Path) -> str:
-        """As the page links to it. A portable report gets a copy of the frames."""
+        """Returns the URL of an episode's frames. A portable report gets a copy of them."""
         if not self.portable:
             place = Path(relpath(episode_folder, self.folder.resolve()))
-            return quote(place.as_posix(), errors="surrogateescape")
-        with writing(copies := page.with_suffix(".frames")):
+            return quote(fsencode(place.as_posix()))
+        copies = page.with_suffix(".frames")
+        with writing(copies):
             copies.mkdir()
             for frame in episode_folder.glob("frame_*.png"):
                 shutil.copyfile(frame, copies / frame.name)
@@ -37,7 +84,10 @@ class Output(NamedTuple):
 
 
 def without_folders(known: Iterable[Path]) -> Callable[[str], str]:
-    """Cuts each whole path in a text to its last name. Only `known` ones may hold spaces."""
+    """Returns a function that cuts each absolute path in a text down to its last name.
+
+    Only the `known` folders are recognised if they have spaces in them.
+    """
     folders = {Path.cwd(), *known}
     with suppress(RuntimeError):
         folders.add(Path.home())

@@ -7,7 +7,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.records.reader import Episode
-from scout_env.report.play import CameraPose, Play
+from scout_env.report.events import CameraPose, Play
 from scout_env.scenes.floor_plan import floor_plan
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import heading_deg, transform
@@ -17,6 +17,8 @@ _TO_PLAN = np.array([100, -100])
 
 
 class Shape(NamedTuple):
+    """An SVG path on the plan, with the turns in which it is shown and the target that it is of."""
+
     path: str
     title: str = ""
     since: int | None = None
@@ -27,6 +29,8 @@ class Shape(NamedTuple):
 
 
 class CameraOnPlan(NamedTuple):
+    """A camera's place and heading on the plan, from the turn `since` on."""
+
     x: float
     y: float
     turn_deg: float
@@ -36,6 +40,8 @@ class CameraOnPlan(NamedTuple):
 
 
 class PlanDrawing(NamedTuple):
+    """All that the template needs to draw the plan."""
+
     view_box: tuple[float, float, float, float]
     walls: str
     true_boxes: list[Shape]
@@ -51,6 +57,7 @@ class PlanDrawing(NamedTuple):
 
 
 def plan_of(episode: Episode, play: Play, scene: Scene, fov_deg: float) -> PlanDrawing:
+    """Draws an episode from above: its walls, boxes, errors and flight."""
     truth, walls = episode.truth, floor_plan(scene).walls
     cameras, frames = _on_plan(play.cameras, episode), _on_plan(play.frames, episode)
     flight: dict[int, str] = {}
@@ -88,7 +95,8 @@ def _predictions(episode: Episode, play: Play) -> tuple[list[Shape], list[Shape]
         history.setdefault(each.id, {})[each.turn] = each.point
     stands_for = scored_targets(truth, episode.targets, episode.points)
     for target, point, matched in zip(episode.targets, episode.points, stands_for, strict=True):
-        points = history.get(name := truth.ids[target], {})
+        name = truth.ids[target]
+        points = history.get(name, {})
         turns = list(points) or [play.turn_count - 1]
         points[turns[-1]] = point
         placed = predicted_boxes(truth, np.full(len(turns), target), np.array([*points.values()]))
@@ -111,7 +119,7 @@ def _on_plan(cameras: list[CameraPose], episode: Episode) -> list[CameraOnPlan]:
 
 
 def _wedge(side: float, fov_deg: float) -> str:
-    """What a camera at the origin sees along x."""
+    """Returns the SVG path of the view of a camera at the origin that faces along x."""
     x, y = (round(side * f(np.radians(fov_deg) / 2), 1) for f in (np.cos, np.sin))
     return f"M0 0L{x:g} {-y:g}V{y:g}Z"
 

@@ -1,9 +1,10 @@
-"""A run as the pages know it."""
+"""Reads runs for the report, and gives each its name and its pages' file names."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import fsencode
 from os.path import commonpath
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ _USUAL = {"target_count": None} | {
 
 @dataclass(frozen=True)
 class ShownRun:
+    """A run with the names and figures that the templates show."""
+
     number: int
     name: str
     slug: str
@@ -35,15 +38,17 @@ class ShownRun:
 
     @property
     def color(self) -> str:
+        """The run's colour in charts and headings."""
         return _COLORS[self.number % len(_COLORS)]
 
     @property
     def renderer(self) -> str:
+        """The name of the renderer that drew its frames."""
         return str(self.read.run.env.get("renderer")) if self.read.run else self._unrecorded
 
     @property
     def agent_settings(self) -> dict[str, Any]:
-        """A model's are told by its name and its prompt."""
+        """The agent's settings and arguments. For a model, its name and `prompt` say those."""
         settings = self.read.run.agent_settings if self.read.run else {}
         if "prompt_sha256" in settings or not self.read.run:
             return {}
@@ -51,6 +56,7 @@ class ShownRun:
 
     @property
     def prompt(self) -> str:
+        """Where the model's prompt came from, with the start of its digest."""
         if not (run := self.read.run):
             return self._unrecorded
         if "prompt_sha256" not in run.agent_settings:
@@ -72,21 +78,23 @@ class ShownRun:
 
     @property
     def expected_count(self) -> int:
-        """Of the episodes that the official aggregate could have."""
-        finished = self.scores.finished
-        return len(self.scores.excluded) + (finished.episode_count if finished else 0)
+        """How many episodes the official aggregate would have if all had finished."""
+        return len(self.scores.excluded) + self.finished_count
 
     @property
     def finished_count(self) -> int:
+        """How many episodes the official aggregate has."""
         return self.scores.finished.episode_count if self.scores.finished else 0
 
     @property
     def worst_first(self) -> list[str]:
+        """The episodes' names, from the lowest score up."""
         episodes, diagnoses = self.scores.episodes, self.scores.diagnoses
         return sorted(episodes, key=lambda n: (episodes[n]["all_mean_iou"], diagnoses[n].coverage))
 
     @property
     def counted_scenes(self) -> set[str]:
+        """The scenes that it has scored, without those that a harness's batch does not count."""
         uncounted = self.scores.uncounted
         return {each.scene for each in self.read.episodes if each.name not in uncounted}
 
@@ -96,11 +104,13 @@ class ShownRun:
         return "not recorded" if ours else "the official harness's"
 
     def cost_usd(self, episode: str) -> float | None:
+        """Returns an episode's cost, or None if that is unknown."""
         usage = self.read.usage.get(episode)
         return usage.cost_usd if usage else None
 
     @property
     def mean_cost_usd(self) -> float | None:
+        """The mean cost of an episode, or None if any is unknown."""
         costs = [self.cost_usd(name) for name in self.scores.episodes if name in self.read.usage]
         known = [cost for cost in costs if cost is not None]
         return sum(known) / len(known) if known and known == costs else None
@@ -109,14 +119,23 @@ class ShownRun:
 def read_runs(
     folders: Sequence[Path], most_pages: int | None, portable: bool = False
 ) -> list[ShownRun]:
-    """Each is named by as much of its path as tells it from the others, unless `portable`."""
+    """Reads and scores each run.
+
+    Args:
+        folders: The run folders. Each run is named by as much of its path as tells it apart.
+        most_pages: How many of a run's episodes get a page, or None for all.
+        portable: Whether to name the runs without any of their parent folders.
+    """
     places = list(dict.fromkeys(folder.resolve() for folder in folders))
     shared = commonpath([place.parent for place in places])
     names = [place.relative_to(shared).as_posix() for place in places]
     # A run's pages keep their names whichever other runs there are, unless one is its namesake.
     namesakes = Counter(place.name for place in places)
     if portable:
-        names = [p.name + f" ({n})" * (namesakes[p.name] > 1) for n, p in enumerate(places, 1)]
+        names = [
+            f"{place.name} ({number})" if namesakes[place.name] > 1 else place.name
+            for number, place in enumerate(places, 1)
+        ]
     slugs = _slugs(
         [p.name if namesakes[p.name] == 1 else n for p, n in zip(places, names, strict=True)]
     )
@@ -124,31 +143,22 @@ def read_runs(
     for number, (place, name, slug) in enumerate(zip(places, names, slugs, strict=True)):
         read = read_run(place)
         episodes = [episode.name for episode in read.episodes]
-        pages = [
-            (each, f"{slug}.{own}.html")
-            for each, own in zip(episodes, _slugs(episodes), strict=True)
-        ]
-        scores = scores_of(read)
-        runs.append(
-            ShownRun(
-                number, name, slug, read, scores, dict(pages[:most_pages]), dict(scores.damaged)
-            )
-        )
+        page_names = [f"{slug}.{each}.html" for each in _slugs(episodes)][:most_pages]
+        pages, scores = dict(zip(episodes, page_names, strict=False)), scores_of(read)
+        runs.append(ShownRun(number, name, slug, read, scores, pages, dict(scores.damaged)))
     return runs
 
 
 def page_of(folder: Path, episode: str) -> str:
-    """From the overview, in a report of this run alone."""
+    """Returns the URL of an episode's page, in a report of this run alone."""
     return f"{REPORT_FILES}/{read_runs([folder], None)[0].pages[episode]}"
 
 
 def _slugs(names: Sequence[str]) -> list[str]:
-    """Safe in a path and in a link. One that has lost something ends in a checksum of the whole."""
+    """Makes names safe for paths and links. A name that had to be changed gets a checksum."""
     plain = [re.sub(r"[^A-Za-z0-9_-]+", "-", name)[:60] for name in names]
     alike = Counter(map(str.lower, plain))
     return [
-        slug
-        if slug == name and alike[slug.lower()] == 1
-        else f"{slug}-{crc32(name.encode(errors='backslashreplace')):08x}"
+        slug if slug == name and alike[slug.lower()] == 1 else f"{slug}-{crc32(fsencode(name)):08x}"
         for slug, name in zip(plain, names, strict=True)
     ]

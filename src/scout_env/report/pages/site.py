@@ -12,13 +12,14 @@ from scout_env.errors import InputError
 from scout_env.files import write_whole, writing
 from scout_env.records.format import REPORT, REPORT_FILES
 from scout_env.report.pages.episode import write_episode_page
-from scout_env.report.pages.html import Templates
-from scout_env.report.pages.output import Output, without_folders
+from scout_env.report.pages.output import Output, Templates, without_folders
 from scout_env.report.pages.overview import overview_page
 from scout_env.report.pages.shown_run import read_runs
 
 
 class Written(NamedTuple):
+    """The path of a report that has been written, and the damage that was found on the way."""
+
     path: Path
     problems: list[tuple[str, str, str]]
     """A run, one of its episodes, and what is wrong with that one's files."""
@@ -31,7 +32,15 @@ def write_report(
     most_pages: int | None = None,
     portable: bool = False,
 ) -> Written:
-    """It is built aside, so an earlier report stays whole until this one is."""
+    """Writes the report of some runs into `out`. An earlier report stays until this one is whole.
+
+    Args:
+        folders: The run folders.
+        out: The folder for the overview and its pages.
+        data_dir: The folder of the official data, for drawing those scenes.
+        most_pages: How many episodes of each run get a page, or None for all.
+        portable: Whether to copy the frames in and leave local paths out.
+    """
     if out.is_file():
         raise InputError(f"{out} is a file. Give a folder to write {REPORT} into.")
     runs = read_runs(folders, most_pages, portable)

@@ -10,7 +10,7 @@ import numpy as np
 
 from scout_env.records.format import Memo, RecordedTurn
 from scout_env.records.reader import Episode
-from scout_env.report.play import START, Mark, Play
+from scout_env.report.events import START, Mark, Play
 from scout_env.task.camera import project
 from scout_env.task.rules import Rules
 
@@ -20,6 +20,8 @@ _IN_BRIEF = ("frame", "ray_rms_m", "accepted", "finished", "count", "fx", "xyz_m
 
 
 class ShownMark(NamedTuple):
+    """A mark on a frame, beside where it should have been."""
+
     id: str
     pixel: tuple[float, float]
     outside: bool
@@ -28,12 +30,16 @@ class ShownMark(NamedTuple):
 
 
 class ShownFrame(NamedTuple):
+    """A frame that is shown with a turn, with a note that says why."""
+
     number: int
     note: str
     marks: list[ShownMark]
 
 
 class ShownCall(NamedTuple):
+    """A call and its result as text, in full and in brief."""
+
     name: str
     arguments: str
     result: str
@@ -41,10 +47,12 @@ class ShownCall(NamedTuple):
     warning: str
     """An error or a caution."""
     ids: list[str]
-    """Those that its arguments carry."""
+    """The target ids in its arguments and its result."""
 
 
 class ShownTurn(NamedTuple):
+    """One step of an episode's page."""
+
     turn: int
     memo: Memo
     calls: list[ShownCall]
@@ -54,7 +62,10 @@ class ShownTurn(NamedTuple):
 def steps_of(
     episode: Episode, turns: Sequence[RecordedTurn], play: Play, rules: Rules
 ) -> list[ShownTurn]:
-    """A new frame shows all the marks that it will get, and an old one those of the turn."""
+    """Returns the steps of an episode's page: its start, and then each turn.
+
+    A new frame shows all the marks that it will ever get. An earlier one shows those of the turn.
+    """
     on_frame: dict[int, list[ShownMark]] = defaultdict(list)
     in_turn: dict[int, dict[int, list[ShownMark]]] = defaultdict(lambda: defaultdict(list))
     for mark in play.marks:
@@ -85,6 +96,7 @@ def steps_of(
 
 
 def shortened(text: str) -> str:
+    """Cuts a very long text, and says how much is left out."""
     more = len(text) - _LONGEST_JSON
     return text if more <= 0 else f"{text[:_LONGEST_JSON]} [and {more:,} more characters]"
 

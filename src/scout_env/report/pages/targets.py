@@ -1,14 +1,14 @@
-"""Each target's story: the prediction that stands for it, and the marks that led to that."""
+"""For each target, finds the prediction that is matched with it, and the marks that led to that."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scout_env.arrays import Floats
 from scout_env.records.reader import Episode
-from scout_env.report.play import Mark, Play
+from scout_env.report.events import Mark, Play
 from scout_env.task.camera import invert, project, transform
 from scout_env.task.rules import Rules
 from scout_env.task.scoring import scored_targets, target_ious
@@ -21,16 +21,20 @@ Pixel = tuple[float, float]
 
 
 class TargetFrame(NamedTuple):
+    """A frame of one target, with the agent's marks and the pixel of the true centre."""
+
     number: int
     marks: list[Pixel]
     true_pixel: Pixel | None
     off_px: float | None
-    """Of the latest mark."""
+    """The distance of the latest mark from `true_pixel`."""
     crop: tuple[float, float, float]
     """The left, the top and the side of a square to enlarge, as shares of the frame."""
 
 
 class Event(NamedTuple):
+    """A triangulation or a submission of one target, with its distance from the true centre."""
+
     turn: int
     what: str
     point: list[float]
@@ -40,11 +44,13 @@ class Event(NamedTuple):
 
 
 class ShownTarget(NamedTuple):
+    """One row of the table of targets, with the details that it opens to."""
+
     number: int
     id: str
     size_m: float
     centre: list[float]
-    """In the task frame."""
+    """Its true centre in the task frame."""
     submitted_as: str | None
     error_m: float | None
     iou: float
@@ -55,7 +61,7 @@ class ShownTarget(NamedTuple):
 
 
 def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
-    """Worst first. Each row's error and IoU are of one prediction."""
+    """Returns an episode's targets, worst first. A row's error and IoU are of one prediction."""
     truth, predicted = episode.truth, (episode.targets, episode.points)
     centres = transform(invert(truth.task_to_world), truth.centres)
     predictions = {int(at): n for n, at in enumerate(scored_targets(truth, *predicted))}
@@ -86,7 +92,7 @@ def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
 def _add_unsubmitted(
     called: dict[int, str], episode: Episode, play: Play, centres: Floats, rules: Rules
 ) -> None:
-    """Ids that were marked and never submitted are matched with what is left of their groups."""
+    """Adds to `called` the ids that were marked and never submitted, matched within their groups."""
     truth, points = episode.truth, {each.id: each.point for each in play.triangulated}
     marked = dict.fromkeys([*points, *(mark.id for mark in play.marks)])
     names = [name for name in marked if name in truth.index_of and name not in called.values()]
@@ -96,19 +102,17 @@ def _add_unsubmitted(
         if name in points:
             row[:] = np.linalg.norm(centres[left] - points[name], axis=1)
         else:
-            row[:] = _off_rays_m(
-                [m for m in play.marks if m.id == name], centres[left], play, rules
-            )
-        row[:] = np.fmin(row, _FAR_M) + 1e3 * _FAR_M * (
-            groups[left] != groups[truth.index_of[name]]
-        )
+            marks = [mark for mark in play.marks if mark.id == name]
+            row[:] = _off_rays_m(marks, centres[left], play, rules)
+        row[:] = np.fmin(row, _FAR_M)
+        row[groups[left] != groups[truth.index_of[name]]] += 1e3 * _FAR_M
     for named, target in zip(*linear_sum_assignment(apart_m), strict=True):
         called[left[target]] = names[named]
 
 
 @np.errstate(all="ignore")
 def _off_rays_m(marks: list[Mark], centres: Floats, play: Play, rules: Rules) -> Floats:
-    """How far each centre lies from the latest mark's ray."""
+    """Returns the distance of each centre from the ray of the latest usable mark."""
     for mark in reversed(marks):
         known = mark.frame is not None and mark.frame < len(play.frames)
         if known and (pose := play.frames[mark.frame or 0].to_task) is not None:
@@ -119,19 +123,15 @@ def _off_rays_m(marks: list[Mark], centres: Floats, play: Play, rules: Rules) ->
 
 
 def _events(name: str | None, centre: Floats, play: Play) -> list[Event]:
-    def event(turn: int, what: str, point: Floats) -> Event:
-        return Event(turn, what, point.tolist(), float(np.linalg.norm(point - centre)))
+    def event(turn: int, what: str, point: Floats, *more: Any) -> Event:
+        return Event(turn, what, point.tolist(), float(np.linalg.norm(point - centre)), *more)
 
     found = [
-        (
-            n,
-            event(each.turn, "triangulated", each.point)._replace(
-                rms_m=each.rms_m, caution=each.caution
-            ),
-        )
-        for n, each in enumerate(play.triangulated)
+        (number, event(each.turn, "triangulated", each.point, each.rms_m, each.caution))
+        for number, each in enumerate(play.triangulated)
         if each.id == name
     ]
+    # A submission sorts between the triangulations that came before it and after it.
     submitted = [
         (each.triangulations_before - 0.5, event(each.turn, "submitted", each.point))
         for each in play.submitted
@@ -144,7 +144,7 @@ def _events(name: str | None, centre: Floats, play: Play) -> list[Event]:
 def _frames(
     marks: list[Mark], centre: Floats, size_m: float, play: Play, rules: Rules
 ) -> list[TargetFrame]:
-    """Those that it was marked in, the latest first. With none, the nearest that faced it."""
+    """Returns the frames that a target was marked in, or else the nearest ones that faced it."""
     grid, unknown = rules.pixel_grid, np.full((4, 4), np.nan)
     poses = np.array([unknown if each.to_task is None else each.to_task for each in play.frames])
     pixels, depths_m = project(poses, rules.intrinsics, centre)
@@ -161,9 +161,8 @@ def _frames(
         points = np.vstack([own, pixels[number]] if framed[number] else [own]).clip(0, grid) / grid
         width = size_m * rules.intrinsics[0, 0] / depths_m[number] / grid if framed[number] else 0.2
         side = float(np.clip(max(1.4 * np.ptp(points, axis=0).max(), 1.3 * width), _LEAST_CROP, 1))
-        left, top = (
-            ((points.min(axis=0) + points.max(axis=0) - side) / 2).clip(0, 1 - side).tolist()
-        )
+        middle = (points.min(axis=0) + points.max(axis=0)) / 2
+        left, top = (middle - side / 2).clip(0, 1 - side).tolist()
         off_px = np.linalg.norm(own[0] - pixels[number]) if len(own) and framed[number] else None
         frames.append(
             TargetFrame(

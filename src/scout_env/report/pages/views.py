@@ -1,4 +1,4 @@
-"""The scene as it is, and as the agent mapped it: each object moved to where it was submitted."""
+"""Draws the scene as it is, and as the agent mapped it."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -27,7 +27,7 @@ _PITCH_DEG = -74
 
 
 def played_scene(episode: Episode, data_dir: Path | None) -> Scene:
-    """Raises a `ScoutError` if it is not at hand, or is no longer what was played."""
+    """Loads an episode's scene. Raises `ScoutError` if it is absent or has changed."""
     if episode.origin and is_made_in_python(episode.scene):
         raise InputError(f"{episode.scene} was made in Python, and a run folder holds no meshes.")
     scene = find_scene(episode.scene, data_dir).load().nearest(len(episode.truth.ids))
@@ -42,7 +42,7 @@ def _start_of(truth: GroundTruth) -> CameraStart:
 
 
 def scene_of_boxes(truth: GroundTruth) -> Scene:
-    """As much of a scene as its ground truth tells."""
+    """Returns a scene with a coloured box for each target, for when the real one is absent."""
     objects = tuple(
         SceneObject(truth.ids[at], truth.categories[at], (_box(box, group_color(truth, at)),))
         for at, box in enumerate(truth.boxes)
@@ -51,6 +51,7 @@ def scene_of_boxes(truth: GroundTruth) -> Scene:
 
 
 def true_and_mapped(scene: Scene, episode: Episode) -> list[Image.Image]:
+    """Returns two views from above: the true scene, and each object where it was submitted."""
     truth, eye_z = episode.truth, scene.start.position[2]
     scene = replace(scene, stage=tuple(filter(None, (_below(m, eye_z) for m in scene.stage))))
     moved = []
@@ -67,7 +68,7 @@ def true_and_mapped(scene: Scene, episode: Episode) -> list[Image.Image]:
 
 
 def _overlook(boxes: Floats) -> Floats:
-    """From the plan's lower edge, as near as shows every box."""
+    """Returns a camera pose that looks steeply down on all the boxes, from as near as it can."""
     corners = np.concatenate([boxes[:, sides, range(3)] for sides in product((0, 1), repeat=3)])
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
     pose = camera_pose(middle, 90, _PITCH_DEG)
@@ -78,7 +79,7 @@ def _overlook(boxes: Floats) -> Floats:
 
 
 def _below(mesh: Mesh, z: float) -> Mesh | None:
-    """Less the level triangles above `z`: a ceiling would hide the rooms."""
+    """Removes the horizontal triangles above `z`, since a ceiling would hide the rooms."""
     heights = mesh.vertices[mesh.triangles, 2]
     kept = (heights.min(axis=1) < z) | (np.ptp(heights, axis=1) > 0.01)
     if kept.all():

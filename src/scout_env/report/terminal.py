@@ -1,7 +1,7 @@
-"""Scores for the terminal."""
+"""Prints scores and comparisons in the terminal."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -9,12 +9,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from scout_env.report import wording
-
-if TYPE_CHECKING:
-    from scout_env.report.aggregate import Aggregate
-    from scout_env.report.compare import Comparison
-    from scout_env.report.intervals import Interval
-    from scout_env.report.scores import RunLabels, RunScores
+from scout_env.report.aggregate import Aggregate
+from scout_env.report.compare import Comparison
+from scout_env.report.intervals import Interval
+from scout_env.report.scores import CANNOT_FINISH, RunLabels, RunScores
 
 _METRIC_HEADINGS = [
     f"{over if measure == 'IoU' else ''}\n{measure}"
@@ -25,7 +23,7 @@ _WORST_CATEGORIES = 5
 
 
 class _PlainConsole(Console):
-    """Names come from users' files, so none of its text is read as markup or as a command."""
+    """A console that reads no text as markup or control codes, since names come from users."""
 
     def render_str(self, text: str, **options: Any) -> Text:
         # Letters that the stream lacks are escaped here, so that a column is as wide as its text.
@@ -33,7 +31,8 @@ class _PlainConsole(Console):
         return Text(shown.decode(self.encoding), style=options.get("style", ""))
 
 
-def print_scores(scores: "RunScores") -> None:
+def print_scores(scores: RunScores) -> None:
+    """Prints a run's labels, its table of metrics, its doubts, and what it leaves out."""
     console = _PlainConsole()
     agent = wording.agent(scores.agent, scores.privileged)
     console.print(f"Agent: {agent}\nSuite: {scores.suite}\nPreset: {scores.protocol}", style="bold")
@@ -56,7 +55,8 @@ def print_scores(scores: "RunScores") -> None:
         console.print(wording.usage(scores.usage), soft_wrap=True)
 
 
-def print_statistics(scores: "RunScores", all_categories: bool) -> None:
+def print_statistics(scores: RunScores, all_categories: bool) -> None:
+    """Prints a run's tool use, and its accuracy by kind of target."""
     console = _PlainConsole()
     for label, value in wording.facts(scores).items():
         console.print(f"{label}: {value}", soft_wrap=True)
@@ -72,7 +72,8 @@ def print_statistics(scores: "RunScores", all_categories: bool) -> None:
     console.print(table)
 
 
-def print_comparison(comparison: "Comparison", first: "RunLabels", second: "RunLabels") -> None:
+def print_comparison(comparison: Comparison, first: RunLabels, second: RunLabels) -> None:
+    """Prints two runs' labels, their paired differences, and each setting that differs."""
     console = _PlainConsole()
     for which, run in (("First", first), ("Second", second)):
         agent = wording.agent(run.agent, run.privileged) + wording.settings_in_line(run, ";")
@@ -108,7 +109,7 @@ def _table(corner: str, headings: Iterable[str]) -> Table:
     )
 
 
-def _add_aggregate(table: Table, which: str, over: "Aggregate") -> None:
+def _add_aggregate(table: Table, which: str, over: Aggregate) -> None:
     table.add_section()
     label = f"{over.episode_count} {which}"
     table.add_row(f"macro, {label}", *_per_cent(over.macro.values()), style="bold")
@@ -119,15 +120,13 @@ def _add_aggregate(table: Table, which: str, over: "Aggregate") -> None:
     _add_interval(table, over.micro_interval)
 
 
-def _add_interval(table: Table, intervals: "dict[str, Interval] | None") -> None:
+def _add_interval(table: Table, intervals: dict[str, Interval] | None) -> None:
     for end, label in enumerate(("  95% from", "  95% to") if intervals else ()):
         ends = (interval[end] for interval in (intervals or {}).values())
         table.add_row(label, *_per_cent(ends), style="dim")
 
 
-def _exclusions(scores: "RunScores") -> Iterator[str]:
-    from scout_env.report.scores import CANNOT_FINISH
-
+def _exclusions(scores: RunScores) -> Iterator[str]:
     not_started = [name for name, why in scores.open.items() if why == "not_started"]
     if CANNOT_FINISH in scores.excluded.values():
         yield CANNOT_FINISH

@@ -27,21 +27,28 @@ _Tool = TypeVar("_Tool", bound=tools.Tool)
 
 
 class CameraPose(NamedTuple):
+    """The camera's pose in the task frame, (4, 4), at a turn. It is None if the trace lacks it."""
+
     turn: int
     to_task: Floats | None
 
 
 class Mark(NamedTuple):
+    """A pixel that the agent gave for a target. `frame` is None if it named no real frame."""
+
     turn: int
     id: str
     frame: int | None
     pixel: tuple[float, float]
 
     def is_outside(self, pixel_grid: int) -> bool:
+        """Returns whether the pixel lies outside an image with sides of `pixel_grid`."""
         return not all(0 <= value < pixel_grid for value in self.pixel)
 
 
 class Triangulated(NamedTuple):
+    """The result of a triangulation. Its point is in metres, in the task frame."""
+
     turn: int
     id: str
     point: Floats
@@ -50,6 +57,8 @@ class Triangulated(NamedTuple):
 
 
 class Submitted(NamedTuple):
+    """An accepted prediction, with the number of triangulations that came before it."""
+
     turn: int
     id: str
     point: Floats
@@ -70,21 +79,24 @@ class _Point(BaseModel):
 
 @dataclass
 class Play:
+    """The events of one episode, in order."""
+
     turn_count: int = 0
     call_count: int = 0
     error_count: int = 0
     cameras: list[CameraPose] = field(default_factory=lambda: [CameraPose(START, np.eye(4))])
-    """Each pose that a result has told of."""
+    """Each pose that a tool's result reported."""
     frames: list[CameraPose] = field(default_factory=lambda: [CameraPose(START, np.eye(4))])
     marks: list[Mark] = field(default_factory=list)
     marks_known: bool = True
     """False if the trace lacks the arguments of a triangulation."""
     triangulated: list[Triangulated] = field(default_factory=list)
     submitted: list[Submitted] = field(default_factory=list)
-    """Those accepted, where the trace has their arguments."""
+    """The accepted predictions, where the trace has their arguments."""
 
     @classmethod
     def of(cls, turns: Sequence[RecordedTurn], start: StartFile | None = None) -> Self:
+        """Extracts the events from an episode's turns, and from the state that it began in, if any."""
         play = cls(turn_count=len(turns))
         if start:
             play.frames = [CameraPose(START, np.array(pose)) for pose in start.frame_poses]
@@ -96,7 +108,8 @@ class Play:
 
     def _note(self, turn: int, call: RecordedCall, result: dict[str, Any]) -> None:
         self.call_count += 1
-        self.error_count += (failed := "error" in result)
+        failed = "error" in result
+        self.error_count += failed
         match call.name:
             case tools.TriangulateObservations.name:
                 self._note_marks(turn, call, failed)
