@@ -4,9 +4,12 @@ import ast
 import re
 import subprocess
 import sys
+import tomllib
 from graphlib import TopologicalSorter
 from itertools import permutations
 from pathlib import Path
+
+from support.command import scout
 
 import scout_env
 
@@ -15,6 +18,8 @@ LAYERS = [
     *("cli", "play", "bridges", "runner", "report", "agents", "wrappers", "chat", "records"),
     *("envs", "render", "scenes", "task"),
 ]
+DEVELOPERS_EXTRAS = ("dev", "docs", "test")
+DISTRIBUTIONS = {"PIL": "pillow", "cuda": "cuda-bindings", "pydantic_ai": "pydantic-ai-slim"}
 NAMED_TUPLE_API = {"_asdict", "_fields", "_make", "_replace"}  # Public, despite the underscore.
 
 
@@ -101,6 +106,27 @@ def test_no_package_reaches_into_another():
         # Two packages may have a name in common by chance. The env's get no such benefit of doubt.
         foreign = theirs if other == "envs" else theirs - own
         assert not taken & foreign - NAMED_TUPLE_API, f"{layer} reaches into {other}"
+
+
+def test_every_imported_library_is_declared():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    for_users = [each for name in extras if name not in DEVELOPERS_EXTRAS for each in extras[name]]
+    declared = {plain(re.match(r"[\w-]+", each)[0]) for each in project["dependencies"] + for_users}
+    paths = SOURCE.rglob("*.py")
+    imported = {name.partition(".")[0] for path in paths for name in imported_modules(path)}
+    libraries = imported - sys.stdlib_module_names
+    assert {DISTRIBUTIONS.get(name, plain(name)) for name in libraries} - declared == set()
+
+
+def plain(name):
+    return name.lower().replace("_", "-")
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    assert scout_env.__version__ == project["version"]
+    assert scout("--version").stdout == f"scout-env {project['version']}\n"
 
 
 def test_importing_loads_nothing_heavy():

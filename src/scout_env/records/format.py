@@ -63,7 +63,7 @@ _Row = tuple[_Number, _Number, _Number, _Number]
 
 
 class Run(BaseModel):
-    """The content of `run.json`: all that decides a run's results, and the versions that made them."""
+    """The content of `run.json`: all that decides the results, and the versions that made them."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -132,7 +132,7 @@ NO_USAGE = Usage(cost_usd=0.0)
 
 
 class Memo(BaseModel):
-    """What an agent saves with a turn. Reports read these keys, and any others are the agent's own."""
+    """What an agent saves with a turn. Reports read these keys, and others are its own."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -143,7 +143,7 @@ class Memo(BaseModel):
 
 
 class RecordedCall(BaseModel):
-    """A tool call as it is stored, with its arguments as text so that broken ones are kept too."""
+    """A stored tool call. Its arguments are text, so that broken ones are kept too."""
 
     name: str
     arguments: str

@@ -103,7 +103,7 @@ def batch_settings(folder: Path) -> Settings:
 
 
 def is_reply(line: Any) -> bool:
-    """Returns whether a line of a trace is a model's reply, and not a result or a failed request."""
+    """Returns whether a trace's line is a model's reply, not a result or a failed request."""
     return isinstance(line, dict) and "turn" in line and "error" not in line
 
 

@@ -22,7 +22,7 @@ _DEEPEST = 8
 
 
 def read_play(folder: Path) -> tuple[list[files.RecordedTurn], str | None]:
-    """Returns an episode's turns from its fullest undamaged record, and any damage that it found."""
+    """Returns an episode's turns from its fullest undamaged record, and any damage found."""
     flaw = None
     for read in (read_turns, read_trace):
         try:

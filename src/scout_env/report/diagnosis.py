@@ -1,4 +1,4 @@
-"""The paper's tool-use figures and its three failures. It gives no thresholds, so these are ours."""
+"""The paper's tool-use figures and its three failures, with thresholds of our own."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

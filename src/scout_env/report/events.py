@@ -96,7 +96,7 @@ class Play:
 
     @classmethod
     def of(cls, turns: Sequence[RecordedTurn], start: StartFile | None = None) -> Self:
-        """Extracts the events from an episode's turns, and from the state that it began in, if any."""
+        """Extracts the events from an episode's turns, and from any state that it began in."""
         play = cls(turn_count=len(turns))
         if start:
             play.frames = [CameraPose(START, np.array(pose)) for pose in start.frame_poses]

@@ -155,7 +155,7 @@ def scores_of(read: RunFolder) -> RunScores:
 
 
 def labels_of(read: RunFolder) -> RunLabels:
-    """Returns a run's labels. They are gathered from its episodes, which may come from other runs."""
+    """Gathers a run's labels from its episodes, which may have come from other runs."""
     played = [each.official.settings for each in read.episodes if each.official]
     origins = [each.origin or read.run or _harness_origin(each) for each in read.episodes]
     origins = origins or [read.run or _harness_origin(None)]

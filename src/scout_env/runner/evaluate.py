@@ -110,7 +110,7 @@ def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> I
 
 @contextmanager
 def _showing_progress(shown: bool) -> Iterator[Callable[[Tally], None]]:
-    """Gives a function that shows a tally: as a live bar, or in a log as a line for each episode."""
+    """Gives a function that shows a tally as a live bar, or in a log as a line an episode."""
     console = Console(stderr=True, quiet=not shown, highlight=False)
     live = shown and (console.is_interactive or console.is_jupyter)
     columns = (

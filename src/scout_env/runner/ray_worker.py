@@ -20,7 +20,7 @@ from scout_env.scenes.scene import Scene
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
-    """Connects to the Ray cluster at `address` for the duration, unless Ray is connected already."""
+    """Connects to the Ray cluster at `address` inside the block, unless Ray is connected."""
     if ray.is_initialized():
         yield
         return

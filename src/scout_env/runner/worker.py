@@ -22,7 +22,7 @@ class Worker(Protocol):
         """Waits for a machine to play on. Returns False if nothing was left to play by then."""
 
     def begin(self, scene: Scene, repeat: int, seed: int, saved: Saved) -> list[Entry] | None:
-        """Starts an episode and replays its saved turns. Returns None if the agent cannot resume."""
+        """Starts an episode and replays its saved turns, or returns None if it cannot."""
 
     def step(self) -> list[Entry]:
         """Plays the agent's next turn."""

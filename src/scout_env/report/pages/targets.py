@@ -92,7 +92,7 @@ def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
 def _add_unsubmitted(
     called: dict[int, str], episode: Episode, play: Play, centres: Floats, rules: Rules
 ) -> None:
-    """Adds to `called` the ids that were marked and never submitted, matched within their groups."""
+    """Adds to `called` the ids that were marked and never submitted, matched by group."""
     truth, points = episode.truth, {each.id: each.point for each in play.triangulated}
     marked = dict.fromkeys([*points, *(mark.id for mark in play.marks)])
     names = [name for name in marked if name in truth.index_of and name not in called.values()]
