@@ -19,7 +19,7 @@ LAYERS = [
     *("envs", "render", "scenes", "task"),
 ]
 DEVELOPERS_EXTRAS = ("dev", "docs", "test")
-DISTRIBUTIONS = {"PIL": "pillow", "cuda": "cuda-bindings", "pydantic_ai": "pydantic-ai-slim"}
+DISTRIBUTIONS = {"PIL": "pillow", "cuda": "cuda-pathfinder", "pydantic_ai": "pydantic-ai-slim"}
 NAMED_TUPLE_API = {"_asdict", "_fields", "_make", "_replace"}  # Public, despite the underscore.
 
 

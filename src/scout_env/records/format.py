@@ -117,7 +117,7 @@ class Usage(BaseModel):
     """The cost, or None if a part of it has no known price."""
 
     def priced(self, price: tuple[float, float]) -> Self:
-        """Returns a copy whose cost is worked out from USD for a million input and output tokens."""
+        """Returns a copy with a cost, at `price` USD for a million input and output tokens."""
         cost_usd = (self.input_tokens * price[0] + self.output_tokens * price[1]) / 1e6
         return self.model_copy(update={"cost_usd": cost_usd})
 
