@@ -47,41 +47,27 @@ plugins:
 nav:
   - Home: index.md
   - Tutorial: tutorial.md
-  - The task:
-      - Rules: task.md
-      - Environment: environment.md
-      - Variants: variants.md
-      - The ceiling: ceiling.md
-  - Scenes:
-      - Built-in homes: scenes.md
-      - Official data: official-data.md
-      - Importing a room: importing.md
-      - Scene files: scene-files.md
-      - Scenes from Python: python-scenes.md
-  - Evaluating:
-      - Runs: runs.md
-      - The mapper: mapper.md
-      - Models: models.md
-      - Scores and reports: reports.md
-      - Playing it yourself: play.md
-      - Bridges: bridges.md
-  - Training:
-      - Teaching an open model: teaching.md
-      - Vector env: vector-env.md
-      - Wrappers: wrappers.md
-      - Exploring from pixels: explore.md
-      - View planning: view-planning.md
-  - Rendering:
-      - Renderers: renderers.md
-      - Performance: performance.md
-  - Developing:
-      - Extending: extending.md
-      - Architecture: architecture.md
-      - Contributing: contributing.md
+  - How-to guides:
+      - Run an agent: runs.md
+      - Evaluate a model: models.md
+      - Score and compare runs: reports.md
+      - Teach an open model: teaching.md
+      - Train a policy: rl.md
+      - Wrap the env: wrappers.md
+      - Choose scenes: scenes.md
+      - Import your own scenes: importing.md
+      - Use the baselines: mapper.md
   - Reference:
-      - scout_env: reference/scout_env.md
-      - The envs: reference/envs.md
-      - scout_env.wrappers: reference/wrappers.md
-      - scout_env.scenes: reference/scenes.md
-      - scout_env.agents.mapper: reference/mapper.md
-      - scout_env.bridges: reference/bridges.md
+      - The task: task.md
+      - The environment: environment.md
+      - Scene files: scene-files.md
+      - Renderers and speed: renderers.md
+      - Architecture: architecture.md
+      - Python API:
+          - scout_env: reference/scout_env.md
+          - The envs: reference/envs.md
+          - scout_env.wrappers: reference/wrappers.md
+          - scout_env.scenes: reference/scenes.md
+          - scout_env.agents.mapper: reference/mapper.md
+          - scout_env.bridges: reference/bridges.md
+  - Contributing: contributing.md

@@ -1,4 +1,4 @@
-"""The built-in agents' scores and times, for docs/mapper.md and docs/mapper.md.
+"""The built-in agents' scores and times, for docs/mapper.md.
 
 python benchmarks/baselines.py SCORES.json [--agents mapper] [--cameras solid] [--images 100]
 

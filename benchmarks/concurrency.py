@@ -3,6 +3,7 @@
 python benchmarks/concurrency.py [openai|openai-chat|anthropic|google]
 
 Each is a whole `scout run`, start-up included. The server is the tests' mock, on the same cores.
+An episode has 30 turns and 30 images.
 """
 
 import os

@@ -5,7 +5,9 @@ python benchmarks/rollouts.py --release /tmp/release
 python benchmarks/rollouts.py --release /tmp/release --device cuda --image-size 64
 
 Episodes last 100 steps, and end at different steps. Without a device the renderer draws nothing,
-which gives the host's ceiling.
+which gives the host's ceiling. The estimate of cores in docs/renderers.md comes from the CPU time
+that a step on `train` takes in the env's process and in its worker. Python's lock limits one
+process to the inverse of the former, which gives the number of processes.
 """
 
 import argparse

@@ -3,7 +3,9 @@
 git worktree add /tmp/release 17a48d0
 python benchmarks/scene_changes.py --release /tmp/release
 
-The renderer packs each scene as usual, and draws nothing.
+The renderer packs each scene as usual, and draws nothing. A reset's cost is the CPU time for one of
+16 envs, after 1,000 homes have built the furniture's models. A new home is one of `train`, and a
+played one is of `Homes(count=200)`. Memory is measured with 50 envs on `train`.
 """
 
 import argparse

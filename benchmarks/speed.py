@@ -3,6 +3,21 @@
 python benchmarks/speed.py --data-dir DIR
 
 It needs Linux, the maniskill extra and a Vulkan driver. With no data, it plays only `rooms`.
+
+The reference stack is what the benchmark's harness draws with: ManiSkill with the `minimal` shader,
+scaled by Pillow. On a CPU it runs on lavapipe. On CUDA it is our ManiSkill renderer, which makes
+SAPIEN's batched call.
+
+- Each side has its own process. Both draw from the same random poses within 1 m of the start, and
+  the PSNR compares their last frames of each round.
+- A 384 px frame is drawn at 512 px and scaled. A 128 px frame is drawn at 128 px.
+- Our side is a whole step that jumps, rotates, captures and builds the observation. The reference
+  only sets the pose, draws and scales, with no physics.
+- With many envs, the reference plays both in one process and with a process for each core, and the
+  quicker of the two counts.
+- The first frame is timed from a new process's start, at 384 px, as the median of three. The caches
+  are Numba's and Mesa's. On `rooms`, the reference's time includes writing our meshes as GLB.
+- Memory is the host's peak after one round, against the reference in one process.
 """
 
 import argparse

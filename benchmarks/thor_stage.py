@@ -2,6 +2,9 @@
 
 python benchmarks/thor_stage.py [--checkout OTHER [--data-dir DIR]]
 
+Each scene has 300,000 triangles and sixty KTX2 textures of 1,024 px, and is played at the defaults,
+one env at a time.
+
 It needs Linux, the maniskill and dev extras, and a Vulkan driver. With `--checkout`, it also
 alternates with that copy of scout-env on scenes that have no mip levels.
 """
