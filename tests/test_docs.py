@@ -44,7 +44,8 @@ NEEDS = {
 STAND_INS = {
     r'device="cuda"': 'device="cpu"',
     r"num_envs=\d{3,}": "num_envs=4",
-    r"--data-dir DATA": "",
+    # The scripted model's server is in no table of prices.
+    r"--max-cost": "--price 1 1 --max-cost",
 }
 MOST_SCENES = 4
 """A run of so many scenes or fewer is played as written. A longer one is made small."""
