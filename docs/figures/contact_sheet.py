@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scout_env.render.raster import RasterRenderer
 from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, categories, model, shape_count
 from scout_env.scenes.homes.kit import panel, plain
-from scout_env.scenes.homes.lighting import DAYLIGHT
+from scout_env.scenes.homes.shell import DAYLIGHT
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, CameraStart, camera_pose
 

@@ -1,14 +1,17 @@
 """What holds for every model. A new category is tested by being registered."""
 
+import inspect
+
 import numpy as np
 import pytest
 from rooms.probing import corners_of, face_normals, heights_over, share_seen_from_behind
 from scipy.spatial.transform import Rotation
 
 from scout_env.errors import InputError
+from scout_env.scenes.homes import catalog
 from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, categories, model, shape_count
 from scout_env.scenes.homes.catalog.models import SUPPORT_TOLERANCE_M
-from scout_env.scenes.homes.catalog.registry import Finish, shape_of
+from scout_env.scenes.homes.catalog.registry import Finish, register
 from scout_env.scenes.homes.kit import board, box, palette, support
 
 SHAPES = [(name, shape) for name in categories() for shape in range(shape_count(name))]
@@ -30,6 +33,16 @@ def triangle_set(meshes):
 def test_a_category_has_three_different_shapes(category):
     sizes = [model(category, shape, 0).size for shape in range(shape_count(category))]
     assert len(set(sizes)) == len(sizes) >= 3
+
+
+def test_no_shape_is_left_unregistered():
+    builders = [
+        function
+        for _, module in inspect.getmembers(catalog, inspect.ismodule)
+        for name, function in inspect.getmembers(module, inspect.isfunction)
+        if not name.startswith("_") and function.__annotations__.get("finish") is Finish
+    ]
+    assert len(builders) == len(SHAPES)
 
 
 @every_shape
@@ -127,4 +140,4 @@ def test_an_unknown_model_is_refused_with_the_choices(asked, message):
 )
 def test_a_bad_or_taken_category_name_is_refused(category, message):
     with pytest.raises(ValueError, match=message):
-        shape_of(category)(lambda finish: [])
+        register(category, lambda finish: [])

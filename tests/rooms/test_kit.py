@@ -97,9 +97,8 @@ def test_the_palette_tiles_without_a_seam():
     [
         prints.desktop(0),
         prints.label("OAT\nFLAKES", "#aa3322"),
-        prints.label("SOUP", "#aa3322", wrapped=True),
-        prints.keypad(14, 5, "#222222", "#888888", space_bar=True),
-        prints.readout("12:30"),
+        prints.keypad(14, 5, "#222222", "#888888"),
+        prints.readout("12:30", "#6ff0a8"),
         prints.clock_face(),
     ],
 )

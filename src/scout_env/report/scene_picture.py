@@ -19,6 +19,7 @@ _KEY_PX, _KEY_ROWS = 230, 44
 
 
 def scene_picture(scene: Scene) -> Image.Image:
+    """Draws a scene's floor plan, a key to its targets and six rendered views, side by side."""
     picture = Image.new("RGB", (_PLAN_PX + _KEY_PX + 3 * VIEW_PX, _PLAN_PX), "white")
     picture.paste(_plan(scene), (0, 0))
     _draw_key(ImageDraw.Draw(picture), scene)
@@ -43,9 +44,8 @@ def _draw_key(draw: ImageDraw.ImageDraw, scene: Scene) -> None:
     draw.text((15, 10), _printable(title), INK, ImageFont.load_default(16))
     for target, target_id in enumerate(ids[:_KEY_ROWS]):
         top = 20 + 16 * target
-        draw.rectangle(
-            (_PLAN_PX, top + 3, _PLAN_PX + 9, top + 12), group_color(scene.truth, target)
-        )
+        color = group_color(scene.truth, target)
+        draw.rectangle((_PLAN_PX, top + 3, _PLAN_PX + 9, top + 12), color)
         label = target_id if len(target_id) <= 26 else "..." + target_id[-23:]
         draw.text((_PLAN_PX + 15, top), f"{target}  {_printable(label)}", INK, font)
     if len(ids) > _KEY_ROWS:
@@ -53,7 +53,11 @@ def _draw_key(draw: ImageDraw.ImageDraw, scene: Scene) -> None:
 
 
 def scene_views(scene: Scene) -> dict[str, Image.Image]:
-    """Four ways from the start, and from two sides above."""
+    """Renders four views around the start, and two of all targets from above.
+
+    Returns:
+        Images of `VIEW_PX` a side, by their captions, such as "first frame" and "from above".
+    """
     start, boxes = scene.start, scene.truth.boxes
     poses = {
         caption: camera_pose(start.position, start.yaw_deg + turn_deg, start.pitch_deg)
@@ -70,11 +74,12 @@ def scene_views(scene: Scene) -> dict[str, Image.Image]:
 
 
 def group_color(truth: GroundTruth, target: int) -> tuple[int, int, int]:
+    """Returns the RGB colour, from 0 to 255, of the group of the target with this index."""
     hue = truth.group_indices[target] * 0.382 % 1  # The golden angle keeps neighbours apart.
     red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.6, 0.8))
     return red, green, blue
 
 
 def _printable(text: str) -> str:
-    """Pillow's built-in font has no accents."""
+    """Reduces text to ASCII, since Pillow's built-in font has no accented letters."""
     return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

@@ -9,19 +9,27 @@ from scout_env.arrays import Floats
 from scout_env.scenes.scene import Scene, SceneObject
 
 _MOST_POINTS = 30_000
-"""Of a scanned object, a sample has the same outline to the eye."""
+"""A mesh with more vertices is subsampled, which does not visibly change its outline."""
 
 
 class FloorPlan(NamedTuple):
-    """In the world's x and y."""
+    """A scene's walls and targets as seen from above, in the world's x and y, in metres."""
 
     walls: Floats
-    """(segments, 2, 2): where the stage passes through the camera's starting height."""
+    """The segments, (n, 2, 2), where the stage crosses the camera's starting height."""
     outlines: list[Floats]
-    """Each target's convex outline, in inventory order."""
+    """Each target's convex outline, (points, 2), in inventory order."""
 
 
 def floor_plan(scene: Scene) -> FloorPlan:
+    """Computes a scene's floor plan.
+
+    Args:
+        scene: Any scene. Its stage is cut level at the camera's starting height.
+
+    Returns:
+        The walls as segments, which may be none, and a convex outline for each target.
+    """
     z, triangles = scene.start.position[2], [np.zeros((0, 3, 3))]
     for mesh in scene.stage:
         a, b, c = (mesh.vertices[:, 2] > z)[mesh.triangles.T]
@@ -31,6 +39,7 @@ def floor_plan(scene: Scene) -> FloorPlan:
 
 
 def _section(triangles: Floats, z: float) -> Floats:
+    """Cuts `triangles` (n, 3, 3) that cross the height `z`, and returns segments (n, 2, 2)."""
     above = triangles[..., 2] > z
     # A triangle that passes through the plane does so on exactly two of its edges.
     crossing = above != np.roll(above, -1, axis=1)

@@ -14,7 +14,14 @@ _OVERSAMPLING = 2  # Pillow draws lines with hard edges.
 
 
 class PlanPicture:
-    """It begins with the walls and a scale. Places are in the world."""
+    """A picture of a scene's floor plan, which starts with the walls and a 1 m scale bar.
+
+    Its methods draw more on it. They take positions in the world frame, in metres, and ignore z.
+
+    Args:
+        scene: The scene to draw.
+        size_px: The width and height of the picture.
+    """
 
     def __init__(self, scene: Scene, size_px: int) -> None:
         self._plan, self._truth = floor_plan(scene), scene.truth
@@ -34,11 +41,13 @@ class PlanPicture:
         self._draw.text((20, size - 20), "1 m", INK, self._font, "ls")
 
     def draw_targets(self, colors: Sequence[tuple[int, int, int]]) -> None:
+        """Fills each target's outline. `colors` are RGB from 0 to 255, in inventory order."""
         for target in self._lowest_first:
             outline = self._pixels(self._plan.outlines[target])
             self._draw.polygon(outline, (*colors[target], 110), colors[target], 3)
 
     def draw_numbers(self) -> None:
+        """Writes each target's inventory index at its centre."""
         for target in self._lowest_first:
             x, y = self._pixels(self._truth.centres[target])
             self._draw.text(
@@ -46,9 +55,11 @@ class PlanPicture:
             )
 
     def draw_path(self, places: Floats) -> None:
+        """Draws a line through `places`, (n, 2) or (n, 3)."""
         self._draw.line(self._pixels(places), _CAMERA, 3)
 
     def draw_camera(self, place: Floats, yaw_rad: float, fov_rad: float) -> None:
+        """Draws the camera as a dot, with a wedge for its horizontal field of view."""
         edges = yaw_rad + np.array([-0.5, 0.5]) * fov_rad
         reach = 0.07 * self._size / self._px_per_m * np.column_stack([np.cos(edges), np.sin(edges)])
         wedge = np.vstack([place[:2], place[:2] + reach])
@@ -56,6 +67,7 @@ class PlanPicture:
         self._draw.circle(self._pixels(place), 10, _CAMERA)
 
     def image(self) -> Image.Image:
+        """Returns what has been drawn, as an RGB image."""
         return self._image.reduce(_OVERSAMPLING)
 
     def _pixels(self, points: Floats) -> list[float]:

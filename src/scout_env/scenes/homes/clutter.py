@@ -1,4 +1,4 @@
-"""The smaller things, and where each is found."""
+"""Fills furnished rooms with small things, each in a place where it belongs."""
 
 import math
 from collections import Counter, defaultdict
@@ -69,7 +69,7 @@ BELONGINGS = {
     for kind, table in _BELONGINGS.items()
 }
 
-# How many of a thing a room may have. Of any other, it has one at most.
+# The most of each category that a room may have. For any other category it is one.
 _SEVERAL = {
     4: "book plate mug cushion shampoo_bottle toilet_paper towel binder",
     3: "row_of_books picture candle bowl apple wine_glass cardboard_box",
@@ -78,59 +78,71 @@ _SEVERAL = {
 }
 _MOST = {thing: most for most, things in _SEVERAL.items() for thing in things.split()}
 _MOST_IN_A_HOME = 4
+# `_MOST_IN_A_HOME` and `_ATTEMPTS` are for a home of up to this many things, and scale with it.
 _USUAL_COUNT = 40
-"""The attempts, and the most of a category in a home, are for each so many things."""
 
-# These stand at the back, and turn at most so far from the way that their host faces.
+# These stand at the back of their host, turned by at most this much from the way that it faces.
 _UPRIGHT_DEG = {"row_of_books": 0, "microwave": 4, "cushion": 14} | dict.fromkeys(
     ("toaster", "coffee_machine", "blender", "knife_block", "speaker", "alarm_clock"), 30
 )
-# These go anywhere, but show their fronts.
+# These stand anywhere on their host, turned by at most this much, so that their fronts show.
 _FRONTED_DEG = dict.fromkeys(
     ("laptop", "teddy_bear", "camera", "binder", "desk_lamp", "cereal_box"), 45
 )
+# The height of the middle of what hangs lower or higher than a picture.
+_HANGING_Z_M = {"wall_clock": 1.95, "towel_rack": 1.15}
 _ATTEMPTS = 120
 
 
 def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rng: Random) -> bool:
-    """Fills the home up to `count` things, about `grouped_share` of which share a category."""
+    """Adds small things to the rooms until the home has `count` objects.
+
+    Args:
+        rooms: The furnished rooms, which are changed in place.
+        count: The number of objects wanted, furniture included.
+        grouped_share: Roughly the fraction of objects whose category occurs more than once.
+        rng: The home's random stream.
+
+    Returns:
+        Whether the home now has exactly `count` objects.
+    """
     in_home = Counter(piece.category for room in rooms for piece in room.space.pieces)
     in_room = {room: Counter(piece.category for piece in room.space.pieces) for room in rooms}
     scale, missing = math.ceil(count / _USUAL_COUNT), count - in_home.total()
     options = [
         (room, place, thing)
         for room in rooms
-        for place in _places(room)
+        for place in (FLOOR, WALL, *room.space.pieces)
         for thing in BELONGINGS[room.room.kind].get(_name(place), ())
     ]
     numbers_of = defaultdict(list)
     for number, (_, _, thing) in enumerate(options):
         numbers_of[thing].append(number)
-    # Each option's weight is in one of these, or in neither once it is ruled out.
+    # An option's weight moves from the first list to the second once the home has its category.
+    # It is 0 in both once the option is ruled out.
     new_weights = [0.35 if isinstance(place, str) else 1.0 for _, place, _ in options]
     repeat_weights = [0.0] * len(options)
 
-    def note_in_home(thing: str) -> None:
+    def update_weights(thing: str) -> None:
         for number in numbers_of[thing]:
-            is_full = (
-                in_room[options[number][0]].get(thing, 0) >= _MOST.get(thing, 1)
-                or in_home[thing] >= _MOST_IN_A_HOME * scale
-            )
-            repeat_weights[number] = (
-                0.0 if is_full else repeat_weights[number] + new_weights[number]
-            )
+            room_is_full = in_room[options[number][0]].get(thing, 0) >= _MOST.get(thing, 1)
+            if room_is_full or in_home[thing] >= _MOST_IN_A_HOME * scale:
+                repeat_weights[number] = 0.0
+            else:
+                repeat_weights[number] += new_weights[number]
             new_weights[number] = 0.0
 
     for thing in in_home:
-        note_in_home(thing)
+        update_weights(thing)
     for _ in range(_ATTEMPTS * scale):
         if missing <= 0:
             break
-        # Repeats come last, when there is most to choose from.
+        # Categories are repeated as late as possible, when there are most to choose from.
         grouped = count - missing - list(in_home.values()).count(1)
         repeat = grouped_share * count - grouped > 1.3 * missing - 0.7
         wanted, others = (repeat_weights, new_weights) if repeat else (new_weights, repeat_weights)
-        if not any(weights := wanted if any(wanted) else others):
+        weights = wanted if any(wanted) else others
+        if not any(weights):
             break
         (number,) = rng.choices(range(len(options)), weights)
         room, place, thing = options[number]
@@ -138,14 +150,10 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
             in_home[thing] += 1
             in_room[room][thing] += 1
             missing -= 1
-            note_in_home(thing)
+            update_weights(thing)
         else:
             weights[number] = 0.0
     return missing == 0
-
-
-def _places(room: Furnisher) -> list[Piece | str]:
-    return [FLOOR, WALL, *room.space.pieces]
 
 
 def _name(place: Piece | str) -> str:
@@ -154,12 +162,9 @@ def _name(place: Piece | str) -> str:
 
 def _put(room: Furnisher, place: Piece | str, thing: str) -> Piece | None:
     if isinstance(place, str):
-        heights = {"wall_clock": 1.95, "towel_rack": 1.15}
-        return (
-            room.near_wall(thing)
-            if place == FLOOR
-            else room.on_wall(thing, heights.get(thing, 1.55))
-        )
+        if place == FLOOR:
+            return room.near_wall(thing)
+        return room.on_wall(thing, _HANGING_Z_M.get(thing, 1.55))
     if thing in _UPRIGHT_DEG:
         return room.on(place, thing, _UPRIGHT_DEG[thing], (None, 0.9))
     return room.on(place, thing, _FRONTED_DEG.get(thing, 180))

@@ -1,29 +1,42 @@
-"""The ways to put a thing in a room. Each tries a few places, and gives None if none fits.
-
-An anchor may be None, when it did not fit itself. Then nothing is placed.
-"""
+"""The ways to place a thing in a room: against a wall, beside or on another thing, and so on."""
 
 import math
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeAlias, TypeVar
 
-from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, shapes_in
+from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, model, shapes_in
 from scout_env.scenes.homes.kinds import Shapes
 from scout_env.scenes.homes.layout import Placement, Room, Spot, direction_of
-from scout_env.scenes.homes.space import SKIRTING_M, Piece, Space, any_finish
+from scout_env.scenes.homes.space import SKIRTING_M, Piece, Space
 
 _TRIES = 14
 _FINISHES = tuple(range(FINISH_COUNT))
 _WALL_GAP_M = SKIRTING_M + 0.004
 _HANGING_GAP_M = 0.001
+# All things of one of these categories in a room have the shape and the finish of the first.
+_IN_SETS = {"chair", "stool", "nightstand", "plate", "wine_glass", "office_chair", "table_lamp"}
+# All things of these categories in a room share one finish.
+_MATCHING = {"kitchen_counter", "kitchen_sink", "kitchen_cupboard", "stove", "dishwasher"}
 
 Option = TypeVar("Option")
 Proposal: TypeAlias = Callable[[Model], tuple[Spot, float] | None]
-"""Gives a place and a height for a model, at random."""
+"""Draws a spot and a height for a model, or returns None if this draw cannot fit."""
 
 
 class Furnisher:
+    """Places things in one room by rejection sampling.
+
+    Each public method draws a shape, a finish and a place for a category a few times. It returns
+    the first `Piece` that fits, or None. An `anchor` or a `host` may be None because it did not fit
+    itself, and then nothing is placed. Lengths are in metres.
+
+    Args:
+        room: The empty room.
+        shapes: Which of each category's shapes may be drawn.
+        rng: The home's random stream.
+    """
+
     def __init__(self, room: Room, shapes: Shapes, rng: Random) -> None:
         self.space, self.room, self.rng = Space(room), room, rng
         self._walls, self._shapes = room.walls, shapes
@@ -32,7 +45,14 @@ class Furnisher:
     def against_wall(
         self, category: str, clear: float = 0.55, *, at_end: bool = False, margin: float = 0
     ) -> Piece | None:
-        """`at_end` puts it in a corner. `margin` keeps that much wall free on each side."""
+        """Stands a thing with its back to a random wall.
+
+        Args:
+            category: What to place.
+            clear: How much floor stays free in front of it.
+            at_end: Whether it goes into a corner.
+            margin: How much wall stays free between it and each corner.
+        """
 
         def propose(made: Model) -> tuple[Spot, float]:
             width, depth, _ = made.size
@@ -46,7 +66,7 @@ class Furnisher:
     def beside(
         self, anchor: Piece | None, category: str, gap: float = 0.05, clear: float = 0
     ) -> Piece | None:
-        """To its left or right, with their backs in line."""
+        """Stands a thing `gap` to the left or right of `anchor`, with their backs in line."""
         if not anchor:
             return None
 
@@ -66,7 +86,16 @@ class Furnisher:
         gap: float = 0.1,
         askew_deg: float = 0,
     ) -> Piece | None:
-        """Turned to one side of `anchor`, where 0 is its front. `along` runs from -1 to 1."""
+        """Stands a thing so that it faces one side of `anchor`, as a chair faces a table.
+
+        Args:
+            anchor: What it faces.
+            category: What to place.
+            side_deg: The anchor's side, in degrees anticlockwise from its front as seen from above.
+            along: The place along that side, from -1 to 1.
+            gap: The least distance between the two. The most is 1.8 times that.
+            askew_deg: The most that it is turned either way, at random.
+        """
         if not anchor:
             return None
 
@@ -76,14 +105,13 @@ class Furnisher:
                 side, across = across, side
             away = (across + made.size[1]) / 2 + gap * self.rng.uniform(1, 1.8)
             turn_deg = 180 + self.rng.uniform(-askew_deg, askew_deg)
-            return anchor.spot.shifted(turn_deg=side_deg).shifted(
-                along * side / 2, -away, turn_deg
-            ), 0
+            turned = anchor.spot.shifted(turn_deg=side_deg)
+            return turned.shifted(along * side / 2, -away, turn_deg), 0
 
         return self._place(category, propose, host=anchor)
 
     def opposite(self, anchor: Piece | None, category: str) -> Piece | None:
-        """Against the wall that `anchor` looks at, about in line with it."""
+        """Stands a thing against the wall that `anchor` faces, roughly in line with it."""
         if not anchor:
             return None
         wall = self._walls[(round(anchor.spot.yaw_deg / 90) + 2) % 4].middle
@@ -97,21 +125,20 @@ class Furnisher:
         return self._place(category, propose, clear=0.3)
 
     def in_the_open(self, category: str, margin: float = 0.7) -> Piece | None:
-        """At least `margin` from the walls, and square to them."""
+        """Stands a thing at least `margin` from the walls, and square to them."""
 
         def propose(made: Model) -> tuple[Spot, float] | None:
             yaw_deg = self._choice((0, 90))
-            sides = made.size[1::-1] if yaw_deg else made.size[:2]
-            x, y = (
-                (room - own) / 2 - margin for room, own in zip(self.room.size, sides, strict=True)
-            )
+            width, depth = made.size[1::-1] if yaw_deg else made.size[:2]
+            x = (self.room.size[0] - width) / 2 - margin
+            y = (self.room.size[1] - depth) / 2 - margin
             shift = self.rng.uniform(-x, x), self.rng.uniform(-y, y)
             return (self.room.middle.shifted(*shift, yaw_deg), 0) if min(x, y) > 0 else None
 
         return self._place(category, propose, tries=3 * _TRIES)
 
     def near_wall(self, category: str, *, in_corner: bool = False) -> Piece | None:
-        """On the floor, at an angle, but with its front to the room."""
+        """Stands a thing near a wall, at a random angle but with its front to the room."""
 
         def propose(made: Model) -> tuple[Spot, float]:
             wall, reach = self._choice(self._walls), math.hypot(*made.size[:2]) / 2 + _WALL_GAP_M
@@ -122,7 +149,9 @@ class Furnisher:
         return self._place(category, propose)
 
     def on_wall(self, category: str, middle_z: float = 1.55) -> Piece | None:
-        def propose(made: Model) -> tuple[Spot, float] | None:
+        """Hangs a thing on a random wall, with its middle at the height `middle_z`."""
+
+        def propose(made: Model) -> tuple[Spot, float]:
             (width, depth, height), wall = made.size, self._choice(self._walls)
             offset = self.rng.uniform(-1, 1) * ((wall.length - width) / 2 - 0.15)
             z = middle_z - height / 2
@@ -131,7 +160,7 @@ class Furnisher:
         return self._place(category, propose, clear=0.6)
 
     def above(self, anchor: Piece | None, category: str, z: float) -> Piece | None:
-        """On the wall that `anchor` stands against, with its lower edge at `z`."""
+        """Hangs a thing on the wall behind `anchor`, with its lower edge at `z` or higher."""
         if not anchor:
             return None
 
@@ -150,7 +179,17 @@ class Furnisher:
         place: tuple[float | None, float | None] = (None, None),
         turn_deg: float = 0,
     ) -> Piece | None:
-        """On a support. `place` runs from -1 to 1, rightwards and backwards, on the largest one."""
+        """Stands a thing on one of the supports of `host`.
+
+        Args:
+            host: What it stands on.
+            category: What to place.
+            askew_deg: The most that it is turned either way, at random.
+            place: Its place from left to right and from front to back, each from -1 to 1, or None
+                for a random one. If the first is given, the support is the largest of those with
+                most headroom. Otherwise it is a random one.
+            turn_deg: How far it is turned from the way that `host` faces, before `askew_deg`.
+        """
         if not host or not host.model.supports:
             return None
         supports, host_spot, host_z = host.model.supports, host.spot, host.placement.z
@@ -192,7 +231,8 @@ class Furnisher:
             else:
                 finish = self._finish if is_matching else choice(_FINISHES)
                 shape = choice(shapes)
-            made = any_finish(category, shape)
+            # All finishes have the same geometry, so only the first is built to try a shape.
+            made = model(category, shape, 0)
             if proposal := propose(made):
                 spot, z = proposal
                 if piece := self.space.add(made, shape, finish, spot, z, clear, host):
@@ -200,20 +240,16 @@ class Furnisher:
         return None
 
     def _choice(self, options: Sequence[Option]) -> Option:
-        """Draws just as `Random.choice` does, in half the time. A home makes 1,000 draws."""
+        """Draws exactly as `Random.choice` does, in half the time. A home takes 1,000 draws."""
         count = len(options)
-        while (index := self.rng.getrandbits(count.bit_length())) >= count:
-            pass
+        index = count
+        while index >= count:
+            index = self.rng.getrandbits(count.bit_length())
         return options[index]
 
     def _twin(self, category: str) -> Placement | None:
+        """Returns the room's first thing of this category, if the category comes in sets."""
         if category not in _IN_SETS:
             return None
         placed = (piece.placement for piece in self.space.pieces)
         return next((each for each in placed if each.category == category), None)
-
-
-_IN_SETS = {"chair", "stool", "nightstand", "plate", "wine_glass", "office_chair", "table_lamp"}
-"""A room's second of these is a twin of its first."""
-_MATCHING = {"kitchen_counter", "kitchen_sink", "kitchen_cupboard", "stove", "dishwasher"}
-"""These share one finish in a room."""

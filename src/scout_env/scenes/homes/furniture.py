@@ -1,8 +1,8 @@
-"""What makes each kind of room what it is.
+"""The recipes that say which furniture each kind of room has, and how it is arranged.
 
 A recipe yields after each group of pieces, the most important first, so that the rooms of a home
-can take turns until it has enough. The first group is what the room cannot do without: if that
-yield is None, the room is begun again.
+can take turns until it has enough. The first group is essential: if the first yield is None, the
+room is started again.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,6 +16,7 @@ Steps: TypeAlias = Iterator[Piece | None]
 
 
 def living_room(room: Furnisher) -> Steps:
+    """Furnishes a living room, starting with a sofa, a television and a coffee table."""
     sofa = room.against_wall("sofa", clear=0.25, margin=0.7)
     stand = room.opposite(sofa, "tv_stand")
     television = room.on(stand, "television", askew_deg=0, place=(0, 0))
@@ -34,6 +35,7 @@ def living_room(room: Furnisher) -> Steps:
 
 
 def kitchen(room: Furnisher) -> Steps:
+    """Furnishes a kitchen, starting with a fridge, three fitted units, a table and two chairs."""
     fridge = room.against_wall("fridge", clear=0.7, at_end=True)
     run = [fridge] if fridge else []
     sink, counter, stove = (
@@ -58,6 +60,7 @@ def kitchen(room: Furnisher) -> Steps:
 
 
 def bedroom(room: Furnisher) -> Steps:
+    """Furnishes a bedroom, starting with a bed, a nightstand and a wardrobe."""
     bed = room.against_wall("bed", clear=0.6, margin=0.6)
     nightstand = room.beside(bed, "nightstand", gap=0.03)
     yield nightstand and room.against_wall("wardrobe")
@@ -72,6 +75,7 @@ def bedroom(room: Furnisher) -> Steps:
 
 
 def bathroom(room: Furnisher) -> Steps:
+    """Furnishes a bathroom, starting with a bathtub or a shower, a sink and a toilet."""
     bath = room.against_wall(room.rng.choice(("bathtub", "bathtub", "shower")), 0.4, at_end=True)
     sink = room.against_wall("bathroom_sink")
     room.above(sink, "mirror", 1.15)
@@ -85,6 +89,7 @@ def bathroom(room: Furnisher) -> Steps:
 
 
 def office(room: Furnisher) -> Steps:
+    """Furnishes an office, starting with a desk, its chair and a monitor."""
     desk = room.against_wall("desk", clear=0.8)
     chair = room.facing(desk, "office_chair", askew_deg=40)
     yield chair and room.on(desk, "monitor", askew_deg=12, place=(0, 0.95))
@@ -103,7 +108,8 @@ def _extend_run(room: Furnisher, run: list[Piece], unit: str) -> Piece | None:
     """Adds a kitchen unit flush with the last one, or else starts a run on another wall."""
     piece = room.beside(run[-1] if run else None, unit, gap=0.002, clear=0.7)
     piece = piece or room.against_wall(unit, clear=0.7, at_end=room.rng.random() < 0.5)
-    run.extend([piece] if piece else [])
+    if piece:
+        run.append(piece)
     return piece
 
 

@@ -1,34 +1,47 @@
-"""A whole home: its rooms, what is in them, and where the camera starts."""
+"""Draws a home's layout at random: its rooms, what is in them, and where the camera starts."""
 
 import math
 from collections.abc import Sequence
 from functools import partial
 from random import Random
 
-from scout_env.scenes.homes.blocks import Block
 from scout_env.scenes.homes.clutter import add_clutter
 from scout_env.scenes.homes.furnisher import Furnisher
 from scout_env.scenes.homes.furniture import RECIPES, Steps
 from scout_env.scenes.homes.kinds import HomeKind, Shapes
 from scout_env.scenes.homes.layout import Layout, Room, Spot, direction_of
 from scout_env.scenes.homes.rooms import lay_out_rooms
+from scout_env.scenes.homes.space import Block
 from scout_env.scenes.scene import OFFICIAL_CAMERA_BOUNDS
 
+# The farthest that a target may be from the start with up to four rooms, and what each more adds.
 _MAX_REACH_M, _REACH_PER_ROOM_M = 9.0, 1.25
-"""From the start to any target: in up to four rooms, and for each room more."""
 _MAX_EXTENT_M = OFFICIAL_CAMERA_BOUNDS[1][0]
 _CAMERA_ROOM_M = 0.7
 
 
 def generate_layout(kind: HomeKind, rng: Random) -> Layout:
-    while not (layout := _attempt(kind, rng)):
-        pass
+    """Draws layouts until one has exactly the targets asked for and a place to start.
+
+    Args:
+        kind: The rooms, the number of targets, and which shapes may be used. The call never returns
+            if the targets cannot fit, so check them against `room_for` first.
+        rng: The only source of randomness. Any change to the draws changes a seed's home.
+
+    Returns:
+        The layout, with its placements in random order.
+    """
+    layout = None
+    while layout is None:
+        layout = _attempt(kind, rng)
     return layout
 
 
 def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
+    """Lays out rooms, adds furniture, fills up with clutter and finds a start, or returns None."""
     bare = lay_out_rooms(kind.rooms, rng)
-    begun = [each for room in bare if (each := _begin_room(room, kind.shapes, rng))]
+    attempts = [_begin_room(room, kind.shapes, rng) for room in bare]
+    begun = [attempt for attempt in attempts if attempt]
     if len(begun) < len(bare):
         return None
     rooms = [furnisher for furnisher, _ in begun]
@@ -37,7 +50,9 @@ def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
     _thin_out(rooms, kind.target_count, rng)
     if not add_clutter(rooms, kind.target_count, rng.uniform(0.42, 0.54), rng):
         return None
-    if not (start := _find_start(rooms, rng)) or not all(map(_is_in_bounds, bare)):
+    start = _find_start(rooms, rng)
+    extent_m = max(max(-room.west, -room.south, room.east, room.north) for room in bare)
+    if not start or extent_m >= _MAX_EXTENT_M:
         return None
     # Shuffled, so that neither the inventory's order nor an id's number tells where a thing is.
     placements = [piece.placement for room in rooms for piece in room.space.pieces]
@@ -46,7 +61,7 @@ def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
 
 
 def _begin_room(room: Room, shapes: Shapes, rng: Random) -> tuple[Furnisher, Steps] | None:
-    """The room with what it cannot do without, and the rest of its recipe."""
+    """Places a room's essential furniture, and returns its furnisher and the rest of its recipe."""
     for _ in range(8):
         furnisher = Furnisher(room, shapes, rng)
         steps = RECIPES[room.kind](furnisher)
@@ -56,6 +71,7 @@ def _begin_room(room: Room, shapes: Shapes, rng: Random) -> tuple[Furnisher, Ste
 
 
 def _add_furniture(rooms: Sequence[Furnisher], recipes: list[Steps], enough: float) -> None:
+    """Lets the rooms take turns at their recipes until the home has `enough` pieces."""
     while recipes and sum(len(room.space.pieces) for room in rooms) < enough:
         recipe = recipes.pop(0)
         if next(recipe, "ended") != "ended":
@@ -63,19 +79,18 @@ def _add_furniture(rooms: Sequence[Furnisher], recipes: list[Steps], enough: flo
 
 
 def _thin_out(rooms: Sequence[Furnisher], count: int, rng: Random) -> None:
-    """A room loses its last piece first, since nothing rests on that."""
+    """Removes pieces from the fullest rooms until `count` are left.
+
+    A room loses its last piece first, since nothing rests on that.
+    """
     spaces = [room.space for room in rooms]
     while sum(len(space.pieces) for space in spaces) > count:
         rng.shuffle(spaces)
         max(spaces, key=lambda space: len(space.pieces)).remove_last()
 
 
-def _is_in_bounds(room: Room) -> bool:
-    return max(-room.west, -room.south, room.east, room.north) < _MAX_EXTENT_M
-
-
 def _find_start(rooms: Sequence[Furnisher], rng: Random) -> tuple[float, float, float] | None:
-    """Where a person could stand in one of the rooms: of several, that with most in view."""
+    """Tries places to stand in a random room, and returns the one that sees most targets."""
     everything = [piece.spot[:2] for room in rooms for piece in room.space.pieces]
     space = rng.choice(rooms).space
     room, middle, starts = space.room, space.room.middle, []
@@ -94,6 +109,7 @@ def _find_start(rooms: Sequence[Furnisher], rng: Random) -> tuple[float, float, 
 
 
 def _count_in_view(spots: Sequence[Spot], x: float, y: float, yaw_deg: float) -> int:
+    """Counts the spots that are over 1.2 m ahead and within about 27 degrees of the yaw."""
     cos, sin = direction_of(yaw_deg)
     count = 0
     for spot_x, spot_y, _ in spots:

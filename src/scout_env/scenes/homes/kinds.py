@@ -17,12 +17,14 @@ MOST_TARGETS: dict[RoomKind, int] = {
     "office": 35,
     "bathroom": 25,
 }
-"""What a room easily holds, with either split of the shapes. Rooms are built in this order."""
+"""How many targets a room easily holds, with any shapes. Rooms are built in this order."""
+# A home is drawn again until all its targets fit, so it can hold this many more than that.
 _LUCKY_TARGETS = 10
-"""A home is drawn again until it is full, so it may be fuller than that."""
 
 
 class HomeKind(NamedTuple):
+    """What the generator is asked for: the kinds of rooms, how many targets, and which shapes."""
+
     rooms: tuple[RoomKind, ...]
     target_count: int
     shapes: Shapes = "all"
@@ -53,7 +55,10 @@ _EXTRA_ROOMS: tuple[RoomKind, ...] = ("bedroom", "office", "bathroom")
 
 @cache
 def usual_homes(room_count: int) -> tuple[HomeKind, ...]:
-    """Those of the fixed mix. Larger homes are its largest with more rooms."""
+    """Returns the kinds of home that have this many rooms.
+
+    Up to four rooms they come from `HOME_KINDS`. Larger homes add rooms to its largest.
+    """
     largest = HOME_KINDS[-1].rooms
     if room_count <= len(largest):
         return tuple(kind for kind in HOME_KINDS if len(kind.rooms) == room_count)
@@ -63,12 +68,15 @@ def usual_homes(room_count: int) -> tuple[HomeKind, ...]:
 
 
 def home_of(rooms: Sequence[RoomKind]) -> HomeKind:
-    """With as many targets as a fixed home has, and ten more for each room past four."""
+    """Returns the kind of home with these rooms, sorted into the order in which they are built.
+
+    It has as many targets as a fixed home with those rooms, or else 10 a room and at least 40.
+    """
     in_order = tuple(sorted(rooms, key=list(MOST_TARGETS).index))
     counts = {kind.rooms: kind.target_count for kind in HOME_KINDS}
     return HomeKind(in_order, counts.get(in_order, max(40, 10 * len(rooms))))
 
 
 def room_for(rooms: Sequence[RoomKind]) -> int:
-    """The most targets that may be ordered for these rooms."""
+    """Returns the most targets that may be ordered for these rooms."""
     return sum(MOST_TARGETS[kind] for kind in rooms) + _LUCKY_TARGETS

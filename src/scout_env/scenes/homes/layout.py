@@ -1,4 +1,7 @@
-"""A home as a few numbers: what the generator decides, and all that building it takes."""
+"""A home as a few numbers: all that the generator decides, and all that is needed to build it.
+
+Lengths are in metres, in the world frame: x runs east, y north and z up, and the floor is z = 0.
+"""
 
 import math
 from functools import lru_cache
@@ -14,60 +17,69 @@ SILL_M, WINDOW_HEIGHT_M = 1.0, 1.2
 
 @lru_cache(maxsize=1024)
 def direction_of(yaw_deg: float) -> tuple[float, float]:
-    """The cosine and the sine. Nearly all yaws in a home are whole degrees."""
+    """Returns the cosine and sine of a yaw. It is cached, since most yaws are whole degrees."""
     return math.cos(math.radians(yaw_deg)), math.sin(math.radians(yaw_deg))
 
 
 class Spot(NamedTuple):
-    """A place on the floor, with a facing. As for a model, its front is its own -y."""
+    """A position and a yaw on the floor plan. Like a model, it faces its own -y."""
 
     x: float
     y: float
     yaw_deg: float
 
     def shifted(self, right: float = 0, back: float = 0, turn_deg: float = 0) -> "Spot":
-        """Moved along its own x and y, then turned."""
+        """Returns the spot moved along its own x (`right`) and y (`back`), and then turned."""
         x, y, yaw_deg = self
         cos, sin = direction_of(yaw_deg)
         return Spot(x + right * cos - back * sin, y + right * sin + back * cos, yaw_deg + turn_deg)
 
 
 class Wall(NamedTuple):
+    """One side of a room."""
+
     middle: Spot
-    """On its inner face, facing into the room."""
+    """The middle of its inner face, facing into the room."""
     length: float
 
 
 class Opening(NamedTuple):
+    """A doorway, a door or a window in a wall."""
+
     kind: Literal["doorway", "door", "window"]
     """A doorway leads to the next room, and is listed in both. A door is shut."""
     wall: int
+    """An index into `Room.walls`."""
     offset: float
-    """From the wall's middle to its own, along the wall's x."""
+    """The distance from the wall's middle to the opening's, to the right as seen from inside."""
     width: float
 
 
 class Room(NamedTuple):
+    """A rectangular room, given by the coordinates of its walls' inner faces."""
+
     kind: RoomKind
     west: float
     south: float
     east: float
     north: float
     style: int
-    """Chooses the paint, the floor and the view."""
+    """A random number that chooses the paint, the floor, the door and the view from the windows."""
     openings: tuple[Opening, ...] = ()
 
     @property
     def middle(self) -> Spot:
+        """The centre of the floor, with a yaw of 0."""
         return Spot((self.west + self.east) / 2, (self.south + self.north) / 2, 0)
 
     @property
     def size(self) -> tuple[float, float]:
+        """The room's extent along x and along y."""
         return self.east - self.west, self.north - self.south
 
     @property
     def walls(self) -> tuple[Wall, Wall, Wall, Wall]:
-        """North, west, south, east."""
+        """The north, west, south and east walls, in that order."""
         (x, y, _), (width, depth) = self.middle, self.size
         return (
             Wall(Spot(x, self.north, 0), width),
@@ -78,6 +90,12 @@ class Room(NamedTuple):
 
 
 class Placement(NamedTuple):
+    """One object of a home: which of the catalog's models it is, and where it is.
+
+    `spot` is the centre of its bounding box as seen from above, and `z` is the height of its
+    underside.
+    """
+
     category: str
     shape: int
     finish: int
@@ -86,8 +104,10 @@ class Placement(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """A whole home, from which `build_home` makes a scene with no further randomness."""
+
     rooms: tuple[Room, ...]
     placements: tuple[Placement, ...]
-    """In inventory order."""
+    """The objects, in inventory order."""
     start: tuple[float, float, float]
-    """The camera's x, y and yaw."""
+    """The camera's x and y in metres, and its yaw in degrees."""

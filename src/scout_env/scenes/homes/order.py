@@ -1,7 +1,7 @@
-"""`Homes`: an order for generated homes, and the names that say all of it.
+"""`Homes`, which orders generated homes, and the names of orders and of their homes.
 
 An order is named like `homes-3rooms-60targets-seen-first20`, and the home of its seed 7
-`homes_7-3rooms-60targets-seen`. So a name alone builds a home again, on any machine.
+`homes_7-3rooms-60targets-seen`. So a name alone is enough to build a home again, on any machine.
 """
 
 import re
@@ -42,28 +42,29 @@ _KIND = rf"([1-9]?)({'|'.join(MOST_TARGETS)})s?"
 
 @dataclass(frozen=True)
 class Homes:
-    """Generated homes to order, a new one for every seed. `scenes=` takes it.
+    """An order for generated homes, with a new home for every seed. Pass it as `scenes=`.
 
-    An order that cannot be met on every seed raises `ScoutError` here, and says what to lower.
+    Raises:
+        ScoutError: If an argument is invalid, or the targets would not fit on every seed. The
+            message says what to lower.
     """
 
     rooms: int | str | Sequence[str] | None = None
-    """How many, up to 8, or the kind of each: `living_room`, `kitchen`, `bedroom`, `office` or
-    `bathroom`. By default they vary as in `train`."""
+    """The number of rooms, up to 8, or the kind of each: `living_room`, `kitchen`, `bedroom`,
+    `office` or `bathroom`. By default they vary as in `train`."""
     targets: int | None = None
-    """Exactly so many in each home. By default 35 or 40, and 10 a room from five rooms on."""
+    """The exact number of targets in each home. By default it is 35 or 40, or 10 for each room
+    from five rooms on."""
     shapes: Shapes = "all"
-    """`"unseen"` has one shape of each category, and `"seen"` has the others."""
+    """Which shapes to use: `"unseen"` is one of each category, and `"seen"` is the others."""
     count: int | None = None
-    """Only the homes of the first so many seeds, as a fixed suite. By default there is no end."""
+    """Makes a fixed suite of the homes of the first `count` seeds. By default there is no end."""
 
     def __post_init__(self) -> None:
-        checked = {
-            "rooms": _checked_rooms(self.rooms),
-            "targets": _checked_number("targets", self.targets),
-            "count": _checked_number("count", self.count, MAX_HOMES),
-        }
-        vars(self).update(checked)
+        # The dataclass is frozen, so the normalised values go straight into its dict.
+        vars(self)["rooms"] = _checked_rooms(self.rooms)
+        vars(self)["targets"] = _checked_number("targets", self.targets)
+        vars(self)["count"] = _checked_number("count", self.count, MAX_HOMES)
         if not isinstance(self.shapes, str) or self.shapes not in get_args(Shapes):
             raise InputError(f'shapes is "all", "seen" or "unseen", not {quote(self.shapes)}.')
         if not kinds_in(self):
@@ -71,11 +72,22 @@ class Homes:
 
     @cached_property
     def name(self) -> str:
-        """Stands for this order in `scenes=` and on the command line."""
-        return "-".join([_PREFIX, *self._parts, *([f"first{self.count}"] if self.count else [])])
+        """The name that stands for this order in `scenes=` and on the command line."""
+        name = "-".join([_PREFIX, *self._parts])
+        return f"{name}-first{self.count}" if self.count else name
 
     def home_name(self, seed: int) -> str:
-        """The name of one home, for `scenes=` or a reset's option `scene`. `count` is not in it."""
+        """Returns the name of one of the order's homes.
+
+        Args:
+            seed: A whole number from 0, of up to 20 digits.
+
+        Returns:
+            A name for `scenes=` or a reset's option `scene`. It does not depend on `count`.
+
+        Raises:
+            ScoutError: If the seed is not such a number.
+        """
         if not _is_whole(seed) or not 0 <= seed < 10**20:
             raise InputError(
                 f"A seed is a whole number of up to 20 digits, from 0, not {quote(seed)}."
@@ -87,18 +99,18 @@ class Homes:
         if isinstance(self.rooms, int):
             parts = [_counted(self.rooms, "room")]
         else:
-            parts = [
-                kind if n == 1 else _counted(n, kind) for kind, n in Counter(self.rooms).items()
-            ]
-        parts += [_counted(self.targets, "target")] if self.targets else []
-        return parts + ([self.shapes] if self.shapes != "all" else [])
+            counts = Counter(self.rooms)
+            parts = [kind if n == 1 else _counted(n, kind) for kind, n in counts.items()]
+        if self.targets:
+            parts.append(_counted(self.targets, "target"))
+        return parts if self.shapes == "all" else [*parts, self.shapes]
 
     def _too_many_targets(self) -> InputError:
         rooms = max((kind.rooms for kind in _with_its_rooms(self)), key=room_for)
         if isinstance(self.rooms, tuple):
-            where = ", ".join(f"{n} {kind}{'s' * (n > 1)}" for kind, n in Counter(rooms).items())
+            where = ", ".join(_counted(n, f" {kind}") for kind, n in Counter(rooms).items())
         else:
-            where = f"{'up to ' * (self.rooms is None)}{len(rooms)} room{'s' * (len(rooms) > 1)}"
+            where = _counted(len(rooms), " room") if self.rooms else f"up to {len(rooms)} rooms"
         more = ", or order more rooms" if len(rooms) < MAX_ROOMS else ""
         return InputError(
             f"{quote(self.targets)} targets do not fit in a home of {where}. "
@@ -108,7 +120,10 @@ class Homes:
 
 @lru_cache
 def kinds_in(order: Homes) -> tuple[HomeKind, ...]:
-    """What a seed draws from: the homes with its rooms that hold its targets."""
+    """Returns the kinds of home that have the order's rooms and can hold its targets.
+
+    Each seed draws one of them uniformly, so a kind that is repeated is more likely.
+    """
     asked = (
         HomeKind(kind.rooms, order.targets or kind.target_count, order.shapes)
         for kind in _with_its_rooms(order)
@@ -125,12 +140,23 @@ def _with_its_rooms(order: Homes) -> Sequence[HomeKind]:
 
 
 def is_ordered(name: str) -> bool:
-    """Whether it is meant as the name of an order or of one of its homes, valid or not."""
+    """Returns whether `name` is meant as an order or one of its homes, even if it is invalid."""
     return bool(_NAME.fullmatch(name)) and not name.lower().endswith(".json")
 
 
 def read_name(name: str) -> tuple[Homes, int | None]:
-    """The order, and the seed if the name is one home's. It must be one that `is_ordered`."""
+    """Parses the name of an order or of one of its homes.
+
+    Args:
+        name: A name for which `is_ordered` is true.
+
+    Returns:
+        The order, and the home's seed, which is None if the name is the whole order's.
+
+    Raises:
+        InputError: If a part of the name is unknown or conflicts with another, or if the order
+            cannot be met.
+    """
     match = _NAME.fullmatch(name)
     assert match
     order, seed = _read_parts(match["parts"] or ""), match["seed"]
@@ -166,7 +192,7 @@ def _read_part(part: str) -> tuple[str, int | str]:
 
 
 def _checked_rooms(rooms: Any) -> int | tuple[str, ...] | None:
-    """Kinds are sorted, so that one order has one name."""
+    """Checks the argument `rooms`, and sorts its kinds so that an order has only one name."""
     if not isinstance(rooms, str | list | tuple):
         return _checked_number("rooms", rooms, MAX_ROOMS)
     kinds: Sequence[Any] = [rooms] if isinstance(rooms, str) else rooms
@@ -194,4 +220,4 @@ def _is_whole(number: object) -> bool:
 
 
 def _counted(number: int, word: str) -> str:
-    return f"{number}{word}{'s' * (number > 1)}"
+    return f"{number}{word}s" if number > 1 else f"{number}{word}"

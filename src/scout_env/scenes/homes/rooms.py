@@ -1,11 +1,11 @@
-"""Rooms, each built onto a wall of an earlier one, with their doorways, doors and windows."""
+"""Draws a floor plan: rooms, each built onto an earlier one, with doorways, doors and windows."""
 
 from collections.abc import Sequence
 from random import Random
 from typing import Literal
 
-from scout_env.scenes.homes.blocks import Block
 from scout_env.scenes.homes.layout import WALL_THICKNESS_M, Opening, Room, RoomKind
+from scout_env.scenes.homes.space import Block
 
 # The ranges of a room's longer and shorter side.
 SIZES_M: dict[RoomKind, tuple[tuple[float, float], tuple[float, float]]] = {
@@ -17,11 +17,16 @@ SIZES_M: dict[RoomKind, tuple[tuple[float, float], tuple[float, float]]] = {
 }
 _DOOR_WIDTH_M = 0.86
 _CORNER_M = 0.25
+# After this many tries a bathroom may lead to another room, since no other wall may be free.
 _PATIENCE = 200
-"""After so many tries a bathroom may lead to another room: a home may have no other wall left."""
 
 
 def lay_out_rooms(kinds: Sequence[RoomKind], rng: Random) -> tuple[Room, ...]:
+    """Draws connected rooms of these kinds, in this order.
+
+    The first room is centred on the origin and has the front door. Each later room has one doorway
+    to an earlier one. A door or a window is left out if no outer wall is free.
+    """
     width, depth = _pick_size(kinds[0], rng)
     rooms = [Room(kinds[0], -width / 2, -depth / 2, width / 2, depth / 2, rng.randrange(120))]
     tries = 0
@@ -42,16 +47,15 @@ def _pick_size(kind: RoomKind, rng: Random) -> tuple[float, float]:
 
 
 def _try_to_add_room(rooms: list[Room], kind: RoomKind, rng: Random, via_bathroom: bool) -> None:
-    """Behind a wall of some room, flush with one of its ends."""
+    """Appends a room behind a random wall, flush with one of its ends, if there is space."""
     index, side = rng.choice([0, rng.randrange(len(rooms))]), rng.randrange(4)
     host, wall = rooms[index], rooms[index].walls[side]
     along, away = _pick_size(kind, rng)
     shift = rng.choice((-1, 1)) * (wall.length - along) / 2
     x, y, _ = wall.middle.shifted(shift, WALL_THICKNESS_M + away / 2)
     half_w, half_d = (away / 2, along / 2) if side % 2 else (along / 2, away / 2)
-    west, south, east, north = (
-        round(v, 3) for v in (x - half_w, y - half_d, x + half_w, y + half_d)
-    )
+    bounds = x - half_w, y - half_d, x + half_w, y + half_d
+    west, south, east, north = (round(bound, 3) for bound in bounds)
     room = Room(kind, west, south, east, north, rng.randrange(120))
     if host.kind == "bathroom" and not via_bathroom:
         return
@@ -69,14 +73,15 @@ def _try_to_add_room(rooms: list[Room], kind: RoomKind, rng: Random, via_bathroo
 def _add_outer_opening(
     rooms: list[Room], index: int, kind: Literal["door", "window"], width: float, rng: Random
 ) -> None:
-    """In a wall that has no opening yet, where there is no room behind it."""
+    """Adds a door or a window to a wall that has no opening and no room behind it."""
     room = rooms[index]
     for side in rng.sample(range(4), 4):
         wall = room.walls[side]
         slack = (wall.length - width) / 2 - _CORNER_M
-        share = (
-            rng.choice((-1, 1)) * rng.uniform(0.7, 1) if kind == "door" else rng.uniform(-0.7, 0.7)
-        )
+        if kind == "door":
+            share = rng.choice((-1, 1)) * rng.uniform(0.7, 1)
+        else:
+            share = rng.uniform(-0.7, 0.7)
         offset = round(share * slack, 2)
         outside = Block(wall.middle.shifted(offset, 0.6), (width, 0.8, 1))
         taken = any(opening.wall == side for opening in room.openings)
@@ -86,7 +91,7 @@ def _add_outer_opening(
 
 
 def _outline(room: Room) -> Block:
-    """Out to the middle of its walls."""
+    """Returns the room's footprint, out to the middle of its walls."""
     width, depth = room.size
     return Block(room.middle, (width + WALL_THICKNESS_M, depth + WALL_THICKNESS_M, 1))
 

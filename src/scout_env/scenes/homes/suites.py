@@ -1,6 +1,5 @@
-"""The homes of the suites and of orders."""
+"""The layouts of the built-in suites and of orders, and `build_home`, which makes one a scene."""
 
-from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from random import Random
@@ -13,11 +12,8 @@ from scout_env.scenes.homes.catalog.models import placed_boxes
 from scout_env.scenes.homes.generator import generate_layout
 from scout_env.scenes.homes.kinds import HOME_KINDS, HomeKind
 from scout_env.scenes.homes.layout import Layout
-from scout_env.scenes.homes.lighting import DAYLIGHT
 from scout_env.scenes.homes.order import Homes, kinds_in
-from scout_env.scenes.homes.shell import build_shell
-from scout_env.scenes.homes.space import any_finish
-from scout_env.scenes.lights import PointLight
+from scout_env.scenes.homes.shell import build_lights, build_shell
 from scout_env.scenes.scene import Scene, SceneObject, set_box
 from scout_env.task.camera import CameraStart
 
@@ -25,14 +21,22 @@ EYE_HEIGHT_M, START_PITCH_DEG = 1.45, -12.0
 
 
 def fixed_kind(index: int) -> HomeKind:
-    """Home `index` has the same kinds of rooms, and as many targets, in every fixed suite."""
+    """Returns the rooms and the target count of home `index`, which all fixed suites share."""
     layout = _fixed_layouts()[index]
     return HomeKind(tuple(room.kind for room in layout.rooms), len(layout.placements))
 
 
 @cache
 def fixed_layout(index: int, suite: str = "rooms") -> Layout:
-    """`rooms` is stored, so that the generator may change and its ground truth may not."""
+    """Returns the layout of a home of a fixed suite.
+
+    The layouts of `rooms` are stored, so that its ground truth stays the same if the generator
+    changes. The others are generated from the suite's name and the index.
+
+    Args:
+        index: The home's number, from 0 to 79.
+        suite: `rooms`, `validation` or `unseen`.
+    """
     if suite == "rooms":
         return _fixed_layouts()[index]
     kind = fixed_kind(index)._replace(shapes="unseen" if suite == "unseen" else "all")
@@ -40,46 +44,54 @@ def fixed_layout(index: int, suite: str = "rooms") -> Layout:
 
 
 def train_layout(seed: int) -> Layout:
-    # The fixed homes were drawn from streams of another name, so no seed leads to one.
+    """Generates the layout of the `train` home with this seed."""
+    # The fixed suites' random streams have other names, so no seed gives one of their homes.
     rng = Random(f"train {seed}")
     return generate_layout(rng.choice(HOME_KINDS), rng)
 
 
 def ordered_kind(order: Homes, seed: int) -> HomeKind:
+    """Returns the rooms and the target count of an order's home, without generating it."""
     return Random(f"kind {order.home_name(seed)}").choice(kinds_in(order))
 
 
 def ordered_layout(order: Homes, seed: int) -> Layout:
+    """Generates the layout of an order's home with this seed."""
     return generate_layout(ordered_kind(order, seed), Random(order.home_name(seed)))
 
 
 def build_home(name: str, layout: Layout) -> Scene:
+    """Builds the scene that a layout describes.
+
+    Args:
+        name: The scene's name.
+        layout: The rooms, the objects and the start.
+
+    Returns:
+        A scene whose objects are in the layout's order, with ids such as `mug-0`. They share their
+        meshes with every other home that has the same models.
+    """
     x, y, yaw_deg = layout.start
     start = CameraStart((x, y, EYE_HEIGHT_M), yaw_deg, START_PITCH_DEG)
-    lamps = tuple(_ceiling_lamp(*room.middle[:2], min(room.size)) for room in layout.rooms)
-    lights = replace(DAYLIGHT, points=lamps)
-    return Scene(name, "rooms", start, _objects(layout), build_shell(layout.rooms), lights)
+    stage, lights = build_shell(layout.rooms), build_lights(layout.rooms)
+    return Scene(name, "rooms", start, _objects(layout), stage, lights)
 
 
 def _objects(layout: Layout) -> tuple[SceneObject, ...]:
     numbers: dict[str, int] = {}
     models, objects = [], []
     for category, shape, finish, (x, y, yaw_deg), z in layout.placements:
-        number = numbers[category] = numbers.get(category, -1) + 1
-        models.append(any_finish(category, shape))
+        numbers[category] = numbers.get(category, -1) + 1
+        # The boxes come from the first finish, so that a shape's outline is computed only once.
+        models.append(model(category, shape, 0))
         made = model(category, shape, finish)
-        objects.append(made.placed(f"{category}-{number}", (x, y, z), yaw_deg))
+        objects.append(made.placed(f"{category}-{numbers[category]}", (x, y, z), yaw_deg))
     if not objects:
         return ()
     poses = np.array([obj.model_to_world for obj in objects])
     for obj, box in zip(objects, placed_boxes(models, poses), strict=True):
         set_box(obj, box)
     return tuple(objects)
-
-
-def _ceiling_lamp(x: float, y: float, room_width_m: float) -> PointLight:
-    strength = 0.11 * room_width_m**2
-    return PointLight((x, y, 2.0), (strength, 0.92 * strength, 0.8 * strength))
 
 
 @cache

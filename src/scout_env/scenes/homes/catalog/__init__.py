@@ -1,37 +1,28 @@
-"""The models that furnish a home, by kind of object. Importing a module registers its shapes."""
+"""The models that furnish a home. Importing this package registers all of them.
+
+A category, such as `sofa`, has three or more shapes, and each shape has four finishes. A shape is a
+function that yields parts made with the `kit`. `registry` looks shapes up, and `models` has what
+they are built into. The other modules hold the shapes, by kind of object.
+"""
 
 from scout_env.scenes.homes.catalog import (  # noqa: F401
-    audio_and_video,
-    baths_and_toilets,
-    beds,
     books_and_stationery,
-    cabinets,
-    chairs,
-    cleaning,
-    clocks_and_scales,
-    clothes_and_bags,
     computers,
-    containers,
-    cookware,
-    fans_and_dryers,
+    electronics,
     groceries,
-    guitars,
-    handhelds,
-    lamps,
+    housekeeping,
+    kitchenware,
     large_appliances,
+    leisure,
     ornaments,
-    plants,
-    seating,
-    shelves,
-    sinks,
+    pictures_and_clocks,
+    plumbing,
+    seats_and_beds,
     small_appliances,
-    stoves,
-    tables,
-    tableware,
+    storage,
+    tables_and_lamps,
     textiles,
     toiletries,
-    toys_and_sports,
-    wall_hangings,
 )
 from scout_env.scenes.homes.catalog.models import Model, Support
 from scout_env.scenes.homes.catalog.registry import (

@@ -1,6 +1,6 @@
 """Laptops, monitors, keyboards, mice and printers.
 
-A mouse has its buttons to the front, so turn one round to lay it ready for a hand.
+A mouse has its buttons to the front, so the office's recipe turns it round on the desk.
 """
 
 from itertools import pairwise
@@ -9,7 +9,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.scenes.homes import kit
-from scout_env.scenes.homes.catalog.registry import Finish, shape_of
+from scout_env.scenes.homes.catalog.registry import Finish, register
 from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, prints
 from scout_env.scenes.homes.kit.fittings import front
 
@@ -57,26 +57,26 @@ def _laptop(width: float, thickness: float, lean_deg: float, case: Swatch, scree
     yield lid.turned(x=-lean_deg).at(y=depth / 2 - 0.004, z=thickness)
 
 
-@shape_of("laptop")
 def thin_laptop(finish: Finish) -> Parts:
     return _laptop(0.3, 0.01, 20, finish.pick((SILVER, GRAPHITE)), finish.pick(SCREENS))
 
 
-@shape_of("laptop")
 def workstation_laptop(finish: Finish) -> Parts:
     screen = finish.pick((*SCREENS, prints.dark_glass()))
     yield from _laptop(0.39, 0.026, 8, finish.pick((BLACK, GRAPHITE)), screen)
     yield kit.box(0.35, 0.04, 0.022, BLACK).at(y=0.15)
     ports = kit.panel(0.016, 0.008, SILVER)
-    yield (ports.row(4, x=0.032).turned(z=90).at(0.196, 0.04, 0.009).mirrored())
+    yield ports.row(4, x=0.032).turned(z=90).at(0.196, 0.04, 0.009).mirrored()
 
 
-@shape_of("laptop")
 def raised_laptop(finish: Finish) -> Parts:
-    """Its lid reaches under the hinge, and props the keys up."""
+    """Makes a laptop whose lid reaches under the hinge, and props the keys up."""
     case = finish.pick((SILVER, plain("#2f4a73", 0.4, 0.2), plain("#c9a69b", 0.4, 0.2)))
     yield kit.join(_laptop(0.34, 0.014, 36, case, finish.pick(SCREENS))).at(y=0.117).turned(x=8)
     yield kit.box(0.32, 0.012, 0.036, case).at(y=0.222)
+
+
+register("laptop", thin_laptop, workstation_laptop, raised_laptop)
 
 
 def _display(width: float, height: float, case: Swatch, screen: Swatch) -> Part:
@@ -85,7 +85,6 @@ def _display(width: float, height: float, case: Swatch, screen: Swatch) -> Part:
     return shell + works + kit.panel(width, height, screen).at(y=-0.01, z=0.021)
 
 
-@shape_of("monitor")
 def office_monitor(finish: Finish) -> Parts:
     case = finish.pick((BLACK, GRAPHITE, SILVER))
     yield _display(0.53, 0.3, case, finish.pick(SCREENS)).at(z=0.13)
@@ -93,7 +92,6 @@ def office_monitor(finish: Finish) -> Parts:
     yield kit.slab(0.24, 0.19, 0.012, case, 0.03, 3).at(y=0.01)
 
 
-@shape_of("monitor")
 def curved_monitor(finish: Finish) -> Parts:
     shell = kit.prism([*kit.arc(0.9, 66, 114), *kit.arc(0.925, 114, 66)], 0.34, BLACK)
     yield shell.at(y=-0.9, z=0.13)
@@ -105,7 +103,6 @@ def curved_monitor(finish: Finish) -> Parts:
     yield kit.box(0.04, 0.09, 0.02, metal).at(y=0.1)
 
 
-@shape_of("monitor")
 def squarish_monitor(finish: Finish) -> Parts:
     case = finish.pick((BEIGE, BLACK, palette.WHITE_PLASTIC))
     face = kit.box(0.41, 0.045, 0.35, case, 0.008)
@@ -114,7 +111,10 @@ def squarish_monitor(finish: Finish) -> Parts:
     yield face.turned(x=-6).at(z=0.085)
     yield kit.tube([(0, 0.035, 0.01), (0, 0.05, 0.22)], 0.026, case)
     profile = [(0, 0), (0.115, 0), (0.11, 0.012), (0, 0.028)]
-    yield (kit.lathe(profile, case, 18).scaled(y=0.85).at(y=0.02))
+    yield kit.lathe(profile, case, 18).scaled(y=0.85).at(y=0.02)
+
+
+register("monitor", office_monitor, curved_monitor, squarish_monitor)
 
 
 PALE_KEYS = _qwerty("#8f9298", "#f3f4f5", "#55585e")
@@ -124,7 +124,6 @@ def _key_block(width: float, depth: float, keys: Swatch, side: Swatch) -> Part:
     return kit.box(width, depth, 0.008, side) + kit.decal(width, depth, keys).at(z=0.0088)
 
 
-@shape_of("keyboard")
 def full_size_keyboard(finish: Finish) -> Parts:
     case, keys, pad = finish.pick(
         ((BLACK, DARK_KEYS, ("#131416", "#45484f")), (BEIGE, PALE_KEYS, ("#8f9298", "#f3f4f5")))
@@ -142,7 +141,6 @@ def full_size_keyboard(finish: Finish) -> Parts:
     yield kit.box(0.4, 0.015, 0.014, case).at(y=0.14)
 
 
-@shape_of("keyboard")
 def slim_keyboard(finish: Finish) -> Parts:
     case, keys = finish.pick(((SILVER, PALE_KEYS), (GRAPHITE, DARK_KEYS), (SILVER, INSET_KEYS)))
     deck = kit.slab(0.3, 0.12, 0.008, case, 0.01, 3) + kit.decal(0.284, 0.106, keys).at(z=0.0088)
@@ -150,7 +148,6 @@ def slim_keyboard(finish: Finish) -> Parts:
     yield kit.tube([(-0.145, 0.112, 0.008), (0.145, 0.112, 0.008)], 0.008, case)
 
 
-@shape_of("keyboard")
 def mechanical_keyboard(finish: Finish) -> Parts:
     case = finish.pick((BLACK, palette.WHITE_PLASTIC, GRAPHITE))
     caps = finish.pick((DARK_KEYS, PALE_KEYS))
@@ -160,21 +157,23 @@ def mechanical_keyboard(finish: Finish) -> Parts:
     yield kit.slab(0.33, 0.065, 0.016, finish.pick(palette.WOODS), 0.012, 3).at(y=-0.097)
 
 
+register("keyboard", full_size_keyboard, slim_keyboard, mechanical_keyboard)
+
+
 def _mouse(width: float, length: float, height: float, shell: Swatch) -> Part:
-    """With its buttons towards +y."""
+    """Makes a mouse with its buttons towards +y."""
     size = (width / 2, length / 2, height)
     trim = plain("#9a9ea4", 0.4) if shell is BLACK else BLACK
     body = kit.lathe([(0, 0), (0.92, 0), MOUSE_DOME[0]], trim) + kit.lathe(MOUSE_DOME, shell)
-    lengthwise = kit.tube(np.insert(MOUSE_DOME, 0, 0, axis=1) * size, 0.0008, trim, 4)
-    crosswise = kit.tube(np.insert(MOUSE_DOME, 1, 0, axis=1) * size, 0.0008, trim, 4).mirrored()
+    lengthwise = kit.tube(kit.sideways(MOUSE_DOME) * size, 0.0008, trim, 4)
+    crosswise = kit.tube(kit.upright(MOUSE_DOME) * size, 0.0008, trim, 4).mirrored()
     wheel = kit.cylinder(0.011, 0.008, trim, sides=10).turned(y=90)
     wheel = wheel.at(-0.004, 0.27 * length, 0.91 * height - 0.006)
     return body.scaled(*size) + lengthwise + crosswise + wheel
 
 
-@shape_of("computer_mouse")
 def corded_mouse(finish: Finish) -> Parts:
-    mouse = _mouse(0.064, 0.115, 0.035, finish.pick((BLACK, plain("#d6cfb9", 0.5), WHITE)))
+    mouse = _mouse(0.064, 0.115, 0.035, finish.pick((BLACK, BEIGE, WHITE)))
     cord = kit.spline([(0, 0.055), (0.002, 0.085), (0.03, 0.105), (0.055, 0.085), (0.06, 0.04)])
     mouse += kit.tube([(x, y, 0.003) for x, y in cord], 0.002, BLACK, 5)
     plug = kit.box(0.014, 0.022, 0.008, BLACK)
@@ -182,12 +181,10 @@ def corded_mouse(finish: Finish) -> Parts:
     yield (mouse + plug.at(0.06, 0.03)).turned(z=180)
 
 
-@shape_of("computer_mouse")
 def travel_mouse(finish: Finish) -> Parts:
     yield _mouse(0.06, 0.102, 0.027, finish.pick((WHITE, *palette.BRIGHTS[:2]))).turned(z=180)
 
 
-@shape_of("computer_mouse")
 def ergonomic_mouse(finish: Finish) -> Parts:
     mouse = _mouse(0.072, 0.128, 0.042, finish.pick((BLACK, SILVER, GREY)))
     thumb_rest = kit.ellipsoid(0.06, 0.085, 0.014, BLACK, 10).at(-0.024, -0.008)
@@ -195,8 +192,11 @@ def ergonomic_mouse(finish: Finish) -> Parts:
     yield (mouse + thumb_rest + thumb_buttons).turned(z=180)
 
 
+register("computer_mouse", corded_mouse, travel_mouse, ergonomic_mouse)
+
+
 def _paper_tray(length: float, paper: Swatch) -> Part:
-    """It reaches to the front from the origin, with a sheet on it."""
+    """Makes a tray with a sheet on it, which reaches to the front from the origin."""
     tray = kit.box(0.24, length, 0.008, PRINTER_TRIM)
     tray += kit.decal(0.205, length, paper).at(y=-0.012, z=0.0095)
     return tray.at(y=-length / 2)
@@ -211,7 +211,6 @@ def _printer_controls(width: float) -> Part:
     return plate + (screen + buttons).at(y=-0.007)
 
 
-@shape_of("printer")
 def inkjet_printer(finish: Finish) -> Parts:
     case = finish.pick(PRINTER_CASES)
     yield kit.box(0.44, 0.27, 0.15, case, 0.022)
@@ -223,7 +222,6 @@ def inkjet_printer(finish: Finish) -> Parts:
     yield _printer_controls(0.13).turned(x=-20).at(-0.13, -0.142, 0.093)
 
 
-@shape_of("printer")
 def laser_printer(finish: Finish) -> Parts:
     case = finish.pick(PRINTER_CASES)
     yield kit.box(0.38, 0.36, 0.2, case, 0.018)
@@ -236,10 +234,9 @@ def laser_printer(finish: Finish) -> Parts:
     yield _paper_tray(0.1, palette.WHITE_PLASTIC).at(y=-0.175, z=0.022)
     yield _printer_controls(0.14).at(0.08, -0.182, 0.125)
     vents = kit.panel(0.12, 0.005, PRINTER_TRIM)
-    yield (vents.row(6, z=0.014).turned(z=90).at(0.191, 0.05, 0.07).mirrored())
+    yield vents.row(6, z=0.014).turned(z=90).at(0.191, 0.05, 0.07).mirrored()
 
 
-@shape_of("printer")
 def all_in_one_printer(finish: Finish) -> Parts:
     case = finish.pick(PRINTER_CASES)
     yield kit.box(0.44, 0.36, 0.19, case, 0.015)
@@ -251,3 +248,6 @@ def all_in_one_printer(finish: Finish) -> Parts:
     yield _paper_tray(0.13, prints.printed_page()).turned(x=-4).at(y=-0.175, z=0.078)
     yield front(0.34, 0.055, case).at(y=-0.18, z=0.01)
     yield _printer_controls(0.18).turned(x=-28).at(-0.09, -0.208, 0.147)
+
+
+register("printer", inkjet_printer, laser_printer, all_in_one_printer)

@@ -4,7 +4,7 @@ import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.scenes.homes import kit
-from scout_env.scenes.homes.catalog.registry import Finish, shape_of
+from scout_env.scenes.homes.catalog.registry import Finish, register
 from scout_env.scenes.homes.kit import Part, Parts, Swatch, palette, plain, textures
 from scout_env.scenes.homes.kit.curves import Points
 from scout_env.scenes.homes.kit.textures import U, V, blend, noise
@@ -32,7 +32,7 @@ def _apple_skin(color: str, blush: str) -> Floats:
 
 
 def _apple(width: float, height: float, taper: float, finish: Finish) -> Part:
-    """`taper` is how wide it is low down, as a share of its shoulders."""
+    """Makes an apple. `taper` is its width low down, as a share of its width at the top."""
     half = [
         (0, 0.07),
         (0.45 * taper, 0.01),
@@ -47,27 +47,25 @@ def _apple(width: float, height: float, taper: float, finish: Finish) -> Part:
     return kit.lathe(profile, skin, 14) + kit.tube(stalk, 0.002, STALK, 5)
 
 
-@shape_of("apple")
 def round_apple(finish: Finish) -> Parts:
     yield _apple(0.082, 0.075, 0.95, finish)
 
 
-@shape_of("apple")
 def tall_apple(finish: Finish) -> Parts:
     yield _apple(0.078, 0.083, 0.9, finish).turned(y=10)
 
 
-@shape_of("apple")
 def picked_apple(finish: Finish) -> Parts:
     yield _apple(0.09, 0.074, 1, finish)
     yield kit.leaf(0.045, 0.024, palette.LEAVES[0]).turned(x=-35, y=-35, z=170).at(z=0.078)
 
 
+register("apple", round_apple, tall_apple, picked_apple)
+
+
 def _banana(radius: float, sweep_deg: float, peel: Swatch) -> Part:
-    """Lying flat, with its stalk on the origin."""
-    path = np.insert(
-        kit.arc(radius, -90 - sweep_deg / 2, -90 + sweep_deg / 2, steps=10), 2, 0, axis=1
-    )
+    """Makes a banana that lies flat, with its stalk on the origin."""
+    path = kit.level(kit.arc(radius, -90 - sweep_deg / 2, -90 + sweep_deg / 2, steps=10))
     path -= path[0]
     girth = (0.005, 0.006, 0.015, 0.018, 0.019, 0.019, 0.019, 0.018, 0.016, 0.012, 0.005)
     tips = [(end, 1.3 * end - 0.3 * near) for end, near in (path[:2], path[:-3:-1])]
@@ -75,22 +73,22 @@ def _banana(radius: float, sweep_deg: float, peel: Swatch) -> Part:
     return kit.tube(path, girth, peel, 6) + ends
 
 
-@shape_of("banana")
 def single_banana(finish: Finish) -> Parts:
     yield _banana(0.1, 125, finish.pick(PEELS)).turned(x=18)
 
 
-@shape_of("banana")
 def pair_of_bananas(finish: Finish) -> Parts:
     peel = finish.pick(PEELS)
     yield (_banana(0.11, 110, peel) + _banana(0.11, 115, peel).turned(z=-24)).turned(x=15)
 
 
-@shape_of("banana")
 def hand_of_bananas(finish: Finish) -> Parts:
-    """On its back, with both ends curving up."""
+    """Makes four bananas that lie on their backs, with both ends curving up."""
     finger = _banana(0.12, 100, finish.pick(PEELS)).turned(x=65)
     yield kit.join(finger.turned(z=turn) for turn in (-27, -9, 9, 27))
+
+
+register("banana", single_banana, pair_of_bananas, hand_of_bananas)
 
 
 @kit.textured(repeat_m=0.25, roughness=0.9)
@@ -100,7 +98,7 @@ def _crumb() -> Floats:
 
 @kit.textured(repeat_m=None, roughness=0.85)
 def _crust(color: str, slashes: int) -> Floats:
-    """For a loaf lathed along its length, whose top is the middle of the picture."""
+    """Paints a slashed crust for a `_loaf`, whose top is the middle of the picture."""
     canvas = kit.Canvas(color)
     for i in range(slashes):
         y, reach = 0.18 + 0.64 * (i + 0.5) / slashes, 0.3 / max(slashes, 4)
@@ -112,14 +110,13 @@ def _crust(color: str, slashes: int) -> Floats:
 
 
 def _loaf(length: float, width: float, height: float, blunt: float, swatch: Swatch) -> Part:
-    """Along x. Its ends are round if `blunt` is 1, and squarer as it falls towards 0."""
+    """Makes a loaf along x. Its ends are round if `blunt` is 1, and squarer towards 0."""
     profile = kit.arc(1, -90, 90, steps=10)
     profile[:, 0] = profile[:, 0].round(9) ** blunt
     loaf = kit.lathe(profile, swatch, 12)
     return loaf.turned(x=-90, z=90).scaled(length / 2, width / 2, height / 2)
 
 
-@shape_of("bread")
 def sliced_tin_loaf(finish: Finish) -> Parts:
     crust = textures.plaster(finish.pick(CRUST_COLORS))
     crown = kit.spline([(0.052, 0.075), (0.06, 0.095), (0.04, 0.118), (0, 0.125)], 2)
@@ -134,14 +131,15 @@ def sliced_tin_loaf(finish: Finish) -> Parts:
     yield piece(0.013).turned(x=-32).at(y=-0.09, z=0.004)
 
 
-@shape_of("bread")
 def baguette(finish: Finish) -> Parts:
     yield _loaf(0.5, 0.07, 0.055, 0.4, _crust(finish.pick(CRUST_COLORS), 5))
 
 
-@shape_of("bread")
 def country_loaf(finish: Finish) -> Parts:
     yield _loaf(0.27, 0.15, 0.095, 0.75, _crust(finish.pick(CRUST_COLORS), 3))
+
+
+register("bread", sliced_tin_loaf, baguette, country_loaf)
 
 
 @kit.textured(repeat_m=None, roughness=0.5)
@@ -179,12 +177,10 @@ def _cereal_box(
     return kit.box(width, depth, height, plain(color, 0.5)) + (face + side).around(2)
 
 
-@shape_of("cereal_box")
 def family_carton(finish: Finish) -> Parts:
     yield _cereal_box(0.22, 0.075, 0.32, finish.pick(CEREALS))
 
 
-@shape_of("cereal_box")
 def opened_carton(finish: Finish) -> Parts:
     yield _cereal_box(0.19, 0.06, 0.27, finish.pick(CEREALS))
     yield kit.box(0.184, 0.054, 0.001, palette.RECESS).at(z=0.27)
@@ -192,9 +188,11 @@ def opened_carton(finish: Finish) -> Parts:
     yield flap.at(y=-0.029, z=0.27).mirrored("y")
 
 
-@shape_of("cereal_box")
 def small_carton(finish: Finish) -> Parts:
     yield _cereal_box(0.15, 0.085, 0.21, finish.pick(CEREALS))
+
+
+register("cereal_box", family_carton, opened_carton, small_carton)
 
 
 @kit.textured(repeat_m=None, roughness=0.7)
@@ -220,19 +218,19 @@ def _bottle(radius: float, shoulder: Points, height: float, grape: str, finish: 
     yield label + label.turned(z=180)
 
 
-@shape_of("wine_bottle")
 def high_shouldered_bottle(finish: Finish) -> Parts:
     shoulder = [(0.037, 0.16), (0.036, 0.19), (0.025, 0.21), (0.015, 0.228)]
     return _bottle(0.037, shoulder, 0.3, "MERLOT", finish)
 
 
-@shape_of("wine_bottle")
 def sloping_bottle(finish: Finish) -> Parts:
     shoulder = [(0.041, 0.12), (0.036, 0.16), (0.021, 0.2), (0.015, 0.23)]
     return _bottle(0.041, shoulder, 0.295, "PINOT", finish)
 
 
-@shape_of("wine_bottle")
 def slender_bottle(finish: Finish) -> Parts:
     shoulder = [(0.035, 0.13), (0.03, 0.18), (0.019, 0.24), (0.015, 0.27)]
     return _bottle(0.035, shoulder, 0.34, "RIESLING", finish)
+
+
+register("wine_bottle", high_shouldered_bottle, sloping_bottle, slender_bottle)

@@ -19,7 +19,11 @@ SUPPORT_TOLERANCE_M = 0.012
 
 
 class Support(NamedTuple):
-    """A level rectangle along the model's axes, centred on (x, y, z)."""
+    """A level rectangle on a model where smaller things may stand, such as a table top.
+
+    It is in the model's frame, in metres: centred on (x, y, z), `width` along x and `depth` along
+    y.
+    """
 
     x: float
     y: float
@@ -27,12 +31,15 @@ class Support(NamedTuple):
     width: float
     depth: float
     headroom: float
-    """Up to the model's own lowest part above it; infinite if there is none."""
+    """The distance up to the model's lowest part above it, or infinity if there is none."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """In metres, resting on z = 0 and centred in x and y. Its front faces -y."""
+    """An object's meshes and supports, in metres. It rests on z = 0, centred in x and y.
+
+    Its front faces -y. The generator reads only its `category`, `size` and `supports`.
+    """
 
     category: str
     meshes: tuple[Mesh, ...]
@@ -40,7 +47,11 @@ class Model:
 
     @classmethod
     def from_part(cls, category: str, part: Part) -> "Model":
-        """Grounds and centres `part`, and measures the headroom of its supports."""
+        """Makes a model of a part: grounds and centres it, and measures its supports' headroom.
+
+        Raises:
+            ValueError: If a support is tilted, or is not along the model's axes.
+        """
         part = part.grounded()
         meshes = part.meshes()
         triangles = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
@@ -49,19 +60,19 @@ class Model:
 
     @cached_property
     def bounds(self) -> Floats:
-        """(2, 3): the least and the greatest corner."""
+        """The least and the greatest corner of the bounding box, (2, 3)."""
         vertices = np.concatenate([mesh.vertices for mesh in self.meshes]).astype(float)
         return np.stack([vertices.min(axis=0), vertices.max(axis=0)])
 
     @cached_property
     def size(self) -> tuple[float, float, float]:
-        """Width, depth and height."""
+        """The bounding box's width (x), depth (y) and height (z)."""
         width, depth, height = (self.bounds[1] - self.bounds[0]).tolist()
         return width, depth, height
 
     @cached_property
     def outline(self) -> Floats:
-        """(points, 3): few points that have the model's own box, at any yaw."""
+        """A few points, (n, 3), that have the same bounding box as the model at every yaw."""
         from scipy.spatial import ConvexHull
 
         from_above = np.concatenate([mesh.vertices[:, :2] for mesh in self.meshes]).astype(float)
@@ -71,14 +82,28 @@ class Model:
     def placed(
         self, object_id: str, position: tuple[float, float, float], yaw_deg: float = 0
     ) -> SceneObject:
-        """This model in a scene, sharing its meshes. A yaw of 90 turns its front to +x."""
+        """Returns the model as an object of a scene, which shares its meshes.
+
+        Args:
+            object_id: The object's id in the scene.
+            position: Where the middle of its underside goes, in the world frame.
+            yaw_deg: Its turn about z. At 90 its front faces +x.
+        """
         (x, y, z), (cos, sin) = position, direction_of(yaw_deg)
         model_to_world = np.array([[cos, -sin, 0, x], [sin, cos, 0, y], [0, 0, 1, z], [0, 0, 0, 1]])
         return SceneObject(object_id, self.category, self.meshes, model_to_world)
 
 
 def placed_boxes(models: Sequence[Model], model_to_world: Floats) -> Floats:
-    """The `SceneObject.box` of each upright model, (models, 2, 3), for poses (models, 4, 4)."""
+    """Computes many objects' bounding boxes at once, from their models' outlines.
+
+    Args:
+        models: One or more models.
+        model_to_world: Their poses, (models, 4, 4), which may turn them only about z.
+
+    Returns:
+        What `SceneObject.box` would be for each, (models, 2, 3).
+    """
     counts = [len(model.outline) for model in models]
     points = np.concatenate([model.outline for model in models])
     turned = np.vecdot(np.repeat(model_to_world[:, :3, :3], counts, axis=0), points[:, None])
@@ -89,6 +114,7 @@ def placed_boxes(models: Sequence[Model], model_to_world: Floats) -> Floats:
 
 
 def _measure(corners: Floats, triangles: Floats) -> Support:
+    """Makes a `Support` of a rectangle's corners (4, 3) and the model's triangles (n, 3, 3)."""
     least, greatest = corners.min(axis=0), corners.max(axis=0)
     if np.minimum(corners - least, greatest - corners).max() > 1e-6 or np.ptp(corners[:, 2]) > 1e-6:
         raise ValueError("a support must stay level, and may turn only by right angles")
@@ -101,7 +127,7 @@ def _measure(corners: Floats, triangles: Floats) -> Support:
 
 
 def _overlap_from_above(triangles: Floats, width: float, depth: float) -> Bools:
-    """Which `triangles` (n, 3, 2) reach into a rectangle about the origin: no axis parts them."""
+    """Tests which `triangles` (n, 3, 2) overlap a rectangle that is centred on the origin."""
     edge_normals = (triangles - triangles[:, [1, 2, 0]])[..., ::-1] * [1, -1]
     axes = np.concatenate([edge_normals, np.tile(np.eye(2), (len(triangles), 1, 1))], axis=1)
     along = axes @ triangles.mT

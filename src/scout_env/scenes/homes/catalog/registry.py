@@ -1,4 +1,4 @@
-"""Which categories there are, and their models by shape and finish."""
+"""The list of categories, and the look-up of their models by shape and finish."""
 
 import re
 import zlib
@@ -19,55 +19,65 @@ Option = TypeVar("Option")
 
 
 class Finish:
-    """Chooses a model's swatches. What it picks must never decide a size, a count or a position."""
+    """Chooses a model's swatches. Its choices must never decide a size, a count or a position.
+
+    Args:
+        number: Which finish it is, below `FINISH_COUNT`.
+        shape_name: Seeds `pick`, so that shapes differ in their colours.
+    """
 
     def __init__(self, number: int, shape_name: str) -> None:
         self._number = number
         self._state = zlib.crc32(shape_name.encode())
 
     def pick(self, options: Sequence[Option]) -> Option:
-        """One of `options`, such as swatches, colours or a `range` of seeds.
+        """Returns one of `options`, such as swatches, colours or a `range` of seeds.
 
-        Each call starts at a place of its own, and successive finishes take successive options.
+        Each call starts at a pseudo-random option, and successive finishes take successive options
+        from there. So the order of a shape's calls decides its looks.
         """
         self._state = zlib.crc32(b"next", self._state)
         return options[(self._state + self._number) % len(options)]
 
     def match(self, options: Sequence[Option]) -> Option:
-        """The option that every shape of every category takes in this finish: for a matched set."""
+        """Returns the option that every shape gets in this finish, so that they form a set."""
         return options[self._number % len(options)]
 
 
 Builder: TypeAlias = Callable[[Finish], Iterable[Part]]
 
-_BUILDERS: dict[str, list[Builder]] = {}
+_BUILDERS: dict[str, tuple[Builder, ...]] = {}
 
 
-def shape_of(category: str) -> Callable[[Builder], Builder]:
-    """Registers a function that yields parts as the next shape of `category`.
+def register(category: str, *builders: Builder) -> None:
+    """Adds a category to the catalog.
 
-    Shapes are numbered as they are defined, and released layouts name them by number. So keep a
-    category in one module, add new shapes last, and leave released geometry as it is.
+    Args:
+        category: Its name, in lower-case words joined by underscores.
+        builders: Its shapes, from shape 0 on. Each takes a `Finish` and yields parts. Stored
+            layouts refer to shapes by number, so add new ones last and change no old one.
+
+    Raises:
+        ValueError: If the name is malformed or taken.
     """
     if not re.fullmatch(r"[a-z]+(_[a-z]+)*", category):
         raise ValueError(f"a category is lower-case words joined by underscores, not {category!r}")
-
-    def register(builder: Builder) -> Builder:
-        builders = _BUILDERS.setdefault(category, [])
-        if builders and builders[0].__module__ != builder.__module__:
-            raise ValueError(f"{category!r} is already a category of {builders[0].__module__}")
-        builders.append(builder)
-        return builder
-
-    return register
+    if category in _BUILDERS:
+        raise ValueError(f"{category!r} is already a category")
+    _BUILDERS[category] = builders
 
 
 def categories() -> tuple[str, ...]:
-    """Their names, sorted."""
+    """Returns the names of all categories, sorted."""
     return tuple(sorted(_BUILDERS))
 
 
 def shape_count(category: str) -> int:
+    """Returns how many shapes a category has.
+
+    Raises:
+        InputError: If there is no such category.
+    """
     if category not in _BUILDERS:
         nearest = ", ".join(get_close_matches(category, _BUILDERS, cutoff=0))
         raise InputError(f"no category is called {category!r}; the nearest are {nearest}")
@@ -76,16 +86,30 @@ def shape_count(category: str) -> int:
 
 @cache
 def shapes_in(category: str, split: Shapes) -> tuple[int, ...]:
-    """One shape of every category is unseen, so both splits have all categories."""
-    # Among the first three, which every category has, so that a new shape leaves it as it is.
+    """Returns the numbers of a category's shapes that are in a split.
+
+    One shape of every category is `unseen` and the rest are `seen`, so both have all categories.
+    """
+    # It is among the first three, which every category has, so that a new shape never changes it.
     unseen = zlib.crc32(category.encode()) % 3
     shapes = range(shape_count(category))
-    return tuple(n for n in shapes if split in ("all", "unseen" if n == unseen else "seen"))
+    if split == "unseen":
+        return (unseen,)
+    return tuple(shape for shape in shapes if split == "all" or shape != unseen)
 
 
 @cache
 def model(category: str, shape: int, finish: int, /) -> Model:
-    """Built once, so that homes share its meshes. Its geometry is the same in every finish."""
+    """Returns a model, which is built on first use and then shared by all homes.
+
+    Args:
+        category: One of `categories()`.
+        shape: A number below `shape_count(category)`.
+        finish: A number below `FINISH_COUNT`. All finishes have the same geometry.
+
+    Raises:
+        InputError: If there is no such category, shape or finish.
+    """
     if not (0 <= shape < shape_count(category) and 0 <= finish < FINISH_COUNT):
         raise InputError(
             f"{category} has shapes 0 to {shape_count(category) - 1} and finishes 0 to "

@@ -1,30 +1,31 @@
-"""The modelling kit: parts to build with, and swatches to give them.
+"""The modelling kit: parts, which are geometry, and swatches, which are their materials.
 
 Sizes are in metres and angles in degrees. Seen from the front, x runs right, y away and z up, so
-a model's front faces -y. Sizes come as (width, depth, height), and a solid is born resting on
-z = 0 and centred in x and y, unless its own points say where it is:
+a model's front faces -y. Sizes come as (width, depth, height), and a new solid rests on
+z = 0, centred in x and y, unless its own points say where it is:
 
     top = kit.board(1.2, 0.6, 0.03, palette.OAK, radius=0.005).at(z=0.42)
     legs = kit.cylinder(0.012, 0.42, palette.IRON, top=0.02).at(0.54, 0.24).mirrored("xy")
 
-The basic solids are exported here. `lofts`, `fittings` and `joinery` have more.
+The basic solids are exported here. `surfaces`, `fittings` and `joinery` have more.
 """
 
 from scout_env.scenes.homes.kit import palette, prints, textures
 from scout_env.scenes.homes.kit.boxes import board, box, carcass, cushion, frame, pillow
-from scout_env.scenes.homes.kit.canvas import Canvas
 from scout_env.scenes.homes.kit.curves import (
     arc,
     bent,
+    level,
     oval,
     rounded_rectangle,
+    sideways,
     spline,
     upright,
     vary,
 )
-from scout_env.scenes.homes.kit.part import Part, Parts, join, support
-from scout_env.scenes.homes.kit.patches import faceted
-from scout_env.scenes.homes.kit.sheets import decal, dial, disc, leaf, panel, sheet
+from scout_env.scenes.homes.kit.part import Part, Parts, faceted, join, support
+from scout_env.scenes.homes.kit.prints import Canvas
+from scout_env.scenes.homes.kit.surfaces import decal, dial, disc, leaf, panel, sheet
 from scout_env.scenes.homes.kit.swatch import Swatch, plain, shadowed, textured
 from scout_env.scenes.homes.kit.sweeps import (
     cutout,
@@ -61,6 +62,7 @@ __all__ = [
     "join",
     "lathe",
     "leaf",
+    "level",
     "oval",
     "palette",
     "panel",
@@ -72,6 +74,7 @@ __all__ = [
     "rounded_rectangle",
     "shadowed",
     "sheet",
+    "sideways",
     "slab",
     "spline",
     "support",

@@ -3,8 +3,7 @@
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.scenes.homes.kit.part import Part, support, unit
-from scout_env.scenes.homes.kit.patches import grid, grid_triangles, pairs, patch
+from scout_env.scenes.homes.kit.part import Part, grid, grid_triangles, pairs, patch, support, unit
 from scout_env.scenes.homes.kit.swatch import Swatch, shadowed
 
 # Each face as the axes that run right and up on it, and the one that it looks along.
@@ -13,12 +12,12 @@ FACES = np.array([(X, Z, -Y), (-X, Z, Y), (Y, Z, X), (-Y, Z, -X), (X, Y, Z), (X,
 
 
 def box(width: float, depth: float, height: float, swatch: Swatch, radius: float = 0) -> Part:
-    """12 triangles, or 108 with edges rounded by `radius`. Grain runs along the longer sides."""
+    """Makes a box of 12 triangles, or 108 with edges rounded by `radius`. Grain runs lengthwise."""
     return _block(np.array([width, depth, height]) / 2, swatch, radius, 0).at(z=height / 2)
 
 
 def board(width: float, depth: float, height: float, swatch: Swatch, radius: float = 0) -> Part:
-    """A `box` whose top is a support: a table top, a shelf."""
+    """Makes a `box` whose top is a support, such as a table top or a shelf."""
     margin = 2 * radius + 0.01
     top = support(width - margin, depth - margin).at(z=height)
     return box(width, depth, height, swatch, radius) + top
@@ -27,14 +26,14 @@ def board(width: float, depth: float, height: float, swatch: Swatch, radius: flo
 def cushion(
     width: float, depth: float, height: float, swatch: Swatch, radius: float = 0.05
 ) -> Part:
-    """A stuffed box, whose faces swell by a fifth of `radius` to the given size. 192 triangles."""
+    """Makes a stuffed box of 192 triangles. Its faces swell by a fifth of `radius` to its size."""
     swell = radius / 5
     half = np.array([width, depth, height]) / 2 - swell
     return _block(half, swatch, radius, swell).at(z=height / 2)
 
 
 def pillow(width: float, depth: float, height: float, swatch: Swatch) -> Part:
-    """Two cloths sewn together at the edge and stuffed, lying flat. 256 triangles."""
+    """Makes a pillow of 256 triangles that lies flat: two cloths, sewn at the edge and stuffed."""
     ticks = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))
     u, v = np.moveaxis(pairs(ticks, ticks), -1, 0)
     # The stuffing draws the middle of each seam in, which leaves the corners pointed.
@@ -46,7 +45,7 @@ def pillow(width: float, depth: float, height: float, swatch: Swatch) -> Part:
 
 
 def carcass(width: float, depth: float, height: float, swatch: Swatch, wall: float = 0.02) -> Part:
-    """A case of five boards, open to the front and `shadowed` at the back: a bookcase."""
+    """Makes a case of five boards, such as a bookcase, with an open front and a darkened back."""
     inner = width - 2 * wall
     sides = box(wall, depth, height, swatch).at(x=(width - wall) / 2).mirrored()
     ends = box(inner, depth, wall, swatch).row(2, z=height - wall)
@@ -55,17 +54,18 @@ def carcass(width: float, depth: float, height: float, swatch: Swatch, wall: flo
 
 
 def frame(width: float, depth: float, height: float, swatch: Swatch, bar: float) -> Part:
-    """Four bars around an upright opening: a picture frame, a window, a door's panelling."""
+    """Makes four bars, each `bar` wide, around an upright opening, such as a picture frame."""
     stiles = box(bar, depth, height, swatch).at(x=(width - bar) / 2).mirrored()
     return stiles + box(width - 2 * bar, depth, bar, swatch).row(2, z=height - bar)
 
 
 def _block(half: Floats, swatch: Swatch, radius: float, swell: float) -> Part:
-    """Six grids about the origin, pulled onto a smaller box grown by `radius`."""
+    """Makes a box about the origin from six grids, pulled onto a smaller box grown by `radius`."""
     radius = min(radius, 0.98 * half.min())
     reach = np.abs(FACES) @ half
     # Grid lines lie on the edges, `radius` inside them, and through the middle of a swollen face.
-    sides = [-1, *([-1, *([0] if swell else []), 1] if radius else []), 1]
+    inner_sides = [-1, 0, 1] if swell else [-1, 1]
+    sides = [-1, *inner_sides, 1] if radius else [-1, 1]
     signs = pairs(np.array(sides), np.array(sides)).reshape(-1, 2)
     insets = radius * np.array([0, *sides[1:-1], 0])
     uvs = signs * reach[:, None, :2] - pairs(insets, insets).reshape(-1, 2)

@@ -1,4 +1,4 @@
-"""What fitted units are made of. Units with the same finish number make one kitchen."""
+"""The parts of fitted kitchen units. Units with the same finish number match."""
 
 from typing import NamedTuple
 
@@ -16,9 +16,38 @@ FACE_Y = -0.26
 
 
 class Style(NamedTuple):
+    """The swatches that the units of one kitchen share, and the parts that are made of them."""
+
     fronts: Swatch
     worktop: Swatch
     metal: Swatch
+
+    def counter(self, width: float) -> Part:
+        """Makes a `base` under a `worktop` that is a support."""
+        top = support(width - 0.04, DEPTH_M - 0.06).at(z=HEIGHT_M)
+        return base(width, self.fronts) + worktop(width, self.worktop) + top
+
+    def door(self, width: float, height: float, handle_z: float | None = None) -> Part:
+        """Makes a panelled door, hinged on the right. By default its handle is near the top."""
+        handle_z = height - 0.13 if handle_z is None else handle_z
+        handle = bar_handle(0.13, self.metal, 0.0045).turned(y=90)
+        surround = frame(width - 0.012, 0.006, height - 0.012, self.fronts, 0.06)
+        sunken = front(width, height, shadowed(self.fronts, 0.86)).scaled(y=0.6)
+        face = sunken + surround.at(y=-0.013, z=0.006)
+        return face + handle.at(0.036 - width / 2, -0.016, handle_z)
+
+    def door_pair(self, width: float, height: float, handle_z: float | None = None) -> Part:
+        """Makes two doors that meet in the middle, `width` wide together."""
+        return self.door(width / 2, height, handle_z).at(x=width / 4).mirrored()
+
+    def drawer(self, width: float, height: float) -> Part:
+        """Makes a drawer's face, with a bar handle near its top."""
+        handle = bar_handle(min(0.24, 0.4 * width), self.metal, 0.0045)
+        return front(width, height, self.fronts) + handle.at(y=-0.016, z=height - 0.07)
+
+    def drawer_stack(self, width: float) -> Part:
+        """Makes two deep drawers under a shallow one, as tall as the face of a `base`."""
+        return self.drawer(width, 0.3).row(2, z=0.3) + self.drawer(width, 0.16).at(z=0.6)
 
 
 STYLES = (
@@ -30,44 +59,18 @@ STYLES = (
 
 
 def base(width: float, swatch: Swatch, top: float = UNDERSIDE_M) -> Part:
-    """A case on a set-back plinth, with no fronts and no worktop."""
+    """Makes a unit's case on a set-back plinth, with no fronts and no worktop."""
     depth = DEPTH_M / 2 - FACE_Y
     plinth = box(width, depth - 0.05, PLINTH_M, shadowed(swatch, 0.35)).at(y=0.025)
     case = box(width, depth, top - PLINTH_M, swatch).at(z=PLINTH_M)
     return (plinth + case).at(y=FACE_Y + depth / 2)
 
 
-def worktop(width: float, style: Style) -> Part:
-    """Square-edged, so that neighbours join without a seam."""
-    slab = box(width, DEPTH_M, WORKTOP_M, style.worktop).at(z=UNDERSIDE_M)
-    return slab + support(width - 0.04, DEPTH_M - 0.06).at(z=HEIGHT_M)
+def worktop(width: float, swatch: Swatch) -> Part:
+    """Makes the slab on a `base`. Its edges are square, so that neighbours join without a seam."""
+    return box(width, DEPTH_M, WORKTOP_M, swatch).at(z=UNDERSIDE_M)
 
 
 def hung(fronts: Part, z: float = PLINTH_M) -> Part:
-    """`fronts` moved onto the face of a `base`."""
+    """Moves doors or drawers onto the face of a `base`, with their lower edge at `z`."""
     return fronts.at(y=FACE_Y, z=z)
-
-
-def door(width: float, height: float, style: Style, handle_z: float | None = None) -> Part:
-    """Panelled, and hinged on the right. Its handle is near the top, unless told otherwise."""
-    handle_z = height - 0.13 if handle_z is None else handle_z
-    handle = bar_handle(0.13, style.metal, 0.0045).turned(y=90)
-    surround = frame(width - 0.012, 0.006, height - 0.012, style.fronts, 0.06)
-    sunken = front(width, height, shadowed(style.fronts, 0.86)).scaled(y=0.6)
-    return sunken + surround.at(y=-0.013, z=0.006) + handle.at(0.036 - width / 2, -0.016, handle_z)
-
-
-def door_pair(width: float, height: float, style: Style, handle_z: float | None = None) -> Part:
-    return door(width / 2, height, style, handle_z).at(x=width / 4).mirrored()
-
-
-def fitted_drawer(width: float, height: float, style: Style) -> Part:
-    handle = bar_handle(min(0.24, 0.4 * width), style.metal, 0.0045)
-    return front(width, height, style.fronts) + handle.at(y=-0.016, z=height - 0.07)
-
-
-def drawer_stack(width: float, style: Style) -> Part:
-    """Two deep drawers under a shallow one, as tall as the face of a `base`."""
-    return fitted_drawer(width, 0.3, style).row(2, z=0.3) + fitted_drawer(width, 0.16, style).at(
-        z=0.6
-    )

@@ -60,7 +60,7 @@ LEAVES = (t.foliage("#3b6b34"), t.foliage("#2d5a38"), t.foliage("#56803a"))
 GLASS = plain("#b9d0d3", 0.15)
 BLACK_GLASS, COFFEE = plain("#17181b", 0.2), plain("#3a2115", 0.15)
 RECESS = plain("#17130f", 1.0)
-"""For gaps and hollows, which no shadow darkens."""
+"""Gaps and hollows are painted with this, since no shadow darkens them."""
 BULB = plain("#fff4d8", glow=1.0)
 LAMPSHADES = tuple(plain(c, 1.0, glow=0.45) for c in ("#fbeccd", "#f6f1e6", "#ecd0a0"))
 
@@ -69,4 +69,4 @@ CEILING = plain("#f4f2ed", 1.0, glow=0.25)
 FLOORBOARDS = tuple(map(t.planks, ("#b48d62", "#86603f", "#cdb48f", "#988878")))
 CARPETS = tuple(map(t.carpet, ("#b5ab9a", "#85888c", "#6d7a88")))
 FLOOR_TILES = (t.tile("#d3cfc6", "#9a968e"), t.tile("#74777a", "#4e5052", 2, 2))
-WALL_TILES = (t.tile("#eceeed", "#b5b8b8", 6, 12, True), t.tile("#a9c6c8", "#e6e8e6", 8, 8))
+WALL_TILES = (t.tile("#eceeed", "#b5b8b8", 6, 12, stagger=0.5), t.tile("#a9c6c8", "#e6e8e6", 8, 8))

@@ -1,14 +1,71 @@
-"""Pictures that are stretched once over a face. Keep each `seed` small, as each is cached."""
+"""Prints: pictures that are stretched once over a face, and the canvas that they are drawn on.
+
+Each call with new arguments caches another texture, so use few values of each `seed`.
+"""
 
 import math
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from scout_env.arrays import Floats
-from scout_env.scenes.homes.kit.canvas import Canvas
 from scout_env.scenes.homes.kit.curves import vary
 from scout_env.scenes.homes.kit.swatch import rgb, textured
 from scout_env.scenes.homes.kit.textures import U, V, blend, noise, shaded
+
+OVERSAMPLING = 2
+
+
+class Canvas:
+    """A small picture to draw on. Positions are fractions of it, from its top left corner.
+
+    Radii, line widths and text sizes are fractions of its height. Colours are `#rrggbb`.
+    """
+
+    def __init__(self, background: str, width_px: int = 128, height_px: int = 128) -> None:
+        self._size = (width_px * OVERSAMPLING, height_px * OVERSAMPLING)
+        self._image = Image.new("RGB", self._size, background)
+        self._draw = ImageDraw.Draw(self._image)
+
+    def rectangle(
+        self, left: float, top: float, right: float, bottom: float, color: str, radius: float = 0
+    ) -> None:
+        """Fills a rectangle, whose corners are rounded by `radius`."""
+        corners = self._pixels([(left, top), (right, bottom)])
+        self._draw.rounded_rectangle(corners, round(radius * self._size[1]), color)
+
+    def circle(self, x: float, y: float, radius: float, color: str) -> None:
+        """Fills a circle."""
+        self._draw.circle(self._pixels([(x, y)])[0], radius * self._size[1], color)
+
+    def polygon(self, points: Sequence[tuple[float, float]], color: str) -> None:
+        """Fills a polygon."""
+        self._draw.polygon(self._pixels(points), color)
+
+    def line(self, points: Sequence[tuple[float, float]], width: float, color: str) -> None:
+        """Draws a line through `points`."""
+        self._draw.line(self._pixels(points), color, max(1, round(width * self._size[1])), "curve")
+
+    def text(self, x: float, y: float, words: str, size: float, color: str) -> None:
+        """Writes `words` centred on (x, y), in Pillow's built-in font."""
+        font = _font(round(size * self._size[1]))
+        centre = self._pixels([(x, y)])[0]
+        self._draw.text(centre, words, color, font, anchor="mm", align="center", stroke_width=0.4)
+
+    def image(self) -> Floats:
+        """Returns the picture as `textured` expects it: (height, width, 3), sRGB from 0 to 1."""
+        return np.asarray(self._image.reduce(OVERSAMPLING), np.float32) / 255
+
+    def _pixels(self, points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+        return [(x * self._size[0], y * self._size[1]) for x, y in points]
+
+
+@cache
+def _font(size_px: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size_px)
+
 
 PAPER, INK = "#f1ebdd", "#25262b"
 WHITE, BLACK, BLUE, RED, GREEN = "#f5f6f7", "#26282d", "#2451a8", "#c4302b", "#268049"
@@ -25,7 +82,7 @@ VISTAS = (
 
 @textured(repeat_m=None)
 def art(seed: int) -> Floats:
-    """A landscape for an even `seed`, and an abstract for an odd one."""
+    """Paints a landscape for an even `seed`, and an abstract picture for an odd one."""
     if seed % 2 == 0:
         return shaded(_landscape(seed // 2), 0.02 * noise(3, 1))
     canvas = Canvas(PAPER)
@@ -42,7 +99,7 @@ def art(seed: int) -> Floats:
 
 @textured(repeat_m=None, roughness=0.3, glow=0.75)
 def broadcast(seed: int) -> Floats:
-    """A lit screen: a football match for an even `seed`, and the news for an odd one."""
+    """Paints a lit screen: a football match for an even `seed`, and the news for an odd one."""
     canvas = Canvas(("#3f8a3c", "#24508f")[seed % 2], 256, 144)
     if seed % 2:
         canvas.rectangle(0.5, 0.12, 0.93, 0.62, "#8fc0e6", 0.02)
@@ -72,19 +129,19 @@ def broadcast(seed: int) -> Floats:
 
 @textured(repeat_m=None, glow=1.0)
 def outdoors(seed: int) -> Floats:
-    """What a window shows: paler than a picture, as daylight is."""
+    """Paints the view from a window, which is paler than a picture of it."""
     return 0.3 + 0.72 * _landscape(seed)
 
 
 @textured(repeat_m=None, roughness=0.25)
 def dark_glass() -> Floats:
-    """A screen that is off, or an oven's door. The sheen is painted: nothing is reflected."""
+    """Paints a screen that is off, with a sheen, since the renderer draws no reflections."""
     return blend("#111318", "#363c48", np.exp(-18 * (U + 0.5 * V - 0.5) ** 2) * (1 - 0.6 * V))
 
 
 @textured(repeat_m=None, roughness=0.3, glow=0.75)
 def desktop(seed: int) -> Floats:
-    """A lit screen with two windows and a task bar."""
+    """Paints a lit screen with two windows and a task bar."""
     canvas = Canvas(VISTAS[seed % len(VISTAS)][0], 192, 128)
     for left, top in ((0.12, 0.1), (0.45, 0.3)):
         canvas.rectangle(left, top, left + 0.46, top + 0.52, "#f5f6f8", 0.015)
@@ -100,6 +157,7 @@ def desktop(seed: int) -> Floats:
 
 @textured(repeat_m=None, roughness=0.55)
 def book_cover(color: str, seed: int) -> Floats:
+    """Paints a book's front, with the title that `seed` chooses."""
     canvas = Canvas(color, 96, 128)
     canvas.text(0.5, 0.28, TITLES[seed % len(TITLES)], 0.13, PAPER)
     accent = JACKETS[(seed + 3) % len(JACKETS)]
@@ -113,6 +171,7 @@ def book_cover(color: str, seed: int) -> Floats:
 
 @textured(repeat_m=None, roughness=0.55)
 def book_spine(color: str, seed: int) -> Floats:
+    """Paints an upright book's spine, with the title that `seed` chooses."""
     canvas = Canvas(color, 128, 32)
     canvas.text(0.5, 0.5, TITLES[seed % len(TITLES)].replace("\n", " "), 0.36, PAPER)
     for x in (0.05, 0.93):
@@ -121,11 +180,11 @@ def book_spine(color: str, seed: int) -> Floats:
 
 
 @textured(repeat_m=None, roughness=0.5)
-def label(words: str, color: str, ink: str = PAPER, wrapped: bool = False) -> Floats:
-    """Packaging. A `wrapped` one goes round a `lathe`, and keeps its words to the front."""
-    canvas = Canvas(color, 256 if wrapped else 128, 128)
+def label(words: str, color: str, ink: str = PAPER) -> Floats:
+    """Paints a product's label, with `words` above a round logo."""
+    canvas = Canvas(color)
     longest = max(len(line) for line in words.split("\n"))
-    canvas.text(0.5, 0.32, words, min(0.26, (0.8 if wrapped else 1.4) / longest), ink)
+    canvas.text(0.5, 0.32, words, min(0.26, 1.4 / longest), ink)
     canvas.circle(0.5, 0.68, 0.13, ink)
     canvas.circle(0.5, 0.68, 0.08, color)
     for y in (0.05, 0.9):
@@ -134,20 +193,18 @@ def label(words: str, color: str, ink: str = PAPER, wrapped: bool = False) -> Fl
 
 
 @textured(repeat_m=None, roughness=0.6)
-def keypad(columns: int, rows: int, color: str, key: str, space_bar: bool = False) -> Floats:
-    """A grid of keys: a remote control's, or with 14 by 5 and a space bar, a keyboard's."""
+def keypad(columns: int, rows: int, color: str, key: str) -> Floats:
+    """Paints a grid of blank keys of the colour `key`."""
     canvas = Canvas(color, min(256, 24 * columns), min(256, 24 * rows))
     for row, column in np.ndindex(rows, columns):
         left, top = (column + 0.12) / columns, (row + 0.12) / rows
         canvas.rectangle(left, top, left + 0.76 / columns, top + 0.76 / rows, key, 0.15 / rows)
-    if space_bar:
-        canvas.rectangle(3.12 / columns, 1 - 0.88 / rows, 1 - 4.12 / columns, 1 - 0.12 / rows, key)
     return canvas.image()
 
 
 @textured(repeat_m=None, roughness=0.4, glow=0.8)
-def readout(words: str, color: str = "#6ff0a8") -> Floats:
-    """A few lit digits, such as 12:30."""
+def readout(words: str, color: str) -> Floats:
+    """Paints a few lit characters, such as 12:30."""
     canvas = Canvas("#0c0f10", 128, 48)
     canvas.text(0.5, 0.5, words, min(0.85, 4.2 / len(words)), color)
     return canvas.image()
@@ -155,7 +212,7 @@ def readout(words: str, color: str = "#6ff0a8") -> Floats:
 
 @textured(repeat_m=None, roughness=0.3, glow=0.6)
 def timer(digits: str, width_px: int = 64) -> Floats:
-    """The small display of a kitchen machine."""
+    """Paints the small display of a kitchen appliance."""
     canvas = Canvas("#0d1012", width_px, 24)
     canvas.text(0.5, 0.5, digits, 0.85, "#7fe6e0")
     return canvas.image()
@@ -163,6 +220,7 @@ def timer(digits: str, width_px: int = 64) -> Floats:
 
 @textured(repeat_m=None, roughness=0.4)
 def grille() -> Floats:
+    """Paints the slots of a vent."""
     canvas = Canvas("#a9acb0", 64, 64)
     for i in range(6):
         canvas.rectangle(0.05, 0.07 + 0.15 * i, 0.95, 0.15 + 0.15 * i, "#2c2d30")
@@ -171,6 +229,7 @@ def grille() -> Floats:
 
 @textured(repeat_m=None, roughness=0.9)
 def printed_page() -> Floats:
+    """Paints a white page with grey lines for text."""
     canvas = Canvas(WHITE, 48, 64)
     for i in range(8):
         y = 0.12 + 0.105 * i
@@ -180,7 +239,7 @@ def printed_page() -> Floats:
 
 @textured(repeat_m=None, roughness=0.4)
 def clock_face(color: str = PAPER, ink: str = INK) -> Floats:
-    """For a `dial`."""
+    """Paints a clock's numbers and hands, for a `dial`."""
 
     def towards(hour: float, reach: float) -> tuple[float, float]:
         angle = hour * math.tau / 12
@@ -198,7 +257,7 @@ def clock_face(color: str = PAPER, ink: str = INK) -> Floats:
 
 @textured(repeat_m=None, roughness=1.0)
 def oriental_rug(field: str, border: str, thread: str) -> Floats:
-    """A medallion on a flowered field, inside borders."""
+    """Paints a medallion on a flowered field, inside borders."""
     x, y = np.abs(U - 0.5), np.abs(V - 0.5)
     edge = np.minimum((0.5 - x) * 1.4, 0.5 - y)
     # Noise that is folded about both centre lines reads as woven ornament.
@@ -216,7 +275,7 @@ def oriental_rug(field: str, border: str, thread: str) -> Floats:
 
 @textured(repeat_m=None, roughness=1.0)
 def trellis(color: str, thread: str, across: int = 6, down: int = 4) -> Floats:
-    """Diamonds, for a rug or a cushion."""
+    """Paints diamonds, for a rug or a cushion."""
     diamonds = np.abs(U * across % 1 - 0.5) + np.abs(V * down % 1 - 0.5) + 0.01 * noise(2, 2)
     lines = np.maximum(2 - 36 * np.abs(diamonds - 0.5), 3 - 30 * diamonds)
     return shaded(blend(color, thread, lines), 0.03 * noise(0.7, 0.7))
@@ -224,7 +283,7 @@ def trellis(color: str, thread: str, across: int = 6, down: int = 4) -> Floats:
 
 @textured(repeat_m=None, roughness=1.0)
 def braided(color: str, thread: str) -> Floats:
-    """Coils and petals, for a round rug."""
+    """Paints coils and petals, for a round rug."""
     radius = np.hypot(U - 0.5, V - 0.5)
     petals = np.cos(24 * np.arctan2(U - 0.5, V - 0.5))
     lace = 1.5 - 5 * np.abs(np.sin(np.pi * (9 * radius + 0.22 * petals)))

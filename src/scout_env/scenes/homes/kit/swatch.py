@@ -17,7 +17,7 @@ Arguments = ParamSpec("Arguments")
 
 @dataclass(frozen=True, eq=False)
 class Swatch:
-    """A recipe for a `Material`. Its texture is painted on first use, so a palette is free."""
+    """A recipe for a `Material`. Its texture is painted on first use, so an unused one is free."""
 
     color: str = "#ffffff"
     roughness: float = 0.8
@@ -34,6 +34,7 @@ class Swatch:
 
     @cached_property
     def material(self) -> Material:
+        """The material, which all meshes of this swatch share."""
         # A surface that glows reflects that much less, or it would burn out to white.
         reflected = self.lit * (1 - self.glow)
         if self.paint is None:
@@ -55,20 +56,23 @@ class Swatch:
 
 @cache
 def plain(color: str, roughness: float = 0.7, metallic: float = 0.0, glow: float = 0.0) -> Swatch:
-    """One colour, given as `#rrggbb`."""
+    """Returns the swatch of one colour, given as `#rrggbb`."""
     return Swatch(color, roughness, metallic, glow)
 
 
 @cache
 def shadowed(swatch: Swatch, lit: float = 0.5) -> Swatch:
-    """`swatch` as it would be in shadow, which no light casts: for the inside of a mug."""
+    """Returns `swatch` darkened to the share `lit`, since the lights cast no shadows."""
     return replace(swatch, lit=lit * swatch.lit)
 
 
 def textured(
     repeat_m: float | None, roughness: float = 0.8, metallic: float = 0.0, glow: float = 0.0
 ) -> Callable[[Callable[Arguments, Floats]], Callable[Arguments, Swatch]]:
-    """Turns a function that paints an image into one that gives a shared, lazy `Swatch`."""
+    """Decorates a function that paints an image, so that it returns a cached `Swatch` instead.
+
+    The arguments are those of `Swatch`. The image is painted when the material is first used.
+    """
 
     def decorate(paint: Callable[Arguments, Floats]) -> Callable[Arguments, Swatch]:
         @wraps(paint)
@@ -82,7 +86,7 @@ def textured(
 
 
 def rgb(color: str) -> Floats:
-    """(3,), sRGB from 0 to 1."""
+    """Parses a colour into (3,) sRGB values from 0 to 1."""
     return np.asarray(np.divide(ImageColor.getrgb(color)[:3], 255))
 
 

@@ -7,9 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from scout_env.arrays import Floats, Ints
-from scout_env.scenes.homes.kit.curves import Points, arc, rounded_rectangle
-from scout_env.scenes.homes.kit.part import Part, join, unit
-from scout_env.scenes.homes.kit.patches import distances_along, faceted, grid, pairs, patch
+from scout_env.scenes.homes.kit.curves import Points, arc, level, rounded_rectangle
+from scout_env.scenes.homes.kit.part import (
+    Part,
+    distances_along,
+    faceted,
+    grid,
+    join,
+    pairs,
+    patch,
+    unit,
+)
 from scout_env.scenes.homes.kit.swatch import Swatch, shadowed
 
 CREASE_DEG = 50
@@ -17,12 +25,12 @@ CREASE_DEG = 50
 
 
 def lathe(profile: Points, swatch: Swatch, sides: int = 16, sweep_deg: float = 360) -> Part:
-    """A `profile` of (radius, z), spun about z.
+    """Spins a `profile` of (radius, z) about z.
 
-    Go out along the bottom, up the outside, and then in over the top or down the inside; begin
-    and end at radius 0, or at the same point, to close it. A print wraps once, centred on the
-    front, and a sweep under 360 is centred there too. Four sides make a square, `radius` from the
-    axis to each flat face.
+    List the points out along the bottom, up the outside, and then in over the top or down the
+    inside. To close it, begin and end at radius 0, or at the same point. A print wraps once,
+    centred on the front, and a sweep under 360 degrees is centred there too. Four sides make a
+    square, with the radius measured from the axis to each flat face.
     """
     around = arc(1, -90 - sweep_deg / 2, -90 + sweep_deg / 2, steps=sides)
     if sides == 4:
@@ -45,13 +53,13 @@ def lathe(profile: Points, swatch: Swatch, sides: int = 16, sweep_deg: float = 3
 def cylinder(
     radius: float, height: float, swatch: Swatch, top: float | None = None, sides: int = 16
 ) -> Part:
-    """Upright on z = 0, and closed. It tapers if the `top` has a radius of its own."""
+    """Makes a closed upright cylinder on z = 0. It tapers if `top` gives another radius."""
     top = radius if top is None else top
     return lathe([(0, 0), (radius, 0), (top, height), (0, height)], swatch, sides)
 
 
 def vessel(outside: Points, wall: float, swatch: Swatch, sides: int = 16) -> Part:
-    """A hollow `lathe`, from its outer wall alone, foot to rim: a mug, a bowl, a vase."""
+    """Makes a hollow `lathe`, such as a mug, from its outer wall's profile from foot to rim."""
     outer = np.asarray(outside, float)
     floor = outer[0, 1] + wall
     inner = np.maximum(outer[::-1] - [wall, 0], [0, floor])
@@ -60,21 +68,21 @@ def vessel(outside: Points, wall: float, swatch: Swatch, sides: int = 16) -> Par
 
 
 def ellipsoid(width: float, depth: float, height: float, swatch: Swatch, sides: int = 12) -> Part:
-    """Resting on z = 0."""
+    """Makes an ellipsoid that rests on z = 0."""
     ball = lathe(arc(0.5, -90, 90, (0, 0.5), max(sides // 2, 4)), swatch, sides)
     return ball.scaled(width, depth, height)
 
 
 def torus(radius: float, thickness: float, swatch: Swatch, sides: int = 16) -> Part:
-    """A level ring about the origin, `radius` to the middle of its wire."""
+    """Makes a level ring about the origin, with `radius` measured to the middle of its wire."""
     return lathe(arc(thickness / 2, -180, 180, (radius, 0), 8), swatch, sides)
 
 
 def tube(path: Points, radius: float | Sequence[float], swatch: Swatch, sides: int = 8) -> Part:
-    """A closed pipe along a 3D `path`. Several radii are spread evenly over its points.
+    """Makes a closed pipe along a 3D `path`. Several radii are spread evenly over its points.
 
     It pinches at a sharp corner, so round the path with `bent` or `spline`. Four sides make a
-    square bar, `radius` from the path to each face.
+    square bar, with `radius` measured from the path to each face.
     """
     centres = np.asarray(path, float)
     given = np.atleast_1d(radius)
@@ -95,7 +103,7 @@ def tube(path: Points, radius: float | Sequence[float], swatch: Swatch, sides: i
 
 
 def prism(outline: Points, height: float, swatch: Swatch) -> Part:
-    """An `outline` of (x, y) raised from z = 0. It may be concave, and run either way round."""
+    """Extrudes an `outline` of (x, y) up from z = 0. It may be concave, and clockwise or not."""
     corners = np.asarray(outline, float)
     following = np.roll(corners, -1, axis=0)
     corners = corners[np.abs(following - corners).max(axis=1) > 1e-9]
@@ -104,34 +112,34 @@ def prism(outline: Points, height: float, swatch: Swatch) -> Part:
 
     walls = []
     for run, normals in _smooth_runs(np.concatenate([corners, corners[:1]]), closed=True):
-        points = np.stack([_lift(run, 0), _lift(run, height)])
-        walls.append(grid(points, swatch, np.stack([_lift(normals, 0)] * 2)))
-    triangles, up = _clip_ears(corners), _lift(np.zeros_like(corners), 1)
-    top = patch(_lift(corners, height), up, corners, triangles, swatch)
-    return join(walls) + top + patch(_lift(corners, 0), -up, corners, triangles[:, ::-1], swatch)
+        points = np.stack([level(run, 0), level(run, height)])
+        walls.append(grid(points, swatch, np.stack([level(normals, 0)] * 2)))
+    triangles, up = _clip_ears(corners), level(np.zeros_like(corners), 1)
+    top = patch(level(corners, height), up, corners, triangles, swatch)
+    return join(walls) + top + patch(level(corners, 0), -up, corners, triangles[:, ::-1], swatch)
 
 
 def slab(
     width: float, depth: float, height: float, swatch: Swatch, radius: float, steps: int = 4
 ) -> Part:
-    """A box with rounded upright edges, each made of `steps` faces."""
+    """Makes a box with rounded upright edges, each made of `steps` faces."""
     return prism(rounded_rectangle(width, depth, radius, steps), height, swatch)
 
 
 def cutout(outline: Points, depth: float, swatch: Swatch) -> Part:
-    """An `outline` of (x, z), as seen from the front, `depth` thick and centred in y."""
+    """Extrudes an `outline` of (x, z), as seen from the front, `depth` thick and centred in y."""
     return prism(outline, depth, swatch).turned(x=90).at(y=depth / 2)
 
 
 def plaque(
     width: float, depth: float, height: float, swatch: Swatch, radius: float, steps: int = 4
 ) -> Part:
-    """A `slab` that faces the front, centred on the origin."""
+    """Makes a `slab` that faces the front, centred on the origin."""
     return cutout(rounded_rectangle(width, height, radius, steps), depth, swatch)
 
 
 def _smooth_runs(curve: Floats, closed: bool = False) -> Iterator[tuple[Floats, Floats]]:
-    """A 2D curve cut at its creases. Each run comes with normals, to the right of its way."""
+    """Cuts a 2D curve at its creases, and yields each run with normals that point to its right."""
     curve = curve[np.concatenate([[True], np.abs(curve[1:] - curve[:-1]).max(axis=1) > 1e-9])]
     steps = curve[1:] - curve[:-1]
     # Normals are as long as their segments, so that a bevel doesn't bend a wide face's shading.
@@ -155,7 +163,7 @@ def _spin(profile: Floats, around: Floats) -> Floats:
 
 
 def _cross_sections(tangents: Floats) -> Floats:
-    """Two axes (points, 2, 3) across a path, carried along it with no twist."""
+    """Returns two axes across a path at each point, (points, 2, 3), carried along with no twist."""
     side = np.array([1.0, 0, 0] if abs(tangents[0, 0]) < 0.83 else [0, 1.0, 0])
     sides = np.empty_like(tangents)
     for i, tangent in enumerate(tangents):
@@ -163,16 +171,12 @@ def _cross_sections(tangents: Floats) -> Floats:
     return np.stack([sides, np.cross(tangents, sides)], axis=1)
 
 
-def _lift(points: Floats, z: float) -> Floats:
-    return np.column_stack([points, np.full(len(points), z)])
-
-
 def _turn(a: Floats, b: Floats) -> Floats:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
 def _clip_ears(corners: Floats) -> Ints:
-    """The triangles of an anticlockwise polygon."""
+    """Triangulates an anticlockwise polygon by ear clipping."""
     points = corners.tolist()
 
     def turn(a: int, b: int, c: int) -> float:
