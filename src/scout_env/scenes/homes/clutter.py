@@ -112,7 +112,7 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
     options = [
         (room, place, thing)
         for room in rooms
-        for place in (FLOOR, WALL, *room.space.pieces)
+        for place in _places(room)
         for thing in BELONGINGS[room.room.kind].get(_name(place), ())
     ]
     numbers_of = defaultdict(list)
@@ -154,6 +154,10 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
         else:
             weights[number] = 0.0
     return missing == 0
+
+
+def _places(room: Furnisher) -> list[Piece | str]:
+    return [FLOOR, WALL, *room.space.pieces]
 
 
 def _name(place: Piece | str) -> str:

@@ -10,6 +10,7 @@ from scout_env.scenes.lights import Vector
 
 # Things may touch: one rests on another, and units stand flush.
 _TOUCH_M = 1e-4
+
 SKIRTING_M = 0.018
 _ABOVE_RUGS_M = 0.03
 

@@ -197,7 +197,7 @@ register("table_lamp", ceramic_lamp, candlestick_lamp, tripod_table_lamp)
 
 
 def _lamp_head(profile: Points, swatch: Swatch) -> Part:
-    """Makes a shade that opens downwards, from its rim up to its top at the origin, and its bulb."""
+    """Makes a shade that opens downwards, with its bulb. `profile` rises to the origin."""
     radius, z = profile[0]
     lining = kit.lathe([(0, z + 0.03), (radius, z)], palette.LAMPSHADES[0], 14)
     bulb = kit.ellipsoid(0.05, 0.05, 0.05, palette.BULB, 8).at(z=z - 0.012)
