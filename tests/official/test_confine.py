@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from scout_env.errors import InputError
-from scout_env.scenes.official.confine import inside
+from scout_env.scenes.official.locate import inside
 
 
 @pytest.mark.parametrize("name", ["../../x", "..\\..\\x", "/x", "../C:/x", "//a/x", "..", "x\0"])

@@ -130,7 +130,7 @@ def test_without_normals_a_fold_is_shaded_flat(read):
     assert_array_equal(mesh.normals[mesh.triangles], [UP, [[1, 0, 0]] * 3])
 
 
-def test_bad_normals_are_mended(read):
+def test_bad_normals_are_fixed(read):
     (mesh,) = read(Gltf(TRIANGLE[::-1], NORMAL=[[0, 5, 0], [0, 0, 0], [np.nan, 0, 0]]))
     assert_array_equal(mesh.normals, [[0, 1, 0], [0, 0, -1], [0, 0, -1]])
 

@@ -12,9 +12,11 @@ from numpy.testing import assert_allclose
 from support import room_files as files
 from support.command import scout
 from support.gltf_builder import Gltf
+from typer.testing import CliRunner
 
 import scout_env
 from scout_env.agents.sweep import SweepAgent
+from scout_env.cli import app
 from scout_env.envs.obstacles.stages import free_shares_in
 from scout_env.errors import InputError, MissingDataError, ScoutWarning
 from scout_env.scenes import from_trimesh
@@ -127,6 +129,33 @@ def test_flags_overrule_its_choices(room, choices, expected):
     assert scene.start.position[2] == (1 if "start" in choices else 1.45)
 
 
+@pytest.mark.parametrize(
+    ("choices", "says"),
+    [
+        ({"join": ["sofa"]}, "--join 'sofa' matches no name"),
+        ({"start": (2, 2, 0.25)}, "--start 2 2 0.25 is inside 'Cube.007'"),
+        ({"stage": ["*"]}, "It has no object apart from the building"),
+    ],
+)
+def test_a_refusal_names_the_source(room, choices, says):
+    with pytest.raises(InputError, match=rf"room\.glb: {says}"):
+        imported(room, **choices)
+
+
+def test_the_commands_flags_reach_the_importer(room, monkeypatch):
+    monkeypatch.setenv("HOME", str(room.parent))
+    room.with_name("names.json").write_text('{"Cube.007": "Crate"}')
+    out = room.with_name("flags.json")
+    flags = "--no-preview --up y --names ~/names.json --drop chair --category dining*=desk"
+    flags += " --start 2 1 1 --yaw-deg 30 --one-sided"
+    arguments = ["scenes", "import", str(room), "--out", str(out), *flags.split()]
+    assert "Dropped: 2 x Chair" in CliRunner().invoke(app, arguments).stdout
+    scene = load_scene_file(out)
+    assert sorted(scene.truth.categories) == ["crate", "desk"]
+    assert (scene.start.position, scene.start.yaw_deg) == ((2, 1, 1), 30)
+    assert json.loads(out.read_text())["stage"]["one_sided"]
+
+
 def test_an_object_that_is_taken_out_of_the_file_joins_the_stage(room):
     imported(room)
     document = json.loads((path := room.parent / "out/scene.json").read_text())
@@ -187,9 +216,11 @@ def test_gpu_instances_are_targets_of_their_own(tmp_path):
 def test_other_units_that_were_given_get_a_doubt_or_a_refusal(room):
     with pytest.warns(ScoutWarning, match="may not be in metres"):
         imported(room, scale=100)
-    with pytest.raises(InputError, match=r"millimetres, give --scale 1\."):
+    with pytest.raises(InputError, match=r"room\.glb: .*millimetres, give --scale 1\."):
         imported(room, scale=1000)
-    with pytest.raises(InputError, match=r"--drop 'sofa' matches no name.*DiningTable_01"):
+    with pytest.raises(
+        InputError, match=r"room\.glb: --drop 'sofa' matches no name.*DiningTable_01"
+    ):
         imported(room, drop=["sofa"])
 
 

@@ -1,4 +1,4 @@
-"""A user's scene that could be misread is mended, refused, or carries a doubt."""
+"""A user's scene that could be misread is fixed, refused, or carries a doubt."""
 
 import json
 import pickle

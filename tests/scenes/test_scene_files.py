@@ -93,6 +93,13 @@ def test_a_file_as_windows_saves_it(save_scene, tmp_path):
     assert (sofa.id, sofa.box.tolist()) == ("canapé", [[0, 0, 0], [1, 0.5, 2]])
 
 
+def test_a_file_in_another_encoding_is_named(save_scene):
+    path = save_scene({"id": "a#b"})
+    path.write_text(path.read_text(), "utf-16")
+    with pytest.raises(InputError, match=r"scene\.json .*UTF-8"):
+        count_targets(path)
+
+
 def test_a_mesh_used_many_times_is_read_once(save_scene, monkeypatch):
     reads = []
     monkeypatch.setattr(reader, "read_bytes", lambda path: reads.append(path) or path.read_bytes())

@@ -1,9 +1,7 @@
-"""`scout scenes pull` and `scout scenes verify`."""
+"""The flags of `scout scenes pull` and `scout scenes verify`."""
 
-from contextlib import suppress
 from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console, RenderableType
@@ -13,8 +11,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from scout_env.cli import options
-from scout_env.errors import InputError, MissingDataError, ScoutError
-from scout_env.files import require_free, write_picture
+from scout_env.errors import InputError
+from scout_env.files import require_free
+from scout_env.scenes.names import FIXED_SUITES, TRAIN, source_of, unknown_scene
+from scout_env.scenes.official import OFFICIAL_SCENES
 
 if TYPE_CHECKING:
     from scout_env.scenes.official.pull import Pull
@@ -36,23 +36,17 @@ The data is not under scout-env's licence.
 WORST_PAIR = Path("worst-frames.png")
 
 
-class Summary(NamedTuple):
-    text: str
-    failing: int
-
-
 def pull(scenes: Scenes = None, data_dir: options.DataDir = None) -> None:
     """Download what official scenes need: by default, all 80. Run it again to resume."""
-    from scout_env.scenes.official.download import data_set_page
-    from scout_env.scenes.official.pull import Pull
+    from scout_env.scenes.official.pull import DATA_SET_PAGE, Pull
 
     job = Pull(_official_names(scenes or ["official"]), data_dir)
-    typer.echo(LICENCES.format(page=data_set_page()))
+    typer.echo(LICENCES.format(page=DATA_SET_PAGE))
     with Live(console=Console(stderr=True), get_renderable=lambda: _progress(job), transient=True):
-        job.run()
+        licence_files = job.run()
     for name, folder in job.in_place.items():
         typer.echo(f"{name} is used in place, from {folder}")
-    for path in job.licence_files:
+    for path in licence_files:
         typer.echo(f"Licence file: {path}")
     size = decimal(job.bytes_downloaded)
     typer.echo(
@@ -69,11 +63,13 @@ def verify(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(help=f"The picture of the worst pair of frames. Default: {WORST_PAIR}."),
+        typer.Option(help=f"Where to draw the worst pair of frames. Default: {WORST_PAIR}."),
     ] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Compare our ground truth with the data set's own: by default, for all scenes on the disk."""
+    from scout_env.runner.verify import verify_scenes
+
     if out and not frames:
         raise InputError("--out is for the picture that --frames makes.")
     if frames:
@@ -82,86 +78,16 @@ def verify(
         if out:
             require_free(out, overwrite=overwrite)
         out = out or WORST_PAIR
-        _check_picture_path(out)
+        if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
+            raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
+        if not out.parent.is_dir():
+            raise InputError(f"--out is {out}, and there is no folder {out.parent}.")
         runtime.check("cpu")
-    names = _official_names(scenes) if scenes else _downloaded_names(data_dir)
-    summaries = [_verify_truth(names, data_dir)]
-    if out:
-        summaries.append(_verify_frames(names, data_dir, out))
-    text = " ".join(summary.text for summary in summaries)
-    if any(summary.failing for summary in summaries):
-        raise InputError(text)
-    typer.echo(text)
-
-
-def _verify_truth(names: list[str], data_dir: Path | None) -> Summary:
-    from scout_env.runner.preflight import mismatches
-    from scout_env.scenes.official import load_official
-    from scout_env.scenes.official.truth_files import find_truth_files
-
-    truth_files = find_truth_files(names, data_dir)
-    for path in truth_files.get(None, []):
-        typer.echo(f"{path} is of no official scene, by its folder or its content")
-    matching = failing = 0
-    for name in names:
-        try:
-            ours = load_official(name, data_dir).truth
-            if name not in truth_files:
-                typer.echo(f"{name} loads, but has no ground_truth.json to compare with")
-            elif found := mismatches(ours, truth_files[name]):
-                typer.echo("\n".join(f"{name} {mismatch}" for mismatch in found))
-                failing += 1
-            else:
-                typer.echo(f"{name} matches")
-                matching += 1
-        except ScoutError as error:
-            typer.echo(f"{name} cannot be checked. {error}")
-            failing += 1
-    unchecked = len(names) - matching - failing
-    text = f"{matching} matching, {failing} failing, {unchecked} with nothing to compare with."
-    return Summary(text, failing)
-
-
-def _verify_frames(names: list[str], data_dir: Path | None, out: Path) -> Summary:
-    from scout_env.report.frame_pairs import LEAST_PSNR_DB, frame_pairs
-    from scout_env.scenes.official import find_official, load_official
-
-    typer.echo(f"Our frames against ManiSkill's, in PSNR. Each view needs {LEAST_PSNR_DB} dB.")
-    matching, worst = 0, None
-    for name in names:
-        try:
-            pairs = frame_pairs(load_official(name, data_dir), find_official(name, data_dir))
-        except (InputError, MissingDataError) as error:
-            typer.echo(f"{name} has no frames to compare. {error}")
-            continue
-        least = min(pairs, key=lambda pair: pair.psnr_db)
-        under = sum(pair.psnr_db < LEAST_PSNR_DB for pair in pairs)
-        typer.echo(
-            f"{name} {f'differs in {under} of' if under else 'looks the same in'} {len(pairs)} "
-            f"views: mean {fmean(pair.psnr_db for pair in pairs):.1f} dB, "
-            f"least {least.psnr_db:.1f} dB"
-        )
-        matching += not under
-        if worst is None or least.psnr_db < worst.psnr_db:
-            worst = least
-            write_picture(out, worst.picture())  # Now: all 80 scenes may be interrupted.
-    if worst:
-        typer.echo(f"Wrote the worst pair to {out}: {worst.scene_name}, {worst.view}")
-    failing = len(names) - matching
-    return Summary(f"Frames: {matching} matching, {failing} failing.", failing)
-
-
-def _check_picture_path(out: Path) -> None:
-    if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
-        raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
-    if not out.parent.is_dir():
-        raise InputError(f"--out is {out}, and there is no folder {out.parent}.")
+    typer.echo(verify_scenes(_official_names(scenes or []), data_dir, out, typer.echo))
 
 
 def _official_names(scenes: list[str]) -> list[str]:
-    from scout_env.scenes.names import FIXED_SUITES, TRAIN, source_of, unknown_scene
-    from scout_env.scenes.official import OFFICIAL_SCENES
-
+    """Expands suites to their scenes, and refuses any name that is not an official scene's."""
     names: list[str] = []
     for entry in scenes:
         members = FIXED_SUITES.get(entry, (entry,))
@@ -174,22 +100,6 @@ def _official_names(scenes: list[str]) -> list[str]:
         else:
             raise unknown_scene(entry)
     return list(dict.fromkeys(names))
-
-
-def _downloaded_names(data_dir: Path | None) -> list[str]:
-    from scout_env.scenes.official import OFFICIAL_SCENES, find_official
-    from scout_env.scenes.official.locate import data_dirs
-
-    names = []
-    for name in OFFICIAL_SCENES:
-        with suppress(MissingDataError):
-            find_official(name, data_dir)
-            names.append(name)
-    if not names:
-        folders = " or ".join(map(str, data_dirs(data_dir)))
-        raise MissingDataError(f"No official scene is in {folders}. Run `scout scenes pull`.")
-    typer.echo(f"On the disk: {len(names)} of the {len(OFFICIAL_SCENES)} official scenes.")
-    return names
 
 
 def _progress(job: "Pull") -> RenderableType:

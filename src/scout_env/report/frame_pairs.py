@@ -1,4 +1,4 @@
-"""Our frames of an official scene beside those of ManiSkill's own builder."""
+"""Compares our frames of an official scene with those of ManiSkill's own scene builder."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ _MARGIN_PX, _HEADER_PX = 8, 56
 
 @dataclass(frozen=True, eq=False)
 class FramePair:
+    """One view of a scene from both renderers, each (height, width, 3)."""
+
     scene_name: str
     view: str
     ours: Pixels
@@ -30,9 +32,11 @@ class FramePair:
 
     @cached_property
     def psnr_db(self) -> float:
+        """The peak signal-to-noise ratio between the two frames, in decibels."""
         return psnr_db(self.ours, self.theirs)
 
     def picture(self) -> Image.Image:
+        """Draws both frames and their amplified difference side by side."""
         gaps = np.abs(self.ours.astype(int) - self.theirs)
         panels = {
             "scout-env": self.ours,
@@ -52,7 +56,16 @@ class FramePair:
 
 
 def frame_pairs(scene: Scene, scene_datasets: Path) -> list[FramePair]:
-    """`scene` is an official one, loaded from `scene_datasets`. Raises as `stock_frames` does."""
+    """Draws the `compared_views` of an official scene with our rasteriser and with ManiSkill.
+
+    Args:
+        scene: The scene, from `load_official`.
+        scene_datasets: The folder that it was loaded from.
+
+    Raises:
+        InputError: ManiSkill fails on this scene.
+        UnavailableError: ManiSkill cannot start.
+    """
     views = compared_views(scene)
     poses, sizes = np.array(list(views.values())), (IMAGE_SIZE, RENDER_SIZE)
     theirs = stock_frames(scene.name, scene_datasets, scene.truth.ids, poses, sizes)
@@ -63,7 +76,7 @@ def frame_pairs(scene: Scene, scene_datasets: Path) -> list[FramePair]:
 
 
 def compared_views(scene: Scene) -> dict[str, Floats]:
-    """A full turn at the start, then some of the targets from close by, on the start's side."""
+    """Returns camera poses (4, 4) by name: a full turn at the start, then close-ups of targets."""
     start, truth, views = scene.start, scene.truth, {}
     for yaw_deg in range(0, 360, 45):
         pitch_deg = -20 if yaw_deg % 90 else 0
@@ -80,6 +93,6 @@ def compared_views(scene: Scene) -> dict[str, Floats]:
 
 
 def psnr_db(a: Pixels, b: Pixels) -> float:
-    """Equal images give 100 dB, so that a mean over views stays finite."""
+    """Returns the PSNR of two images in decibels. Equal images give 100, so means stay finite."""
     squared_error = np.mean((a.astype(float) - b) ** 2) / 255**2
     return float(-10 * np.log10(max(squared_error, 1e-10)))

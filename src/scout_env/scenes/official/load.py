@@ -1,11 +1,12 @@
-"""From an official scene's name to the scene."""
+"""Loads an official scene by its name."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from types import ModuleType
+from typing import Any
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.mesh import Mesh
@@ -16,36 +17,22 @@ from scout_env.scenes.scene import Scene
 from scout_env.task.truth import GroundTruth
 
 
-class Loader(Protocol):
-    """The module `replicacad` or `thor`."""
-
-    FOLDER: str
-
-    def scene_file(self, entry: OfficialScene, /) -> Path: ...
-
-    def needed_files(
-        self, entry: OfficialScene, scene_datasets: Path, offered: Collection[Path], /
-    ) -> Iterator[list[Path]]: ...
-
-    def load(
-        self,
-        entry: OfficialScene,
-        scene_datasets: Path,
-        read_stage: Callable[[Path], tuple[Mesh, ...]] = ...,
-        /,
-    ) -> Scene: ...
-
-
 def load_official(name: str, data_dir: Path | None = None, scenery: bool = False) -> Scene:
-    """The scene with its targets chosen. All other objects are removed, or kept as `scenery`.
+    """Loads one of the benchmark's scenes, and chooses its targets.
 
-    `data_dir` is the official data set's root, its `assets` folder, or ManiSkill's data folder.
-    With None it is `$SCOUT_DATA`, or else the first of our cache and ManiSkill's to have the scene.
+    Args:
+        name: A key of `OFFICIAL_SCENES`.
+        data_dir: The official data set's root, its `assets` folder, or ManiSkill's data folder.
+            With None it is `$SCOUT_DATA`, or else the first of our cache and ManiSkill's to have
+            the scene.
+        scenery: Whether the objects that are not targets stay as scenery. Otherwise they are
+            removed.
+
+    Raises:
+        MissingDataError: A file of the scene is not on the disk.
+        InputError: The name is unknown, a file is damaged, or the scene has too few objects.
     """
-    scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
-    with _advising_pull(name):
-        scene = loader_of(entry).load(entry, scene_datasets)
-    _require_all_targets(scene, entry)
+    scene, entry = _load_all(name, data_dir), OFFICIAL_SCENES[name]
     doubts = []
     if len(scene.objects) != entry.object_count:
         doubts.append(
@@ -60,16 +47,23 @@ def load_official(name: str, data_dir: Path | None = None, scenery: bool = False
 
 
 def official_truth(name: str, data_dir: Path | None = None) -> GroundTruth:
-    """The truth of `load_official`, sooner: it checks only that the stage's file is whole."""
-    scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
-    with _advising_pull(name):
-        scene = loader_of(entry).load(entry, scene_datasets, _skip_if_whole)
-    _require_all_targets(scene, entry)
-    return scene.nearest(entry.target_count).truth
+    """Returns the ground truth of `load_official` quickly, without decoding the stage.
+
+    The stage's file is only checked for its length. Arguments and errors are `load_official`'s.
+    """
+    scene = _load_all(name, data_dir, read_stage=_skip_if_whole)
+    return scene.nearest(OFFICIAL_SCENES[name].target_count).truth
 
 
 def find_official(name: str, data_dir: Path | None = None) -> Path:
-    """The `scene_datasets` folder that holds the scene."""
+    """Returns the `scene_datasets` folder that holds an official scene's config.
+
+    Its arguments are `load_official`'s.
+
+    Raises:
+        MissingDataError: No folder holds it.
+        InputError: The name is unknown.
+    """
     if name not in OFFICIAL_SCENES:
         nearest = ", ".join(difflib.get_close_matches(name, OFFICIAL_SCENES, cutoff=0))
         raise InputError(f"No official scene is named {name!r}. The nearest are {nearest}.")
@@ -78,27 +72,34 @@ def find_official(name: str, data_dir: Path | None = None) -> Path:
         return find_scene_datasets(loader_of(entry).scene_file(entry), data_dir)
 
 
-def loader_of(entry: OfficialScene) -> Loader:
+def loader_of(entry: OfficialScene) -> ModuleType:
+    """Returns the module that loads a scene: `replicacad` or `thor`.
+
+    Both have `FOLDER`, `scene_file`, `needed_files` and `load`.
+    """
     # Imported late: listing the scenes should not wait for the file readers.
     from scout_env.scenes.official import replicacad, thor
 
-    if entry.source == "ReplicaCAD":
-        return replicacad
-    return thor
+    return replicacad if entry.source == "ReplicaCAD" else thor
 
 
-def _require_all_targets(scene: Scene, entry: OfficialScene) -> None:
+def _load_all(name: str, data_dir: Path | None, **options: Any) -> Scene:
+    """Loads a scene with all its objects, and refuses one that has too few for its targets."""
+    scene_datasets, entry = find_official(name, data_dir), OFFICIAL_SCENES[name]
+    with _advising_pull(name):
+        scene: Scene = loader_of(entry).load(entry, scene_datasets, **options)
     if len(scene.objects) < entry.target_count:
         raise InputError(
-            f"{entry.name} has {len(scene.objects):,} objects in this data, and the benchmark's "
+            f"{name} has {len(scene.objects):,} objects in this data, and the benchmark's "
             f"has {entry.object_count}, of which {entry.target_count} are targets. Get the real "
-            f"one with `scout scenes pull {entry.name}`, or play this one as a scene of your own "
+            f"one with `scout scenes pull {name}`, or play this one as a scene of your own "
             "with `scout scenes import`."
         )
+    return scene
 
 
 def _skip_if_whole(stage: Path) -> tuple[Mesh, ...]:
-    """A GLB's header states its length. Any other file is read, which says what is wrong."""
+    """Returns no meshes for a GLB of its stated length. Reading any other file names its fault."""
     from scout_env.scenes.official.models import read_model
 
     with suppress(OSError, ValueError), stage.open("rb") as file:

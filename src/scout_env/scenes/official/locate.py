@@ -1,30 +1,32 @@
-"""Where the official data lies."""
+"""Finds the official data on the disk, and keeps the paths that it names inside its folder."""
 
 import os
-from pathlib import Path
+import posixpath
+from pathlib import Path, PureWindowsPath
 
-from scout_env.errors import MissingDataError
+from scout_env.errors import InputError, MissingDataError
 
 # The official data set's root, then its assets/ folder or ManiSkill's data folder.
 LAYOUTS = ("assets/scene_datasets", "scene_datasets")
 BENCHMARK = "benchmark"
 
 
-def cache_dir() -> Path:
-    """Our own folder for the data."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "scout-env" / "data"
-
-
 def data_dirs(data_dir: Path | None) -> list[Path]:
-    """The folders to search, in order. One that the user chose is the only one."""
+    """Lists the folders to search for the official data, in order.
+
+    Args:
+        data_dir: The user's choice. If it or `$SCOUT_DATA` is set, no other folder is searched.
+            Otherwise our cache comes first, and ManiSkill's folders follow.
+    """
     if chosen := data_dir or os.environ.get("SCOUT_DATA"):
         return [Path(chosen).expanduser()]
     maniskill_homes = filter(None, [os.environ.get("MS_ASSET_DIR"), "~/.maniskill"])
-    return [cache_dir(), *(Path(home).expanduser() / "data" for home in maniskill_homes)]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "scout-env" / "data"
+    return [cache, *(Path(home).expanduser() / "data" for home in maniskill_homes)]
 
 
 def find_scene_datasets(scene_file: Path, data_dir: Path | None) -> Path:
-    """The first `scene_datasets` folder that has `scene_file`: a cache may hold only some."""
+    """Returns the first `scene_datasets` folder that holds the relative path `scene_file`."""
     folders = [folder / layout for folder in data_dirs(data_dir) for layout in LAYOUTS]
     for folder in folders:
         if (folder / scene_file).is_file():
@@ -33,8 +35,20 @@ def find_scene_datasets(scene_file: Path, data_dir: Path | None) -> Path:
 
 
 def data_set_root(folder: Path) -> Path:
-    """Where `benchmark/` lies or will lie, for one of `data_dirs`."""
+    """Returns the folder that holds, or will hold, `benchmark/`, for one of `data_dirs`."""
     beside = folder.absolute().parent
-    return (
-        beside if folder.absolute().name == "assets" and (beside / BENCHMARK).is_dir() else folder
-    )
+    is_assets_folder = folder.absolute().name == "assets" and (beside / BENCHMARK).is_dir()
+    return beside if is_assets_folder else folder
+
+
+def inside(root: Path, *names: str) -> Path:
+    """Joins `names` to `root`, and raises `InputError` if the result would lie outside it.
+
+    Symbolic links are not checked. They are the user's own, and Hugging Face's cache is all
+    links.
+    """
+    relative = posixpath.normpath(posixpath.join(*(name.replace("\\", "/") for name in names)))
+    climbs_out = relative.split("/")[0] in (".", "..")
+    if climbs_out or PureWindowsPath(relative).anchor or "\0" in relative:
+        raise InputError(f"the path {names[-1]!r} does not lead to a file inside {root}")
+    return root / relative

@@ -15,11 +15,11 @@ KEPT_FILES = 128
 
 
 def read_model(path: Path) -> tuple[Mesh, ...]:
-    """`read_gltf`, with the same meshes as last time unless the file has changed."""
+    """Reads a GLB as SAPIEN does. An unchanged file gives the same meshes as last time."""
     try:
         status = path.stat()
     except (OSError, ValueError):
-        return read_gltf(path)  # It words the error.
+        return read_gltf(path)  # This raises an error that names the file.
     return _read_version(path.absolute(), status.st_mtime_ns, status.st_size)
 
 

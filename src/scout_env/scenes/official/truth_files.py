@@ -20,13 +20,20 @@ _last_seen: dict[tuple[Path, str | None], Path] = {}
 """A truth file for each `benchmark/` folder and scene, so that not every load searches the tree."""
 
 
-class Labelled(BaseModel):
+class _TruthFile(BaseModel):
     scene: str = ""
     """The scene's config file."""
 
 
 def find_truth_files(names: list[str], data_dir: Path | None) -> dict[str | None, list[Path]]:
-    """The files of each of these scenes that has any, and under None those of no official scene."""
+    """Finds the data set's `ground_truth.json` files for some official scenes.
+
+    Returns:
+        The files of each of `names` that has any. Under None are those of no official scene.
+
+    Raises:
+        InputError: A file is damaged, and its folder does not say which scene it belongs to.
+    """
     found = defaultdict(list)
     for benchmark in _benchmarks(data_dir):
         for path in sorted(benchmark.rglob(GROUND_TRUTH)):
@@ -37,18 +44,15 @@ def find_truth_files(names: list[str], data_dir: Path | None) -> dict[str | None
 
 
 def has_truth_file(name: str, data_dir: Path | None) -> bool:
-    """Whether the scene has one. A damaged file whose scene cannot be told is passed over."""
+    """Returns whether a scene has a truth file. Damaged files of unknown scenes are skipped."""
     keys = [(benchmark.absolute(), name) for benchmark in _benchmarks(data_dir)]
     if any(key in _last_seen and _last_seen[key].is_file() for key in keys):
         return True
-    names = set()
     for benchmark, _ in keys:
         for path in benchmark.rglob(GROUND_TRUTH):
             with suppress(ScoutError):
-                owner = _scene_of(path, benchmark)
-                _last_seen[benchmark, owner] = path
-                names.add(owner)
-    return name in names
+                _last_seen[benchmark, _scene_of(path, benchmark)] = path
+    return any(key in _last_seen and _last_seen[key].is_file() for key in keys)
 
 
 def _benchmarks(data_dir: Path | None) -> list[Path]:
@@ -56,16 +60,13 @@ def _benchmarks(data_dir: Path | None) -> list[Path]:
 
 
 def _scene_of(path: Path, benchmark: Path) -> str | None:
-    return scene_by_folder(path.relative_to(benchmark)) or _scene_by_content(path)
+    by_folder = scene_by_folder(path.relative_to(benchmark))
+    return by_folder or _scene_called(PureWindowsPath(read_json(path, _TruthFile).scene).name)
 
 
 def scene_by_folder(path: Path) -> str | None:
-    """The scene for which the nearest folder above `path` is named, or for its config file."""
+    """Returns the scene whose name, or config file's name, the nearest folder of `path` has."""
     return next(filter(None, (_scene_called(folder.name) for folder in path.parents)), None)
-
-
-def _scene_by_content(path: Path) -> str | None:
-    return _scene_called(PureWindowsPath(read_json(path, Labelled).scene).name)
 
 
 def _scene_called(label: str) -> str | None:

@@ -1,36 +1,50 @@
-"""From a scene file to a `Scene`."""
+"""Loads a scene file as a `Scene`."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from scout_env.files import errors_naming
+from scout_env.errors import InputError
+from scout_env.files import errors_naming, parse_json, read_text
 from scout_env.scenes.lights import DEFAULT_LIGHTS, DirectionalLight, Lights, PointLight
-from scout_env.scenes.scene import Scene, SceneObject
+from scout_env.scenes.scene import MAX_TARGETS, Scene, SceneObject
 from scout_env.scenes.user import schema
-from scout_env.scenes.user.document import read_document
+from scout_env.scenes.user.formats.models import check_model_path
+from scout_env.scenes.user.formats.paths import referred_path
 from scout_env.scenes.user.formats.ply.labels import OFTEN_A_CLASS
 from scout_env.scenes.user.formats.poses import rpy_pose
-from scout_env.scenes.user.limits import require_near_origin, require_within
+from scout_env.scenes.user.limits import refuse_duplicate_ids, require_near_origin, require_within
 from scout_env.scenes.user.shapes import Shapes, moved
 from scout_env.scenes.user.targets import is_scattered, listed, settled
 from scout_env.task.camera import CameraStart
 
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(//|/\*|#)')
+
 
 def count_targets(path: Path) -> int:
-    """An upper bound: it checks the JSON, and that the mesh files exist, but opens none."""
-    return _target_count(read_document(path))
+    """Returns an upper bound on a scene file's number of targets, without opening a mesh.
+
+    It checks the JSON and that the mesh files exist, and raises as `load_scene_file` does.
+    """
+    return _target_count(_read_document(path))
 
 
 def load_scene_file(path: Path, scenery: bool = False) -> Scene:
-    """The scene with its targets chosen. All other objects are removed, or kept as `scenery`.
+    """Loads a scene file, and chooses its targets.
+
+    Args:
+        path: The JSON file. Its meshes are relative to it.
+        scenery: Whether the objects that a target count leaves out stay as scenery.
 
     Raises:
         MissingDataError: The file is not there, or a mesh or a buffer that it needs.
         InputError: One of those is wrong or damaged, or the scene is past a limit.
     """
-    document = read_document(path)
+    document = _read_document(path)
     lights = document.lights
     lit = not lights or bool(lights.points or lights.directionals)
     with errors_naming(path):
@@ -40,6 +54,7 @@ def load_scene_file(path: Path, scenery: bool = False) -> Scene:
 # A scale that overflows ends as infinity or NaN, and `_place` refuses it.
 @np.errstate(over="ignore", invalid="ignore")
 def scene_of(document: schema.SceneFile, shapes: Shapes, name: str, scenery: bool = False) -> Scene:
+    """Builds the scene called `name` from a parsed scene file, with meshes from `shapes`."""
     camera = document.camera
     shapes.require_few_triangles([*document.objects, *document.stages])
     left_over = shapes.left_over(document.stages, document.objects)
@@ -68,6 +83,7 @@ def scene_of(document: schema.SceneFile, shapes: Shapes, name: str, scenery: boo
 def placed(
     shapes: Shapes, placement: schema.Placement, name: str = "", category: str = ""
 ) -> SceneObject:
+    """Returns the object that a placement describes, with `name` as its id."""
     pose = rpy_pose(placement.position, np.radians(placement.rotation_deg).tolist())
     return SceneObject(name, category, shapes[placement], pose)
 
@@ -79,7 +95,7 @@ def _place(shapes: Shapes, placement: schema.Placement, name: str, category: str
 
 
 def _target_count(document: schema.SceneFile) -> int:
-    return min(len(document.objects), document.target_count or len(document.objects))
+    return min(len(document.objects), document.target_count or MAX_TARGETS)
 
 
 def _label_doubts(
@@ -104,8 +120,45 @@ def _label_doubts(
 
 
 def lights_of(given: schema.Lighting) -> Lights:
+    """Converts a scene file's `lights` to the `Lights` that renderers take."""
     return Lights(
         given.ambient,
         tuple(PointLight(light.position, light.color) for light in given.points),
         tuple(DirectionalLight(light.direction, light.color) for light in given.directionals),
     )
+
+
+def _read_document(path: Path) -> schema.SceneFile:
+    """Reads a scene file's JSON, and checks all that can be checked without opening a mesh."""
+    text = read_text(path)
+    with errors_naming(path):
+        _refuse_comments(text)
+        document = parse_json(text.encode(), schema.SceneFile)
+        # Pydantic keeps the last of two equal keys, and says nothing.
+        json.loads(text, object_pairs_hook=_refuse_duplicate_keys)
+        refuse_duplicate_ids(obj.id for obj in document.objects)
+        if document.target_count is None and len(document.objects) > MAX_TARGETS:
+            raise InputError(
+                f"it has {len(document.objects):,} targets, and the limit is {MAX_TARGETS:,}; "
+                "set target_count to keep only the nearest"
+            )
+        require_within(document.camera.bounds, document.camera.position, "camera.position")
+        for mesh in dict.fromkeys(each.mesh for each in [*document.objects, *document.stages]):
+            check_model_path(referred_path(path.parent, mesh))
+    return document
+
+
+def _refuse_comments(text: str) -> None:
+    for found in _STRING_OR_COMMENT.finditer(text):
+        if found[1]:
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(f"line {line} has a comment, and JSON allows none; remove it")
+
+
+def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> None:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            owner = f' of "{values["id"]}"' if "id" in values else ""
+            raise InputError(f'the key "{key}"{owner} is given twice')
+        values[key] = value

@@ -26,7 +26,7 @@ MAX_COORDINATE_M = 1_000
 
 
 def _problem(message: str) -> PydanticCustomError:
-    """As a `ValueError` would be, less the words that pydantic puts before one."""
+    """Makes a validation error without the prefix that pydantic gives a `ValueError`."""
     return PydanticCustomError("scene_file", "{message}", {"message": message})
 
 
@@ -63,10 +63,13 @@ Factor: TypeAlias = Annotated[Number, Field(gt=0)] | Annotated[Number, Field(lt=
 Name: TypeAlias = Annotated[str, Field(min_length=1)]
 Point: TypeAlias = tuple[Coordinate, Coordinate, Coordinate]
 Color: TypeAlias = tuple[Level, Level, Level]
+TargetCount: TypeAlias = Annotated[int, Field(ge=1, le=MAX_TARGETS), BeforeValidator(_is_number)]
 Scale: TypeAlias = Annotated[Factor | tuple[Factor, Factor, Factor], WrapValidator(_one_message)]
 
 
 class Section(BaseModel):
+    """The base of every object in a scene file. An unknown key is refused with a suggestion."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
@@ -108,7 +111,7 @@ class Placement(Section):
     mesh: Annotated[Name, AfterValidator(_has_no_escape)]
     """A .glb, .gltf, .obj, .ply, .stl or .urdf file, relative to the scene file."""
     parts: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
-    """Only these of its nodes, objects or instances, with all that is inside them."""
+    """The nodes, objects or instances to take from the file, each with all that is inside it."""
     labels: Name | None = None
     """The property of a PLY file that tells its instances apart, if it has an unusual name."""
     one_sided: Annotated[bool, Field(strict=True)] = False
@@ -135,12 +138,16 @@ class Object(Placement):
 
 
 class PointLight(Section):
+    """A light that shines from one position in all directions."""
+
     position: Point
     color: Color
     """Linear RGB at one metre. It falls with the square of the distance."""
 
 
 class DirectionalLight(Section):
+    """A light with parallel rays, like the sun."""
+
     direction: Annotated[Point, AfterValidator(_has_length)]
     """The way that the light travels."""
     color: Color
@@ -148,18 +155,16 @@ class DirectionalLight(Section):
 
 
 class Lighting(Section):
-    """Lights cast no shadows."""
+    """The lights of a scene. They cast no shadows."""
 
     ambient: Color = Lights.ambient
     """Linear RGB."""
-    points: Annotated[tuple[PointLight, ...], Field(max_length=MAX_POINT_LIGHTS)] = ()
-    directionals: Annotated[
-        tuple[DirectionalLight, ...], Field(max_length=MAX_DIRECTIONAL_LIGHTS)
-    ] = ()
+    points: tuple[PointLight, ...] = Field((), max_length=MAX_POINT_LIGHTS)
+    directionals: tuple[DirectionalLight, ...] = Field((), max_length=MAX_DIRECTIONAL_LIGHTS)
 
 
 def _one_or_several(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    """So that a message tells of the form that was meant, and not of both."""
+    """Validates only the form that was given, so that an error does not describe both forms."""
     if isinstance(given, dict):
         return Placement.model_validate(given)
     return TypeAdapter(list[Placement]).validate_python(given) if given else validate(given)
@@ -169,24 +174,23 @@ class SceneFile(Section):
     """A scene for scout-env, in metres, with z up."""
 
     json_schema: Annotated[str | None, Field(alias="$schema")] = None
-    """For editors. It is not read."""
+    """The path or URL of this schema, for editors. It is not read."""
     version: Annotated[Literal[1], BeforeValidator(_is_number)]
     camera: Camera
     objects: Annotated[list[Object], Field(min_length=1)]
     """The agent's inventory lists them in this order."""
-    target_count: (
-        Annotated[int, Field(ge=1, le=MAX_TARGETS), BeforeValidator(_is_number)] | None
-    ) = None
+    target_count: TargetCount | None = None
     """Keeps only this many objects, those nearest the start."""
     keep_others: Annotated[bool, Field(strict=True)] = False
-    """Objects that a target count leaves out stay, as a scan needs: they would leave holes."""
+    """Keeps the objects that a target count leaves out. In a scan they would leave holes."""
     stage: Annotated[Placement | list[Placement] | None, WrapValidator(_one_or_several)] = None
-    """The building: it is drawn, and is no target. It lacks the parts that objects have taken."""
+    """The building, which is drawn but is not a target. Parts that objects use are left out."""
     lights: Lighting | None = None
     """These replace the default lights."""
 
     @property
     def stages(self) -> list[Placement]:
+        """The stage's placements as a list, whether the file gives none, one or several."""
         return [self.stage] if isinstance(self.stage, Placement) else self.stage or []
 
     @model_validator(mode="before")
@@ -203,5 +207,6 @@ class SceneFile(Section):
 
 
 def json_schema() -> dict[str, Any]:
+    """Returns the JSON Schema of the scene file."""
     dialect = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": dialect, **SceneFile.model_json_schema()}

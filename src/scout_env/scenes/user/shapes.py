@@ -1,7 +1,9 @@
-"""The meshes of a scene file, upright and scaled. Each file is read once."""
+"""Reads the meshes of a scene file, upright and scaled. Each mesh file is read once."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, cached_property
@@ -14,7 +16,7 @@ from scout_env.errors import InputError, TooLargeError
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
 from scout_env.scenes.scene import MAX_TRIANGLES
 from scout_env.scenes.user.formats.baking import opaque_first
-from scout_env.scenes.user.formats.models import open_model
+from scout_env.scenes.user.formats.models import check_model_path, open_model
 from scout_env.scenes.user.formats.parts import PartPath, Parts
 from scout_env.scenes.user.formats.paths import referred_path
 from scout_env.scenes.user.formats.ply import PlyFile
@@ -34,19 +36,21 @@ class Model:
 
     @cached_property
     def guessed_labels(self) -> str | None:
-        """The property by which a PLY file is cut into `parts`, if nobody chose it."""
+        """The property that splits a PLY file into `parts`, if the user did not choose it."""
         return self._file.guessed_labels() if isinstance(self._file, PlyFile) else None
 
     @cached_property
     def whole(self) -> tuple[Mesh, ...]:
+        """All the file's meshes, in its own axes."""
         return self._file.meshes()
 
     @cached_property
     def parts(self) -> Parts:
+        """The file's meshes, grouped by the names that it gives them."""
         return self._file.parts()
 
     def inside(self, names: Iterable[str]) -> list[PartPath]:
-        """Of `parts`, those that a scene file means by these names."""
+        """Returns the keys of `parts` that lie inside any of a placement's part `names`."""
         found: list[PartPath] = []
         for name in names:
             if name not in self._inside:
@@ -66,21 +70,37 @@ class Model:
 
 
 class Shapes:
-    """Placements that differ only in position and rotation share their meshes.
+    """The meshes of one scene file. `shapes[placement]` gives them upright and scaled.
 
-    A scene that is not `lit` has only ambient light.
+    Placements that differ only in position and rotation share their meshes.
+
+    Args:
+        folder: The scene file's folder, which mesh paths are relative to.
+        lit: False for a scene that has only ambient light.
     """
 
     def __init__(self, folder: Path, lit: bool = True) -> None:
+        self._folder = folder
         self._path_of = cache(lambda mesh: referred_path(folder, mesh))
         self._open = cache(lambda path, labels: Model(path, labels, lit))
         self._shapes: dict[object, tuple[Mesh, ...]] = {}
 
+    def name_of(self, mesh: Path) -> str:
+        """Checks that a mesh file can be read, and returns what the scene file calls it."""
+        check_model_path(mesh)
+        with suppress(ValueError):  # On Windows, it may be on another drive.
+            mesh = Path(os.path.relpath(mesh.parent.resolve() / mesh.name, self._folder))
+        return mesh.as_posix()
+
     def model(self, placement: Placement) -> Model:
+        """Returns the open mesh file of a placement."""
         return self._open(self._path_of(placement.mesh), placement.labels)
 
     def require_few_triangles(self, placements: Sequence[Placement]) -> None:
-        """Before it builds any. A file in parts counts as often as its most used part."""
+        """Raises `TooLargeError` if the placements exceed `MAX_TRIANGLES`, before building any.
+
+        A file that is placed in parts counts as often as its most used part.
+        """
         uses: Counter[tuple[Model, str | None]] = Counter()
         copies: Counter[Model] = Counter()
         total = 0
@@ -104,7 +124,8 @@ class Shapes:
         if key not in self._shapes:
             paths = model.inside(placement.parts or ())
             meshes = [mesh for path in paths for mesh in model.parts[path]] or model.whole
-            meshes = list(map(_one_sided, meshes)) if placement.one_sided else meshes
+            if placement.one_sided:
+                meshes = [_one_sided(mesh) for mesh in meshes]
             matrix = scaling(np.broadcast_to(placement.scale, 3).tolist()) @ UPRIGHT[placement.up]
             self._shapes[key] = moved(opaque_first(meshes), matrix)
         return self._shapes[key]
@@ -112,12 +133,13 @@ class Shapes:
     def left_over(
         self, stages: Iterable[Placement], objects: Iterable[Placement]
     ) -> Iterator[Placement]:
-        """Each less the parts of its file that `objects` have taken, unless it lists its own."""
+        """Yields the stages without the parts that objects use, unless a stage lists its own."""
         names = defaultdict[Model, list[str]](list)
         for each in objects:
             names[self.model(each)] += each.parts or ()
         for stage in stages:
-            if stage.parts or not names[model := self.model(stage)]:
+            model = self.model(stage)
+            if stage.parts or not names[model]:
                 yield stage
                 continue
             taken = set(model.inside(names[model]))
@@ -130,6 +152,6 @@ def _one_sided(mesh: Mesh) -> Mesh:
 
 
 def moved(meshes: Iterable[Mesh], matrix: Floats) -> tuple[Mesh, ...]:
-    """A scan is too large to copy for nothing."""
+    """Transforms meshes by `matrix` (4, 4). The identity copies nothing, as scans are large."""
     is_identity = np.array_equal(matrix, np.eye(4))
     return tuple(mesh if is_identity else mesh.transformed(matrix) for mesh in meshes)

@@ -1,4 +1,4 @@
-"""Settles the targets of a user's scene, from a file or from Python, and notes what is doubtful."""
+"""Decides which objects of a user's scene can be targets, and notes doubts about the scene."""
 
 import warnings
 from collections import defaultdict
@@ -24,12 +24,16 @@ _MOST_NAMED = 5
 
 
 def settled(scene: Scene, doubts: Iterable[str] = (), trust_height: bool = False) -> Scene:
-    """Makes scenery of the objects that nobody can score on, and groups the rest.
+    """Turns the objects that cannot be scored into scenery, and groups the rest by category.
 
     Args:
         scene: A scene with all its objects, before any target count is applied.
-        doubts: What the caller has found. These and any new ones are added, with one warning.
+        doubts: Sentences on what the caller has found. These and any new ones are added to the
+            scene, with one warning.
         trust_height: Whether the user has confirmed the building's size.
+
+    Returns:
+        A copy of the scene. If no object can be scored, they all stay targets.
     """
     faults = {obj: fault for obj in scene.objects if (fault := why_unscorable(obj))}
     targets = [obj for obj in scene.objects if obj not in faults]
@@ -61,7 +65,7 @@ def settled(scene: Scene, doubts: Iterable[str] = (), trust_height: bool = False
 
 
 def why_unscorable(obj: SceneObject) -> str | None:
-    """The cause, as the rest of a sentence about the object, or None if it can be a target."""
+    """Returns why an object cannot be a target, as the end of a sentence, or None if it can."""
     if np.ptp(obj.box, axis=0).min() < _LEAST_SIDE_M:
         return "is flat, so its box has no volume"
     if not any(map(is_visible, obj.meshes)):
@@ -70,6 +74,7 @@ def why_unscorable(obj: SceneObject) -> str | None:
 
 
 def is_visible(mesh: Mesh) -> bool:
+    """Returns whether a mesh has any area and is not fully transparent."""
     if texture := mesh.material.color_texture:
         opacity = texture.pixels[..., 3].max() / 255 if texture.has_alpha else 1
     else:
@@ -81,15 +86,20 @@ def is_visible(mesh: Mesh) -> bool:
 
 
 def unlikely_target_size(targets: Sequence[SceneObject]) -> str | None:
-    """A sentence that gives the targets' size, if it is unlike that of things in a room."""
+    """Returns a sentence on the targets' median length if it is unlikely for a room, else None."""
     length_m = np.median([np.ptp(obj.box, axis=0).max() for obj in targets])
     if _TARGET_LENGTHS_M[0] <= length_m <= _TARGET_LENGTHS_M[1]:
         return None
     return f"Its median target is {length_m:,.3g} m long."
 
 
+def size_sentence(size_m: Floats) -> str:
+    """Describes a scene's size along x, y and z, for a message."""
+    return "It is {:,.4g} x {:,.4g} m, and {:,.4g} m high.".format(*size_m)
+
+
 def is_scattered(obj: SceneObject) -> bool:
-    """Whether a wide gap divides it along an axis, as when one label covers several chairs."""
+    """Returns whether a wide gap divides an object, as when one label covers several chairs."""
     corners = np.concatenate(
         [m.vertices[m.triangles[:: 1 + len(m.triangles) // _SAMPLED_TRIANGLES]] for m in obj.meshes]
     )
@@ -98,7 +108,7 @@ def is_scattered(obj: SceneObject) -> bool:
 
 
 def listed(objects: Iterable[SceneObject]) -> str:
-    """Their ids, as the singular subject of a sentence."""
+    """Lists the objects' ids as the singular subject of a sentence."""
     ids = [f'"{obj.id}"' for obj in objects]
     if len(ids) == 1:
         return f"The object {ids[0]}"
@@ -116,7 +126,7 @@ def _unlikely_building_size(stage: tuple[Mesh, ...], targets: Sequence[SceneObje
     size = np.ptp(np.concatenate(boxes), axis=0)
     if size.max() >= ROOM_HEIGHTS_M[0] and size[2] <= ROOM_HEIGHTS_M[1]:
         return None
-    return "It is {:,.4g} x {:,.4g} m, and {:,.4g} m high.".format(*size)
+    return size_sentence(size)
 
 
 def _grouped(targets: Sequence[SceneObject]) -> tuple[SceneObject, ...]:

@@ -1,6 +1,7 @@
-"""Image files as textures. Damage is found here, and not in mid-episode when one is first drawn.
+"""Decodes image files as textures.
 
-`name` is what a message calls the image.
+Damage is found when a file is loaded, and not in mid-episode when it is first drawn. Throughout,
+`name` is what an error message calls the image.
 """
 
 import io
@@ -23,22 +24,15 @@ from scout_env.scenes.user.formats.ktx2 import BASIS_SIGNATURE, KTX2_SIGNATURE, 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 MAX_IMAGE_PX = 16_384**2
-"""One that has more than `MAX_TEXELS` is scaled down."""
+"""A larger image is refused. One with more than `MAX_TEXELS` is scaled down."""
 MAX_TEXELS_A_FILE = 16 * MAX_TEXELS
-_DAMAGE = (
-    OSError,
-    SyntaxError,
-    ValueError,
-    TypeError,
-    IndexError,
-    NotImplementedError,
-    struct.error,
-)
+_DAMAGE = OSError, SyntaxError, ValueError, TypeError, IndexError, NotImplementedError, struct.error
+_GPU_SIGNATURES = KTX2_SIGNATURE, BASIS_SIGNATURE
 
 
 def decoder(data: bytes, name: str) -> Callable[[], Mipmap]:
-    """Checks a file quickly, and well enough if it can only have been cut off."""
-    if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
+    """Checks an image's header and end quickly, and returns a function that decodes it."""
+    if data.startswith(_GPU_SIGNATURES):
         return GpuImage(data, name).decode
     with _opened(data, name) as image:
         image.verify()
@@ -49,15 +43,27 @@ def decoder(data: bytes, name: str) -> Callable[[], Mipmap]:
 
 
 def decoded_texture(data: bytes, name: str) -> Texture:
+    """Decodes an image file's bytes to a texture.
+
+    Raises:
+        InputError: The image is damaged or too large. The message calls it `name`.
+    """
     return Texture(decoder(data, name)())
 
 
 def require_few_texels(images: Iterable[tuple[bytes, str]]) -> None:
-    """From their headers, before any is decoded."""
+    """Checks the total size of a model's images from their headers, before any is decoded.
+
+    Args:
+        images: Each image's encoded bytes, and its name for messages.
+
+    Raises:
+        TooLargeError: One image, or all of them together, exceed the limit.
+    """
     total = 0
     for data, name in images:
         try:
-            if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
+            if data.startswith(_GPU_SIGNATURES):
                 total += GpuImage(data, name).texel_count
             else:
                 with _opened(data, name) as image:
@@ -67,20 +73,19 @@ def require_few_texels(images: Iterable[tuple[bytes, str]]) -> None:
         except InputError:
             continue  # It is left out when it is read.
         if total > MAX_TEXELS_A_FILE:
-            raise TooLargeError(
-                f"its textures have over {MAX_TEXELS_A_FILE:,} px in all, the limit"
-            )
+            raise TooLargeError(f"its textures exceed the limit of {MAX_TEXELS_A_FILE:,} px in all")
 
 
 def is_grey(data: bytes, name: str) -> bool:
-    """Whether the file has one channel."""
-    if data.startswith((KTX2_SIGNATURE, BASIS_SIGNATURE)):
+    """Returns whether an image has a single channel."""
+    if data.startswith(_GPU_SIGNATURES):
         return False
     with _opened(data, name) as image:
         return image.mode in ("1", "L", "I;16")
 
 
 def rgba_pixels(image: Image.Image) -> Pixels:
+    """Converts an image of any mode to 8-bit RGBA, (height, width, 4)."""
     if image.mode.startswith("I;16"):  # Pillow would clip these levels, not scale them.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
@@ -89,9 +94,8 @@ def rgba_pixels(image: Image.Image) -> Pixels:
 def _decode(data: bytes, name: str) -> Mipmap:
     with _opened(data, name) as image:
         if image.width * image.height > MAX_TEXELS:
-            image.draft(
-                "RGB", (image.width // 2, image.height // 2)
-            )  # A JPEG decodes at that size.
+            # A JPEG can be decoded straight to half its size.
+            image.draft("RGB", (image.width // 2, image.height // 2))
         if (factor := math.ceil(math.sqrt(image.width * image.height / MAX_TEXELS))) > 1:
             size = max(image.width // factor, 1), max(image.height // factor, 1)
             # Pillow would blend these modes on a copy of the whole, or not at all.
@@ -119,7 +123,7 @@ def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
 
 
 def _image_in(data: bytes) -> Image.Image:
-    """`Image.open` refuses a scan's atlas, by a limit that is global. Its readers do not."""
+    """Opens an image. PNG and JPEG bypass `Image.open`, whose global limit refuses large scans."""
     for reader in (PngImageFile, JpegImageFile):
         with suppress(SyntaxError):  # It is of another format.
             return reader(io.BytesIO(data))

@@ -1,14 +1,13 @@
-"""Textures for GPUs: KTX2 files (ETC1S, UASTC or plain RGBA) and `.basis` files."""
+"""Decodes textures made for GPUs: KTX2 files (ETC1S, UASTC or plain RGBA) and `.basis` files."""
 
+import math
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 import opengl_basisu
 
-from scout_env.arrays import Pixels
 from scout_env.errors import InputError, TooLargeError
 from scout_env.scenes.texture import Mipmap, level_shapes
 
@@ -20,49 +19,45 @@ MAX_TEXELS = 8_192**2
 _HEADER = struct.Struct("<12xI4xIIIIIII32x")
 _LEVEL = struct.Struct("<QQQ")
 _SRGB_OF_PLAIN_FORMAT = {37: False, 43: True}  # Vulkan's R8G8B8A8_UNORM and R8G8B8A8_SRGB.
-_MOST_BYTES_PER_BLOCK = 64  # Of 4 x 4 texels.
-
-
-class _Header(NamedTuple):
-    vulkan_format: int
-    width: int
-    height: int
-    depth: int
-    layer_count: int
-    face_count: int
-    level_count: int
-    supercompression: int
+_MOST_BLOCK_BYTES = 64  # A block is 4 x 4 texels.
 
 
 class GpuImage:
-    """Checks a file without decoding it. `name` is what a message calls it."""
+    """A KTX2 or `.basis` image that has been checked, but not yet decoded.
+
+    `name` is what an error message calls it.
+
+    Attributes:
+        srgb: Whether the file says that its colours are sRGB, and not linear.
+        texel_count: The number of texels in its largest level.
+    """
 
     def __init__(self, data: bytes, name: str) -> None:
         self._data, self._name = data, name
-        self._plain = data.startswith(KTX2_SIGNATURE) and self._check_ktx2()
-        if self._plain:
-            self.srgb = _SRGB_OF_PLAIN_FORMAT[self._header().vulkan_format]
+        self._plain_levels: list[tuple[int, tuple[int, int, int]]] = []
+        """The first byte and the shape of each mip level, if the file holds plain RGBA."""
+        if data.startswith(KTX2_SIGNATURE):
+            self._check_ktx2()
+        if self._plain_levels:
             return
         with self._transcoder() as file:
             self._check_size(file.width, file.height, file.levels)
             self.srgb = bool(file.srgb)
-            """Whether the file says that its colours are sRGB, and not linear."""
             if file.codec.is_hdr:
                 raise InputError(f"{name} has a high dynamic range, which we cannot read")
 
     def decode(self) -> Mipmap:
+        """Decodes every mip level to RGBA."""
         try:
-            return self._mipmap()
+            if self._plain_levels:
+                levels = self._plain_levels
+                return Mipmap.of(*(np.ndarray(shape, "u1", self._data, at) for at, shape in levels))
+            with self._transcoder() as file:
+                rows = slice(None, None, -1 if file.y_flipped and file.container == "basis" else 1)
+                images = file.transcode_levels(opengl_basisu.Target.RGBA8)
+            return Mipmap.of(*(np.asarray(image.data[rows], np.uint8) for image in images))
         except MemoryError as error:
             raise InputError(f"{self._name} is too large for the memory that is left") from error
-
-    def _mipmap(self) -> Mipmap:
-        if self._plain:
-            return Mipmap.of(*self._plain_levels())
-        with self._transcoder() as file:
-            rows = slice(None, None, -1 if file.y_flipped and file.container == "basis" else 1)
-            images = file.transcode_levels(opengl_basisu.Target.RGBA8)
-        return Mipmap.of(*(np.asarray(image.data[rows], np.uint8) for image in images))
 
     @contextmanager
     def _transcoder(self) -> Iterator[opengl_basisu.Texture]:
@@ -71,27 +66,35 @@ class GpuImage:
         except opengl_basisu.BasisuError as error:
             raise InputError(f"{self._name} is cut off or corrupt: {error}") from error
 
-    def _check_ktx2(self) -> bool:
-        """Whether it holds plain RGBA. The transcoder would allocate whatever it is told to."""
-        header = self._header()
-        self._check_size(header.width, header.height, header.level_count)
-        if header.depth or header.layer_count > 1 or header.face_count != 1:
+    def _check_ktx2(self) -> None:
+        """Checks a KTX2 header, because the transcoder would allocate whatever it asks for."""
+        self._require(_HEADER.size)
+        header = _HEADER.unpack_from(self._data)
+        vulkan_format, width, height, depth, layers, faces, level_count, supercompression = header
+        self._check_size(width, height, level_count)
+        if depth or layers > 1 or faces != 1:
             raise InputError(f"{self._name} is a volume, an array or a cube map, not a 2D texture")
-        plain = header.vulkan_format in _SRGB_OF_PLAIN_FORMAT and not header.supercompression
-        if header.vulkan_format and not plain:
+        plain = vulkan_format in _SRGB_OF_PLAIN_FORMAT and not supercompression
+        if vulkan_format and not plain:
             raise InputError(
-                f"{self._name} is KTX2 in Vulkan's format {header.vulkan_format}, and we read "
+                f"{self._name} is KTX2 in Vulkan's format {vulkan_format}, and we read "
                 "only ETC1S, UASTC and plain RGBA"
             )
-        for (height, width, _), (start, length, inflated) in self._levels():
+        shapes = level_shapes(height, width, max(level_count, 1))
+        self._require(_HEADER.size + len(shapes) * _LEVEL.size)
+        for level, (height, width, _) in enumerate(shapes):
+            entry = _HEADER.size + level * _LEVEL.size
+            start, length, inflated = _LEVEL.unpack_from(self._data, entry)
             self._require(start + length)
-            too_large = inflated > _MOST_BYTES_PER_BLOCK * -(-height // 4) * -(-width // 4)
-            if too_large or (plain and length != 4 * height * width):
+            blocks = math.ceil(height / 4) * math.ceil(width / 4)
+            if inflated > _MOST_BLOCK_BYTES * blocks or (plain and length != 4 * height * width):
                 raise InputError(
                     f"{self._name} is corrupt: its level of {width:,} x {height:,} px "
                     f"claims {max(length, inflated):,} bytes"
                 )
-        return plain
+            if plain:
+                self.srgb = _SRGB_OF_PLAIN_FORMAT[vulkan_format]
+                self._plain_levels.append((start, (height, width, 4)))
 
     def _check_size(self, width: int, height: int, level_count: int) -> None:
         if max(width, height) > MAX_SIDE_PX or width * height > MAX_TEXELS:
@@ -104,21 +107,6 @@ class GpuImage:
             raise InputError(
                 f"{self._name} is corrupt: it has {level_count:,} levels of {width} x {height} px"
             )
-
-    def _header(self) -> _Header:
-        self._require(_HEADER.size)
-        return _Header(*_HEADER.unpack_from(self._data))
-
-    def _levels(self) -> Iterator[tuple[tuple[int, int, int], tuple[int, ...]]]:
-        """Each one's shape; and its start, its length, and its length once inflated."""
-        header = self._header()
-        shapes = level_shapes(header.height, header.width, max(header.level_count, 1))
-        self._require(end := _HEADER.size + len(shapes) * _LEVEL.size)
-        return zip(shapes, _LEVEL.iter_unpack(self._data[_HEADER.size : end]), strict=True)
-
-    def _plain_levels(self) -> Iterator[Pixels]:
-        for shape, (start, length, _) in self._levels():
-            yield np.frombuffer(self._data, np.uint8, length, start).reshape(shape)
 
     def _require(self, length: int) -> None:
         if len(self._data) < length:

@@ -1,5 +1,6 @@
-"""`scout scenes import`: from a whole room, a labelled scan or a Habitat scene to a scene file.
+"""Makes a scene file of a whole room, a labelled scan or a Habitat scene.
 
-`room` and `habitat` cut a source into `pieces`, by the `words` in their names. `start` finds a
-place for the camera, and `importer` writes the file, which refers to the source and copies nothing.
+`room` and `habitat` cut a source into `pieces`, using the `words` in their names. `start` finds
+a place for the camera. `importer` writes the file, which refers to the source and copies
+nothing.
 """

@@ -2,11 +2,9 @@
 
 import json
 import math
-import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -16,22 +14,33 @@ import numpy as np
 from scout_env.arrays import Floats
 from scout_env.errors import InputError, MissingDataError
 from scout_env.files import errors_naming, parse_json, read_bytes, write_whole, writing
-from scout_env.scenes.scene import MAX_TARGETS, OFFICIAL_CAMERA_BOUNDS, Scene, SceneObject
-from scout_env.scenes.user.formats.models import check_model_path
+from scout_env.scenes.lights import Vector
+from scout_env.scenes.scene import (
+    DEFAULT_START,
+    MAX_TARGETS,
+    OFFICIAL_CAMERA_BOUNDS,
+    Scene,
+    SceneObject,
+)
 from scout_env.scenes.user.formats.obj.mtl import BARE
 from scout_env.scenes.user.formats.ply.labels import OFTEN_A_CLASS
 from scout_env.scenes.user.importing.habitat import cut_habitat
-from scout_env.scenes.user.importing.pieces import Choices, Piece, Source, matches
+from scout_env.scenes.user.importing.pieces import Choices, Piece, box_around, matches
 from scout_env.scenes.user.importing.room import cut_room
-from scout_env.scenes.user.importing.solids import is_inside_building, is_inside_object
-from scout_env.scenes.user.importing.start import faces_inwards, pick_start
+from scout_env.scenes.user.importing.start import (
+    faces_inwards,
+    is_inside_building,
+    is_inside_object,
+    pick_start,
+)
 from scout_env.scenes.user.importing.words import NO_CATEGORY
 from scout_env.scenes.user.load import placed, scene_of
-from scout_env.scenes.user.schema import MAX_COORDINATE_M, VERSION, Placement, SceneFile
+from scout_env.scenes.user.schema import MAX_COORDINATE_M, VERSION, SceneFile
 from scout_env.scenes.user.shapes import Shapes
 from scout_env.scenes.user.targets import (
     ROOM_HEIGHTS_M,
     is_scattered,
+    size_sentence,
     unlikely_target_size,
     why_unscorable,
 )
@@ -46,11 +55,13 @@ _DAYLIGHT = {
 }
 _UNITS = {"millimetres": 0.001, "centimetres": 0.01, "inches": 0.0254, "feet": 0.3048}
 _USUAL_HEIGHT_M = 2.7
+_MOST_LISTED = 40
 
 
 class Imported(NamedTuple):
+    """The scene that an import wrote, each piece's role in it, and sentences for the user."""
+
     scene: Scene
-    source: Source
     targets: list[Piece]
     stage: list[Piece]
     dropped: list[Piece]
@@ -59,93 +70,102 @@ class Imported(NamedTuple):
 
 @np.errstate(over="ignore", invalid="ignore")
 def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
-    """Nothing is written unless the scene loads."""
+    """Writes a scene file for a room, a scan or a Habitat scene, but only if the result loads.
+
+    Args:
+        path: A mesh file, or the config of a Habitat scene or data set.
+        out: The scene file to write. It refers to the source's meshes by relative paths.
+        choices: The user's options.
+
+    Raises:
+        MissingDataError: The source is not there, or a file that it needs.
+        InputError: The source is damaged, has an unlikely size or no targets, or does not fit
+            the options. The message names the file.
+    """
     _check(path, out, choices)
     folder = out.parent.resolve()
-    is_scan = path.suffix.lower() == ".ply" if choices.scan is None else choices.scan
+    is_ply = path.suffix.lower() == ".ply"
+    is_scan = is_ply if choices.scan is None else choices.scan
     shapes = Shapes(folder, lit=not is_scan)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-
-    def name_of(mesh: Path) -> str:
-        with suppress(ValueError):  # On Windows, it may be on another drive.
-            mesh = Path(os.path.relpath(mesh.parent.resolve() / mesh.name, folder))
-        return mesh.as_posix()
-
     if path.suffix.lower() == ".json":
-        source = cut_habitat(path, name_of, shapes, choices)
+        pieces, notes = cut_habitat(path, shapes, choices), [f"{path.name} is a Habitat scene."]
     else:
-        check_model_path(path)
-        source = cut_room(path, name_of(path), shapes, choices)
-    shapes.require_few_triangles([piece.placement for piece in source.pieces])
-    things = {id(piece): placed(shapes, piece.placement) for piece in source.pieces}
-    targets, stage, dropped, notes = _roles(source, things, choices)
-    objects, building = ([things[id(piece)] for piece in pieces] for pieces in (targets, stage))
-    box = _box_around([*objects, *building] or things.values())
-    # Before the targets are counted: in a tiny room they all seem flat.
-    _check_size(box, objects, choices.scale)
-    if not targets:
-        raise InputError(
-            f"It has no object apart from the building, only: {_names(source)}. A room needs a "
-            "node or an object for each thing, and a scan needs instance labels. "
-            f"See --labels, --split and --target. {' '.join(notes)}".strip()
-        )
-    _check_labels(targets, objects, shapes)
-    if choices.start:
-        _check_start(choices.start, targets, objects, building)
+        pieces, notes = cut_room(path, shapes, choices)
+        notes.insert(0, f"{path.name} is {'a labelled scan' if is_ply else 'a whole room'}.")
+    with errors_naming(path):
+        shapes.require_few_triangles([piece.placement for piece in pieces])
+    things = {id(piece): placed(shapes, piece.placement, piece.name) for piece in pieces}
+    with errors_naming(path):
+        targets, stage, dropped, role_notes = _roles(pieces, things, choices)
+        objects, building = ([things[id(piece)] for piece in role] for role in (targets, stage))
+        box = box_around(each.box for each in objects + building or things.values())
+        # The size is checked before the targets are counted: in a tiny room they all seem flat.
+        _check_size(box, objects, choices.scale)
+        if not targets:
+            names = _counted(piece.name for piece in pieces)
+            raise InputError(
+                f"It has no object apart from the building, only: {names}. A room needs "
+                "a node or an object for each thing, and a scan needs instance labels. "
+                f"See --labels, --split and --target. {' '.join(role_notes)}".strip()
+            )
+        _check_labels(targets, objects, shapes)
+        camera = _camera(objects, building, box, choices)
+    notes += role_notes
 
-    camera = _camera(objects, building, box, choices)
     targets = [piece._replace(category=_category(piece, choices)) for piece in targets]
     document: dict[str, Any] = {"version": VERSION, "camera": camera}
-    if count := choices.target_count or (MAX_TARGETS if len(targets) > MAX_TARGETS else None):
-        document["target_count"] = count
-    # A scan with no colours would show no shape either.
-    has_colors = any(_is_colored(thing) for thing in things.values())
-    document |= {"lights": _AS_CAPTURED if is_scan and has_colors else _DAYLIGHT}
-    document |= {"keep_others": True} if is_scan else {}
-    sees_in = is_scan and faces_inwards(building, camera["position"])
-    sides = {"one_sided": sees_in if choices.one_sided is None else choices.one_sided}
-    stage = [piece._replace(placement=piece.placement.model_copy(update=sides)) for piece in stage]
+    if choices.target_count or len(targets) > MAX_TARGETS:
+        document["target_count"] = choices.target_count or MAX_TARGETS
+    document["lights"] = _DAYLIGHT
+    if is_scan:
+        document["keep_others"] = True
+        if any(_is_colored(thing) for thing in things.values()):
+            document["lights"] = _AS_CAPTURED
+            notes.append("It keeps its own colours, with no added light.")
+        else:  # Under ambient light alone, a scan with no colours would show no shape either.
+            shapes = Shapes(folder, lit=True)
     if stage:
-        document["stage"] = _stage(stage, not dropped, states_scale=choices.scale is not None)
+        one_sided = choices.one_sided
+        if one_sided is None:
+            one_sided = is_scan and faces_inwards(building, camera["position"])
+        document["stage"] = _stage(stage, not dropped, one_sided, choices.scale is not None)
     data = _as_text(document, _objects(targets, choices.seed)).encode()
-    with errors_naming(out):
-        shapes = shapes if has_colors or not is_scan else Shapes(folder)
+    with errors_naming(f"{out}, made from {path}"):
         scene = scene_of(parse_json(data, SceneFile), shapes, str(out))
     write_whole(out, data)
-    notes += ["It keeps its own colours, with no added light."] * (is_scan and has_colors)
-    return Imported(scene, source, targets, stage, dropped, [*source.notes, *notes])
+    return Imported(scene, targets, stage, dropped, notes)
 
 
 def _check(path: Path, out: Path, choices: Choices) -> None:
+    """Refuses paths and options that cannot work, before anything is read."""
     if not path.exists():
         raise MissingDataError(f"{path} is missing")
     if path.is_dir():
-        raise InputError(
-            f"{path} is a folder. Give a mesh file in it, or a Habitat scene's config."
-        )
+        raise InputError(f"{path} is a folder. Give a mesh file in it, or a Habitat config.")
     if path.suffix.lower() == ".json" and ".scene_" not in path.name:
         raise InputError(
-            f"{path} is no *.scene_instance.json or *.scene_dataset_config.json of Habitat's. "
+            f"{path} is not a Habitat *.scene_instance.json or *.scene_dataset_config.json. "
             "For a scan, give its PLY file."
         )
     if out.suffix.lower() != ".json":
         raise InputError(f"--out must end in .json, and is {out}.")
     if out.exists() and b'"camera"' not in read_bytes(out):
-        raise InputError(f"{out} is there already, and is no scene file. Choose another --out.")
+        raise InputError(f"{out} exists, and is not a scene file. Choose another --out.")
     if choices.scale is not None and not 0 < choices.scale < math.inf:
         raise InputError(f"--scale must be above 0, not {choices.scale:g}.")
 
 
 def _roles(
-    source: Source, things: dict[int, SceneObject], choices: Choices
+    pieces: list[Piece], things: dict[int, SceneObject], choices: Choices
 ) -> tuple[list[Piece], list[Piece], list[Piece], list[str]]:
-    """The targets, the stage, what is dropped, and what to say of that."""
+    """Returns the targets, the stage, the dropped pieces, and sentences for the user."""
     roles: dict[str, list[Piece]] = {"target": [], "stage": [], "drop": []}
     flags = [(role, pattern) for role in roles for pattern in getattr(choices, role)]
     unused = {*flags, *(("category", pattern) for pattern in choices.category)}
     unscorable = []
-    for piece in source.pieces:
+    for piece in pieces:
         unused -= {flag for flag in unused if matches(flag[1], piece.name, piece.category)}
         told = [flag for flag in flags if matches(flag[1], piece.name, piece.category)]
         is_unscorable = not piece.is_building and why_unscorable(things[id(piece)])
@@ -154,37 +174,25 @@ def _roles(
         # The longest pattern is the most exact, as in --stage '*' --target 'chair*'.
         default = "stage" if piece.is_building or is_unscorable else "target", ""
         roles[max(told, key=lambda flag: len(flag[1]), default=default)[0]].append(piece)
-    for role, pattern in sorted(unused):
+    if unused:
+        (role, pattern), names = min(unused), _counted(piece.name for piece in pieces)
         raise InputError(
-            f"--{role} {pattern!r} matches no name or category. Its pieces are: {_names(source)}."
+            f"--{role} {pattern!r} matches no name or category. Its pieces are: {names}."
         )
     notes = []
     if unscorable:
         notes.append(
-            f"{len(unscorable)} flat or invisible, such as {unscorable[0]}, went to the stage: "
-            "nobody could score on them."
+            f"Flat or invisible pieces cannot be scored, so {len(unscorable)} went to the stage, "
+            f"such as {unscorable[0]}."
         )
     return roles["target"], roles["stage"], roles["drop"], notes
 
 
-def _names(source: Source) -> str:
-    every = list(dict.fromkeys(piece.name for piece in source.pieces))
-    more = f" and {len(every) - 30:,} more" if len(every) > 30 else ""
-    return ", ".join(every[:30]) + more
-
-
 def _category(piece: Piece, choices: Choices) -> str:
-    told = (
-        to
-        for pattern, to in choices.category.items()
-        if matches(pattern, piece.name, piece.category)
-    )
-    return unicodedata.normalize("NFC", next(told, piece.category or NO_CATEGORY))
-
-
-def _box_around(things: Iterable[SceneObject]) -> Floats:
-    boxes = np.array([each.box for each in things])
-    return np.stack([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+    for pattern, category in choices.category.items():
+        if matches(pattern, piece.name, piece.category):
+            return unicodedata.normalize("NFC", category)
+    return unicodedata.normalize("NFC", piece.category or NO_CATEGORY)
 
 
 def _check_size(box: Floats, targets: Sequence[SceneObject], scale: float | None) -> None:
@@ -193,21 +201,20 @@ def _check_size(box: Floats, targets: Sequence[SceneObject], scale: float | None
     too_far = not np.abs(box).max() <= MAX_COORDINATE_M
     if scale is not None and not too_far:
         return
-    told = "It is {:,.4g} x {:,.4g} m, and {:,.4g} m high.".format(*size)
+    told = size_sentence(size)
     advice = "If its units are not metres, give --scale. If it lies on its side, give --up."
     if least_m <= size[2] <= most_m:
         if too_far:
             raise InputError(
                 f"{told} It lies over {MAX_COORDINATE_M:,} m from the origin: move it there."
             )
-        if not targets or not (of_targets := unlikely_target_size(targets)):
+        of_targets = unlikely_target_size(targets) if targets else None
+        if not of_targets:
             return
         told = f"{told} {of_targets}"
     elif size[2] > most_m:
-        units = min(
-            _UNITS,
-            key=lambda name: abs(math.log(size.min() * _UNITS[name] / _USUAL_HEIGHT_M + 1e-9)),
-        )
+        ratios = {name: size.min() * unit_m / _USUAL_HEIGHT_M for name, unit_m in _UNITS.items()}
+        units = min(ratios, key=lambda name: abs(math.log(ratios[name] + 1e-9)))
         advice = f"If it is in {units}, give --scale {(scale or 1) * _UNITS[units]:g}."
         if size.min() < most_m:
             advice += " If it lies on its side, give --up."
@@ -233,14 +240,8 @@ def _check_labels(pieces: Sequence[Piece], targets: Sequence[SceneObject], shape
         )
 
 
-def _check_start(
-    start: Sequence[float],
-    pieces: Sequence[Piece],
-    targets: Sequence[SceneObject],
-    stage: Sequence[SceneObject],
-) -> None:
-    pairs = zip(pieces, targets, strict=True)
-    solid = next((repr(piece.name) for piece, obj in pairs if is_inside_object(start, obj)), None)
+def _check_start(start: Vector, targets: list[SceneObject], stage: list[SceneObject]) -> None:
+    solid = next((repr(obj.id) for obj in targets if is_inside_object(start, obj)), None)
     if solid or is_inside_building(start, stage, targets):
         raise InputError(
             f"--start {' '.join(f'{x:g}' for x in start)} is inside "
@@ -250,62 +251,58 @@ def _check_start(
 
 
 def _camera(
-    targets: Sequence[SceneObject], stage: Sequence[SceneObject], box: Floats, choices: Choices
+    targets: list[SceneObject], stage: list[SceneObject], box: Floats, choices: Choices
 ) -> dict[str, Any]:
-    start = pick_start(targets, stage)
-    position = choices.start or start.position
-    yaw_deg = start.yaw_deg
+    """Returns the `camera` key. It has bounds only if the default ones are too small."""
+    yaw_deg: float
     if choices.start:
-        x, y, _ = _box_around(targets).mean(axis=0) - position
-        yaw_deg = round(math.degrees(math.atan2(y, x)))
+        _check_start(choices.start, targets, stage)
+        x, y, _ = box_around(each.box for each in targets).mean(axis=0) - choices.start
+        position, yaw_deg = choices.start, round(math.degrees(math.atan2(y, x)))
+    else:
+        start = pick_start(targets, stage)
+        position, yaw_deg = start.position, start.yaw_deg
     yaw_deg = yaw_deg if choices.yaw_deg is None else choices.yaw_deg
-    camera = {"position": position, "yaw_deg": yaw_deg, "pitch_deg": start.pitch_deg}
-    reach = np.stack([np.minimum(box[0], position) - 3, np.maximum(box[1], position) + 3])
-    if np.abs(reach).max() > OFFICIAL_CAMERA_BOUNDS[1][0]:
-        low, high = (
-            (reach + np.array([[-5], [5]]))
-            .round()
-            .clip(-MAX_COORDINATE_M, MAX_COORDINATE_M)
-            .tolist()
-        )
-        camera["bounds"] = {"min": low, "max": high}
+    pitch_deg = DEFAULT_START.pitch_deg
+    camera: dict[str, Any] = {"position": position, "yaw_deg": yaw_deg, "pitch_deg": pitch_deg}
+    low, high = np.minimum(box[0], position) - 3, np.maximum(box[1], position) + 3
+    if np.abs([low, high]).max() > OFFICIAL_CAMERA_BOUNDS[1][0]:
+        bounds = np.round([low - 5, high + 5]).clip(-MAX_COORDINATE_M, MAX_COORDINATE_M)
+        camera["bounds"] = {"min": bounds[0].tolist(), "max": bounds[1].tolist()}
     return camera
 
 
 def _is_colored(thing: SceneObject) -> bool:
     materials = (mesh.material for mesh in thing.meshes)
-    return any(
-        each.color_texture or each.emission_texture or each.color != BARE.color
-        for each in materials
-    )
+    return any(m.color_texture or m.emission_texture or m.color != BARE.color for m in materials)
 
 
 def _objects(targets: Sequence[Piece], seed: int) -> list[dict[str, Any]]:
-    """A file's own order and numbers often run from left to right."""
+    """Returns the `objects` key, shuffled, as a source's own order often runs left to right."""
     numbers, objects = Counter[str | None](), []
     for piece in Random(seed).sample(targets, len(targets)):
         names = {"id": f"{piece.category}-{numbers[piece.category]}", "category": piece.category}
-        objects.append(names | _keys(piece.placement) | {"position": piece.placement.position})
+        keys = piece.placement.model_dump(exclude_defaults=True)
+        objects.append(names | keys | {"position": piece.placement.position})
         numbers[piece.category] += 1
     return objects
 
 
-def _stage(pieces: Sequence[Piece], is_the_rest: bool, states_scale: bool) -> Any:
-    """A scale that is written out, even 1, tells the loader that the size was confirmed."""
-    placements = [piece.placement for piece in pieces]
+def _stage(pieces: Sequence[Piece], is_the_rest: bool, one_sided: bool, states_scale: bool) -> Any:
+    """Returns the `stage` key. A stated scale, even 1, tells the loader that the size is right."""
+    placements = [piece.placement.model_copy(update={"one_sided": one_sided}) for piece in pieces]
     if placements[0].parts:
         parts = tuple(name for each in placements for name in each.parts or ())
         placements = [placements[0].model_copy(update={"parts": None if is_the_rest else parts})]
-    listed = [_keys(each) | ({"scale": each.scale} if states_scale else {}) for each in placements]
+    listed = [
+        each.model_dump(exclude_defaults=True) | ({"scale": each.scale} if states_scale else {})
+        for each in placements
+    ]
     return listed if len(listed) > 1 else listed[0]
 
 
-def _keys(placement: Placement) -> dict[str, Any]:
-    return placement.model_dump(exclude_defaults=True)
-
-
 def _as_text(document: dict[str, Any], objects: list[dict[str, Any]]) -> str:
-    """A line for each object, so that a person can edit it."""
+    """Formats the scene file with one line for each object, so that a person can edit it."""
 
     def text(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False)
@@ -313,3 +310,31 @@ def _as_text(document: dict[str, Any], objects: list[dict[str, Any]]) -> str:
     lines = [f" {text(key)}: {text(value)}," for key, value in document.items()]
     listed = ",\n".join(f"  {text(each)}" for each in objects)
     return "\n".join(["{", *lines, ' "objects": [', listed, " ]", "}", ""])
+
+
+def describe(made: Imported) -> list[str]:
+    """Returns the lines that tell the user what an import chose."""
+    lines = [
+        " ".join(made.notes),
+        f"Targets ({len(made.targets):,}): {_counted(str(each.category) for each in made.targets)}",
+        f"Stage: {_counted(each.name for each in made.stage)}",
+    ]
+    if made.dropped:
+        lines.append(f"Dropped: {_counted(each.name for each in made.dropped)}")
+    if nameless := [each.name for each in made.targets if each.category == NO_CATEGORY]:
+        lines.append(f"Name these with --category or --names: {_counted(nameless)}")
+    scene, position = made.scene, ", ".join(f"{x:g}" for x in made.scene.start.position)
+    lines.append(
+        f"Start: {position}, with a yaw of {scene.start.yaw_deg:g}. "
+        f"An episode has {len(scene.objects):,} targets, within {scene.truth.radius_m:.1f} m."
+    )
+    return lines
+
+
+def _counted(names: Iterable[str]) -> str:
+    """Lists names with their counts, the most common first."""
+    counts = Counter(names).most_common()
+    told = [name if count == 1 else f"{count} x {name}" for name, count in counts[:_MOST_LISTED]]
+    if len(counts) > _MOST_LISTED:
+        told.append(f"{len(counts) - _MOST_LISTED:,} more")
+    return ", ".join(told) or "none"

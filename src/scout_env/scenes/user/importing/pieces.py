@@ -1,36 +1,35 @@
-"""What a source is cut into, and the user's say in that."""
+"""The pieces that a source is cut into, and the user's options for cutting it."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
+from pydantic import BaseModel
+
+from scout_env.arrays import Floats
 from scout_env.scenes.user.schema import Placement
 
 
 class Piece(NamedTuple):
+    """One thing in the source, under its name there. It becomes a target or part of the stage."""
+
     name: str
-    """As the source has it."""
     category: str | None
     is_building: bool
     placement: Placement
 
 
-class Source(NamedTuple):
-    kind: str
-    pieces: list[Piece]
-    notes: Sequence[str] = ()
+class Choices(BaseModel, extra="forbid", frozen=True):
+    """The options of `scout scenes import`, which `docs/importing.md` explains.
 
-
-@dataclass(frozen=True)
-class Choices:
-    """The flags. `docs/importing.md` explains each."""
+    With no `scale`, the units are taken to be metres and an unlikely size is refused.
+    """
 
     up: Literal["y", "z"] | None = None
     scale: float | None = None
-    """With None it is 1, and an unlikely size is refused."""
     align: bool = True
     labels: str | None = None
     names: Path | None = None
@@ -41,7 +40,7 @@ class Choices:
     target: Sequence[str] = ()
     stage: Sequence[str] = ()
     drop: Sequence[str] = ()
-    category: Mapping[str, str] = field(default_factory=dict)
+    category: Mapping[str, str] = {}
     scan: bool | None = None
     one_sided: bool | None = None
     start: tuple[float, float, float] | None = None
@@ -50,10 +49,16 @@ class Choices:
     seed: int = 0
 
 
-def matches(pattern: str, *names: str | None) -> bool:
-    """As a shell matches files, but in any case and any Unicode normal form.
+def box_around(boxes: Iterable[Floats]) -> Floats:
+    """Returns the smallest box (2, 3) that holds all of `boxes`, each a low and a high corner."""
+    corners = np.concatenate(list(boxes))
+    return np.stack([corners.min(axis=0), corners.max(axis=0)])
 
-    A name with brackets in it matches itself.
+
+def matches(pattern: str, *names: str | None) -> bool:
+    """Returns whether a shell pattern matches any name, ignoring case and Unicode normal form.
+
+    A name with brackets in it also matches itself.
     """
     pattern = _folded(pattern)
     folded = (_folded(name) for name in names if name)

@@ -1,4 +1,4 @@
-"""What a name in a mesh file says of a thing: `Chair.001` is a chair, `Wall_North` the building."""
+"""Reads what a name in a mesh file means: `Chair.001` is a chair, and `Wall_North` a wall."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ _MEANINGLESS = _set(
     "empty world scene sketchfab collection layer primitive material lowpoly"
 )
 _PLACES = _set("left right front back rear north south east west inner outer upper lower main")
-"""An id must not tell where its object is."""
+"""These are removed from the end of a name, because an id must not tell where its object is."""
 _BUILDING = _set(
     "wall floor ceiling roof ground door doorway doorframe window windowsill stair staircase beam "
     "column pillar baseboard skirting molding stage building shell structure architecture "
@@ -37,23 +37,29 @@ _OF_THE_BUILDING = _set("frame tile panel board trim glass pane handle sill slab
 
 
 def category_of(name: str) -> str | None:
-    """None for a name that a program gave, such as `Cube.003`."""
+    """Returns the category in a name, or None for a generated name such as `Cube.003`."""
     return "_".join(_words(name)) or None
 
 
 def is_building(name: str) -> bool:
-    """By its last noun: a `floor_lamp` is a lamp, and a `kitchen_floor_tiles` a floor."""
+    """Returns whether a name's last noun is a part of a building.
+
+    A `floor_lamp` is a lamp, and `kitchen_floor_tiles` are a floor.
+    """
     return bool(nouns := _nouns(name)) and nouns[-1] in _BUILDING
 
 
 def may_be_either(name: str) -> bool:
-    """Asset packs put the noun first, so only a shape tells `Floor_Wood` from `Floor_Lamp`."""
+    """Returns whether only a shape can tell if a name is a surface of the building or an object.
+
+    Asset packs put the noun first, as in both `Floor_Wood` and `Floor_Lamp`.
+    """
     nouns = set(_nouns(name))
     return bool(nouns & _SURFACES and nouns - _BUILDING - _PLACES)
 
 
 def is_a_room(name: str) -> bool:
-    """Or another heading, such as `Furniture`. `Chair_Office` is neither."""
+    """Returns whether a name is a room or a heading like `Furniture`. `Chair_Office` is neither."""
     *first, last = [singular(word) for word in _words(name)] or [""]
     return last in _ROOMS and (
         set(first) <= _ROOMS | _OF_A_ROOM or (len(first), last) == (1, "room")
@@ -61,6 +67,7 @@ def is_a_room(name: str) -> bool:
 
 
 def singular(word: str) -> str:
+    """Removes a plural's final s."""
     return word.removesuffix("s")
 
 

@@ -1,11 +1,11 @@
-"""A glTF 2.0 reader, for `.glb` and `.gltf`, that reads a file rightly or refuses it.
+"""Reads glTF 2.0 files, `.glb` and `.gltf`, correctly or refuses them.
 
-It is our own, on NumPy, because a misread vertex moves a true centre: trimesh returns zeros for
+The reader is our own, because a misread vertex moves a true centre. Trimesh returns zeros for
 Draco, ignores sparse accessors and drops triangle fans, all without raising.
 
-`schema` types the JSON, `asset` finds the bytes, `accessors` and `primitives` make arrays of them,
-and `nodes` places those. A `MeshMaker` makes the meshes: `authored` as the specification says, and
-`official` as SAPIEN does.
+`schema` types the JSON, `asset` reads the bytes, `primitives` makes triangles of them, and
+`nodes` places those. Then `authored` and `materials` make meshes as the specification says, and
+`official` makes them as SAPIEN does.
 """
 
 from scout_env.scenes.user.formats.gltf.authored import AuthoredMeshMaker

@@ -1,6 +1,7 @@
-"""The arrays that a glTF primitive stores: in accessors, or compressed by Draco."""
+"""Reads a glTF primitive's arrays, from accessors or from Draco data."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import DracoPy
@@ -8,19 +9,19 @@ import numpy as np
 
 from scout_env.arrays import Floats, Ints
 from scout_env.errors import InputError, TooLargeError
-from scout_env.scenes.user.formats.gltf.accessors import (
+from scout_env.scenes.user.formats.gltf.asset import (
     MAX_ELEMENTS,
+    Asset,
     as_floats,
     read_floats,
     read_indices,
 )
-from scout_env.scenes.user.formats.gltf.asset import Asset
-from scout_env.scenes.user.formats.gltf.features import require
-from scout_env.scenes.user.formats.gltf.schema import Document, Mode, Primitive, item
+from scout_env.scenes.user.formats.gltf.schema import Document, Mode, Primitive, item, require
+from scout_env.scenes.user.formats.normals import unit_normals
 
 
 def triangle_count(document: Document, primitive: Primitive) -> int:
-    """From the JSON alone. Points and lines have no surface, and count for none."""
+    """Counts a primitive's triangles from the JSON alone. Points and lines count as none."""
     if primitive.mode < Mode.TRIANGLES or "POSITION" not in primitive.attributes:
         return 0
     corners = primitive.attributes["POSITION"] if primitive.indices is None else primitive.indices
@@ -29,7 +30,11 @@ def triangle_count(document: Document, primitive: Primitive) -> int:
 
 
 class Stored:
-    """A primitive's vertices, and its `corners`, which are not checked against `vertex_count`."""
+    """A primitive's arrays as the file stores them.
+
+    Attributes:
+        corners: The vertex indices, (corners,). They are not checked against `vertex_count`.
+    """
 
     def __init__(self, asset: Asset, primitive: Primitive) -> None:
         self._asset, self._mode = asset, primitive.mode
@@ -47,7 +52,7 @@ class Stored:
             self.corners = read_indices(asset, primitive.indices).astype(np.intp)
 
     def values(self, accessor: int, width: int) -> Floats:
-        """(vertices, width), float32."""
+        """Reads one of the primitive's accessors as float32 values, (vertices, width)."""
         if accessor in self._unpacked:
             stated = item(self._asset.document.accessors, accessor, "accessor")
             values = as_floats(self._unpacked[accessor], stated.normalized)
@@ -62,7 +67,7 @@ class Stored:
         return values
 
     def triangles(self) -> Ints:
-        """(triangles, 3). Corners that a list has to spare are left out."""
+        """Returns vertex indices, (triangles, 3). Spare corners at a list's end are dropped."""
         corners = self.corners
         if self._mode == Mode.TRIANGLES:
             return corners[: len(corners) // 3 * 3].reshape(-1, 3)
@@ -91,16 +96,56 @@ class Stored:
 
 
 def _most_in_draco(data: bytes) -> int:
-    """Of its header's counts of points and faces, which the decoder would allocate for."""
-    if len(data) < 12 or data[:7] != b"DRACO\x02\x02" or data[10] & 0x80:  # That is metadata.
+    """Returns the larger of a Draco header's point and face counts, or 0 if it cannot be read."""
+    if len(data) < 12 or data[:7] != b"DRACO\x02\x02" or data[10] & 0x80:  # 0x80 flags metadata.
         return 0
-    after_header = data[11 + (data[8] == 1) :][:10]  # Edgebreaker has a byte of its own.
-    counts = re.findall(rb"[\x80-\xff]*[\x00-\x7f]", after_header)[:2]
+    header_size = 12 if data[8] == 1 else 11  # The Edgebreaker method adds a byte.
+    counts = re.findall(rb"[\x80-\xff]*[\x00-\x7f]", data[header_size:][:10])[:2]  # Varints.
     return max((sum((b & 127) << 7 * n for n, b in enumerate(each)) for each in counts), default=0)
 
 
 def drop_unused(triangles: Ints) -> tuple[Ints, Ints]:
-    """The vertices to keep, and the triangles in terms of those."""
+    """Returns the indices of the vertices that are used, and the triangles renumbered to those."""
     used = np.bincount(triangles.ravel()) > 0
     new_numbers = np.cumsum(used, dtype=np.int32) - 1
     return np.flatnonzero(used), new_numbers[triangles]
+
+
+class Geometry:
+    """A primitive's triangles as the specification defines them, at the morph `weights`.
+
+    It keeps only the vertices that the triangles use.
+    """
+
+    def __init__(self, asset: Asset, primitive: Primitive, weights: Sequence[float]) -> None:
+        self.primitive = primitive
+        self._weights = weights
+        self._stored = stored = Stored(asset, primitive)
+        if (last := stored.corners.max()) >= stored.vertex_count:
+            raise InputError(f"a triangle uses vertex {last} of {stored.vertex_count}")
+        if primitive.mode == Mode.TRIANGLES and len(stored.corners) % 3:
+            raise InputError(f"a list of triangles has {len(stored.corners)} corners")
+
+        has_normals = "NORMAL" in primitive.attributes
+        # Without normals glTF asks for flat shading, so triangles cannot share vertices.
+        if has_normals:
+            self._kept, self.triangles = drop_unused(stored.triangles())
+        else:
+            self._kept = stored.triangles().ravel()
+            self.triangles = np.arange(len(self._kept), dtype=np.int32).reshape(-1, 3)
+        self.vertices = self.attribute("POSITION", 3)
+        if not np.isfinite(self.vertices).all():
+            raise InputError("a vertex is NaN or infinite")
+        given = self.attribute("NORMAL", 3) if has_normals else np.zeros_like(self.vertices)
+        self.normals = unit_normals(given, self.vertices, self.triangles)
+
+    def attribute(self, name: str, width: int) -> Floats:
+        """Reads an attribute with its morph targets applied, as float32 (vertices, width)."""
+        values = self._read(self.primitive.attributes[name], width)
+        for weight, target in zip(self._weights, self.primitive.targets, strict=False):
+            if weight and name in target:
+                values += weight * self._read(target[name], width)
+        return values
+
+    def _read(self, accessor: int, width: int) -> Floats:
+        return self._stored.values(accessor, width).take(self._kept, axis=0)

@@ -1,10 +1,9 @@
-"""From a glTF file to the meshes that its default scene draws."""
+"""Reads the meshes that a glTF file's default scene draws."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,34 +11,26 @@ from scout_env.errors import InputError
 from scout_env.files import errors_naming, read_bytes
 from scout_env.scenes.mesh import Mesh, joined
 from scout_env.scenes.scene import MAX_TARGETS, MAX_TRIANGLES
-from scout_env.scenes.user.formats.flaws import Flaws
 from scout_env.scenes.user.formats.gltf.asset import Asset
-from scout_env.scenes.user.formats.gltf.nodes import Placement
+from scout_env.scenes.user.formats.gltf.authored import AuthoredMeshMaker
 from scout_env.scenes.user.formats.gltf.official import OfficialMeshMaker
 from scout_env.scenes.user.formats.gltf.primitives import triangle_count
-from scout_env.scenes.user.formats.gltf.schema import Document
 from scout_env.scenes.user.formats.parts import PartPath, Parts, apart
 
-
-class MeshMaker(Protocol):
-    """One way to read an asset. Primitives of the same glTF material share their textures."""
-
-    document_type: ClassVar[type[Document]]
-    placements: list[Placement]
-    """In the order of drawing, from the JSON alone."""
-    flaws: Flaws
-
-    def __init__(self, asset: Asset) -> None: ...
-
-    def copies(self, placement: Placement) -> int: ...
-
-    def meshes(self, placement: Placement) -> list[Mesh]: ...
+MeshMaker: TypeAlias = AuthoredMeshMaker | OfficialMeshMaker
 
 
 def read_gltf(path: Path, maker: type[MeshMaker] = OfficialMeshMaker) -> tuple[Mesh, ...]:
-    """The triangles of the default scene, in the file's own axes, where y is up.
+    """Reads the triangles of a glTF file's default scene.
 
-    There is at least one. Points, lines, cameras, lights and animations are left out.
+    Points, lines, cameras, lights and animations are left out.
+
+    Args:
+        path: A `.glb` or `.gltf` file.
+        maker: Whether to read it as SAPIEN does, or as the specification says.
+
+    Returns:
+        At least one mesh, in the file's own axes, where y is up.
 
     Raises:
         MissingDataError: The file is not there, or a buffer or an image that it draws with.
@@ -49,7 +40,10 @@ def read_gltf(path: Path, maker: type[MeshMaker] = OfficialMeshMaker) -> tuple[M
 
 
 class GltfFile:
-    """`read_gltf` in two steps, of which the first parses only the JSON."""
+    """An open glTF file. Opening it parses only the JSON, which gives its `triangle_count`.
+
+    Its arguments and errors are those of `read_gltf`.
+    """
 
     def __init__(self, path: Path, maker: type[MeshMaker] = OfficialMeshMaker) -> None:
         self._path = path
@@ -62,12 +56,18 @@ class GltfFile:
                 triangle_count(asset.document, each.primitive) * self._maker.copies(each)
                 for each in self._maker.placements
             )
-            _check_size(self.triangle_count)
+            if self.triangle_count == 0:
+                raise InputError("its default scene has no triangles")
+            if self.triangle_count > MAX_TRIANGLES:
+                limit = f"the limit is {MAX_TRIANGLES:,}"
+                raise InputError(f"it has {self.triangle_count:,} triangles, and {limit}")
 
     def meshes(self) -> tuple[Mesh, ...]:
-        return tuple(chain.from_iterable(meshes for _, meshes in self._pieces()))
+        """Builds all the meshes, in the order of drawing."""
+        return tuple(mesh for _, meshes in self._pieces() for mesh in meshes)
 
     def parts(self) -> Parts:
+        """Builds all the meshes, grouped by the names of the nodes that draw them."""
         parts: dict[PartPath, list[Mesh]] = {}
         for path, meshes in self._pieces():
             parts.setdefault(path, []).extend(meshes)
@@ -83,10 +83,9 @@ class GltfFile:
                 if copies > MAX_TARGETS:
                     pieces.append((each.path, [joined(meshes[n::step]) for n in range(step)]))
                 elif copies > 1:
-                    names = ((*each.path, f"{each.path[-1]} #{n + 1}") for n in range(copies))
-                    pieces += [
-                        (name, meshes[n * step : (n + 1) * step]) for n, name in enumerate(names)
-                    ]
+                    for n in range(copies):
+                        path = (*each.path, f"{each.path[-1]} #{n + 1}")
+                        pieces.append((path, meshes[n * step : (n + 1) * step]))
                 elif meshes:
                     pieces.append((each.path, meshes))
             if not pieces:
@@ -99,10 +98,3 @@ class GltfFile:
         # A number that overflows ends as infinity or NaN, and is dealt with later.
         with errors_naming(self._path), np.errstate(all="ignore"):
             yield
-
-
-def _check_size(triangles: int) -> None:
-    if triangles == 0:
-        raise InputError("its default scene has no triangles")
-    if triangles > MAX_TRIANGLES:
-        raise InputError(f"it has {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}")

@@ -11,30 +11,37 @@ from scout_env.arrays import Bools, Floats, Ints
 from scout_env.scenes.mesh import unit
 
 _SAME_NORMAL, _NEAR_TANGENT = 0.9999, np.cos(np.pi / 4)
-"""The least cosines between the axes of vertices that share theirs."""
+"""The smallest cosines between two vertices' axes at which they are averaged."""
 
 
 class Axes(NamedTuple):
-    """Each is (vertices, 3)."""
+    """The normal, tangent and bitangent of each vertex, each (vertices, 3)."""
 
     normals: Floats
     tangents: Floats
     bitangents: Floats
 
     def missing(self) -> Bools:
-        """By vertex. SAPIEN's shader divides by all three lengths, even with no normal texture."""
-        usable: Bools = np.min([_dot(axis, axis) for axis in self], axis=0) > 0  # NaN is not.
+        """Returns which vertices have an axis that is zero or NaN, (vertices,).
+
+        SAPIEN's shader divides by all three lengths, even with no normal texture.
+        """
+        usable: Bools = np.min([_dot(axis, axis) for axis in self], axis=0) > 0  # False for NaN.
         return ~usable
 
 
 def face_normals(vertices: Floats, triangles: Ints) -> Floats:
+    """Returns the unit normal of each vertex's last triangle, (vertices, 3)."""
     return unit(np.cross(*_sides(vertices, _last_triangles(triangles, len(vertices)))))
 
 
 def derived_axes(
     vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints, smooth: bool
 ) -> Axes:
-    """The bitangent points down the image, which is against glTF's way."""
+    """Derives tangents from the uvs. The bitangent points down the image, unlike glTF's.
+
+    With `smooth`, vertices at one position that have similar axes share their mean.
+    """
     last = _last_triangles(triangles, len(vertices))
     ab, ac = _sides(vertices, last)
     (ab_u, ab_v), (ac_u, ac_v) = (side.T[..., None] for side in _sides(uvs, last))
@@ -52,7 +59,7 @@ def derived_axes(
 
 
 def _share(axes: Axes, vertices: Floats) -> None:
-    """At each place, the first vertex joins those whose axes are like its own. Then the next."""
+    """Averages similar axes in place. At each position, vertices are grouped greedily in order."""
     waiting = np.lexsort(vertices.T)
     places = np.cumsum(np.diff(vertices[waiting], axis=0, prepend=np.nan).any(axis=1))
     shared = np.bincount(places)[places] > 1
@@ -72,7 +79,7 @@ def _share(axes: Axes, vertices: Floats) -> None:
 
 
 def _last_triangles(triangles: Ints, vertex_count: int) -> Ints:
-    """(vertices, 3): the corners of each vertex's last triangle."""
+    """Returns the corners of the last triangle that uses each vertex, (vertices, 3)."""
     last = np.zeros(vertex_count, np.intp)
     np.maximum.at(last, triangles.ravel(), np.arange(triangles.size) // 3)
     return triangles[last]

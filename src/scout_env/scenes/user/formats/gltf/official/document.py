@@ -1,4 +1,4 @@
-"""The faults in a file's JSON that SAPIEN passes over."""
+"""Accepts the faults in a file's JSON that SAPIEN ignores."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -70,6 +70,8 @@ class _Header(schema.Header):
 
 
 class OfficialDocument(schema.Document):
+    """A glTF document in which a faulty part is an error only once something uses it."""
+
     asset: _Header
     nodes: _CheckedAtUse[_Node] = ()
     meshes: _CheckedAtUse[_Mesh] = ()

@@ -1,18 +1,17 @@
-"""Which triangles SAPIEN draws, where, and in what order."""
+"""Decides which triangles SAPIEN draws, where, and in what order."""
 
-from typing import ClassVar
+from functools import cache, partial
 
 import numpy as np
 
 from scout_env.arrays import Floats
 from scout_env.scenes.mesh import Mesh, unit
 from scout_env.scenes.user.formats.flaws import Flaws
-from scout_env.scenes.user.formats.gltf.accessors import TYPES
-from scout_env.scenes.user.formats.gltf.asset import Asset
+from scout_env.scenes.user.formats.gltf.asset import TYPES, Asset
 from scout_env.scenes.user.formats.gltf.nodes import IDENTITY, Placement, node_to_parent, placements
 from scout_env.scenes.user.formats.gltf.official.axes import Axes, derived_axes, face_normals
 from scout_env.scenes.user.formats.gltf.official.document import OfficialDocument
-from scout_env.scenes.user.formats.gltf.official.materials import Materials
+from scout_env.scenes.user.formats.gltf.official.materials import Textures, convert_material
 from scout_env.scenes.user.formats.gltf.primitives import Stored, drop_unused
 from scout_env.scenes.user.formats.gltf.schema import Document, Node, Primitive, item
 from scout_env.scenes.user.formats.poses import scaling
@@ -25,22 +24,29 @@ _MOST_REPEATS = 10_000
 
 
 class OfficialMeshMaker:
-    """Skins, morph targets, GPU instancing and unknown extensions change nothing."""
+    """Makes the meshes of an official file as SAPIEN does.
 
-    document_type: ClassVar[type[Document]] = OfficialDocument
+    Skins, morph targets, GPU instancing and unknown extensions change nothing.
+    """
+
+    document_type = OfficialDocument
 
     def __init__(self, asset: Asset) -> None:
-        self._asset, self._materials = asset, Materials(asset)
+        self._asset = asset
+        self._material = cache(partial(convert_material, asset.document, Textures(asset)))
         self.placements, self.flaws = _by_material(asset.document), Flaws()
 
     def copies(self, placement: Placement) -> int:
+        """Returns 1, because SAPIEN ignores GPU instances."""
         return 1
 
     def meshes(self, placement: Placement) -> list[Mesh]:
+        """Returns a placement's mesh in the scene's frame, or none if no triangle is usable."""
         stored = Stored(self._asset, placement.primitive)
         names = _whole_attributes(self._asset.document, placement.primitive)
         vertices = stored.values(names["POSITION"], 3)
-        if moved := np.abs(placement.node_to_scene - IDENTITY).max() > _STILL_WITHIN:
+        moved = np.abs(placement.node_to_scene - IDENTITY).max() > _STILL_WITHIN
+        if moved:
             linear, shift = placement.node_to_scene[:3, :3], placement.node_to_scene[:3, 3]
             vertices = (vertices @ linear.T + shift).astype(np.float32)
         # Their winding stays as it is, so a mirrored node is inside out.
@@ -67,7 +73,7 @@ class OfficialMeshMaker:
             normals = turned(given)
         else:
             normals = face_normals(vertices, triangles)
-        material, tiling = self._materials[placement.primitive.material]
+        material, tiling = self._material(placement.primitive.material)
         if "NORMAL" in names and "TANGENT" in names:
             along, signs = np.split(attribute("TANGENT", 4), [3], axis=1)
             axes = Axes(normals, turned(along), turned(np.cross(given, along) * signs))
@@ -78,14 +84,14 @@ class OfficialMeshMaker:
 
         if not np.isfinite(vertices).all():
             triangles = triangles[np.isfinite(vertices[triangles]).all(axis=(1, 2))]
-        # One corner with no axes leaves a whole triangle ambient light alone. Such triangles get
-        # copies of their vertices, with odd numbers here.
+        # A triangle gets only ambient light if any of its corners lacks axes. Such triangles get
+        # their own copies of their vertices, which have the odd numbers here.
         unlit = axes.missing()[triangles].any(axis=1, keepdims=True)
         copies, triangles = drop_unused(2 * triangles + unlit)
         kept, lit = copies // 2, copies[:, None] % 2 == 0
         mesh = Mesh(
             vertices[kept],
-            _finite(unit(normals[kept]) * lit),
+            _finite(np.where(lit, unit(normals[kept]), 0)),
             _finite(uvs[kept] * tiling.scale + tiling.offset),
             triangles,
             material,
@@ -95,15 +101,12 @@ class OfficialMeshMaker:
 
 
 def _whole_attributes(document: Document, primitive: Primitive) -> dict[str, int]:
-    """Assimp passes over one that has not a value for each vertex."""
-    counts = {
-        name: item(document.accessors, index, "accessor").count
-        for name, index in primitive.attributes.items()
-    }
+    """Returns the attributes that have a value for each vertex. Assimp ignores the others."""
+    vertex_count = item(document.accessors, primitive.attributes["POSITION"], "accessor").count
     return {
         name: index
         for name, index in primitive.attributes.items()
-        if counts[name] == counts["POSITION"]
+        if item(document.accessors, index, "accessor").count == vertex_count
     }
 
 
@@ -117,7 +120,7 @@ def _by_material(document: Document) -> list[Placement]:
 
 
 def _node_to_parent(node: Node) -> Floats:
-    """A quaternion is taken to have unit length."""
+    """Returns a node's transform as Assimp computes it, without normalising the quaternion."""
     if node.matrix is not None:
         return node_to_parent(node)
     x, y, z, w = node.rotation
@@ -129,7 +132,7 @@ def _node_to_parent(node: Node) -> Floats:
 
 
 def _inverse(linear: Floats) -> Floats:
-    """Zero if there is none."""
+    """Returns a matrix's inverse, or zeros if it is singular."""
     return np.linalg.inv(linear) if np.linalg.det(linear) else 0 * linear
 
 
