@@ -149,7 +149,7 @@ def test_the_commands_flags_reach_the_importer(room, monkeypatch):
     flags = "--no-preview --up y --names ~/names.json --drop chair --category dining*=desk"
     flags += " --start 2 1 1 --yaw-deg 30 --one-sided"
     arguments = ["scenes", "import", str(room), "--out", str(out), *flags.split()]
-    assert "Dropped: 2 x Chair" in CliRunner().invoke(app, arguments).stdout
+    assert "Dropped: Chair, Chair #2" in CliRunner().invoke(app, arguments).stdout
     scene = load_scene_file(out)
     assert sorted(scene.truth.categories) == ["crate", "desk"]
     assert (scene.start.position, scene.start.yaw_deg) == ((2, 1, 1), 30)
