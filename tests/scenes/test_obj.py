@@ -144,6 +144,7 @@ def test_a_bad_file_is_named_with_the_cause(read, old, new, error, cause):
         ("wood.png", "C:\\art\\gone.png", r"the image C:\\art\\gone\.png is missing"),
         ("wood.png", "model.mtl", r"the image model\.mtl is .*not an image"),
         ("newmtl wood", "newmtl wo", r"model\.mtl has no material 'wood'"),
+        (MTL, MTL.encode("utf-16-le").decode(), r"model\.mtl is not text in UTF-8"),
         ("Kd 0 0 0", "Ke 0 0", "line 2"),
         ("vt 0 0", "vt 0 0\nvn -1.#IND -1.#IND -1.#IND\nvn 1.#QNAN 0 0", "line 6.*has -1.#IND"),
     ],
@@ -164,6 +165,14 @@ def test_a_texture_is_found_where_archives_leave_it(read, tmp_path, place):
     (tmp_path / place).write_bytes(image_file((1, 2, 3)))
     (mesh,) = read(OBJ.replace("model.mtl", "old name.mtl"), MTL.replace("wood.png", "x/wood2.png"))
     assert_array_equal(mesh.material.color_texture.pixels[0, 0], [1, 2, 3, 255])
+
+
+def test_a_doubt_about_a_name_in_latin_1_can_be_written_as_utf_8(tmp_path):
+    (tmp_path / "a.obj").write_bytes(f"mtllib caf\xe9.mtl\n{POINTS}f 1 2 3\n".encode("latin-1"))
+    file = open_model(tmp_path / "a.obj")
+    with pytest.warns(ScoutWarning):
+        file.meshes()
+    assert rb"caf\udce9.mtl is missing" in file.doubts[0].encode()
 
 
 def test_only_a_face_with_a_twin_is_one_sided(read):

@@ -287,7 +287,7 @@ def test_a_run_is_scored_resumed_and_reported(tmp_path, monkeypatch):
     assert evaluate(limit=1).finished.macro["all_mean_iou"] == pytest.approx(1 / 2)
     assert evaluate(concurrency=2).finished.macro["all_mean_iou"] == pytest.approx(3 / 8)
     assert FindsOneCube.played == 2
-    with pytest.raises(InputError, match=r"yard v1\.0 has changed since it was played"):
+    with pytest.raises(InputError, match=r"yard v1\.0 has changed \(the box of cube-0 is 500"):
         evaluate(x=3.5)
 
     assert not write_report([out], tmp_path / "report", most_pages=1).problems

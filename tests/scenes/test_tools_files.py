@@ -90,6 +90,38 @@ def test_a_file_of_trimeshs_has_its_triangles_and_is_refused_when_cut(tmp_path, 
             open_model(path).meshes()
 
 
+def test_stl_files_that_trimesh_alone_reads_as_smaller_or_empty(tmp_path, caplog):
+    cube, path = trimesh.creation.box(), tmp_path / "a.stl"
+    binary, text = cube.export(file_type="stl"), cube.export(file_type="stl_ascii").encode()
+    named = text.replace(b"solid", b"solid caf\xe9", 1).replace(b"\n", b"\r")
+    for data in binary + b"\0\0", b"solid" + binary[5:], named, b"\xef\xbb\xbf" + text.upper():
+        path.write_bytes(data)
+        assert_allclose(open_model(path).meshes()[0].vertices, cube.triangles.reshape(-1, 3))
+    path.write_bytes(text + b"\n" + text.replace(b"normal -1.0", b"normal -1.#IND00"))
+    assert open_model(path).triangle_count == 24
+    assert not caplog.records
+    path.write_bytes(text + b"\n" + text[:-200])
+    with pytest.raises(InputError, match="cut off"):
+        open_model(path)
+
+
+@pytest.mark.parametrize("at_corners", [False, True])
+def test_a_plys_texture_has_uvs_at_its_vertices_or_at_its_corners(tmp_path, at_corners):
+    Image.new("RGB", (2, 2), (9, 8, 7)).save(tmp_path / "a b.png")
+    listed = "property list uchar float texcoord\n" if at_corners else ""
+    (tmp_path / "a.ply").write_text(
+        "ply\nformat ascii 1.0\ncomment TextureFile a b.png\nelement vertex 3\n"
+        + "".join(f"property float {name}\n" for name in "xyzst")
+        + f"element face 1\nproperty list uchar int vertex_indices\n{listed}end_header\n"
+        + "0 0 0 0 0\n1 0 0 1 0\n0 2 0 0 1\n3 2 0 1"
+        + (" 6 1 1 0.5 0 0 0\n" if at_corners else "\n")
+    )
+    (mesh,) = open_model(tmp_path / "a.ply").meshes()
+    expected = [[1, 0], [0.5, 1], [0, 1]] if at_corners else [[0, 0], [0, 1], [1, 1]]
+    assert mesh.uvs.tolist() == expected
+    assert mesh.material.color_texture.pixels[0, 0].tolist() == [9, 8, 7, 255]
+
+
 @pytest.mark.parametrize("kind", ["ascii", "binary_little_endian", "binary_big_endian"])
 def test_a_ply_of_mixed_polygons_with_a_colour_and_a_label_for_each(tmp_path, kind):
     dart = [(0, 0, 0), (2, 1, 0), (4, 0, 0), (2, 3, 0), (9, 9, 9), (0, 0, 1)]

@@ -1,4 +1,4 @@
-"""Faults that change only how a model looks. It loads all the same, with one warning."""
+"""Collects faults that change only how a model looks, so that it loads with one warning."""
 
 import os
 import warnings
@@ -12,17 +12,21 @@ _MOST_SHOWN = 4
 
 
 class Flaws:
+    """The faults of one file that do not stop it from loading."""
+
     def __init__(self) -> None:
         self._found: dict[str, str] = {}
         self.doubts: list[str] = []
-        """What `warn` has told, as sentences that name files without their folder."""
+        """A sentence for each warning so far, for `Scene.doubts`. It names no folder."""
 
     def add(self, flaw: str, kind: str | None = None) -> None:
-        """Of each `kind`, only the first is told."""
-        self._found.setdefault(kind or flaw, flaw)
+        """Records a fault. Of those that have the same `kind`, only the first is kept."""
+        # A name may have bytes that are not UTF-8, which a run's JSON cannot hold unescaped.
+        self._found.setdefault(kind or flaw, flaw.encode(errors="backslashreplace").decode())
 
     @contextmanager
     def tolerated(self, kind: str | None = None) -> Iterator[None]:
+        """Records a bad or missing input inside the block as a fault. A limit still raises."""
         try:
             yield
         except TooLargeError:
@@ -31,10 +35,12 @@ class Flaws:
             self.add(str(error), kind)
 
     def warn(self, path: Path) -> None:
+        """Gives one `ScoutWarning` for the faults recorded so far, if any, and forgets them."""
         if flaws := list(self._found.values()):
-            more = [f"and {len(flaws) - _MOST_SHOWN:,} more"] * (len(flaws) > _MOST_SHOWN)
-            told = "; ".join([*flaws[:_MOST_SHOWN], *more])
-            # From this line, whoever calls, so that Python shows it once for many loads.
+            told = "; ".join(flaws[:_MOST_SHOWN])
+            if len(flaws) > _MOST_SHOWN:
+                told += f"; and {len(flaws) - _MOST_SHOWN:,} more"
+            # The warning always comes from this line, so Python shows it once for many loads.
             warnings.warn(f"{path} may look wrong: {told}", ScoutWarning, stacklevel=1)
             if path.is_absolute():
                 told = told.replace(f"{path.parent}{os.sep}", "")

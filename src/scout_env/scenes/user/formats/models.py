@@ -1,7 +1,7 @@
-"""A user's mesh file of any format, with the look that its author meant."""
+"""Opens a user's mesh file of any format, with the look that its author meant."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -11,61 +11,52 @@ from scout_env.scenes.user.formats.gltf import AuthoredMeshMaker, GltfFile
 from scout_env.scenes.user.formats.obj import ObjFile
 from scout_env.scenes.user.formats.parts import UNNAMED, Parts
 from scout_env.scenes.user.formats.ply import PlyFile
-from scout_env.scenes.user.formats.stl import StlFile
+from scout_env.scenes.user.formats.stl import read_stl
 from scout_env.scenes.user.formats.urdf import read_urdf
+
+_SUFFIXES = ".glb", ".gltf", ".obj", ".ply", ".stl", ".urdf"
 
 
 class ModelFile(Protocol):
-    """An open file. It knows its size before the work of building its meshes."""
+    """An open mesh file. Its triangles can be counted before its meshes are built."""
 
     triangle_count: int
     doubts: list[str]
-    """What may look wrong in the meshes that have been built so far."""
+    """Sentences on what may look wrong in the meshes that have been built so far."""
 
     def meshes(self) -> tuple[Mesh, ...]:
-        """At least one, in the file's own axes."""
+        """Returns at least one mesh, in the file's own axes."""
 
     def parts(self) -> Parts:
-        """The same triangles, by the names that the file gives them."""
+        """Returns the same triangles as `meshes`, divided by the names that the file gives them."""
 
 
-class UrdfFile:
-    """With every joint at zero."""
+@dataclass
+class _OnePart:
+    """A `ModelFile` whose format has no named parts."""
 
-    def __init__(self, path: Path) -> None:
-        self.doubts: list[str] = []
-        self._meshes = read_urdf(path, read_meshes=cache(self._read_link))
-        self.triangle_count = sum(len(mesh.triangles) for mesh in self._meshes)
+    whole: tuple[Mesh, ...]
+    doubts: list[str]
+
+    def __post_init__(self) -> None:
+        self.triangle_count = sum(len(mesh.triangles) for mesh in self.whole)
 
     def meshes(self) -> tuple[Mesh, ...]:
-        return self._meshes
+        return self.whole
 
     def parts(self) -> Parts:
-        return {(UNNAMED,): self._meshes}
-
-    def _read_link(self, path: Path) -> tuple[Mesh, ...]:
-        check_model_path(path)
-        if path.suffix.lower() == ".urdf":
-            raise InputError(f"a link's mesh is {path}, which is a URDF itself")
-        link = open_model(path)
-        meshes = link.meshes()
-        self.doubts += link.doubts
-        return meshes
-
-
-OPENERS: dict[str, Callable[[Path], ModelFile]] = {
-    ".glb": partial(GltfFile, maker=AuthoredMeshMaker),
-    ".gltf": partial(GltfFile, maker=AuthoredMeshMaker),
-    ".obj": ObjFile,
-    ".ply": PlyFile,
-    ".stl": StlFile,
-    ".urdf": UrdfFile,
-}
+        return {(UNNAMED,): self.whole}
 
 
 def check_model_path(path: Path) -> None:
-    if path.suffix.lower() not in OPENERS:
-        raise InputError(f"{path} is not a mesh file that we read: {', '.join(OPENERS)}")
+    """Checks that `path` exists and has the suffix of a mesh file, without reading it.
+
+    Raises:
+        InputError: The suffix is unknown, or the path cannot be examined.
+        MissingDataError: There is no such file.
+    """
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{path} is not a mesh file that we read: {', '.join(_SUFFIXES)}")
     try:
         found = path.is_file()
     except OSError as error:
@@ -75,6 +66,36 @@ def check_model_path(path: Path) -> None:
 
 
 def open_model(path: Path, labels: str | None = None, lit: bool = True) -> ModelFile:
-    """`path` has passed `check_model_path`. The rest is as for `PlyFile`."""
-    opener = OPENERS[path.suffix.lower()]
-    return PlyFile(path, labels, lit) if opener is PlyFile else opener(path)
+    """Opens a mesh file with the reader for its suffix.
+
+    Args:
+        path: A path that has passed `check_model_path`.
+        labels: The property of a PLY file that tells its instances apart. None guesses it.
+        lit: Whether the scene has other than ambient light. If not, a PLY file gets no normals.
+    """
+    match path.suffix.lower():
+        case ".obj":
+            return ObjFile(path)
+        case ".ply":
+            return PlyFile(path, labels, lit)
+        case ".stl":
+            return _OnePart((read_stl(path),), [])
+        case ".urdf":
+            return _open_urdf(path)
+    return GltfFile(path, maker=AuthoredMeshMaker)
+
+
+def _open_urdf(path: Path) -> ModelFile:
+    doubts: list[str] = []
+
+    @cache
+    def read_link(mesh_path: Path) -> tuple[Mesh, ...]:
+        check_model_path(mesh_path)
+        if mesh_path.suffix.lower() == ".urdf":
+            raise InputError(f"a link's mesh is {mesh_path}, which is a URDF itself")
+        link = open_model(mesh_path)
+        meshes = link.meshes()
+        doubts.extend(link.doubts)
+        return meshes
+
+    return _OnePart(read_urdf(path, read_meshes=read_link), doubts)

@@ -1,4 +1,4 @@
-"""Mends the normals that a file gets wrong or leaves out."""
+"""Fixes the normals that a file gets wrong or leaves out."""
 
 import numpy as np
 
@@ -6,7 +6,16 @@ from scout_env.arrays import Floats, Ints
 
 
 def unit_normals(given: Floats, vertices: Floats, triangles: Ints) -> Floats:
-    """`given` at unit length. One that is zero or NaN becomes the normal of a triangle on it."""
+    """Scales normals to unit length. One that is zero or NaN becomes that of a triangle on it.
+
+    Args:
+        given: A normal for each vertex, (vertices, 3).
+        vertices: The positions, (vertices, 3).
+        triangles: Vertex indices, (triangles, 3), anticlockwise from the front.
+
+    Returns:
+        The normals in float32, (vertices, 3).
+    """
     normals = given.astype(np.float64)
     lengths = _lengths(normals)
     unusable = ~np.isfinite(lengths) | (lengths == 0)
@@ -22,6 +31,6 @@ def unit_normals(given: Floats, vertices: Floats, triangles: Ints) -> Floats:
 
 
 def _lengths(vectors: Floats) -> Floats:
-    """Several times as quick as `np.linalg.norm` on rows of three."""
+    """This is several times as quick as `np.linalg.norm` on rows of three."""
     lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     return lengths

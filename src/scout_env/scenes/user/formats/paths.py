@@ -1,4 +1,4 @@
-"""How one file names another."""
+"""Finds the file that another file refers to."""
 
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
@@ -7,7 +7,11 @@ _USUAL_FOLDERS = ("", "textures", "texture", "maps", "images", "materials", "mat
 
 
 def referred_path(folder: Path, name: str) -> Path:
-    """The file that one in `folder` calls `name`, which may have been written on Windows."""
+    """Resolves a `name` that a file in `folder` gives, and that may have been written on Windows.
+
+    Backslashes separate folders, and letter case is ignored if there is no exact match. The result
+    need not exist.
+    """
     path = folder / name.replace("\\", "/")
     with suppress(OSError, ValueError):
         return _in_any_case(path) or path
@@ -15,8 +19,16 @@ def referred_path(folder: Path, name: str) -> Path:
 
 
 def nearby_file(folder: Path, name: str) -> Path | None:
-    """A texture or an MTL. Exporters write their own machine's paths, and archives move files."""
-    last = PureWindowsPath(name := name.strip('"')).name
+    """Looks for a texture or an MTL file that a file in `folder` calls `name`.
+
+    Exporters write their own machine's paths, and archives move files. So after `name` itself, its
+    last component is tried in the usual subfolders of `folder` and of its parent.
+
+    Returns:
+        The first file found, or None.
+    """
+    name = name.strip('"')
+    last = PureWindowsPath(name).name
     places = (f"{above}/{usual}/{last}" for above in (".", "..") for usual in _USUAL_FOLDERS)
     with suppress(OSError, ValueError):
         for place in (name, *places):
@@ -26,7 +38,7 @@ def nearby_file(folder: Path, name: str) -> Path | None:
 
 
 def _in_any_case(path: Path) -> Path | None:
-    """None if there is no such file, or more than one."""
+    """Finds `path` ignoring letter case. Returns None if there is no match, or more than one."""
     if path.exists():
         return path
     if len(path.parts) > 64 or path.parent == path or not (folder := _in_any_case(path.parent)):

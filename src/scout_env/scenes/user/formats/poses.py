@@ -1,4 +1,7 @@
-"""The ways that files write a pose, as matrices (4, 4)."""
+"""Converts between the ways that files write a pose and matrices, (4, 4).
+
+SciPy's `Rotation` is not used, because importing it would delay the first frame of every scene.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +13,15 @@ from scout_env.errors import InputError
 
 
 def quaternion_pose(translation: Sequence[float], wxyz: Sequence[float]) -> Floats:
-    """The quaternion may have any length but zero: files round theirs."""
+    """Builds the matrix, (4, 4), that rotates by a quaternion and then translates.
+
+    Args:
+        translation: x, y and z.
+        wxyz: The quaternion, scalar first. It is normalised here, since files round theirs.
+
+    Raises:
+        InputError: The quaternion is zero.
+    """
     length = math.hypot(*wxyz)
     if length == 0:
         raise InputError("a rotation's quaternion is all zeros")
@@ -26,7 +37,12 @@ def quaternion_pose(translation: Sequence[float], wxyz: Sequence[float]) -> Floa
 
 
 def rpy_pose(translation: Sequence[float], rpy_rad: Sequence[float]) -> Floats:
-    """Roll about x, then pitch about y, then yaw about z, all about fixed axes."""
+    """Builds the matrix, (4, 4), that rotates by three angles and then translates.
+
+    Args:
+        translation: x, y and z.
+        rpy_rad: Roll about the fixed x axis, then pitch about y, then yaw about z, in radians.
+    """
     roll, pitch, yaw = (
         quaternion_pose((0, 0, 0), (math.cos(angle / 2), *math.sin(angle / 2) * axis))
         for angle, axis in zip(rpy_rad, np.eye(3), strict=True)
@@ -37,10 +53,10 @@ def rpy_pose(translation: Sequence[float], rpy_rad: Sequence[float]) -> Floats:
 
 
 def rpy_deg_of(pose: Floats) -> tuple[float, float, float]:
-    """The inverse of `rpy_pose`, rounded as a person would write it."""
+    """Returns a pose's roll, pitch and yaw, as `rpy_pose` defines them, in degrees to 6 places."""
     level = math.hypot(pose[0, 0], pose[1, 0])
     roll, yaw = math.atan2(pose[2, 1], pose[2, 2]), math.atan2(pose[1, 0], pose[0, 0])
-    if level < 1e-8:  # Pitched straight up or down, roll and yaw are one turn.
+    if level < 1e-8:  # Pitched straight up or down, roll and yaw turn about one axis.
         roll, yaw = math.atan2(-pose[1, 2], pose[1, 1]), 0
     angles = roll, math.atan2(-pose[2, 0], level), yaw
     roll, pitch, yaw = (round(math.degrees(angle), 6) + 0.0 for angle in angles)
@@ -48,4 +64,5 @@ def rpy_deg_of(pose: Floats) -> tuple[float, float, float]:
 
 
 def scaling(factors: Sequence[float]) -> Floats:
+    """Builds the matrix, (4, 4), that scales x, y and z by three factors."""
     return np.diag([*factors, 1.0])

@@ -1,4 +1,4 @@
-"""The visual meshes of a URDF model, with every joint at zero.
+"""Reads the visual meshes of a URDF model, with every joint at zero.
 
 It reads what ReplicaCAD uses: mesh files with their own materials. Numbers may be separated by
 commas, as they are in that data.
@@ -23,7 +23,17 @@ from scout_env.scenes.user.formats.poses import rpy_pose, scaling
 def read_urdf(
     path: Path, scale: float = 1.0, read_meshes: Callable[[Path], tuple[Mesh, ...]] = read_gltf
 ) -> tuple[Mesh, ...]:
-    """All links' meshes in the root link's frame, which `scale` enlarges about its origin."""
+    """Reads the visual meshes of all links, in the root link's frame.
+
+    Args:
+        path: The URDF file.
+        scale: A factor that enlarges the whole model about the root link's origin.
+        read_meshes: Reads a mesh file that a link names.
+
+    Raises:
+        InputError: The file is damaged, has no visual, or has one that is not a mesh.
+        MissingDataError: The file or one of its meshes is missing.
+    """
     data = read_bytes(path)
     with errors_naming(path):
         try:
@@ -41,16 +51,16 @@ def read_urdf(
 
 
 def _visuals(robot: Element) -> Iterator[tuple[str, Floats]]:
-    """Each visual's file, and the transform from that file to the root link."""
+    """Yields each visual's file, and the transform from that file to the root link."""
     joint_above = {_attribute(joint, "child", "link"): joint for joint in robot.findall("joint")}
     for link in robot.findall("link"):
         link_to_root = _link_to_root(link.get("name", ""), joint_above)
         for visual in link.findall("visual"):
-            for shape in visual.findall("geometry/*"):
-                if shape.tag != "mesh":
-                    raise InputError(f"a <{shape.tag}> visual is not supported, only <mesh>")
+            shape = visual.find("geometry/*")
+            if shape is not None and shape.tag != "mesh":
+                raise InputError(f"a <{shape.tag}> visual is not supported, only <mesh>")
             filename = _attribute(visual, "geometry/mesh", "filename")
-            stretch = scaling(_vector(visual.find("geometry/mesh"), "scale", default=1))
+            stretch = scaling(_vector(shape, "scale", default=1))
             yield filename, link_to_root @ _origin(visual) @ stretch
 
 

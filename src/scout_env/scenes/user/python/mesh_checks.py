@@ -1,4 +1,4 @@
-"""Copies of a user's meshes, with the dtypes, shapes and ranges that renderers rely on."""
+"""Checks a user's meshes, and copies them into the dtypes and shapes that renderers rely on."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -20,7 +20,11 @@ _GREATEST_EMISSION = 1e6
 
 
 class MeshChecker:
-    """For one scene. What the user's meshes share, the copies share too."""
+    """Checks and copies the meshes of one scene. Shared meshes and textures stay shared.
+
+    Attributes:
+        checked: Returns a mesh's copy, or raises `InputError` with what is wrong with it.
+    """
 
     def __init__(self) -> None:
         self.checked: Callable[[Mesh], Mesh] = cache(self._mesh)
@@ -29,7 +33,7 @@ class MeshChecker:
     def _mesh(self, mesh: Mesh) -> Mesh:
         vertices, triangles = checked_triangles(mesh.vertices, mesh.triangles)
         material, count = self._material(mesh.material), len(vertices)
-        if _absent(mesh.uvs) and any(getattr(material, slot) for slot in TEXTURE_SLOTS):
+        if _absent(mesh.uvs) and material.textures:
             raise InputError("a mesh has a texture, and no uvs to place it by")
         uvs = np.zeros((count, 2)) if _absent(mesh.uvs) else numbers(mesh.uvs, "uvs", count, 2)
 
@@ -83,12 +87,15 @@ class MeshChecker:
 
 
 def checked_triangles(vertices: object, triangles: object) -> tuple[Floats, Ints]:
+    """Checks a user's vertices and triangles, and returns them as arrays, both (n, 3).
+
+    Raises:
+        InputError: A shape or a type is wrong, a vertex is not finite, or an index is out of range.
+    """
     if _absent(triangles):
         raise InputError("a mesh has no triangles; give them as Mesh(vertices, triangles=...)")
-    points, corners = (
-        numbers(vertices, "vertices", None, 3),
-        _array(triangles, "triangles", (None, 3)),
-    )
+    points = numbers(vertices, "vertices", None, 3)
+    corners = _array(triangles, "triangles", (None, 3))
     if corners.dtype.kind == "f":
         raise InputError(f"triangles must be integers, not {corners.dtype}")
     if corners.min() < 0 or corners.max() >= len(points):
@@ -98,7 +105,13 @@ def checked_triangles(vertices: object, triangles: object) -> tuple[Floats, Ints
 
 
 def numbers(given: object, name: str, *shape: int | None) -> Floats:
-    """A float64 copy. None in `shape` is any length."""
+    """Checks that `given` is an array of finite numbers, and returns a copy in float64.
+
+    Args:
+        given: Anything that a user passed.
+        name: What an error calls it.
+        shape: The length along each axis. None allows any length.
+    """
     values: Floats = _array(given, name, shape).astype(np.float64)
     if not (np.abs(values) <= _GREATEST_FLOAT).all():
         raise InputError(f"there is a NaN or an infinity in {name}")
@@ -106,13 +119,14 @@ def numbers(given: object, name: str, *shape: int | None) -> Floats:
 
 
 def of_kind(given: object, kind: type[Kind], name: str) -> Kind:
+    """Returns `given` if it is a `kind`, and otherwise raises an `InputError` about `name`."""
     if not isinstance(given, kind):
         raise InputError(f"{name} must be a {kind.__name__}, not {kind_of(given)}")
     return given
 
 
 def kind_of(given: object) -> str:
-    """For a message, where a repr might run to pages."""
+    """Describes a value's type for an error message, where its repr might run to pages."""
     library, name = type(given).__module__.partition(".")[0], type(given).__name__
     if library == "trimesh":
         return f"a trimesh.{name} (from_trimesh makes a SceneObject's meshes of one)"

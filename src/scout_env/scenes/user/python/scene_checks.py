@@ -1,8 +1,8 @@
-"""A copy of a user's scene that is safe to play. It is held to a scene file's limits."""
+"""Checks a user's scene against a scene file's limits, and makes a copy that is safe to play."""
 
 import json
 import re
-from collections.abc import Iterable, Sized
+from collections.abc import Sized
 from dataclasses import is_dataclass, replace
 from typing import Any, TypeVar
 
@@ -14,16 +14,10 @@ from scout_env.files import Model, errors_naming, parse_json
 from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.names import is_made_in_python
-from scout_env.scenes.scene import (
-    MAX_TARGETS,
-    MAX_TRIANGLES,
-    GrowingBounds,
-    Scene,
-    SceneObject,
-    mark_checked,
-)
+from scout_env.scenes.scene import MAX_TARGETS, GrowingBounds, Scene, SceneObject, mark_checked
 from scout_env.scenes.user import schema
 from scout_env.scenes.user.formats.baking import opaque_first
+from scout_env.scenes.user.formats.polygons import require_few_triangles
 from scout_env.scenes.user.limits import refuse_duplicate_ids, require_near_origin, require_within
 from scout_env.scenes.user.load import lights_of
 from scout_env.scenes.user.python.mesh_checks import MeshChecker, kind_of, numbers, of_kind
@@ -39,7 +33,14 @@ _UNITS_HINT = "if its meshes are not in metres, scale them"
 
 
 def checked_scene(scene: Scene) -> Scene:
-    """It shares no array with `scene`, unless that is checked already, and is then returned."""
+    """Checks a scene that a user built, and copies it into the form that the env relies on.
+
+    Returns:
+        A copy that shares no array with `scene`, or `scene` itself if it is already checked.
+
+    Raises:
+        InputError: Something in the scene is malformed or over a limit. The message names it.
+    """
     if scene.is_checked:
         return scene
     _check_name(scene.name)
@@ -54,7 +55,9 @@ def checked_scene(scene: Scene) -> Scene:
             )
         refuse_duplicate_ids(obj.id for obj in objects)
         stage, doubts = _parts(scene.stage, Mesh, "stage"), _parts(scene.doubts, str, "doubts")
-        require_few_triangles(each.triangles for each in _all_meshes(objects + scenery, stage))
+        meshes = [*stage, *(mesh for obj in objects + scenery for mesh in obj.meshes)]
+        sized = (mesh.triangles for mesh in meshes if isinstance(mesh.triangles, Sized))
+        require_few_triangles(sum(map(len, sized)))
 
         checker = MeshChecker()
         objects = tuple(_placed(obj, checker) for obj in objects)
@@ -64,16 +67,14 @@ def checked_scene(scene: Scene) -> Scene:
             building = _placed(SceneObject("stage", "stage", stage), checker)
             stage, boxes = building.meshes, [*boxes, building.box]
         start, bounds = _camera(scene, np.concatenate(boxes))
-        lights = lights_of(
-            _parsed(of_kind(scene.lights, Lights, "lights"), schema.Lighting, "lights")
-        )
+        lighting = _parsed(of_kind(scene.lights, Lights, "lights"), schema.Lighting, "lights")
         copy = Scene(
             scene.name,
             scene.source,
             start=start,
             objects=objects,
             stage=stage,
-            lights=lights,
+            lights=lights_of(lighting),
             camera_bounds=(bounds.min, bounds.max),
             removed_count=len(scenery),
             scenery=scenery,
@@ -86,12 +87,6 @@ def checked_scene(scene: Scene) -> Scene:
                 bounds, obj.box.mean(axis=0), f'the centre of "{obj.id}"', "camera_bounds"
             )
     return mark_checked(checked)
-
-
-def require_few_triangles(lists: Iterable[object]) -> None:
-    """Before any of them is read."""
-    if (count := sum(len(each) for each in lists if isinstance(each, Sized))) > MAX_TRIANGLES:
-        raise InputError(f"it has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}")
 
 
 def _check_name(name: object) -> None:
@@ -108,13 +103,9 @@ def _check_name(name: object) -> None:
 
 
 def _parts(given: object, kind: type[Part], name: str) -> tuple[Part, ...]:
-    """One may stand for a list of one."""
+    """Checks the type of each item of a list. A single item counts as a list of one."""
     parts = given if isinstance(given, list | tuple) else [given]
     return tuple(of_kind(part, kind, f"each of {name}") for part in parts)
-
-
-def _all_meshes(objects: Iterable[SceneObject], stage: Iterable[Mesh]) -> list[Mesh]:
-    return [*stage, *(mesh for obj in objects for mesh in obj.meshes)]
 
 
 def _objects(given: object, name: str) -> tuple[SceneObject, ...]:
@@ -132,7 +123,7 @@ def _named(obj: SceneObject, place: str) -> SceneObject:
 
 
 def _placed(obj: SceneObject, checker: MeshChecker) -> SceneObject:
-    """With a rigid pose: a scale, a shear or a mirror goes into the meshes."""
+    """Copies an object with a rigid pose. Any scale, shear or mirror moves into its meshes."""
     with errors_naming(f'"{obj.id}"'):
         meshes = opaque_first(map(checker.checked, obj.meshes))
         pose = numbers(obj.model_to_world, "model_to_world", 4, 4)
@@ -144,7 +135,7 @@ def _placed(obj: SceneObject, checker: MeshChecker) -> SceneObject:
         shaping = np.eye(4)
         shaping[:3, :3], pose[:3, :3] = linear, np.eye(3)
         meshes = tuple(mesh.transformed(shaping) for mesh in meshes)
-    # Vertices far out are coarse, even if the pose brings them back.
+    # Vertices far from the origin lose precision, even if the pose brings them back.
     require_near_origin(SceneObject(obj.id, obj.category, meshes), _UNITS_HINT)
     placed = replace(obj, meshes=meshes, model_to_world=pose)
     require_near_origin(placed, _UNITS_HINT)
@@ -152,6 +143,7 @@ def _placed(obj: SceneObject, checker: MeshChecker) -> SceneObject:
 
 
 def _camera(scene: Scene, corners: Floats) -> tuple[CameraStart, schema.Bounds]:
+    """Checks the start and the bounds. Default bounds grow to hold `corners`, (n, 3)."""
     start = _parsed(of_kind(scene.start, CameraStart, "start"), schema.Camera, "start")
     low, high = numbers(scene.camera_bounds, "camera_bounds", 2, 3)
     if isinstance(scene.camera_bounds, GrowingBounds):
@@ -165,7 +157,7 @@ def _camera(scene: Scene, corners: Floats) -> tuple[CameraStart, schema.Bounds]:
 
 
 def _parsed(given: object, section: type[Model], name: str) -> Model:
-    """As if it were that section of a scene file."""
+    """Validates `given` as if it were that section of a scene file."""
     with errors_naming(name):
         return parse_json(json.dumps(given, default=_as_json).encode(), section)
 

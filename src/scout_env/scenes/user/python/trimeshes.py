@@ -1,4 +1,4 @@
-"""Our meshes from trimesh's, with their colours, textures and materials."""
+"""Converts trimesh's meshes, with their colours, textures and materials."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,20 +17,26 @@ from scout_env.scenes.texture import Texture
 from scout_env.scenes.user.formats.baking import Baker, Style, opaque_first, srgb_to_linear
 from scout_env.scenes.user.formats.images import rgba_pixels
 from scout_env.scenes.user.formats.obj.mtl import BARE, roughness_of
+from scout_env.scenes.user.formats.polygons import require_few_triangles
 from scout_env.scenes.user.python.mesh_checks import MeshChecker, checked_triangles, numbers
-from scout_env.scenes.user.python.scene_checks import require_few_triangles
 from scout_env.scenes.user.shapes import UPRIGHT
 
 _LEAST_SMOOTH_COSINE = np.cos(np.radians(30))
 
 
 def from_trimesh(geometry: trimesh.Geometry, up: Literal["y", "z"] = "z") -> tuple[Mesh, ...]:
-    """The meshes of one `SceneObject`, or of a stage. They are copies.
+    """Converts a trimesh model into the meshes of one `SceneObject`, or of a stage.
 
     Args:
         geometry: A `trimesh.Trimesh`, or a `trimesh.Scene`, whose points and paths are left out.
         up: The axis that points up in it. `trimesh.creation` has z, as our world does, and
             `trimesh.load` keeps a file's own, which is y in glTF and in most OBJ files.
+
+    Returns:
+        Copies of its meshes with their colours and textures, in its own units and with z up.
+
+    Raises:
+        InputError: It is not a trimesh model, has no triangles or too many, or is malformed.
     """
     with errors_naming("from_trimesh"), np.errstate(all="ignore"):
         if up not in ("y", "z"):
@@ -38,7 +44,7 @@ def from_trimesh(geometry: trimesh.Geometry, up: Literal["y", "z"] = "z") -> tup
         placed = [(mesh, pose) for mesh, pose in _placements(geometry) if len(mesh.faces)]
         if not placed:
             raise InputError("it has no triangles, and points and paths are not drawn")
-        require_few_triangles(mesh.faces for mesh, _ in placed)
+        require_few_triangles(sum(len(mesh.faces) for mesh, _ in placed))
         converter = _Converter()
         distinct = {id(mesh): mesh for mesh, _ in placed}
         parts = {key: list(converter.meshes(mesh)) for key, mesh in distinct.items()}
@@ -63,13 +69,14 @@ def _placements(geometry: object) -> list[tuple[trimesh.Trimesh, Floats]]:
 
 
 class _Converter:
-    """For one call. Materials that share an image share its texture."""
+    """Converts the meshes of one model. Materials that share an image share its texture."""
 
     def __init__(self) -> None:
         self._baker, self._checker = Baker(), MeshChecker()
         self._textures: dict[int, Texture] = {}
 
     def meshes(self, source: trimesh.Trimesh) -> Iterator[Mesh]:
+        """Yields one or more meshes for each of the materials of `source`."""
         vertices, triangles = checked_triangles(source.vertices, source.faces)
         visual: Any = source.visual
         normals, colors = _corner_normals(source), _corner_colors(visual, len(vertices), triangles)
@@ -93,7 +100,7 @@ class _Converter:
     def _surfaces(
         self, visual: Any, colors: Floats | None
     ) -> Iterator[tuple[Any, Material, Style]]:
-        """Each material, after the index that chooses its faces."""
+        """Yields an index that selects some faces, with their material and its style."""
         given, every_face = getattr(visual, "material", None), slice(None)
         if isinstance(given, MultiMaterial):
             if visual.face_materials is None:
@@ -147,8 +154,11 @@ class _Converter:
 
 
 def _corner_normals(source: trimesh.Trimesh) -> Floats:
-    """(triangles, 3, 3). trimesh smooths even a box's, so a triangle at a sharp edge stays flat."""
-    # On a copy: normals that have been read once go into the user's later exports.
+    """Returns a normal for each corner, (triangles, 3, 3).
+
+    trimesh smooths across every edge, even a box's. Here a triangle at a sharp edge stays flat.
+    """
+    # trimesh caches normals and then exports them, so the user's own mesh is not touched.
     mesh = source.copy(include_cache=True, include_visual=False)
     smooth, flat = mesh.vertex_normals[mesh.faces], mesh.face_normals[:, None]
     is_smooth = (np.vecdot(smooth, flat) > _LEAST_SMOOTH_COSINE).all(axis=1)
@@ -156,7 +166,7 @@ def _corner_normals(source: trimesh.Trimesh) -> Floats:
 
 
 def _corner_colors(visual: Any, vertex_count: int, triangles: Ints) -> Floats | None:
-    """(triangles, 3, 4), linear."""
+    """Returns linear RGBA for each corner, (triangles, 3, 4), or None if there are no colours."""
     if visual.kind == "face":
         levels = numbers(visual.face_colors, "face_colors", len(triangles), 4)[:, None].repeat(3, 1)
     elif visual.kind == "vertex":
@@ -169,7 +179,7 @@ def _corner_colors(visual: Any, vertex_count: int, triangles: Ints) -> Floats | 
 
 
 def _gltf_colors(stored: Any, vertex_count: int) -> Floats:
-    """Beside a material, trimesh keeps them as the file has them: linear, in any dtype."""
+    """Converts the colours that trimesh keeps beside a material: linear, and in any dtype."""
     white = np.iinfo(stored.dtype).max if stored.dtype.kind == "u" else 1
     colors = (numbers(stored, "vertex colours", vertex_count, None) / white).clip(0, 1)
     return np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)

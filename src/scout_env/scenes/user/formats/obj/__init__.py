@@ -1,10 +1,10 @@
-"""A Wavefront OBJ reader, with MTL materials.
+"""Reads Wavefront OBJ files and their MTL materials.
 
-It is our own because damage that would move a box, such as a cut-off end, must be an error, and a
-missing MTL or texture a warning. Other readers say nothing of either.
+trimesh's reader is not used, because it gives wrong geometry without an error. It resolves negative
+indices from the end of the file, skips lines that are indented or use tabs, fills the notches of
+concave polygons, and accepts a file that is cut off. To correct that, one has to parse every line.
 
-`statements` splits the text, `faces` makes arrays of it, `twins` finds faces that are given twice,
-`mtl` reads the materials, and `reader` joins them.
+`statements` splits the text, `mtl` reads the materials, and `reader` builds the meshes.
 """
 
 from scout_env.scenes.user.formats.obj.reader import ObjFile

@@ -1,5 +1,6 @@
-"""Which instance each vertex or face of a scan belongs to, and what the instances are called."""
+"""Finds which instance each triangle of a scan belongs to, and what the instances are called."""
 
+import glob
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -13,7 +14,8 @@ from scout_env.scenes.user.formats.ply.elements import Columns
 
 NO_INSTANCE = -1
 OFTEN_A_CLASS = "label"
-PROPERTIES = (
+"""A property that may number classes, such as all chairs, and not single objects."""
+_INSTANCE_PROPERTIES = (
     "object_id",
     "objectid",
     "instance_id",
@@ -22,7 +24,7 @@ PROPERTIES = (
     "instance_label",
     OFTEN_A_CLASS,
 )
-"""The first that a file has tells its instances apart."""
+"""The first of these that a file has tells its instances apart."""
 
 _Number = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 
@@ -43,37 +45,47 @@ class _Instances(BaseModel):
     all: list[_Instance] = Field(validation_alias=AliasChoices("segGroups", "objects"))
 
 
-class ScanNetFiles(NamedTuple):
+class _ScanNetFiles(NamedTuple):
     segments: Path
     aggregation: Path
     settings: Path
 
 
-def scannet_files(mesh: Path) -> ScanNetFiles | None:
-    """None unless one of them lies beside the mesh, by ScanNet's names."""
+def _scannet_files(mesh: Path) -> _ScanNetFiles | None:
+    """Finds ScanNet's label files beside a mesh. Returns None if there are none."""
     scene, stem = mesh.name.partition("_vh_clean")[0], mesh.name.partition(".")[0]
-    segments = [
-        each for each in mesh.parent.glob("*.segs.json") if each.name.startswith(f"{stem}.")
-    ]
+    segments = list(mesh.parent.glob(f"{glob.escape(stem)}.*segs.json"))
     aggregation = mesh.with_name(f"{scene}.aggregation.json")
     if not segments and not aggregation.exists():
         return None
     if not segments:
         raise MissingDataError(f"{aggregation.name} needs {stem}.0.010000.segs.json beside it")
-    return ScanNetFiles(min(segments), aggregation, mesh.with_name(f"{scene}.txt"))
+    return _ScanNetFiles(min(segments), aggregation, mesh.with_name(f"{scene}.txt"))
 
 
 def instance_names(mesh: Path) -> dict[str, str]:
-    """By their numbers, as far as a file beside the mesh tells them."""
-    scannet = scannet_files(mesh)
+    """Reads the names of a scan's instances from ScanNet's or Replica's file beside `mesh`.
+
+    Returns:
+        Each name by its instance's number, as text. It is empty if there is no such file.
+    """
+    scannet = _scannet_files(mesh)
     path = scannet.aggregation if scannet else mesh.with_name("info_semantic.json")
     instances = read_json(path, _Instances).all if path.exists() else []
     return {str(each.id): each.name for each in instances}
 
 
 def axis_alignment(mesh: Path) -> Floats | None:
-    """(4, 4): what turns a ScanNet scan so that its walls lie along the axes."""
-    if not (scannet := scannet_files(mesh)) or not scannet.settings.exists():
+    """Reads the matrix, (4, 4), that turns a ScanNet scan so that its walls lie along the axes.
+
+    Returns:
+        The matrix, or None if no file beside `mesh` has one.
+
+    Raises:
+        InputError: `axisAlignment` is not 16 finite numbers.
+    """
+    scannet = _scannet_files(mesh)
+    if not scannet or not scannet.settings.exists():
         return None
     for line in read_text(scannet.settings).splitlines():
         key, _, numbers = line.partition("=")
@@ -86,29 +98,40 @@ def axis_alignment(mesh: Path) -> Floats | None:
 
 
 def guessed_property(mesh: Path, vertex: Columns, face: Columns) -> str | None:
-    """The one that `triangle_instances` uses when it is given no name, if it uses any."""
-    if scannet_files(mesh):
+    """Returns the property that numbers a scan's instances, unless ScanNet's files do that."""
+    if _scannet_files(mesh):
         return None
-    return next((each for each in PROPERTIES if each in face or each in vertex), None)
+    return next((each for each in _INSTANCE_PROPERTIES if each in face or each in vertex), None)
 
 
 def triangle_instances(
     mesh: Path, name: str | None, vertex: Columns, face: Columns, triangles: Ints, faces: Ints
 ) -> Ints:
-    """`name` is a property's, and `faces` has each triangle's row in `face`."""
-    if not name and (scannet := scannet_files(mesh)):
-        return _where_corners_agree(_from_segments(scannet, len(vertex["x"])), triangles)
-    for each in [name.lower()] if name else PROPERTIES:
-        if isinstance(face.get(each), np.ndarray):
-            return _whole(face[each]).take(faces)
-        if isinstance(vertex.get(each), np.ndarray):
-            return _where_corners_agree(_whole(vertex[each]), triangles)
-    if name:
-        raise InputError(f"it has no property {name!r}, only: {', '.join([*vertex, *face])}")
-    return np.full(len(triangles), NO_INSTANCE, np.int32)
+    """Finds the instance of each triangle of a scan.
+
+    Args:
+        mesh: The PLY file.
+        name: The property that numbers the instances. With None, ScanNet's files are used.
+        vertex: The columns of the file's vertices.
+        face: The columns of its faces.
+        triangles: Vertex indices, (triangles, 3).
+        faces: Each triangle's row in `face`.
+
+    Returns:
+        A number or `NO_INSTANCE` for each triangle.
+    """
+    if not name:
+        if scannet := _scannet_files(mesh):
+            return _where_corners_agree(_from_segments(scannet, len(vertex["x"])), triangles)
+        return np.full(len(triangles), NO_INSTANCE, np.int32)
+    if isinstance(face.get(name.lower()), np.ndarray):
+        return _as_instances(face[name.lower()]).take(faces)
+    if isinstance(vertex.get(name.lower()), np.ndarray):
+        return _where_corners_agree(_as_instances(vertex[name.lower()]), triangles)
+    raise InputError(f"it has no property {name!r}, only: {', '.join([*vertex, *face])}")
 
 
-def _from_segments(files: ScanNetFiles, vertex_count: int) -> Ints:
+def _from_segments(files: _ScanNetFiles, vertex_count: int) -> Ints:
     segments = np.array(read_json(files.segments, _Segments).of_vertices, np.int64)
     if len(segments) != vertex_count:
         raise InputError(
@@ -117,16 +140,15 @@ def _from_segments(files: ScanNetFiles, vertex_count: int) -> Ints:
     instances = read_json(files.aggregation, _Instances).all
     owners = {segment: each.id for each in instances[::-1] for segment in each.segments}
     distinct, numbers = np.unique(segments, return_inverse=True)
-    return np.array([owners.get(each, NO_INSTANCE) for each in distinct.tolist()], np.int32)[
-        numbers
-    ]
+    of_segments = np.array([owners.get(each, NO_INSTANCE) for each in distinct.tolist()], np.int32)
+    return of_segments[numbers]
 
 
-def _whole(labels: Floats) -> Ints:
+def _as_instances(labels: Floats) -> Ints:
     return np.where(labels >= 0, labels, np.int64(NO_INSTANCE)).astype(np.int64)
 
 
 def _where_corners_agree(of_vertices: Ints, triangles: Ints) -> Ints:
-    """A triangle between a chair and the floor is neither's, so it cannot stretch a box."""
+    """Gives no instance to a triangle whose corners differ, so that it stretches no box."""
     first, second, third = (of_vertices.take(corner) for corner in triangles.T)
     return np.where((first == second) & (first == third), first, NO_INSTANCE)
