@@ -304,13 +304,12 @@ def test_record_keeps_a_scene_that_a_reset_was_given(tmp_path):
     assert (truth["scene"], truth["scene_builder"]) == ("cubes", "my generator")
 
 
-def test_a_target_count_that_no_scene_reaches_warns(tmp_path):
+def test_a_target_count_that_no_scene_reaches_warns_in_an_env_and_stops_a_run(tmp_path):
     with pytest.warns(ScoutWarning, match="target_count=80 .* more than 40"):
         env = make(target_count=80)
     assert len(env.reset(options={"scene": "rooms_000"})[1]["inventory"]) <= 40
     env.close()
-    with pytest.warns(ScoutWarning, match="more than 2") as caught:
+    with pytest.raises(InputError, match=r"target_count=3 cannot be played.*more than 2"):
         scout_env.evaluate(FindsOneCube, scenes=cubes(), target_count=3, out=tmp_path, image_size=8)
-    assert len(caught) == 1
     with warnings.catch_warnings(action="error", category=ScoutWarning):
         make(target_count=40).close()
