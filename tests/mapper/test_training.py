@@ -84,7 +84,7 @@ def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
     torch = require("torch")
     stopped, before = train(40, stop_at=25)
     reopened = opened(tmp_path, 40)
-    assert reopened.categories == stopped.categories == ["mug", "sofa"]
+    assert reopened.network.categories == stopped.network.categories == ["mug", "sofa"]
     torch.testing.assert_close(reopened.network.state_dict(), stopped.network.state_dict())
     for ours, theirs in zip(reopened._optimizers, stopped._optimizers, strict=True):
         torch.testing.assert_close(ours.state_dict()["state"], theirs.state_dict()["state"])
@@ -146,10 +146,10 @@ def test_frames_that_show_no_target_still_teach(tmp_path):
 def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
     export = require("scout_env.agents.mapper.training.export").export
     training, _ = train(6)
-    export(training.network, training.categories, tmp_path / "detector.onnx")
+    export(training.network, tmp_path / "detector.onnx")
     images = np.random.default_rng(0).uniform(0, 255, (1, 96, 128, 3)).astype(np.float32)
     with torch.no_grad():
-        wanted = training.network.eval()(torch.as_tensor(images), 2)
+        wanted = training.network.eval()(torch.as_tensor(images))
     answers = load_detector(tmp_path)._session.run(None, {"images": images})
     for answer, truth in zip(answers, wanted, strict=True):
         assert answer == pytest.approx(truth.numpy(), rel=0.02, abs=0.02)

@@ -106,7 +106,7 @@ def test_it_scores_85_per_cent_with_ten_targets_and_twenty_images():
 
 
 @pytest.mark.parametrize("marks", [None, "pixels", "0-1000"])
-def test_a_slip_is_refused_and_mended_in_the_next_turn(marks):
+def test_a_slip_is_refused_and_fixed_in_the_next_turn(marks):
     turns, privileged = play("validation_003", TeacherAgent(marks, slips=0.5), **TASK)
     tried = [
         {call["arguments"]["id"]: result for call, result in turn if "id" in call["arguments"]}
@@ -121,8 +121,8 @@ def test_a_slip_is_refused_and_mended_in_the_next_turn(marks):
 
 
 @pytest.mark.parametrize("slips", [-0.1, 1, 60, "0.5", math.nan])
-def test_slips_must_be_a_chance(slips):
-    with pytest.raises(InputError, match="slips is a chance"):
+def test_slips_must_be_a_probability(slips):
+    with pytest.raises(InputError, match="slips must be a probability"):
         TeacherAgent(slips=slips)
 
 

@@ -1,1 +1,1 @@
-"""Agents: they play through `reset` and `step`, and hold no rule of their own."""
+"""The agent protocol and the built-in agents. They play only through `reset` and `step`."""

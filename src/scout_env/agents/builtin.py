@@ -21,6 +21,11 @@ AGENTS: dict[str, Callable[[], Agent]] = {
 
 
 def agent_named(name: str) -> Callable[[], Agent]:
+    """Returns the factory of a built-in agent, or imports one that is named `module:Class`.
+
+    Raises:
+        InputError: If there is no such agent.
+    """
     if ":" not in name and name not in AGENTS:
         raise InputError(
             f"There is no agent {name!r}. The agents are: {', '.join(AGENTS)}, and module:Class."

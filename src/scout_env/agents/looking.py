@@ -1,7 +1,8 @@
-"""The script that `sweep`, `ceiling` and `mapper` share: take views, study each, and submit."""
+"""The loop that `ceiling`, `sweep` and `mapper` share: take views, study them, and submit."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,20 @@ from scout_env.agents import calls
 from scout_env.agents.navigation import FreeSpace, Navigator, Pilot, View, is_solid
 from scout_env.agents.search import PANORAMA_STEP_DEG
 from scout_env.arrays import Floats, Pixels, to_numpy
-from scout_env.task.camera import intrinsic_matrix, pose_matrix
+from scout_env.task.camera import intrinsic_matrix
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name
 
-_CLOSING_TURNS = 2
+CLOSING_TURNS = 2  # One to triangulate, and one to submit and finish.
 _EXPLORING_SHARE = 0.6
 
 
 class LookingAgent(ABC):
-    """It works in the *level* frame: the task frame, turned so that its z points straight up."""
+    """The base of agents that choose views, study each frame, and submit once at the end.
+
+    It handles the budget, the camera's moves and, with a solid camera, the exploring. Subclasses
+    work in the *level* frame: the task frame, rotated so that z points straight up.
+    """
 
     action_mode = "calls"
     needed_tools: tuple[str, ...] = (
@@ -30,6 +35,7 @@ class LookingAgent(ABC):
     _first_moves: tuple[Call, ...] = ()
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        """Starts an episode from what the env's `reset` returned."""
         obs = _as_arrays(obs)
         self._ids = [entity["id"] for entity in info["inventory"]]
         self._intrinsics, self._radius_m = obs["intrinsics"].astype(float), float(obs["radius"][0])
@@ -41,20 +47,22 @@ class LookingAgent(ABC):
         self._script = self._play()
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
+        """Returns the next turn's calls, given what the last `reset` or `step` returned."""
         self._obs, self._results = _as_arrays(obs), info.get("results", [])
         self._frames = info.get("frames", [])
         return next(self._script)
 
     @abstractmethod
-    def _study(self, frame: str, image: Pixels, camera_to_level: Floats) -> None: ...
+    def _study(self, frame: str, image: Pixels, camera_to_level: Floats) -> None:
+        """Takes in one captured frame, with its name and its pose."""
 
     @abstractmethod
     def _next_views(self, count: int) -> list[View]:
-        """Up to `count`. With none, the looking ends. A solid camera's lie in `_space`."""
+        """Returns up to `count` views, or none to stop looking. `_space` limits a solid camera."""
 
     @abstractmethod
     def _points(self) -> Generator[list[Call], None, dict[str, list[float]]]:
-        """By id, in the task frame. It may play one turn first."""
+        """Returns the task-frame points to submit, by target id. It may yield one turn first."""
 
     def _play(self) -> Generator[list[Call]]:
         if self._views_next_turn():
@@ -74,21 +82,21 @@ class LookingAgent(ABC):
         task_to_level = self._task_to_level = self._pilot.task_to_level
         self._study(frame_name(0), first_image, task_to_level)
         while True:
-            poses = {each["frame"]: each["pose"] for each in self._results if "frame" in each}
+            poses = calls.captured_poses(self._results)
             for frame in self._frames:
-                pose = poses[frame["name"]]
-                to_task = pose_matrix(pose["xyz_m"], pose["camera_to_task_rotation"])
-                self._study(frame["name"], to_numpy(frame["image"]), task_to_level @ to_task)
+                pose = task_to_level @ poses[frame["name"]]
+                self._study(frame["name"], to_numpy(frame["image"]), pose)
             if self._space is None and is_solid(self._results):
                 yield from self._explore(turned_left)
             count = min(self._views_next_turn(), MAX_CALLS // self._pilot.most_calls)
-            if not (views := self._next_views(count)[:count] if count else []):
+            views = self._next_views(count)[:count] if count else []
+            if not views:
                 return
             yield [call for view in views for call in self._pilot.photograph(view)]
 
     def _explore(self, turned_left: Floats) -> Generator[list[Call]]:
-        """Maps the walls, if there are turns for that and images to use the map for."""
-        turns = int(_EXPLORING_SHARE * (self._obs["budget"][0] - _CLOSING_TURNS))
+        """Maps the walls, if enough turns and images are left for a map to be useful."""
+        turns = int(_EXPLORING_SHARE * (self._obs["budget"][0] - CLOSING_TURNS))
         if turns < 1 or not self._views_next_turn():
             return
         navigator = Navigator(turned_left, self._radius_m, self._results)
@@ -100,14 +108,14 @@ class LookingAgent(ABC):
         self._pilot, self._space = navigator, navigator.space
 
     def _views_next_turn(self) -> int:
-        """As few as still spends the images, since each frame informs the next view."""
+        """Returns the fewest views a turn that use up the images, as each frame informs the next."""
         turns_left, images_left = map(int, self._obs["budget"])
-        if turns_left <= _CLOSING_TURNS:
+        if turns_left <= CLOSING_TURNS:
             return 0
         least = min(self._least_views_a_turn, 1 + images_left // 8, images_left)
-        return max(-(-images_left // (turns_left - _CLOSING_TURNS)), least)
+        return max(ceil(images_left / (turns_left - CLOSING_TURNS)), least)
 
 
 def _as_arrays(obs: dict[str, Any]) -> dict[str, Any]:
-    """What the script reads of an observation, which may hold tensors."""
+    """Converts the entries that the loop reads, which may be tensors, to NumPy arrays."""
     return {key: to_numpy(obs[key]) for key in ("rgb", "pose", "intrinsics", "radius", "budget")}

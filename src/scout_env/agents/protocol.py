@@ -1,4 +1,4 @@
-"""What the runner asks of an agent."""
+"""The interface between the runner and an agent."""
 
 from collections.abc import Awaitable, Sequence
 from typing import Any, Protocol, TypeAlias, runtime_checkable
@@ -18,41 +18,68 @@ class Agent(Protocol):
     - `settings`: a dict for the record. A run does not resume with other settings.
     - `needed_tools` and `action_mode`: a run that cannot give it these is refused at once.
     - `default_scenes`: the suite that it plays where none is given.
-    - `doubts`: sentences that are stored with its episode, and printed beside the scores.
+    - `doubts`: warnings that are stored with its episode, and printed beside the scores.
     """
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
-        """Gets what the env's `reset` returned."""
+        """Starts an episode.
+
+        Args:
+            obs: The observation that the env's `reset` returned.
+            info: Its `info`, to which the runner has added the episode's `seed`.
+        """
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> Action | Awaitable[Action]:
-        """Gets what `reset` or the last `step` returned, and gives a turn. It may be `async`."""
+        """Chooses the next turn. The method may be `async`.
+
+        Args:
+            obs: The observation that `reset` or the last `step` returned.
+            info: The `info` that came with it.
+
+        Returns:
+            The action for the env's `step`: by default, one tool call or a list of them.
+        """
 
 
 @runtime_checkable
 class PrivilegedAgent(Protocol):
-    """An agent that wants the truth. The runner hands it over, and marks every result."""
+    """An agent that reads the ground truth. The runner marks all its results as privileged."""
 
     def use_privileged(self, privileged: Privileged) -> None:
-        """Called before `reset`."""
+        """Receives `env.unwrapped.privileged`. The runner calls it before `reset`."""
 
 
 @runtime_checkable
 class ResumableAgent(Protocol):
-    """An agent whose turns cost something. Any other starts a broken episode again."""
+    """An agent that can resume an interrupted episode. Other agents start it again."""
 
     def memo(self) -> dict[str, Any]:
-        """Called after each `act`, for the JSON that `recall` needs. See `records.format.Memo`."""
+        """Returns the JSON that `recall` needs to repeat the latest `act`.
+
+        The runner stores it after each turn. `records.format.Memo` lists the keys.
+        """
 
     def recall(self, obs: dict[str, Any], info: dict[str, Any], memo: dict[str, Any]) -> None:
-        """Called in place of `act` for each turn that is on record."""
+        """Restores the agent's state from a recorded turn. It is called in place of `act`.
+
+        Args:
+            obs: The observation that `act` was given in that turn.
+            info: The `info` that came with it.
+            memo: What `memo` returned after that turn.
+        """
 
 
 class RefusedError(ProviderError):
-    """The provider has turned the request itself down, for a cause that we do not know."""
+    """The model's provider rejected a request, for a reason that we do not recognise."""
 
 
 class CannotGoOnError(Exception):
-    """Raised in `act`, it ends the episode with the map as it stands."""
+    """An agent raises this in `act` to end the episode. The map is scored as it stands.
+
+    Args:
+        reason: A short name for the cause, which the record stores.
+        detail: A description of the cause for the user.
+    """
 
     def __init__(self, reason: str, detail: str) -> None:
         super().__init__(reason, detail)

@@ -1,4 +1,4 @@
-"""The floor of the benchmark: what guessing scores."""
+"""`--agent random`, which shows what guessing scores."""
 
 import zlib
 from typing import Any
@@ -13,7 +13,11 @@ _LOOKS = 10
 
 
 class RandomAgent:
-    """Wanders and looks for a few turns, then guesses a point within the radius for each target."""
+    """An agent that wanders for a few turns, and then guesses a random point for each target.
+
+    Args:
+        seed: A seed that is combined with the episode's seed and the scene's name.
+    """
 
     action_mode = "calls"
     needed_tools = (
@@ -28,11 +32,13 @@ class RandomAgent:
         self._seed = seed
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        """Starts an episode from what the env's `reset` returned."""
         scene = zlib.crc32(info["scene"].encode())
         self._rng = episode_rng(info, self._seed, scene)
         self._ids = [entity["id"] for entity in info["inventory"]]
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
+        """Returns a random move and a capture or, in the last turn, the guesses."""
         turns_left, images_left = obs["budget"]
         if turns_left == 1 or images_left == 0 or obs["frame_index"][0] == _LOOKS:
             return submit_and_finish({each: self._guess(obs["radius"][0]) for each in self._ids})
@@ -44,7 +50,7 @@ class RandomAgent:
         ]
 
     def _guess(self, radius_m: float) -> list[float]:
-        """Uniform in the ball."""
+        """Draws a point uniformly from the ball of that radius."""
         direction = self._rng.normal(size=3)
         point = direction / np.linalg.norm(direction) * radius_m * np.cbrt(self._rng.random())
         return list(map(float, point))

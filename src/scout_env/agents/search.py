@@ -1,4 +1,4 @@
-"""Where to look for targets that have not shown yet."""
+"""The search for targets that have not been seen yet, and the geometry that planners share."""
 
 from collections.abc import Iterator
 
@@ -9,26 +9,33 @@ from scout_env.arrays import Bools, Floats
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose, heading_deg
 
 PANORAMA_STEP_DEG = 360 / 7
-HALF_WIDTH = float(np.tan(FIELD_OF_VIEW_RAD / 2))
+HALF_WIDTH = float(np.tan(FIELD_OF_VIEW_RAD / 2))  # Half the view's width, at a depth of 1.
 
 _PROBES = 900
 _STEEPEST_DEG = 80.0
 _RANGE_M = 3.0
-_LEAST_CHANCE = 0.05  # Below this, a line of sight is not worth tracing.
+_LEAST_PROBABILITY = 0.05  # Below this, a line of sight is not worth tracing.
 
 
 class Search:
-    """A *probe* is a spot where a target may hide, with the side from which it would show.
+    """Tracks where unseen targets may still be, and proposes views of those places.
 
-    `zoom` is the focal length over the benchmark's.
+    A *probe* is a random place where a target may be, with the side from which it would be visible.
+    Each frame lowers the weight of the probes that it shows. All is in the level frame.
+
+    Args:
+        radius_m: The search radius.
+        zoom: The camera's focal length divided by the benchmark's.
+        rng: The source of all random draws.
+        opening: The wide views with which a free camera begins.
     """
 
     def __init__(
         self, radius_m: float, zoom: float, rng: np.random.Generator, opening: Iterator[View]
     ) -> None:
-        self._zoom, self._rng = zoom, rng
+        self.zoom, self.rng = zoom, rng
         self.opening = opening
-        """Wide views to take before any is chosen."""
+        """The wide views to take before a planner chooses any."""
         self.space: FreeSpace | None = None
         angle, reach = rng.uniform(0, 2 * np.pi, _PROBES), np.sqrt(rng.random(_PROBES))
         across = radius_m * reach * np.stack([np.cos(angle), np.sin(angle)])
@@ -38,71 +45,98 @@ class Search:
         self.poses: list[Floats] = []
 
     def keep_to(self, space: FreeSpace | None) -> None:
-        """Once a solid camera has its space, its views and the spots that it searches lie there."""
+        """Confines the views and the probes to a solid camera's space, once there is one."""
         if space is None or self.space:
             return
-        self.space, self.opening = space, survey(space, HALF_WIDTH / self._zoom, self._rng)
-        self._probes[:, :2] = space.sample(_PROBES, self._rng, by_walls=0.5)[:, :2]
+        self.space, self.opening = space, survey(space, HALF_WIDTH / self.zoom, self.rng)
+        self._probes[:, :2] = space.sample(_PROBES, self.rng, by_walls=0.5)[:, :2]
         self._unsearched = np.prod(1 - 0.8 * self.shows(np.array(self.poses)), axis=0)
 
     def note_frame(self, camera_to_level: Floats) -> None:
+        """Records a frame's pose, and lowers the weight of the probes that it shows."""
         self.poses.append(camera_to_level)
         self._unsearched *= 1 - 0.8 * self.shows(camera_to_level[None])[0]
 
-    def hiding_chances(self, known_points: Floats) -> Floats:
-        """For each probe, the chance that a given unseen target is there. Things stand together."""
-        apart_m = np.linalg.norm(self._probes - known_points[:, None], axis=-1)
-        chances: Floats = self._unsearched * np.exp(-apart_m / 0.8).max(axis=0, initial=0.03)
-        chances /= chances.sum()
-        return chances
-
     def shows(self, poses: Floats) -> Floats:
-        """(poses, probes): the chance that a target at the probe would show."""
+        """Returns the probability that each pose shows a target at each probe, (poses, probes)."""
         to_camera = poses[:, None, :3, 3] - self._probes
         distance_m = np.linalg.norm(to_camera, axis=-1)
         facing = np.einsum("pqi,qi->pq", to_camera, self._sides) / distance_m
         unblocked = np.exp(-((distance_m / _RANGE_M) ** 2))
-        framed = in_view(poses, self._probes, self._zoom)
-        chances: Floats = framed * np.clip(facing + 0.3, 0, 1) * unblocked
+        framed = in_view(poses, self._probes, self.zoom)
+        shows: Floats = framed * np.clip(facing + 0.3, 0, 1) * unblocked
         if self.space:
-            chances[chances < _LEAST_CHANCE] = 0
-            views, probes = np.nonzero(chances)
-            chances[views, probes] *= self.space.in_sight(poses[views, :3, 3], self._probes[probes])
-        return chances
+            shows[shows < _LEAST_PROBABILITY] = 0
+            views, probes = np.nonzero(shows)
+            shows[views, probes] *= self.space.in_sight(poses[views, :3, 3], self._probes[probes])
+        return shows
 
-    def candidates(self, hiding: Floats, count: int) -> Floats:
-        """(2, count, 3): points to look at, and positions to look from."""
-        if not hiding.any():
-            return np.zeros((2, 0, 3))
-        chosen = self._rng.choice(_PROBES, count, p=hiding / hiding.sum())
-        probes, distance_m = self._probes[chosen], self._rng.uniform(1.0, 2.5, (count, 1))
-        return np.stack([probes, probes + self._sides[chosen] * distance_m])
+    def propose(
+        self, close_ups: Floats, known_points: Floats, missing: float, count: int
+    ) -> tuple[list[View], Floats, Floats]:
+        """Adds random searching views to a planner's own candidates, and aims them all.
 
-    def aimed(self, aims: Floats, positions: Floats) -> tuple[list[View], Floats]:
-        """The views that the camera can take of those, and their poses."""
+        Args:
+            close_ups: The planner's points to look at and positions to look from, (2, n, 3).
+            known_points: The targets found so far, (targets, 3). Others are likelier near them.
+            missing: The expected number of targets that have not been found.
+            count: How many searching views to add, if any target is missing.
+
+        Returns:
+            The views, their poses (views, 4, 4), and the expected number of missing targets at
+            each probe.
+        """
+        apart_m = np.linalg.norm(self._probes - known_points[:, None], axis=-1)
+        weights = self._unsearched * np.exp(-apart_m / 0.8).max(axis=0, initial=0.03)
+        hiding = weights / weights.sum() * missing
+        aims, positions = close_ups
+        if hiding.any():
+            chosen = self.rng.choice(_PROBES, count, p=hiding / hiding.sum())
+            offsets = self._sides[chosen] * self.rng.uniform(1.0, 2.5, (count, 1))
+            aims = np.vstack([aims, self._probes[chosen]])
+            positions = np.vstack([positions, self._probes[chosen] + offsets])
+        return *self.aim(aims, positions, _STEEPEST_DEG), hiding
+
+    def aim(
+        self, aims: Floats, positions: Floats, steepest_deg: float
+    ) -> tuple[list[View], Floats]:
+        """Returns the views from `positions` towards `aims`, and their poses (n, 4, 4).
+
+        For a solid camera, each position is first moved to where it is reachable and sees its aim.
+        """
         if self.space:
             positions = self.space.vantage(positions, aims)
         yaws_deg, pitches_deg = heading_deg(aims - positions)
-        pitches_deg = np.clip(pitches_deg, -_STEEPEST_DEG, _STEEPEST_DEG)
+        pitches_deg = np.clip(pitches_deg, -steepest_deg, steepest_deg)
         views = list(map(View, positions, yaws_deg.tolist(), pitches_deg.tolist()))
         return views, camera_pose(positions, yaws_deg, pitches_deg)
 
 
 def panorama() -> Iterator[View]:
-    """The rest of it, after the first two frames."""
+    """Yields the views that complete a turn on the spot, after the first two frames."""
     for step in range(2, 7):
         yield View(np.zeros(3), step * PANORAMA_STEP_DEG, -18.0)
 
 
 def ring_from_above(radius_m: float) -> Iterator[View]:
-    """Many ceilings are open from there."""
+    """Yields four views from above the scene, since many homes have no ceiling."""
     for yaw_deg in (0.0, 90.0, 180.0, 270.0):
         pose = camera_pose(np.zeros(3), yaw_deg, -65.0)
         yield View(-pose[:3, 0] * min(1.5 * radius_m, 12.0), yaw_deg, -65.0)
 
 
 def in_view(poses: Floats, points: Floats, zoom: float, margin_m: Floats | float = 0.0) -> Bools:
-    """(poses, points)"""
+    """Tests which points lie inside each camera's field of view, ignoring occlusion.
+
+    Args:
+        poses: Camera poses, (poses, 4, 4).
+        points: Points in the same frame, (points, 3).
+        zoom: The camera's focal length divided by the benchmark's.
+        margin_m: How far inside the view's edges each point must be.
+
+    Returns:
+        Flags, (poses, points).
+    """
     local = (points - poses[:, None, :3, 3]) @ poses[:, :3, :3]
     widest = np.maximum(np.abs(local[..., 1]), np.abs(local[..., 2]))
     inside: Bools = widest + margin_m < 0.95 * HALF_WIDTH / zoom * local[..., 0]
@@ -110,5 +144,6 @@ def in_view(poses: Floats, points: Floats, zoom: float, margin_m: Floats | float
 
 
 def unit(vectors: Floats) -> Floats:
+    """Scales vectors (..., 3) to a length of 1."""
     units: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
     return units

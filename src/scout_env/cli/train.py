@@ -1,4 +1,4 @@
-"""`scout train-detector`."""
+"""The `scout train-detector` command."""
 
 import json
 import shlex
@@ -18,29 +18,31 @@ _LOG_EVERY = 50
 
 
 def train_detector(
-    out: Annotated[Path, typer.Option(help="For the checkpoint and detector.onnx.")],
+    out: Annotated[Path, typer.Option(help="The folder for the checkpoint and detector.onnx.")],
     overwrite: options.Overwrite = False,
     scenes: Annotated[
-        list[str] | None, typer.Option(help="As for `scout run`. Default: train.")
+        list[str] | None,
+        typer.Option(help="The scenes to train on, as for `scout run`. Default: train."),
     ] = None,
-    steps: Annotated[int, typer.Option(min=1)] = 3600,
-    batch_size: Annotated[int, typer.Option(min=2, max=1024, help="Frames a step.")] = 24,
-    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
-    pretrained: Annotated[bool, typer.Option(help="Begin with an ImageNet ResNet-18.")] = True,
+    steps: Annotated[int, typer.Option(min=1, help="The number of training steps.")] = 3600,
+    batch_size: Annotated[int, typer.Option(min=2, max=1024, help="Frames per step.")] = 24,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="The random seed.")] = 0,
+    pretrained: Annotated[bool, typer.Option(help="Start from an ImageNet ResNet-18.")] = True,
     bfloat16: Annotated[
-        bool, typer.Option(help="Faster on a GPU, or a CPU that has bfloat16. Slow on others.")
+        bool, typer.Option(help="Compute in bfloat16. This is slow on a CPU that lacks it.")
     ] = False,
-    device: Annotated[str, typer.Option(help="For the network and the renderer.")] = "cpu",
+    device: Annotated[str, typer.Option(help="Where to train and render: cpu or cuda.")] = "cpu",
     data_dir: options.DataDir = None,
 ) -> None:
     """Train a detector for --agent mapper. Run it again to resume."""
     require_extra("train", "torch", "onnx", "safetensors")
+    from scout_env.agents.mapper.training.export import export
     from scout_env.agents.mapper.training.loop import CHECKPOINT, Recipe, Training
 
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
     path = out / "detector.onnx"
-    if not (out / CHECKPOINT).exists():  # With one, the detector is derived from it.
+    if not (out / CHECKPOINT).exists():  # A checkpoint can make the detector again.
         require_free(path, overwrite=overwrite)
     training = Training(recipe, out, device, bfloat16, overwrite)
     if training.step:
@@ -62,13 +64,11 @@ def train_detector(
         except KeyboardInterrupt:
             training.save()
             console.print(
-                f"Interrupted at step {training.step}. Run the same command to go on. "
-                "It writes detector.onnx when it ends, which fewer --steps bring nearer."
+                f"Interrupted at step {training.step}. Run the same command to resume. "
+                "detector.onnx is written only at the end. To end sooner, give fewer --steps."
             )
             raise
-    from scout_env.agents.mapper.training.export import export
-
-    export(training.network, training.categories, path)
+    export(training.network, path)
     settings = json.dumps({"detector": str(path)}, ensure_ascii=False)
     flags = [word for each in scenes or [] for word in ("--scenes", each)] + ["--limit", "4"]
     typer.echo(f"Play it: scout run --agent mapper {shlex.join([*flags, '--settings', settings])}")

@@ -1,4 +1,8 @@
-"""`ceiling`: how high the ten tools can score, for an agent that sees each target's true mask."""
+"""`--agent ceiling`, which shows how high the tools can score given each target's true masks.
+
+`tracks` triangulates the masks' centroids, and `planner` chooses views for that. `extent` fits a
+box to the masks' outlines, and `closeups` chooses views for that.
+"""
 
 from scout_env.agents.ceiling.agent import CeilingAgent
 

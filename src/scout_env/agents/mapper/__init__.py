@@ -1,4 +1,8 @@
-"""`--agent mapper`, which sees only pixels, and what its three parts take and give."""
+"""`--agent mapper`, which maps from pixels alone, and the types of its three replaceable parts.
+
+A detector finds objects in each frame, a joiner combines the detections into 3D estimates, and a
+planner chooses the next views.
+"""
 
 from scout_env.agents.mapper.agent import Mapper
 from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError

@@ -1,4 +1,4 @@
-"""The mapper's script: detect in each frame, join, choose views, and submit."""
+"""The mapper's loop: detect in each frame, join the detections, choose views, and submit."""
 
 import warnings
 from collections.abc import Callable, Generator
@@ -38,25 +38,29 @@ _NOTHING = Detections(np.empty((0, 2)), np.empty((0, 0)), np.empty(0))
 
 
 class Mapper(LookingAgent):
-    """Maps a scene from its frames, their poses, the radius and the inventory.
+    """An agent that maps a scene from its frames, their poses, the radius and the inventory.
 
-    Each part may also be named as `module:attribute`.
+    Each of its three parts may also be given by name, as `module:attribute`.
 
     Args:
-        detector: `f(image, categories)` gives a frame's `Detections`. Or a name that
-            `load_detector` takes. By default it is the network that ships with the package.
-        joiner: A function like `join`.
-        planner: Called once an episode, it gives a function like a `GainPlanner`.
+        detector: A function `f(image, categories)` that returns a frame's `Detections`, or a name
+            that `load_detector` takes. The default is the network that ships with the package.
+        joiner: A function with the arguments and the result of `join`.
+        planner: A function or class that is called with no arguments once an episode. It returns a
+            callable that works as a `GainPlanner` does.
         skip_unknown: Whether to go on without the objects whose categories the detector does not
             know. By default, `reset` refuses an inventory that has any.
 
     Attributes:
-        doubts: A sentence for each thing that has lowered this episode's score unexpectedly.
+        doubts: A sentence for each unexpected problem that has lowered this episode's score.
+
+    Raises:
+        InputError: If a part cannot be loaded, or cannot be called with its arguments.
     """
 
-    _least_views_a_turn = 6  # Joining takes as long as several frames do.
-    # This tells whether the camera is solid, before an image is spent on a view from above.
-    _first_moves = (calls.call("set_camera_position", x=0.0, y=0.0, z=0.0),)
+    _least_views_a_turn = 6  # Joining costs as much as several frames, so views come in batches.
+    # A move reveals whether the camera is solid, before an image is spent on a view from above.
+    _first_moves = (calls.jump(np.zeros(3)),)
 
     def __init__(
         self,
@@ -66,7 +70,7 @@ class Mapper(LookingAgent):
         skip_unknown: bool = False,
     ) -> None:
         if not isinstance(skip_unknown, bool):
-            raise InputError(f"skip_unknown is true or false, not {quote(skip_unknown)}.")
+            raise InputError(f"skip_unknown must be true or false, not {quote(skip_unknown)}.")
         if detector is None or isinstance(detector, str | PathLike):
             detector = load_detector(detector)
         given = {"detector": detector, "joiner": joiner, "planner": planner}
@@ -79,6 +83,12 @@ class Mapper(LookingAgent):
         self.doubts: list[str] = []
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        """Starts an episode from what the env's `reset` returned, and detects in the first frame.
+
+        Raises:
+            UnknownCategoriesError: If the detector does not know a category of the inventory,
+                unless `skip_unknown` is set.
+        """
         super().reset(obs, info)
         words = [category_word(entity["category"]) for entity in info["inventory"]]
         self._words = sorted(set(words))
@@ -93,7 +103,7 @@ class Mapper(LookingAgent):
         self._detections = [self._detect_first(_squared(to_numpy(obs["rgb"])))]
 
     def _detect_first(self, image: Pixels) -> Detections:
-        """Asking is the only way to learn what a detector knows, as a function may wrap another."""
+        """Detects in the first frame, and so learns which categories the detector lacks."""
         try:
             return self._detect_known(image)
         except UnknownCategoriesError as error:
@@ -145,9 +155,10 @@ class Mapper(LookingAgent):
             self._study(frame_name(0), self._obs["rgb"], self._task_to_level)
         estimates, sightings, *_ = self._progress()
         found = {i: each for i, each in zip(self._ids, estimates, strict=True) if each}
-        # These only put its marks on record, for the report. Its own fit weighs every view.
+        # These calls only record the marks for the report. The submitted fit uses every view.
         marks = {i: self._marks(each, sightings) for i, each in found.items()}
-        if turn := [calls.triangulate(i, each) for i, each in marks.items() if len(each) > 1]:
+        turn = [calls.triangulate(i, each) for i, each in marks.items() if len(each) > 1]
+        if turn:
             yield turn
         return {i: self._submitted(each.point) for i, each in found.items()}
 
@@ -157,7 +168,7 @@ class Mapper(LookingAgent):
         estimates = self._join(sightings, self._columns, self._radius_m)
         if not _holds_only(estimates, Estimate | None) or len(estimates) != len(self._ids):
             raise InputError(
-                f"A joiner must return a list of {len(self._ids)}: an Estimate or None a target."
+                f"A joiner must return a list of {len(self._ids)}: each an Estimate or None."
             )
         for each in filter(None, estimates):
             if not _is_point(each.point):
@@ -168,6 +179,7 @@ class Mapper(LookingAgent):
         )
 
     def _marks(self, estimate: Estimate, sightings: Sightings) -> list[tuple[str, Floats]]:
+        """Returns the most precise (frame, pixel) marks of an estimate."""
         seen = sightings.take(estimate.rows)
         poses = np.array(self._poses)[seen.frames]
         pixels, _ = project(poses, self._intrinsics, seen.origins + seen.rays)
@@ -176,7 +188,7 @@ class Mapper(LookingAgent):
         return [(self._frame_names[seen.frames[row]], pixels[row].round(1)) for row in best]
 
     def _submitted(self, point: Floats) -> list[float]:
-        """No target is beyond the radius, and the tool would refuse a point that is far beyond."""
+        """Converts a point to the task frame, pulled inside the radius so the tool accepts it."""
         inside = np.divide(point, max(1, np.linalg.norm(point) / self._radius_m))
         return list(map(float, transform(self._task_to_level.T, inside)))
 
@@ -190,7 +202,7 @@ def _is_point(given: Floats) -> bool:
 
 
 def _squared(image: Pixels) -> Pixels:
-    """The camera's view is square, so a frame that is not is taken to have been stretched."""
+    """Resizes an image to a square. The camera is square, so any other was stretched."""
     height, width, _ = image.shape
     if height == width:
         return image

@@ -1,4 +1,4 @@
-"""From the boxes of an ordinary detector to the mapper's detections."""
+"""Converts an ordinary detector's 2D boxes to the mapper's detections."""
 
 import numpy as np
 
@@ -12,7 +12,13 @@ _ERROR, _CUT_OFF_ERROR = 0.05, 0.4
 
 
 def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
-    """`boxes` are (left, top, right, bottom)."""
+    """Converts scored boxes to detections, and drops weak and duplicate ones.
+
+    Args:
+        boxes: The left, top, right and bottom of each box, (n, 4), in pixels.
+        scores: The detector's raw score for each category, (n, categories).
+        size_px: The side of the square image.
+    """
     boxes, best = boxes.clip(0, size_px), scores.max(axis=1)
     sides = boxes[:, 2:] - boxes[:, :2]
     order = np.argsort(-best)
@@ -24,15 +30,15 @@ def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
     sizes_px = np.sqrt((sides**2).mean(axis=1))
     errors_px = 2 + _ERROR * sides + _CUT_OFF_ERROR * is_cut * sizes_px[:, None]
     errors_px += 0.05 * np.any(is_cut, axis=1, keepdims=True) * sizes_px[:, None]
-    # A zero-shot score is far below the chance that it is right, and too close to its rivals'.
-    chances = best / (best + _HALF_SURE_SCORE) * scores**3 / (scores**3).sum(axis=1, keepdims=True)
+    # Zero-shot scores are too low and too alike to be probabilities, so raise and sharpen them.
+    scores = best / (best + _HALF_SURE_SCORE) * scores**3 / (scores**3).sum(axis=1, keepdims=True)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     covariances = errors_px[..., None] ** 2 * np.eye(2)
-    return Detections(middles, chances, sizes_px, covariances, boxes=boxes)
+    return Detections(middles, scores, sizes_px, covariances, boxes=boxes)
 
 
 def _apart(boxes: Floats) -> list[int]:
-    """Of boxes with the best first, those that do not repeat a better one."""
+    """Returns the indices that non-maximum suppression keeps, of boxes sorted best first."""
     areas, left = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), np.ones(len(boxes), bool)
     kept: list[int] = []
     while left.any() and len(kept) < _MOST_BOXES:

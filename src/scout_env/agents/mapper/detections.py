@@ -1,4 +1,4 @@
-"""What a detector tells of one frame."""
+"""What a detector returns for one frame, and the checks of it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -12,32 +12,37 @@ _FLAT_SIDE_M = 1e-3
 
 
 class Detections(NamedTuple):
-    """A row for each object that a frame shows. Pixels are the image's own."""
+    """The n objects that a detector found in one frame, in the pixels of the image that it got."""
 
     pixels: Floats
-    """(n, 2): where the centre of its box falls."""
+    """The (x, y) to which the centre of each object's 3D box projects, (n, 2)."""
     scores: Floats
-    """(n, categories): the chance that it is of each. What is left of 1 is that it is of none."""
+    """The probability of each category, (n, categories). The rest of 1 is that of none."""
     sizes_px: Floats
-    """(n,): about how wide it looks."""
+    """Each object's approximate width in the image, (n,)."""
     covariances: Floats | None = None
-    """(n, 2, 2), of `pixels`. Left out, each is taken to be off by a tenth of its size."""
+    """The covariances of `pixels`, (n, 2, 2). The default deviation is a tenth of `sizes_px`."""
     extents_m: Floats | None = None
-    """(n, 3): its box's longer and shorter level side, and its height. They give a rough depth."""
+    """Each box's longer horizontal side, its shorter one and its height, (n, 3).
+    They give a rough depth from a single frame."""
     boxes: Floats | None = None
-    """(n, 4): left, top, right and bottom. If given, objects are placed by these, more exactly,
-    and viewed from nearer."""
+    """The left, top, right and bottom of each 2D box, (n, 4). If they are given, the mapper places
+    objects by their outlines, and takes closer views."""
     usual_sizes_m: Floats | None = None
-    """(categories,): about how wide a thing of each is, or 0 where that is not known.
-    If given, an object's size helps to decide between the names that have a chance."""
+    """The typical width of each category, (categories,), or 0 where it is unknown.
+    If they are given, an object's size helps to choose among its likely categories."""
 
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
-"""From a square image, and the inventory's categories as words such as `coffee_table`."""
+"""`detect(image, categories)` takes a square RGB image, and words such as `coffee_table`."""
 
 
 class UnknownCategoriesError(InputError):
-    """A detector raises it when it is asked for `categories` that it can never find."""
+    """A detector raises this when it is asked for categories that it can never find.
+
+    Args:
+        categories: The words that the detector does not know.
+    """
 
     def __init__(self, categories: Sequence[str]) -> None:
         super().__init__(categories)  # So that it can be pickled.
@@ -54,20 +59,23 @@ class UnknownCategoriesError(InputError):
 
 
 def checked(found: Detections, category_count: int) -> Detections:
-    """A user's detections as arrays, without those that are of no category or have no size."""
+    """Validates a detector's result and converts it to arrays. Rows of no score or size go.
+
+    Raises:
+        InputError: If a field has the wrong type, shape or range.
+    """
     if not isinstance(found, Detections):
         raise InputError(f"A detector must return Detections, not {type(found).__name__}.")
     count = len(found.pixels)
-    shapes = (count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3), (count, 4)
+    shapes = [(count, 2), (count, category_count), (count,), (count, 2, 2), (count, 3), (count, 4)]
+    shapes.append((category_count,))
     arrays = {
         name: _finite_array(name, part, shape)
-        for name, part, shape in zip(
-            found._fields, found, [*shapes, (category_count,)], strict=True
-        )
+        for name, part, shape in zip(found._fields, found, shapes, strict=True)
         if part is not None or name not in found._field_defaults
     }
     if ((arrays["scores"] < 0) | (arrays["scores"] > 1.001)).any():
-        raise InputError("The detector's scores must be chances, from 0 to 1.")
+        raise InputError("The detector's scores must be probabilities, from 0 to 1.")
     usual_sizes_m = arrays.pop("usual_sizes_m", None)
     if usual_sizes_m is not None and (usual_sizes_m < 0).any():
         raise InputError("The detector's usual_sizes_m must be positive, or 0 where not known.")
@@ -78,7 +86,7 @@ def checked(found: Detections, category_count: int) -> Detections:
         raise InputError("The detector's boxes must be left, top, right and bottom, in pixels.")
     if found.covariances is not None and (np.linalg.eigvalsh(found.covariances) <= 0).any():
         raise InputError("The detector's covariances must be positive definite.")
-    if found.extents_m is not None:  # A rug may be said to have no height, and logs are taken.
+    if found.extents_m is not None:  # A rug may have a height of 0, which has no logarithm.
         found.extents_m[found.extents_m <= 0] = _FLAT_SIDE_M
     return found
 
@@ -97,7 +105,7 @@ def _finite_array(name: str, part: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def spread_over(found: Detections, known: Bools) -> Detections:
-    """Checked detections of the `known` categories, with no chance and no size for the others."""
+    """Widens detections of the `known` categories to all categories, with zeros for the rest."""
     scores = np.zeros((len(found.scores), len(known)))
     scores[:, known] = found.scores
     if found.usual_sizes_m is None:

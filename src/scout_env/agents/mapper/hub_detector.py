@@ -1,4 +1,4 @@
-"""Any Hugging Face object detector: one that takes words, or one with a fixed list of labels."""
+"""Adapts Hugging Face's object detectors, both zero-shot and with fixed labels, to the mapper."""
 
 from collections.abc import Sequence
 from threading import Lock
@@ -20,7 +20,14 @@ _LEAST_SCORE = 0.02
 
 
 class HubDetector:
-    """`model_id` is a model's id or folder. It runs on a GPU if there is one."""
+    """A detector that runs a Hugging Face model, on a GPU if there is one.
+
+    Args:
+        model_id: The model's id or folder.
+
+    Raises:
+        InputError: If it does not load as an object detector.
+    """
 
     def __init__(self, model_id: str) -> None:
         self.name = f"hf:{model_id}"
@@ -50,7 +57,7 @@ class HubDetector:
         return found._replace(scores=scores, usual_sizes_m=usual_sizes_m(categories))
 
     def _by_phrases(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
-        """OWL scores every box for every text. The last column is for all that is no target."""
+        """Returns OWL's boxes and their scores for each category, with background last."""
         phrases = phrases_for(categories)
         texts = [f"a photo of a {phrase}" for each in phrases for phrase in each]
         outputs = self._run(images=image, text=[texts], truncation=True)
@@ -84,13 +91,14 @@ class HubDetector:
 
 
 def _speed_up(owl: Any) -> None:
-    """It reads an inventory's words once, and sees in 16 bits where the CPU has them."""
+    """Caches OWL's text embeddings, and runs its vision model in bfloat16 if the CPU has it."""
     read, see = owl.text_model.forward, owl.vision_model.forward
     latest: dict[bytes, Any] = {}
     has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
 
     def read_once(input_ids: torch.Tensor, **rest: Any) -> Any:
-        if (words := input_ids.cpu().numpy().tobytes()) not in latest:
+        words = input_ids.cpu().numpy().tobytes()
+        if words not in latest:
             latest.clear()
             latest[words] = read(input_ids=input_ids, **rest)
         return latest[words]
@@ -101,9 +109,9 @@ def _speed_up(owl: Any) -> None:
 
 
 def _without_timm(config: Any) -> dict[str, Any]:
-    """Arguments that load DETR's kind of ResNet-50 into the one that Transformers has itself.
+    """Returns the arguments that load DETR's timm ResNet-50 into Transformers' own ResNet.
 
-    Otherwise it needs timm, and so a torchvision that was built for the very same torch.
+    Without them it needs timm, and so a torchvision that was built for the same torch.
     """
     backbone: Any = getattr(config, "backbone_config", None)
     if getattr(backbone, "backbone", None) != "resnet50" or getattr(config, "dilation", False):

@@ -1,4 +1,4 @@
-"""From the name of a detector, a joiner or a planner to the thing itself."""
+"""Loads the mapper's detector, joiner and planner by name."""
 
 import re
 from functools import lru_cache
@@ -24,9 +24,20 @@ _ARGUMENTS = {
 
 
 def load_detector(name: str | PathLike[str] | None = None) -> Detector:
-    """The shipped detector, `hf:MODEL`, `module:function`, or what `scout train-detector` wrote.
+    """Loads a detector. A network is loaded once in a process, however many mappers use it.
 
-    A network is loaded once in a process, however many mappers ask for it.
+    Args:
+        name: The file or folder that `scout train-detector` wrote, `hf:MODEL` for a Hugging Face
+            model's id or folder, or `module:function`. None gives the detector that ships with the
+            package.
+
+    Returns:
+        A function `detect(image, categories)`, which takes a square uint8 RGB image and words such
+            as `coffee_table`, and returns `Detections`.
+
+    Raises:
+        MissingDataError: If there is no such file.
+        InputError: If what is named is not a detector.
     """
     text = fspath(SHIPPED if name is None else name)
     if text.startswith("hf:"):
@@ -45,27 +56,32 @@ def load_detector(name: str | PathLike[str] | None = None) -> Detector:
 
 
 def load_part(role: str, given: Any) -> Any:
+    """Returns the callable that `given` is or names, after checking that it fits its role.
+
+    Raises:
+        InputError: If it cannot be called with the arguments of that role.
+    """
     part = imported(given) if isinstance(given, str) else given
     if not callable(part):
-        raise InputError(f"The {role} must be callable, or name what is, not {quote(given)}.")
+        raise InputError(f"The {role} must be callable, or name a callable, not {quote(given)}.")
     try:
         signature(part).bind(*_ARGUMENTS[role])
     except TypeError:
         call = f"{role}({', '.join(_ARGUMENTS[role])})"
         raise InputError(f"{part_name(part)} cannot be called as {call}.") from None
-    except ValueError:  # A compiled function may tell no signature.
+    except ValueError:  # A compiled function may have no signature.
         pass
     return part
 
 
 def part_name(part: Any) -> str:
-    """For the record. It is the same in every process, so that a run resumes."""
+    """Returns a part's name for the record. It is the same in every process, so runs resume."""
     return str(getattr(part, "name", None) or describe(part))
 
 
 @lru_cache(maxsize=2)
 def _from_file(path: Path, changed_ns: int) -> Detector:
-    """It is named for its weights, so that a run does not resume with others."""
+    """Loads a network and names it by its checksum, so that no run resumes with other weights."""
     return OnnxDetector(path, f"sha256:{sha256(path.read_bytes()).hexdigest()[:12]}")
 
 

@@ -1,4 +1,4 @@
-"""The detector that `scout train-detector` makes. `training/network.py` has its outputs.
+"""Runs the network that `scout train-detector` writes. `training/network.py` has its outputs.
 
 Large products use `einsum`, not `@`: BLAS would leave threads spinning on the network's cores.
 """
@@ -16,31 +16,42 @@ from scout_env.arrays import Bools, Floats, Pixels
 from scout_env.errors import InputError
 
 _MOST_THREADS = 8
-_UNLISTED_WEIGHT = 0.05  # An object that the inventory lacks is rare, but scenery is.
-_LEAST_CELL_CHANCE, _LEAST_CHANCE, _LEAST_LIKENESS = 0.35, 0.5, 0.3
+_UNLISTED_WEIGHT = 0.05  # The prior weight of a category that is not in the inventory.
+_LEAST_CELL_SCORE, _LEAST_SCORE, _LEAST_LIKENESS = 0.35, 0.5, 0.3
 _MOST_DETECTIONS = 60
 
 
 class OnnxDetector:
-    """Each cell of the image votes for a centre, and votes that agree are one detection."""
+    """A detector in which each image cell votes for a centre, and agreeing votes are pooled.
+
+    Args:
+        path: The ONNX file.
+        name: The detector's name in the record.
+
+    Raises:
+        InputError: If the file is not from `scout train-detector`.
+    """
 
     def __init__(self, path: Path, name: str) -> None:
         self.name = name
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or the import reports to its maker.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Else importing it sends telemetry.
         import onnxruntime
 
         from scout_env.render.raster.workers import usable_cores
 
         options = onnxruntime.SessionOptions()
-        # Left to itself, it pins a thread to each of the machine's cores, allowed or not.
+        # By default it pins a thread to every core, even those that this process may not use.
         options.intra_op_num_threads = min(usable_cores(), _MOST_THREADS)
         # Threads that spin between frames would slow the renderer.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-            notes = self._session.get_modelmeta().custom_metadata_map
-            self.categories, self._size_px = json.loads(notes["categories"]), int(notes["size_px"])
-        except Exception as error:  # Those of ONNX Runtime share no narrower class.
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            self.categories, self._size_px = (
+                json.loads(metadata["categories"]),
+                int(metadata["size_px"]),
+            )
+        except Exception as error:  # ONNX Runtime's errors have no narrower base class.
             raise InputError(f"{path} is not a detector from `scout train-detector`.") from error
 
     def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
@@ -50,7 +61,7 @@ class OnnxDetector:
         outputs = self._session.run(None, {"images": np.asarray(scaled, np.float32)[None]})
         logits, *geometry = (each.reshape(-1, each.shape[-1]) for each in outputs)
         scores = self._scores(logits, categories)
-        voting = scores.sum(axis=1) > _LEAST_CELL_CHANCE
+        voting = scores.sum(axis=1) > _LEAST_CELL_SCORE
         centres, sharpness, sizes, extents = (each[voting].astype(float) for each in geometry)
         scale = len(image) / self._size_px
         return _pool(
@@ -70,10 +81,11 @@ class OnnxDetector:
 def _pool(
     scores: Floats, centres: Floats, sharpness: Floats, sizes: Floats, extents: Floats
 ) -> Detections:
+    """Pools the cells' votes into detections, with centres weighted by their precisions."""
     a, b, c = sharpness.T
     precisions = np.stack([a * a, a * b, a * b, b * b + c * c], axis=-1).reshape(-1, 2, 2)
-    chances = scores.sum(axis=1)
-    members = _groups(scores, centres, sizes, 1 / np.sqrt(a * c)) * chances**2
+    totals = scores.sum(axis=1)
+    members = _groups(scores, centres, sizes, 1 / np.sqrt(a * c)) * totals**2
 
     def mean(values: Floats, weights: Floats) -> Floats:
         shares = weights / weights.sum(axis=1, keepdims=True)
@@ -93,13 +105,13 @@ def _pool(
 
 
 def _groups(scores: Floats, centres: Floats, sizes: Floats, spreads_px: Floats) -> Floats:
-    """(detections, cells): 1 where a cell belongs. The surest cell that is left begins each."""
-    chances = scores.sum(axis=1)
-    roots = np.sqrt(scores / chances[:, None])
+    """Clusters cells greedily, surest first. Returns (detections, cells), with 1 for a member."""
+    totals = scores.sum(axis=1)
+    roots = np.sqrt(scores / totals[:, None])
     left = np.ones(len(scores), bool)
     groups: list[Bools] = []
-    for seed in np.argsort(spreads_px / sizes / (chances * scores.max(axis=1, initial=0)) ** 2):
-        if left[seed] and chances[seed] > _LEAST_CHANCE and len(groups) < _MOST_DETECTIONS:
+    for seed in np.argsort(spreads_px / sizes / (totals * scores.max(axis=1, initial=0)) ** 2):
+        if left[seed] and totals[seed] > _LEAST_SCORE and len(groups) < _MOST_DETECTIONS:
             reach_px = 0.12 * sizes[seed] + 2 * (spreads_px + spreads_px[seed])
             near = np.hypot(*(centres - centres[seed]).T) < reach_px
             alike = np.einsum("nc,c->n", roots, roots[seed]) > _LEAST_LIKENESS

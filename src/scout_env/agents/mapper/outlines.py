@@ -1,7 +1,7 @@
-"""Places an object by the sides of its boxes, as the upright, rounded block that touches them all.
+"""Locates an object from its 2D boxes, as the upright, rounded block that touches all their sides.
 
-The middle of a box is not where the centre falls: a near end looks larger, and the frame may cut
-the box off. But each side that is not cut off is a plane through the camera that touches it.
+The middle of a 2D box is not the projection of the object's centre: the near end looks larger, and
+the frame may cut the box off. But each side that is not cut off defines a tangent plane.
 """
 
 import numpy as np
@@ -11,18 +11,19 @@ from scout_env.arrays import Floats
 
 _LEAST_BOXES, _STEPS = 3, 5
 _SIDE_ERROR, _ANGLE_RAD = 0.05, 0.004
-"""A side is taken to be off by this share of the object's size, and by this angle."""
-_CUT_OFF_WEIGHT = 0.3  # The other sides of such a box hold only the part that shows.
+"""The assumed error of a box's side: a share of the object's size, and an angle."""
+_CUT_OFF_WEIGHT = 0.3  # The other sides of a cut-off box bound only the visible part.
 _YAWS_RAD = np.radians(np.arange(0, 90, 7.5))[:, None]
-_USUAL = np.array([0, 0, 0, 0.125, 0.125, 0.125, 0.125])
-"""A centre, three half sides, and the radius by which those are rounded."""
-_FIRMNESS = 20 * np.eye(len(_USUAL))
+_PRIOR = np.array([0, 0, 0, 0.125, 0.125, 0.125, 0.125])
+"""The prior mean of the fit: a centre, three half sides, and the radius of the rounding."""
+_PRIOR_PRECISION = 20 * np.eye(len(_PRIOR))
 
 
 def outline_centre(seen: Sightings, point: Floats, size_m: float) -> Floats:
-    """With no boxes, it is `point`. Lengths are from there, in units of the object's size.
+    """Refines an object's centre from its 2D boxes. With too few boxes, it returns `point`.
 
-    How far a block reaches along a normal is linear in all but its yaw, so each yaw is tried.
+    The block's extent along a normal is linear in all but its yaw, so each of a few yaws is tried.
+    The fit measures lengths from `point`, in units of `size_m`.
     """
     if len(seen.sides) < _LEAST_BOXES or not seen.have_boxes:
         return point
@@ -41,8 +42,8 @@ def outline_centre(seen: Sightings, point: Floats, size_m: float) -> Floats:
     misses = np.zeros(slopes.shape[:2])
     for _ in range(_STEPS):
         trusted = slopes.mT * (weights / (errors**2 + misses**2))[:, None]
-        pulls = trusted @ planes + _FIRMNESS @ _USUAL
-        fits = np.linalg.solve(trusted @ slopes + _FIRMNESS, pulls[..., None])
+        pulls = trusted @ planes + _PRIOR_PRECISION @ _PRIOR
+        fits = np.linalg.solve(trusted @ slopes + _PRIOR_PRECISION, pulls[..., None])
         misses = (slopes @ fits)[..., 0] - planes
     best = np.argmin(np.log(errors**2 + misses**2) @ weights)
     centre: Floats = point + fits[best, :3, 0] * size_m

@@ -12,34 +12,47 @@ _EDGE = 0.015
 
 
 class Sightings(NamedTuple):
-    """A row for each detection. The *level* frame is the task frame, turned so that z is up."""
+    """The n detections of any number of frames, as rays in the level frame.
+
+    The *level* frame is the task frame, rotated so that z points straight up.
+    """
 
     frames: Ints
-    """(n,): which frame, counted from 0."""
+    """The index of each detection's frame, (n,)."""
     origins: Floats
-    """(n, 3): where its camera was."""
+    """The camera's position, (n, 3), in metres."""
     rays: Floats
-    """(n, 3): towards the centre, and as long as makes one metre of depth."""
+    """The direction to the detected centre, (n, 3), scaled to one metre of depth."""
     forwards: Floats
-    """(n, 3): the camera's axis, along which depth is measured."""
+    """The camera's forward axis, (n, 3), along which depth is measured."""
     across: Floats
-    """(n, 2, 3): times a point's offset from the origin, over its depth, it gives deviations."""
+    """Matrices (n, 2, 3) such that `across @ (point - origin) / depth` is the point's
+    reprojection error, in standard deviations."""
     scores: Floats
-    """(n, categories): the detector's."""
+    """The detector's probability of each category, (n, categories)."""
     sizes: Floats
-    """(n,): in metres at one metre of depth, as are the `errors`."""
+    """The object's width divided by its depth, (n,)."""
     errors: Floats
+    """The standard deviation of the detected centre divided by its depth, (n,)."""
     extents_m: Floats
-    """(n, 3), or NaN if the detector does not tell."""
+    """The detector's `extents_m`, (n, 3), or NaN if it gives none."""
     sides: Floats
-    """(n, 4, 3): the outward normals of the planes through its box's sides. NaN with no box."""
+    """The outward normals of the planes through the 2D box's sides, (n, 4, 3), or NaN."""
     cut_off: Bools
-    """(n, 4): whether that side is only the frame's edge."""
+    """Whether each side of the 2D box lies at the image's edge, (n, 4)."""
     usual_sizes_m: Floats
-    """(n, categories), or 0 where the detector does not tell."""
+    """The detector's `usual_sizes_m`, (n, categories), or 0 if it gives none."""
 
     @classmethod
     def of(cls, found: Detections, frame: int, camera_to_level: Floats, intrinsics: Floats) -> Self:
+        """Converts one frame's detections to rays.
+
+        Args:
+            found: The detections, as arrays.
+            frame: The frame's index.
+            camera_to_level: The camera's pose, (4, 4).
+            intrinsics: The pinhole matrix, (3, 3), in the pixels of the detections.
+        """
         pixels, scores, sizes_px, covariances, extents_m, boxes, usual_sizes_m = found
         count, focal = len(pixels), intrinsics[0, 0]
         if covariances is None:
@@ -67,24 +80,27 @@ class Sightings(NamedTuple):
 
     @property
     def have_boxes(self) -> bool:
+        """Whether every detection came with a 2D box."""
         return not np.isnan(self.sides).any()
 
     @property
     def clearness(self) -> Floats:
-        """From 0 to 1. It is low for an object that is far, hidden or cut off."""
+        """Each detection's quality, from 0 to 1. It is low for a far, hidden or cut-off object."""
         clearness: Floats = 1 / (1 + (self.errors / self.sizes / 0.15) ** 2)
         return clearness
 
     def take(self, rows: Ints) -> "Sightings":
+        """Returns the sightings at the indices `rows`."""
         return Sightings._make(part[rows] for part in self)
 
 
 def cut_off(boxes: Floats, size_px: float) -> Bools:
-    """(n, 4): which sides of the boxes lie at the frame's edge."""
+    """Returns which sides of the boxes (n, 4) lie at the edge of an image of `size_px`."""
     at_edge: Bools = np.hstack([boxes[:, :2], size_px - boxes[:, 2:]]) < _EDGE * size_px
     return at_edge
 
 
 def size_m(extents_m: Floats) -> Floats:
+    """Returns the size of boxes: the root mean square of their extents (..., 3)."""
     sizes: Floats = np.sqrt(np.vecdot(extents_m, extents_m) / 3)
     return sizes

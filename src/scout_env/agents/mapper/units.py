@@ -1,7 +1,7 @@
-"""Notices a detector whose numbers are not in the pixels of its image.
+"""Recognises a detector whose coordinates are not in the pixels of its image.
 
 One detection proves nothing: a real object may be tiny, lie in a corner, or have its centre outside
-the frame. So each sign must show in several detections, and in a large share of the episode's.
+the frame. So each sign must occur in several detections, and in a large share of them.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,11 @@ _SHRUNK_SHARE, _LEAST_SHRUNK_COUNT = 0.45, 30
 
 
 def require_pixels(frames: Sequence[Detections], side_px: int) -> None:
-    """`frames` are the checked detections of an episode so far, in images of that side."""
+    """Checks the scale of an episode's detections so far, in images with sides of `side_px`.
+
+    Raises:
+        InputError: If they are plainly on another scale, such as 0 to 1.
+    """
     pixels = np.concatenate([each.pixels for each in frames])
     sizes_px = np.concatenate([each.sizes_px for each in frames])
     boxes = np.concatenate(
@@ -28,7 +32,7 @@ def require_pixels(frames: Sequence[Detections], side_px: int) -> None:
     )
     box_middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     box_sizes_px = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
-    # A flaw that is found at the same pixel of every frame counts once.
+    # A false detection at the same pixel of every frame counts only once.
     places = np.unique(pixels, axis=0)
 
     if _are_fractions(places):
@@ -60,9 +64,9 @@ def _are_fractions(rows: Floats) -> bool:
 
 
 def _overshoot(centres: Floats, sizes_px: Floats, side_px: int) -> bool:
-    """Whether many objects lie wholly past the right or the bottom, and none past the other edges.
+    """Returns whether many objects lie past the right or bottom edge, and none past the others.
 
-    A larger scale moves objects only that way. Real ones leave the frame on all sides.
+    Too large a scale moves objects only that way, while real ones leave the frame on all sides.
     """
     margins_px = np.maximum(sizes_px, _MARGIN_SHARE * side_px)
     past_the_end = centres.max(axis=1) > side_px + margins_px

@@ -1,4 +1,4 @@
-"""How large things usually are. One image cannot tell a table from a cutting board, but two can."""
+"""The typical widths of household objects, which help a zero-shot detector to name them."""
 
 from collections.abc import Sequence
 
@@ -35,9 +35,13 @@ _WIDTHS_M = {word: m for m, words in _WORDS_BY_WIDTH_M.items() for word in words
 
 
 def usual_sizes_m(categories: Sequence[str]) -> Floats:
-    """Each by its longest ending that is listed, as `dining_table` is by `table`. Else it is 0."""
+    """Returns each category's typical width, or 0 if it is not listed.
 
-    def size_m(words: list[str]) -> float:
-        return _WIDTHS_M.get(" ".join(words)) or size_m(words[1:]) if words else 0.0
-
-    return np.array([size_m(spoken(category).split()) for category in categories])
+    The longest listed ending counts, so `dining_table` gets the width of `table`.
+    """
+    sizes_m = []
+    for category in categories:
+        words = spoken(category).split()
+        endings = [" ".join(words[first:]) for first in range(len(words))]
+        sizes_m.append(next((_WIDTHS_M[each] for each in endings if each in _WIDTHS_M), 0.0))
+    return np.array(sizes_m)

@@ -1,4 +1,4 @@
-"""From an inventory's categories to the words that other people's detectors know."""
+"""Translates an inventory's categories into the words that pretrained detectors know."""
 
 from collections.abc import Sequence
 
@@ -15,9 +15,9 @@ _SYNONYMS = {
     "setupbox": "set-top box",
     "tv": "television",
 }
-"""Words that detectors know better."""
+"""Replacements that detectors recognise better."""
 _ALIKE = {"cellphone": "phone", "monitor": "television", "mug": "cup"}
-"""Near enough for a detector that has a fixed list of labels."""
+"""Nouns that count as equal when categories are matched to labels."""
 _ALSO_CALLED = {
     "book": "book spine",
     "cabinet": "sideboard, chest of drawers, dresser",
@@ -41,7 +41,7 @@ _ALSO_CALLED = {
     "vase": "flower vase",
     "wall cabinet": "bookshelf, shelf, bookcase, shelving unit",
 }
-"""A model knows a toaster when it sees one, and no small appliance."""
+"""More phrases to ask for. A model recognises "toaster", but not "small appliance"."""
 _COMMON_SIGHTS = (
     "wall, floor, door, window, stairs, ceiling, wheel, handle, sink, faucet, shoe, cushion, sofa, "
     "box, basket, bag, clock, rack, stool, umbrella, clothes, remote control, drawer, knife block"
@@ -49,13 +49,14 @@ _COMMON_SIGHTS = (
 
 
 def spoken(category: str) -> str:
+    """Returns a category as plain words, such as "television stand" for `tv_stand`."""
     return " ".join(_SYNONYMS.get(word, word) for word in category_word(category).split("_"))
 
 
 def phrases_for(categories: Sequence[str]) -> list[list[str]]:
-    """What to ask for: a list for each category, and a last one of what is none of them.
+    """Returns the phrases to ask a model for: a list for each category, and one of background.
 
-    Without those, a model must call a door or a wheel by the nearest of the inventory's names.
+    Without background phrases, a model would give a door the nearest name in the inventory.
     """
     asked = []
     for category in categories:
@@ -72,7 +73,7 @@ def _none_of(phrases: list[str], categories: Sequence[str]) -> list[str]:
 
 
 def label_matrix(labels: Sequence[str], categories: Sequence[str]) -> Floats:
-    """(labels, categories): 1 where both end in one noun, as `dining table` and `desk_table` do."""
+    """Returns (labels, categories), with 1 where the two end in the same noun, and else 0."""
     same = [[_noun(label) == _noun(word) for word in categories] for label in labels]
     return np.reshape(same, (len(labels), len(categories))).astype(float)
 

@@ -1,8 +1,8 @@
-"""Takes the camera to chosen views. It reads the results of its own moves, and nothing else.
+"""Moves the camera to chosen views, using only the results of its own moves.
 
-A `Pilot` flies a free camera. A `Navigator` is a pilot for a solid one: it explores, keeps what it
-finds in a `FreeSpace`, and goes round walls. `survey` proposes views that cover that space.
-Positions are in the *level* frame: the task frame, turned so that its z points straight up.
+A `Pilot` moves a free camera. A `Navigator` moves a solid one: it explores, maps a `FreeSpace`, and
+routes round walls. `survey` proposes views that cover that space. Positions are in the *level*
+frame: the task frame, rotated so that z points straight up.
 """
 
 from scout_env.agents.navigation.free_space import FreeSpace

@@ -1,4 +1,4 @@
-"""Where a solid camera can go: a floor plan at the height of its start, drawn from scans."""
+"""A map of where a solid camera can go: a floor plan at the height of its start."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _HEIGHTS_M = 2 * CLEARANCE_M - SOLID_BELOW_M, SOLID_ABOVE_M - 2 * CLEARANCE_M
 
 
 class Scan(NamedTuple):
-    """How far the camera got from one station, along each of `DIRECTIONS`."""
+    """The distance that the camera could move from one station, along each of `DIRECTIONS`."""
 
     station: Floats
     ranges_m: Floats
@@ -27,13 +27,16 @@ class Scan(NamedTuple):
 
 
 class FreeSpace:
-    """Points are (..., 3), and leading axes broadcast. Walls are taken to be upright.
+    """An occupancy grid of the places that a solid camera can reach.
 
-    It knows nothing of objects, since they never stop the camera.
+    Points are (..., 3) in the level frame, and leading axes broadcast. Walls are assumed to be
+    vertical. Objects are not mapped, since they never stop the camera.
+
+    Args:
+        reach_m: The greatest distance from the start that is mapped.
     """
 
     def __init__(self, reach_m: float) -> None:
-        """It maps no farther from the start than `reach_m`."""
         self.reach_m, self._cell_m = reach_m, max(_CELL_M, 2 * reach_m / _MOST_CELLS)
         self._middle = int(reach_m / self._cell_m) + 2
         size = 2 * self._middle + 1
@@ -45,7 +48,11 @@ class FreeSpace:
         self._nearest_free: Ints | None = None
 
     def add(self, scan: Scan, number: int) -> None:
-        """Marks the wedges between its rays as free, and their ends as wall if no doorway fits."""
+        """Adds the scan of station `number` to the map.
+
+        The wedges between its rays become free. Blocked ends become wall, and so does the gap
+        between two of them if it is too narrow for a doorway.
+        """
         ends = scan.station + scan.ranges_m[:, None] * DIRECTIONS
         chords, next_m = np.roll(ends, -1, axis=0) - ends, np.roll(scan.ranges_m, -1)
         narrow = np.linalg.norm(chords, axis=1) < _NARROWEST_DOORWAY_M
@@ -66,7 +73,7 @@ class FreeSpace:
         self._nearest_free = None
 
     def frontier(self) -> Floats:
-        """(count, 3): the edge of the free space, wherever no wall is known to be."""
+        """Returns the points (n, 3) on the edge of the free space that are not near a known wall."""
         edge = ndimage.binary_dilation(self._free) & ~self._free
         walls = ndimage.maximum_filter(self._walls, 2 * int(_WALL_MARGIN_M / self._cell_m) + 1)
         spots = self._places(edge & ~walls)
@@ -74,41 +81,41 @@ class FreeSpace:
         return in_reach
 
     def scan_of(self, position: Floats) -> int:
-        """The number of the nearest scan that found this position free."""
+        """Returns the number of the nearest station whose scan found this position free."""
         return int(self._scans[self._cells(position)])
 
     @property
     def area_m2(self) -> float:
+        """The floor area that is known to be free."""
         return float(self._free.sum() * self._cell_m**2)
 
     def sample(self, count: int, rng: np.random.Generator, by_walls: float = 0.0) -> Floats:
-        """Places at the start's height: evenly spread, but a share `by_walls` along the edge."""
+        """Draws free points (count, 3) at the start's height, a share `by_walls` near the edge."""
         edge = self._free & ~ndimage.binary_erosion(self._free, iterations=4)
-        chances = (1 - by_walls) * self._free / self._free.sum() + by_walls * edge / edge.sum()
-        places: Floats = rng.choice(self._places(self._free), count, p=chances[self._free])
+        shares = (1 - by_walls) * self._free / self._free.sum() + by_walls * edge / edge.sum()
+        places: Floats = rng.choice(self._places(self._free), count, p=shares[self._free])
         places[:, :2] += rng.uniform(-0.4, 0.4, (count, 2)) * self._cell_m
         return places
 
     def nearest(self, points: Floats) -> Floats:
-        """Each point itself if the camera can be there, or else the nearest place where it can."""
+        """Returns the nearest reachable place to each point, which may be the point itself."""
         if self._nearest_free is None:
-            self._nearest_free = np.asarray(
-                ndimage.distance_transform_edt(
-                    ~self._free, return_distances=False, return_indices=True
-                )
-            )
+            _, self._nearest_free = ndimage.distance_transform_edt(~self._free, return_indices=True)
         cells = self._cells(points)
         moved = self._centres[*self._nearest_free[:, *cells]]
         level = np.where(self._free[cells][..., None], points[..., :2], moved)
         return np.concatenate([level, points[..., 2:].clip(*_HEIGHTS_M)], axis=-1)
 
     def in_sight(self, positions: Floats, points: Floats) -> Bools:
-        """Whether no wall is between. A point in or on a wall shows from the side it is nearer."""
+        """Returns whether no wall lies between each position and its point.
+
+        A point in or on a wall is visible from the side to which it is nearer.
+        """
         clear: Bools = self._free_shares(self.nearest(points), positions) == 1
         return clear
 
     def vantage(self, positions: Floats, points: Floats) -> Floats:
-        """Each position, drawn in towards its point until it is reachable and has that in sight."""
+        """Moves each position towards its point, until it is reachable and has that in sight."""
         origins = self.nearest(points)
         shares = self._free_shares(origins, positions)[..., None].clip(0.05)  # Not onto the point.
         level = (origins + shares * (positions - origins))[..., :2]
@@ -116,7 +123,7 @@ class FreeSpace:
         return self.nearest(np.concatenate([level, heights], axis=-1))
 
     def _free_shares(self, starts: Floats, ends: Floats) -> Floats:
-        """How much of each line, from its start, lies in free cells."""
+        """Returns the share of each line, from its start, that lies in free cells."""
         starts, ends = np.broadcast_arrays(starts, ends)
         origins, paths = starts.reshape(-1, 3)[:, :2], (ends - starts).reshape(-1, 3)[:, :2]
         steps = np.ceil(np.hypot(*paths.T) / self._cell_m + 1e-9)

@@ -1,9 +1,9 @@
-"""Feels its way through a building, with the camera for a range finder.
+"""Explores a building with a solid camera, which serves as a range finder.
 
-From a *station* it jumps far out and back, in each direction: where a jump stops is a wall. Each
-new station lies on such a jump, so the stations form a tree of ways that are known to be open. A
-route follows the tree, and leaves it only for its last leg. Even if that is blocked, the way back
-is open, so a turn can hold many routes with no need to wait for their results.
+From a *station* the camera jumps far out and back in each direction, and a blocked jump marks a
+wall. Each new station lies on such a jump, so the stations form a tree of open paths. A route
+follows the tree, and leaves it only for its last leg. Even if that leg is blocked, the way back is
+open, so one turn can hold many routes without waiting for their results.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ _NEAR_M, _LEAST_FRONTIER = 0.9, 3
 
 
 def is_solid(results: Results) -> bool:
-    """From a turn with a move in it: only a solid camera's says whether it was blocked."""
+    """Returns whether the camera is solid, from the results of a turn that had a move."""
     return any("blocked" in result for result in results)
 
 
@@ -39,46 +39,51 @@ def is_solid(results: Results) -> bool:
 class _Station:
     position: Floats
     way: list[int]
-    """The numbers of the stations from the start to this one."""
+    """The indices of the stations on the route from the start to this one."""
     tries_m: dict[int, list[float]]
-    """For each ray that is still to be measured, how far to jump."""
+    """The distances to jump along each ray that is still to be measured."""
     ranges_m: Floats = field(default_factory=lambda: np.zeros(RAYS))
     blocked: Bools = field(default_factory=lambda: np.zeros(RAYS, bool))
     refused_m: dict[int, float] = field(default_factory=dict)
 
 
 class Navigator(Pilot):
-    """A pilot for a solid camera, which from now on must move and turn only by these calls.
+    """A pilot for a solid camera. Once it exists, it must make all the moves and rotations.
 
-    Play `explore()` and give its results to `learn`, until it has no more calls or enough turns
-    are spent. Then `photograph` and `route` go through doorways, and `space` tells where to.
+    Play the calls of `explore` and pass their results to `learn`, until `explore` returns none or
+    enough turns are spent. Then `photograph` and `route` find their way through doorways.
+
+    Args:
+        turned_left: The pose after a first left turn, as for `Pilot`.
+        radius_m: The search radius.
+        so_far: The results of any moves and rotations since that turn.
+
+    Attributes:
+        space: The places that the camera is known to be able to reach.
     """
 
     def __init__(self, turned_left: Floats, radius_m: float, so_far: Results = ()) -> None:
-        """`turned_left` is as for `Pilot`, and all targets lie within `radius_m` of the start.
-
-        If the camera has moved or turned since then, `so_far` has the results of those calls.
-        """
         super().__init__(turned_left)
         self.space = FreeSpace(radius_m + _BEYOND_TARGETS_M)
         self._stations: list[_Station] = []
         self._add_station(np.zeros(3), [])
         self._at = 0
-        self._trail: list[Floats] = [np.zeros(3)]  # From that station to the camera.
+        self._trail: list[Floats] = [np.zeros(3)]  # The stops from station `_at` to the camera.
         for result in so_far:
             if "camera_to_task_rotation" in result:
                 rotation = np.array(result["camera_to_task_rotation"])
                 self._yaw_deg, self._pitch_deg = self._heading_deg(rotation)
             if "blocked" in result:
                 self._trail.append(self._position_in(result))
-        self._asked: dict[tuple[int, int], int] = {}  # By station and ray, its first call's place.
+        self._asked: dict[tuple[int, int], int] = {}  # Each (station, ray)'s first call's index.
 
     @property
     def most_calls(self) -> int:
+        """The most calls that one `photograph` can return."""
         return len(self._trail) + 2 * max(len(station.way) for station in self._stations) + 2
 
     def explore(self) -> list[Call]:
-        """The calls that a turn should begin with. There are none once all is explored."""
+        """Returns the next exploring calls, which must begin a turn, or none when it is done."""
         if not any(station.tries_m for station in self._stations):
             self._add_stations_at_frontier()
         turn: list[Call] = []
@@ -94,16 +99,17 @@ class Navigator(Pilot):
         return turn
 
     def learn(self, results: Results) -> None:
-        """Takes the results of the turn that began with the calls of `explore`."""
+        """Updates the map from the results of the turn that began with the calls of `explore`."""
         asked, self._asked = self._asked, {}
         for (number, ray), first in asked.items():
             self._measure(self._stations[number], ray, results[first : first + _TRIES])
         for number in sorted({number for number, _ in asked}):
-            if not (station := self._stations[number]).tries_m:
+            station = self._stations[number]
+            if not station.tries_m:
                 self.space.add(Scan(station.position, station.ranges_m, station.blocked), number)
 
     def route(self, position: Floats) -> list[Call]:
-        """The calls that take the camera there, or to the nearest place that it can reach."""
+        """Returns the calls that move to a position, or to the nearest reachable place."""
         position = self.space.nearest(position)
         jumps = self._go_to_station(self.space.scan_of(position))
         self._trail.append(position)
@@ -130,14 +136,14 @@ class Navigator(Pilot):
                 station.blocked[ray] = True
                 return
         if ray in station.refused_m:
-            # A jump past the scene's bounds is refused whole, so close in on them.
+            # A jump past the scene's bounds is refused whole, so narrow down where they are.
             station.blocked[ray] = True
             between_m = station.ranges_m[ray], station.refused_m[ray]
             if np.ptp(between_m) > _RAY_STEP_M / 2:
                 station.tries_m[ray] = np.linspace(*between_m, _TRIES + 2)[1:-1].tolist()
 
     def _add_stations_at_frontier(self) -> None:
-        """At the places on its rays that have most of the frontier near them."""
+        """Adds stations at the points on known rays that have the most frontier near them."""
         steps_m = np.arange(1, _LONGEST_RAY_M / _RAY_STEP_M) * _RAY_STEP_M
         known = np.array([station.position for station in self._stations])
         ranges_m = np.array([station.ranges_m for station in self._stations])

@@ -1,32 +1,39 @@
-"""Flies a free camera to chosen views."""
+"""Turns chosen views into the calls that move a free camera there."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.agents.calls import call
+from scout_env.agents.calls import call, jump
 from scout_env.arrays import Floats
 from scout_env.task.camera import heading_deg, transform
 from scout_env.task.tools import Call
 
 
 class View(NamedTuple):
-    """Where to take a frame from, in the level frame."""
+    """A camera pose from which to capture a frame, in the level frame."""
 
     position: Floats
-    """(3,), in metres from where the camera started."""
+    """The camera's position, (3,), in metres from where it started."""
     yaw_deg: float
-    """0 looks along x, as the camera did at the start, and 90 along y, to its left."""
+    """The heading: 0 looks along x, as at the start, and 90 looks left, along y."""
     pitch_deg: float
-    """0 is level, and -90 straight down."""
+    """The tilt: 0 is horizontal, and -90 looks straight down."""
 
 
 class Pilot:
-    def __init__(self, turned_left: Floats) -> None:
-        """`turned_left` is the pose, camera to task, after turning left by less than 180 degrees.
+    """Writes the calls that take a free camera to each view. It must make all the rotations.
 
-        A camera's left axis is always level, so two of them give away the vertical.
-        """
+    Args:
+        turned_left: The camera-to-task pose, (4, 4), after a left turn of under 180 degrees from
+            the start. A camera's left axis is always horizontal, so the two poses give the
+            vertical.
+
+    Attributes:
+        task_to_level: The rotation from the task frame to the level frame, (4, 4).
+    """
+
+    def __init__(self, turned_left: Floats) -> None:
         left = np.array([0.0, 1.0, 0.0])
         up = np.cross(left, turned_left[:3, 1])
         up /= np.linalg.norm(up)
@@ -36,11 +43,11 @@ class Pilot:
 
     @property
     def most_calls(self) -> int:
-        """That one `photograph` takes."""
+        """The most calls that one `photograph` can return."""
         return 3
 
     def photograph(self, view: View) -> list[Call]:
-        """The calls that go to the view, and capture it. They must all be played, in order."""
+        """Returns the calls that move to the view and capture it. Play all of them, in order."""
         yaw_deg = (view.yaw_deg - self._yaw_deg + 180) % 360 - 180
         pitch_deg = view.pitch_deg - self._pitch_deg
         self._yaw_deg, self._pitch_deg = view.yaw_deg, view.pitch_deg
@@ -51,7 +58,7 @@ class Pilot:
         ]
 
     def route(self, position: Floats) -> list[Call]:
-        """The calls that take the camera there."""
+        """Returns the calls that move the camera to a position in the level frame."""
         return [self._jump(position)]
 
     def _heading_deg(self, camera_to_task: Floats) -> tuple[float, float]:
@@ -59,5 +66,4 @@ class Pilot:
         return float(yaw_deg), float(pitch_deg)
 
     def _jump(self, position: Floats) -> Call:
-        x, y, z = transform(self.task_to_level.T, position).tolist()
-        return call("set_camera_position", x=x, y=y, z=z)
+        return jump(transform(self.task_to_level.T, position))

@@ -1,4 +1,4 @@
-"""Wide views that between them cover a building."""
+"""Chooses a few wide views that together cover a building."""
 
 from collections.abc import Iterator
 
@@ -15,9 +15,14 @@ _LEAST_AREA_M2 = 1.5
 
 
 def survey(space: FreeSpace, half_width: float, rng: np.random.Generator) -> Iterator[View]:
-    """Best first, until a view would add little. `half_width` is tan(field of view / 2).
+    """Yields views greedily by the floor area that they add, until the next would add little.
 
-    A spot is worth a second view from another side, as triangulation needs one.
+    A place keeps some value for a second view from another side, which triangulation needs.
+
+    Args:
+        space: The explored space.
+        half_width: The tangent of half the field of view.
+        rng: The source of the candidate positions.
     """
     places = space.sample(_PLACES, rng, by_walls=0.5) + np.array([0, 0, _HEIGHT_M])
     spots = space.sample(_SPOTS, rng, by_walls=0.5)

@@ -1,4 +1,4 @@
-"""Plays as a model should learn to. It has a perfect eye, and knows only what its frames show."""
+"""`--agent teacher`, whose episodes are demonstrations for a model to learn from."""
 
 from scout_env.agents.teacher.agent import TeacherAgent
 

@@ -1,7 +1,4 @@
-"""Chooses the teacher's views, from places that a frame has shown to be free.
-
-It knows of a target only once that has shown. The others it looks for wherever it has not seen.
-"""
+"""Chooses the teacher's views, from positions that its frames have shown to be free."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -23,16 +20,28 @@ _FINDING_WORTH, _LEAST_GAIN = 1.5, 0.05
 
 
 class Shot(NamedTuple):
+    """A view for the teacher to take, with round numbers that a model could write."""
+
     position: Floats
-    """In the task frame, in whole decimetres."""
+    """The camera's position in the task frame, in metres, rounded to one decimal."""
     yaw_deg: int
     pitch_deg: int
     seen_in: int
-    """A frame from whose place the way there is straight and open."""
+    """The index of a frame from whose position the straight line to this one is free."""
     searches: bool
+    """Whether its main purpose is to find unseen targets."""
 
 
 class Planner:
+    """Plans views that improve the marks of seen targets, and search the space that is unseen.
+
+    Args:
+        radius_m: The search radius.
+        fov_deg: The camera's field of view.
+        task_to_level: The rotation from the task frame to the level frame, (4, 4).
+        rng: The source of all random draws.
+    """
+
     def __init__(
         self, radius_m: float, fov_deg: float, task_to_level: Floats, rng: np.random.Generator
     ) -> None:
@@ -44,11 +53,12 @@ class Planner:
         self._unseen = probes[np.linalg.norm(probes, axis=1) < radius_m]
 
     def note_frame(self, camera_to_level: Floats, depth_m: Floats) -> None:
+        """Records the space that a frame's depth image shows."""
         self._space.add(camera_to_level, depth_m)
         self._unseen = self._unseen[~self._space.shows(-1, self._unseen)]
 
     def note_misses(self, sighted: Collection[Sighted], frame: str) -> None:
-        """After the marks of the latest frame."""
+        """Records the targets that were occluded in the latest frame. Call it after marking."""
         pose = self._space.poses[-1]
         for each in sighted:
             marked = any(mark.frame == frame for mark in each.marks)
@@ -56,11 +66,11 @@ class Planner:
                 each.hidden_from.append(pose[:3, 3])
 
     def shots(self, sighted: Collection[Sighted], missing: int, count: int) -> list[Shot]:
-        """The best first. There are fewer when no more would help."""
+        """Returns up to `count` useful shots, best first. `missing` counts the unseen targets."""
         in_task, places, seen_in = self._places()
         yaws, pitches = (each.ravel() for each in np.meshgrid(_YAWS_DEG, _PITCHES_DEG))
         turns = camera_pose(np.zeros(3), yaws, pitches)
-        probes = self._rng.permutation(self._unseen)[: _PROBES_TRIED * bool(missing)]
+        probes = self._rng.permutation(self._unseen)[: _PROBES_TRIED if missing else 0]
         points = np.vstack([*(each.centre for each in sighted), probes])
         sizes_m = np.array([*(each.extents_m.max() for each in sighted), *np.zeros(len(probes))])
         if not len(places) or not len(points):
@@ -71,7 +81,7 @@ class Planner:
             gains = (each.best_pair()[0] - each.losses_with(places)).clip(0)
             worths[:, column] *= gains * each.may_show_to(places)
         hiding = worths[:, len(sighted) :]
-        # What no place has in sight is likely beyond the building, or inside the furniture.
+        # A probe that no position can see is probably outside the building or inside furniture.
         hiding *= _FINDING_WORTH * missing / (hiding.max(axis=0).sum() + 1)
         framed = np.array([in_view(turns, points - at, self._zoom * 1.1) for at in places])
 
@@ -92,15 +102,20 @@ class Planner:
         return shots
 
     def _places(self) -> tuple[Floats, Floats, Ints]:
-        """Spread far apart, so that a sliver of another room has one too."""
+        """Picks free positions far apart, so that even a glimpse of another room gets one.
+
+        Returns:
+            The positions in the task frame, the same in the level frame, and the frame that shows
+                each.
+        """
         drawn = self._in_disc(self._reach_m, self._rng.uniform(*_HEIGHTS_M, _PLACES_DRAWN))
-        in_task = transform(self._task_to_level.T, drawn).round(1) + 0.0
+        in_task = transform(self._task_to_level.T, drawn).round(1) + 0.0  # No -0.0 in a call.
         places = transform(self._task_to_level, in_task)
         room = np.array([self._space.has_room(n, places) for n in range(len(self._space.poses))])
         apart_m, chosen = np.where(room.any(axis=0), np.inf, 0), list[int]()
         while len(chosen) < _PLACES and apart_m.any():
-            chosen.append(farthest := int(apart_m.argmax()))
-            apart_m = np.minimum(apart_m, np.linalg.norm(places - places[farthest], axis=1))
+            chosen.append(int(apart_m.argmax()))
+            apart_m = np.minimum(apart_m, np.linalg.norm(places - places[chosen[-1]], axis=1))
         return in_task[chosen], places[chosen], room.argmax(axis=0)[chosen]
 
     def _in_disc(self, radius_m: float, heights_m: Floats) -> Floats:

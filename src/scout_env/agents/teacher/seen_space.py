@@ -1,4 +1,4 @@
-"""What the frames so far show of the building: where there is room, and what blocks a view."""
+"""What the teacher's depth images show of the building: free space, and surfaces."""
 
 import numpy as np
 from scipy.ndimage import minimum_filter
@@ -13,7 +13,12 @@ _STEPS = 48
 
 
 class SeenSpace:
-    """In the level frame, out to `reach_m` from the start."""
+    """The depth images so far, and a voxel grid of their surfaces, in the level frame.
+
+    Args:
+        reach_m: The greatest distance from the start that is mapped.
+        fov_deg: The camera's field of view.
+    """
 
     def __init__(self, reach_m: float, fov_deg: float) -> None:
         self._intrinsics = intrinsic_matrix(_SIDE_PX, fov_deg)
@@ -25,6 +30,7 @@ class SeenSpace:
         self._points: list[Floats] = []
 
     def add(self, camera_to_level: Floats, depth_m: Floats) -> None:
+        """Adds a frame, from its pose and its square depth image."""
         samples = ((np.arange(_SIDE_PX) + 0.5) * len(depth_m) / _SIDE_PX).astype(int)
         depth_m = depth_m[np.ix_(samples, samples)]
         self.poses.append(camera_to_level)
@@ -34,33 +40,36 @@ class SeenSpace:
         rays = np.column_stack([np.ones(len(slopes)), slopes])
         self._points.append(transform(camera_to_level, rays * depth_m[down, across, None]))
         self._surfaces[self._cells(self._points[-1])] = True
-        self._surfaces[[0, -1]] = self._surfaces[:, [0, -1]] = False  # All beyond lands there.
+        # Points outside the grid are clipped to its border, so the border holds no real surface.
+        self._surfaces[[0, -1]] = self._surfaces[:, [0, -1]] = False
 
     def shows(self, frame: int, points: Floats) -> Bools:
-        """Whether the frame would show a thing at each point."""
+        """Returns whether the frame would have shown an object at each of `points` (n, 3)."""
         return self._room_behind_m(frame, points, self._depths_m[frame]) > -_CELL_M
 
     def has_room(self, frame: int, points: Floats) -> Bools:
-        """Whether a camera can go straight there from the frame's place, and be indoors.
+        """Returns whether a camera can move straight from the frame's position to each point.
 
-        The void has a depth of 0, so there is no room beyond a window.
+        The void has a depth of 0, so no point beyond a window counts as free.
         """
-        return self._room_behind_m(frame, points, minimum_filter(self._depths_m[frame], 5)) > (
-            _CLEARANCE_M
-        )
+        nearest_m = minimum_filter(self._depths_m[frame], 5)
+        return self._room_behind_m(frame, points, nearest_m) > _CLEARANCE_M
 
     def grazes(self, frame: int, point: Floats) -> bool:
-        """Whether the way there passes so near a door's frame that a solid camera would stop."""
+        """Returns whether that straight move passes so near a surface that a solid camera stops."""
         start = self.poses[frame][:3, 3]
         offsets, path = np.concatenate(self._points) - start, point - start
         shares = (offsets @ path / (path @ path + 1e-9)).clip(0, 1)
         apart_m = np.linalg.norm(offsets - shares[:, None] * path, axis=1)
         return bool((apart_m[shares > 0] < _ELBOW_ROOM_M).any())
 
-    def in_sight(self, positions: Floats, points: Floats, sizes_m: Floats | float = 0.0) -> Bools:
-        """(positions, points): whether no known surface is between, but the thing's own."""
+    def in_sight(self, positions: Floats, points: Floats, sizes_m: Floats) -> Bools:
+        """Returns (positions, points): whether no known surface lies between the two.
+
+        Surfaces within an object's own size of its point do not count.
+        """
         paths = (positions[:, None] - points).astype(np.float32)
-        own = (np.asarray(sizes_m) / 2 + 1.5 * self._cell_m) / np.linalg.norm(paths, axis=-1)
+        own = (sizes_m / 2 + 1.5 * self._cell_m) / np.linalg.norm(paths, axis=-1)
         clear = np.ones(own.shape, bool)
         for share in np.linspace(0, 0.95, _STEPS, dtype=np.float32):
             clear &= (share < own) | ~self._surfaces[self._cells(points + share * paths)]

@@ -1,4 +1,4 @@
-"""A target that has shown in a frame: its marks, and which two of them place it best."""
+"""The teacher's marks of a target, and the choice of the two that triangulate it best."""
 
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -14,6 +14,8 @@ _WORST_LOSS = 0.7
 
 
 class Mark(NamedTuple):
+    """A pixel in a named frame, with the level-frame position of that frame's camera."""
+
     frame: str
     pixel: Floats
     camera: Floats
@@ -21,31 +23,34 @@ class Mark(NamedTuple):
 
 @dataclass
 class Sighted:
+    """A target that a frame has shown: its true box, in the level frame, and its marks."""
+
     centre: Floats
     extents_m: Floats
     error_rad: float
-    """Of a mark, which is rounded."""
+    """The angular error of a mark, which comes from rounding it."""
     marks: list[Mark] = field(default_factory=list)
     hidden_from: list[Floats] = field(default_factory=list)
-    """The cameras that had its centre in the frame, and behind something."""
+    """The camera positions whose frames held the centre, but occluded."""
 
     def best_pair(self) -> tuple[float, tuple[Mark, ...]]:
-        """The IoU that it is likely to lose: 1 if no two marks give a depth."""
+        """Returns the least expected IoU loss and its two marks. The loss is 1 if none will do."""
         pairs = list(combinations(self.marks, 2))
         losses = [float(self._loss(a.camera, b.camera)) for a, b in pairs]
         return (min(losses), pairs[int(np.argmin(losses))]) if pairs else (1.0, ())
 
     def losses_with(self, cameras: Floats) -> Floats:
-        """The same, after one more mark from each of `cameras`. A first mark is half the work."""
+        """Returns the expected loss with a mark from each of `cameras`, or 0.5 for a first mark."""
         losses = [self._loss(mark.camera, cameras) for mark in self.marks]
         return np.asarray(np.min(losses or [np.full(len(cameras), 0.5)], axis=0))
 
     def may_show_to(self, cameras: Floats) -> Floats:
-        chances = np.ones(len(cameras))
+        """Returns the probability that the centre is visible from each of `cameras` (n, 3)."""
+        probabilities = np.ones(len(cameras))
         for camera in self.hidden_from:
             apart = 1 - unit(cameras - self.centre) @ unit(camera - self.centre)
-            chances *= 1 - 0.9 * np.exp(-apart / 0.1)
-        return chances
+            probabilities *= 1 - 0.9 * np.exp(-apart / 0.1)
+        return probabilities
 
     def _loss(self, a: Floats, b: Floats) -> Floats:
         a, b = a - self.centre, b - self.centre
@@ -57,7 +62,7 @@ class Sighted:
 
 
 def shows_centre(mask: Bools, depth_m: Floats, pixel: Floats, centre_depth_m: float) -> bool:
-    """Whether it falls on the target, or in a gap in it, as a table's does between the legs."""
+    """Returns whether the centre's pixel is on the target, or in a gap such as under a table."""
     across, down = pixel.astype(int)
     if mask[down, across]:
         return True

@@ -1,4 +1,4 @@
-"""Marks that go wrong on purpose. A student errs too, and must have seen what to do then."""
+"""Deliberately wrong marks, which let a student see how to recover from its own mistakes."""
 
 import numpy as np
 
@@ -11,24 +11,33 @@ _DRAWS = 32
 
 
 class Slips:
-    """For one episode. `ticks` are the numbers that a mark may have."""
+    """Draws the wrong marks of one episode.
+
+    Args:
+        probability: The probability that a triangulation gets a wrong mark.
+        rng: The source of all random draws.
+        intrinsics: The pinhole matrix, (3, 3).
+        ticks: The values that a mark's coordinates may take.
+    """
 
     def __init__(
-        self, chance: float, rng: np.random.Generator, intrinsics: Floats, ticks: Floats
+        self, probability: float, rng: np.random.Generator, intrinsics: Floats, ticks: Floats
     ) -> None:
-        self._chance, self._intrinsics, self._ticks = chance, intrinsics, ticks
+        self._probability, self._intrinsics, self._ticks = probability, intrinsics, ticks
         self._rng = rng
         self._poses: dict[str, Floats] = {}
 
     def note_frame(self, frame: str, pose: Floats) -> None:
+        """Records a frame's camera-to-level pose."""
         self._poses[frame] = pose
 
     def stray_from(self, mark: Mark) -> Mark | None:
-        """By chance, a mark in another frame that the tool will refuse to meet with this one.
+        """With the slip probability, returns a mark that fails to triangulate with `mark`.
 
-        One that it accepted would give a wrong point, perhaps with no sign that a student can read.
+        The tool must refuse the pair. If it accepted it, nothing might show that the point is
+        wrong.
         """
-        if self._rng.random() >= self._chance:
+        if self._rng.random() >= self._probability:
             return None
         others = [frame for frame in self._poses if frame != mark.frame]
         for frame in map(str, self._rng.choice(others, _DRAWS)):

@@ -1,1 +1,1 @@
-"""From instance masks to pixel marks, for agents and wrappers alike."""
+"""Measures targets in instance masks: their centroids, their areas and their outlines."""

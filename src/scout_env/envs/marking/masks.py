@@ -1,4 +1,4 @@
-"""What an ideal detector would report of a frame, or of a batch of them."""
+"""Measures each target's mask in a frame or a batch of frames, as an ideal detector would."""
 
 from math import prod
 from typing import NamedTuple
@@ -9,14 +9,14 @@ from scout_env.arrays import Bools, DeviceArray, Floats, Ints, to_numpy
 
 
 class Detections(NamedTuple):
-    """One row a target, after any axes of frames. Lengths are in the pixels that the tools take."""
+    """The measurements of each target's mask. Lengths are in the pixels that the tools take."""
 
     pixels: Floats
-    """(targets, 2): the centroid of the mask, or zeros if there is none."""
+    """The centroid of each mask, (..., targets, 2), or zeros for a target that is not in view."""
     areas: Floats
-    """In square pixels; 0 for a target that is not in view."""
+    """The area of each mask in square pixels, (..., targets), or 0."""
     cut_off: Bools
-    """Whether the mask touches the image's border, so that its centroid is off."""
+    """Whether the mask touches the image's border, which biases its centroid."""
 
 
 def detect(instance_ids: DeviceArray, target_count: int, pixel_grid: int) -> Detections:
@@ -35,7 +35,15 @@ def detect(instance_ids: DeviceArray, target_count: int, pixel_grid: int) -> Det
 
 
 def image_shares(instance_ids: DeviceArray, target_count: int) -> Floats:
-    """How much of each frame each target covers, (..., targets). See `detect`."""
+    """Measures the share of each image that each target covers.
+
+    Args:
+        instance_ids: An array or a tensor (..., size, size), with -1 where there is no target.
+        target_count: How many targets the result has entries for.
+
+    Returns:
+        A NumPy array (..., targets) of values from 0 to 1.
+    """
     if isinstance(instance_ids, np.ndarray):
         counts = count_ids(instance_ids.reshape(*instance_ids.shape[:-2], -1), target_count)
     else:  # Row by row, so that fewer of a GPU's threads add to the same counter.
@@ -45,7 +53,15 @@ def image_shares(instance_ids: DeviceArray, target_count: int) -> Floats:
 
 
 def count_ids(ids: DeviceArray, target_count: int) -> DeviceArray:
-    """Counts each target along the last axis, (..., targets), on the device that `ids` are on."""
+    """Counts each target's entries along the last axis.
+
+    Args:
+        ids: An array or a tensor (..., n) of target indices, with -1 for no target.
+        target_count: How many targets the result has entries for.
+
+    Returns:
+        The counts, (..., targets), on the device of `ids`.
+    """
     bins, lines = target_count + 1, ids.shape[:-1]  # The first bin is for no target.
     if isinstance(ids, np.ndarray):
         first_bins = np.arange(1, bins * prod(lines), bins).reshape(*lines, 1)
@@ -58,7 +74,7 @@ def count_ids(ids: DeviceArray, target_count: int) -> DeviceArray:
 
 
 def _add_up_array(instance_ids: Ints, target_count: int) -> list[Floats]:
-    """For each mask: its pixels, the sums of their x and of their y, and those on the border."""
+    """Returns each mask's pixel count, sum of x, sum of y, and count of border pixels."""
     size, shape = instance_ids.shape[-1], (*instance_ids.shape[:-2], target_count)
     images = instance_ids.reshape(-1, size, size)
     frames, rows, columns = np.nonzero(images >= 0)
@@ -71,7 +87,7 @@ def _add_up_array(instance_ids: Ints, target_count: int) -> list[Floats]:
 
 
 def _add_up_tensor(instance_ids: DeviceArray, target_count: int) -> list[Floats]:
-    """The same as `_add_up_array`, from each mask's pixels in each row and in each column."""
+    """Returns what `_add_up_array` does, from counts by row and column, which suit a GPU."""
     import torch
 
     in_rows = count_ids(instance_ids, target_count).double()

@@ -1,4 +1,4 @@
-"""View planning: the policy only flies the camera, and a simulated detector does the rest."""
+"""View planning: the policy only moves the camera, and a simulated detector does the mapping."""
 
 from scout_env.wrappers.view_planning.wrappers import VectorViewPlanning, ViewPlanning
 

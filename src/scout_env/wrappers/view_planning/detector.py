@@ -1,4 +1,4 @@
-"""A simulated, noisy detector, and the best marks that it has made of each target."""
+"""A simulated, noisy detector that keeps its best marks of each target."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from scout_env.task.parsing import quote
 
 @dataclass(frozen=True)
 class Flaws:
-    """In the pixels of the image."""
+    """The simulated detector's errors, as `ViewPlanning` takes them. Lengths are in image pixels."""
 
     pixel_noise: float
     min_area: float
@@ -28,7 +28,10 @@ class Flaws:
 
 
 class Detector:
-    """Marks the centroid of each whole mask, and keeps a target's `max_views` largest."""
+    """Marks the centroid of each whole mask, and keeps each target's `max_views` largest masks.
+
+    Its arrays have a row for each of the env's slots.
+    """
 
     def __init__(self, base: BaseEnv, flaws: Flaws) -> None:
         self._rules, self._flaws = base.rules, flaws
@@ -43,12 +46,18 @@ class Detector:
         self.in_latest_frame = base.slot_array("ViewPlanning.seen", np.zeros(marks[0], bool))
 
     def begin(self, row: int, rng: np.random.Generator) -> None:
-        """An episode's luck is drawn now, so that it depends on no other env and needs no loop."""
+        """Draws an episode's noise and misses in advance, so they depend on no other slot."""
         self._noise[row] = rng.normal(0, self._flaws.pixel_noise, self._noise.shape[1:])
         self._missed[row] = rng.random(self._missed.shape[1:]) < self._flaws.miss_rate
 
     def look(self, rows: Ints, frames: Ints, marks: Detections) -> None:
-        """`marks` are the true masks' measures, in the pixels of the image."""
+        """Takes in a new frame for each of the slots `rows`.
+
+        Args:
+            rows: The slots' indices.
+            frames: The index of each slot's new frame.
+            marks: The measurements of the true masks in those frames, in image pixels.
+        """
         rules = self._rules
         seen = (marks.areas > 0) & (marks.areas >= self._flaws.min_area)
         seen &= ~marks.cut_off & ~self._missed[rows, frames]
@@ -57,7 +66,8 @@ class Detector:
         pixels = pixels.clip(0, np.nextafter(rules.pixel_grid, 0))
 
         kept = self.areas[rows]
-        better = among_rows, targets = np.nonzero(seen & (marks.areas >= kept.min(axis=-1)))
+        better = np.nonzero(seen & (marks.areas >= kept.min(axis=-1)))
+        among_rows, targets = better
         smallest = rows[among_rows], targets, kept.argmin(axis=-1)[better]
         self.frames[smallest], self.pixels[smallest] = frames[among_rows], pixels[better]
         self.areas[smallest] = marks.areas[better]

@@ -1,4 +1,4 @@
-"""Flies each camera about a point that it looks at. A constant action then makes a circle."""
+"""The action: it moves each camera about a focus point, so a constant action makes a circle."""
 
 import numpy as np
 
@@ -8,20 +8,28 @@ from scout_env.task.camera import camera_pose, transform
 from scout_env.task.rules import MAX_PITCH_DEG, MAX_ROTATION_DEG
 
 ACTION_SIZE = 6  # The focus's forward, left and height; the camera's turn, pitch and distance.
-TABLE_HEIGHT_M = -0.7  # From the start, which is at eye level.
+TABLE_HEIGHT_M = -0.7  # Relative to the camera's start, which is at eye level.
 
 _CLEARANCE_M = 1e-6
 
 
 class Orbit:
-    """Positions are level with the world, and measured from the start."""
+    """Keeps each slot's focus, in metres from the camera's start, along the world's axes."""
 
     def __init__(self, base: BaseEnv) -> None:
         self._episodes = base.episodes
         self.focus = base.slot_array("ViewPlanning.focus", [0, 0, TABLE_HEIGHT_M])
 
     def fly(self, actions: Floats) -> tuple[Floats, Floats]:
-        """The arguments of `set_camera_position` and `rotate_camera`. NaN counts as 0."""
+        """Moves each focus, and returns the camera moves that the actions ask for.
+
+        Args:
+            actions: (slots, `ACTION_SIZE`), from -1 to 1. NaN counts as 0.
+
+        Returns:
+            The task-frame positions (slots, 3), and the changes of yaw and pitch (slots, 2) in
+                degrees.
+        """
         episodes, radius_m = self._episodes, self._episodes.radius_m
         actions = np.nan_to_num(actions.astype(np.float64)).clip(-1, 1)
         forward, left, height, turn, pitch, distance = actions.T
@@ -43,7 +51,7 @@ class Orbit:
 
 
 def turned(vectors: Floats, yaw_deg: Floats) -> Floats:
-    """Level `vectors` (..., 2), turned to the left."""
+    """Rotates horizontal `vectors` (..., 2) to the left by `yaw_deg`."""
     x, y = np.moveaxis(vectors, -1, 0)
     cos, sin = np.cos(np.radians(yaw_deg)), np.sin(np.radians(yaw_deg))
     return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)

@@ -9,7 +9,6 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from scout_env.envs.base import BaseEnv
 from scout_env.task.episodes import End
 from scout_env.wrappers.add_observations import AddObservations, VectorAddObservations
 from scout_env.wrappers.checks import (
@@ -17,7 +16,6 @@ from scout_env.wrappers.checks import (
     Observation,
     checked_action,
     observation_entries,
-    require_array_actions,
     single_base,
     vector_base,
 )
@@ -33,12 +31,24 @@ _SUMMARY = {"summary": gym.spaces.Box(-SUMMARY_BOUND, SUMMARY_BOUND, (SUMMARY_SI
 
 
 class ViewPlanning(AddObservations):
-    """A step chooses one view. The episode ends when `max_images` are spent.
+    """Reduces the task to choosing views. Each step takes one, until `max_images` are spent.
 
     A simulated detector marks each frame, and the real tools triangulate and submit its marks. It
-    reads true instance masks, so the score is no benchmark result. It misses a mask that is cut off
-    or has under `min_area` pixels, and any other at `miss_rate`. Its marks are off by Gaussian
-    `pixel_noise`. The observation has a `summary` of its findings, and the env's entries in `keep`.
+    reads true instance masks, so the score is not a benchmark result.
+
+    An action is six values from -1 to 1: the forward and left shift and the height of the point
+    that the camera looks at, and the camera's turn, pitch and distance. The observation's `summary`
+    has 27 values that describe the detector's findings.
+
+    Args:
+        env: An env with `action_mode="arrays"`, and `max_images` from 2 to half of `max_turns`.
+        pixel_noise: The standard deviation of a mark, in image pixels.
+        min_area: The detector misses masks with fewer pixels, and all that the image's edge cuts.
+        miss_rate: The probability that it misses any other mask.
+        keep: The entries of the env's observation to pass on, such as `["rgb"]`.
+
+    Raises:
+        InputError: If the env or an argument is not as described.
     """
 
     def __init__(
@@ -52,15 +62,17 @@ class ViewPlanning(AddObservations):
     ) -> None:
         flaws = Flaws(pixel_noise, min_area, miss_rate)
         RecordConstructorArgs.__init__(self, **vars(flaws), keep=keep)
-        self._planner = _planner(single_base(env, "ViewPlanning"), env, flaws)
+        self._planner = Planner(single_base(env, "ViewPlanning"), env, flaws)
         super().__init__(env, _SUMMARY, self._planner.observe)
         self.observation_space, self.action_space = self._spaces = _spaces(env, keep)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """Resets the env, and returns the summary of its first frame, with the env's `info`."""
         observation, info = super().reset(seed=seed, options=options)
         return _kept(observation, self._spaces[0]), info
 
     def step(self, action: Any) -> tuple[Observation, Any, bool, bool, Info]:
+        """Takes one view and updates the map. The reward is the sum over those two turns."""
         flight = self._planner.flight(checked_action(action, self.action_space)[None])
         flight_reward: Any = self.env.step(_only_row(flight))[1]
         observation, reward, ended, cut, info = super().step(_only_row(self._planner.mapping()))
@@ -68,7 +80,7 @@ class ViewPlanning(AddObservations):
 
 
 class VectorViewPlanning(VectorAddObservations):
-    """`ViewPlanning` for the vector env."""
+    """The vector form of `ViewPlanning`. It takes the same arguments, and actions (envs, 6)."""
 
     def __init__(
         self,
@@ -80,17 +92,19 @@ class VectorViewPlanning(VectorAddObservations):
         keep: Sequence[str] = (),
     ) -> None:
         self._base = vector_base(env, "ViewPlanning")
-        self._planner = _planner(self._base, env, Flaws(pixel_noise, min_area, miss_rate))
+        self._planner = Planner(self._base, env, Flaws(pixel_noise, min_area, miss_rate))
         super().__init__(env, _SUMMARY, self._planner.observe)
         self.single_observation_space, self.single_action_space = self._spaces = _spaces(env, keep)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """Resets the envs, and returns the summaries of their first frames, with their `info`."""
         observations, info = super().reset(seed=seed, options=options)
         return _kept(observations, self._spaces[0]), info
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
+        """Takes one view in each env and updates its map. Rewards are summed over the two turns."""
         flight = self._planner.flight(checked_action(actions, self.action_space))
         # In next-step mode an ended env sits out the first turn, and the second one resets it.
         next_step = self._base.autoreset_mode == AutoresetMode.NEXT_STEP
@@ -100,11 +114,6 @@ class VectorViewPlanning(VectorAddObservations):
         for slot in rows_with(info, "final_obs"):
             info["final_obs"][slot] = _kept(info["final_obs"][slot], self._spaces[0])
         return _kept(observations, self._spaces[0]), flight_rewards + rewards, ended, cut, info
-
-
-def _planner(base: BaseEnv, env: AnyEnv, flaws: Flaws) -> Planner:
-    require_array_actions(base, env, "ViewPlanning")
-    return Planner(base, flaws)
 
 
 def _spaces(env: AnyEnv, keep: Sequence[str]) -> tuple[gym.spaces.Dict, gym.spaces.Box]:

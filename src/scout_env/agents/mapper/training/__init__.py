@@ -1,5 +1,5 @@
-"""Trains the mapper's detector: `scout train-detector`.
+"""Trains the mapper's detector, for `scout train-detector`.
 
-`frames` draws labelled frames through the vector env, `network` and `loss` say what is learnt,
-`loop` runs `muon` on them with checkpoints, and `export` writes the file that the mapper plays.
+`frames` renders labelled frames through the vector env. `network` and `loss` define the model.
+`loop` trains it with `muon` and saves checkpoints, and `export` writes the file for the mapper.
 """

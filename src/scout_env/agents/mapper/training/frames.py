@@ -1,4 +1,4 @@
-"""Endless labelled frames, from views like those that the mapper takes."""
+"""Renders labelled training frames, from views like those that the mapper takes."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -24,22 +24,31 @@ _SPARE_SHARE = 0.5  # Some views end up inside furniture, or behind a wall.
 
 
 class Frames(NamedTuple):
+    """A batch of images, with the labels that the loss needs."""
+
     images: Tensor
-    """uint8 (frames, size, size, 3), on the device that drew them, as `owners` is."""
+    """The images, uint8 (frames, size, size, 3). They and `owners` are on the rendering device."""
     owners: Tensor
-    """(frames, rows, columns): the target that each cell tells of, or -1."""
+    """The target that each cell shows, (frames, rows, columns), or -1."""
     words: list[list[str]]
-    """Each frame's targets' categories."""
+    """The category of each target, for each frame."""
     centres_px: Floats
-    """(frames, targets, 2), also where that is outside the frame."""
+    """The pixel of each box's centre, (frames, targets, 2). It may be outside the frame."""
     px_per_m: Floats
-    """(frames, targets): at each centre's depth. It is negative behind the camera."""
+    """The scale at each centre's depth, (frames, targets). It is negative behind the camera."""
     extents_m: Floats
-    """(frames, targets, 3): each box's longer and shorter level side, and its height."""
+    """Each box's longer horizontal side, its shorter one and its height, (frames, targets, 3)."""
 
 
 def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Generator[Frames]:
-    """Batches of `count`, each frame from another episode. `arguments` are the env's."""
+    """Yields batches without end. Each frame of a batch comes from a different episode.
+
+    Args:
+        count: The number of frames in a batch.
+        size_px: The side of each image.
+        seed: The seed of the scenes and the views.
+        **arguments: Further arguments of the env, such as `scenes`.
+    """
     rng, drawn = np.random.default_rng(seed), round(count * (1 + _SPARE_SHARE))
     arguments |= {"output": "torch", "image_size": size_px, "render_size": size_px * 3 // 2}
     envs: Any = gym.make_vec("SpatialScout-v0", drawn, action_mode="arrays", **arguments)
@@ -62,7 +71,7 @@ def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Ge
                 obs, *_ = envs.step(action)
 
                 owners = cell_owners(privileged.instance_ids())
-                kept = np.argsort(-_worths(owners, aims, rng))[:count]
+                kept = np.argsort(-_frame_scores(owners, aims, rng))[:count]
                 to_world = targets.task_to_world @ to_numpy(obs["frame_pose"])
                 intrinsics = to_numpy(obs["intrinsics"])
                 with np.errstate(all="ignore"):
@@ -77,7 +86,7 @@ def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Ge
 
 
 def cell_owners(instance_ids: Tensor) -> Tensor:
-    """The target that covers most of each cell, where small and thin ones count for more."""
+    """Returns the target that covers most of each cell, or -1. Small targets weigh more."""
     count, cells = len(instance_ids), instance_ids.shape[1] // CELL_PX
     samples = instance_ids[:, 1::2, ::2].reshape(count, cells, 4, cells, 4).swapaxes(2, 3)
     samples = samples.reshape(count, cells, cells, 16).long()
@@ -89,7 +98,7 @@ def cell_owners(instance_ids: Tensor) -> Tensor:
 
 
 def _views(targets: Targets, rng: np.random.Generator) -> tuple[Ints, Floats, Floats, Floats]:
-    """For each slot, a target, and a camera in the world that has it somewhere in its frame."""
+    """Draws a target for each slot, and a world position, yaw and pitch that have it in view."""
     counts = (targets.groups != PADDING).sum(axis=1)
     slots, count = np.arange(len(counts)), len(counts)
     aims = rng.integers(counts)
@@ -111,11 +120,11 @@ def _views(targets: Targets, rng: np.random.Generator) -> tuple[Ints, Floats, Fl
     return aims, positions, yaw_deg + off_yaw_deg, (pitch_deg + off_pitch_deg).clip(-85, 85)
 
 
-def _worths(owners: Tensor, aims: Ints, rng: np.random.Generator) -> Floats:
-    """High for a frame that shows its aim and many other targets. Chance keeps some poor ones."""
+def _frame_scores(owners: Tensor, aims: Ints, rng: np.random.Generator) -> Floats:
+    """Scores frames by whether they show their aim, and how many targets, plus some noise."""
     cell_counts = to_numpy(count_ids(owners.flatten(1), MAX_TARGETS))
     shows_stage = cell_counts.sum(axis=1) < owners[0].numel()
     shown = np.count_nonzero(cell_counts, axis=1) + shows_stage
     aim_shows = cell_counts[np.arange(len(aims)), aims] > 0
-    worths: Floats = np.log(shown) + 1.5 * aim_shows + 0.5 * rng.gumbel(size=len(aims))
-    return worths
+    scores: Floats = np.log(shown) + 1.5 * aim_shows + 0.5 * rng.gumbel(size=len(aims))
+    return scores

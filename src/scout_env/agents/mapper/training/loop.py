@@ -1,4 +1,4 @@
-"""The steps of a training, and its checkpoints."""
+"""The detector's training loop and its checkpoints."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from scout_env.agents.mapper.training.frames import Frames, labelled_frames
-from scout_env.agents.mapper.training.loss import losses
+from scout_env.agents.mapper.training.loss import training_loss
 from scout_env.agents.mapper.training.muon import Muon
 from scout_env.agents.mapper.training.network import MAX_CATEGORIES, Network
 from scout_env.arrays import Ints
@@ -22,14 +22,14 @@ from scout_env.render.devices import require_gpu
 
 CHECKPOINT = "checkpoint.pt"
 _SIZES_PX = {0.7: 160, 0.9: 224, 1.0: 288}
-"""Up to each share of the steps. Small frames teach as much for less, and the last suit play."""
+"""The frame size up to each share of the steps. Small frames are cheaper, so they come first."""
 _RATE, _WARM_UP_STEPS, _STEADY_SHARE = 3e-3, 50, 0.3
 _SAVE_EVERY_S = 120
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What must stay the same for a training to resume. Only `steps` may change."""
+    """The settings of a training run. To resume one, all but `steps` must be the same."""
 
     scenes: list[str]
     steps: int
@@ -39,17 +39,30 @@ class Recipe:
 
 
 class Training:
-    """It goes on from the checkpoint in `folder`, if there is one."""
+    """A training run, which resumes from the checkpoint in its folder if there is one.
+
+    Args:
+        recipe: The run's settings.
+        folder: Where the checkpoint is kept.
+        device: Where to train, such as `"cpu"` or `"cuda"`.
+        bfloat16: Whether to compute in bfloat16.
+        overwrite: Whether to ignore an existing checkpoint and start again.
+
+    Raises:
+        InputError: If the device cannot be used, or the checkpoint is damaged or has another
+            recipe.
+    """
 
     def __init__(
         self, recipe: Recipe, folder: Path, device: str, bfloat16: bool, overwrite: bool = False
     ) -> None:
-        self.recipe, self._path, self._device = recipe, folder / CHECKPOINT, _checked(device)
-        folder.mkdir(parents=True, exist_ok=True)  # A bad one fails now, before any work.
+        # The frames are rendered on the device too, so the env must accept it.
+        if EnvConfig.from_arguments({"device": device}).device != "cpu":
+            require_gpu(device)
+        self.recipe, self._path, self._device = recipe, folder / CHECKPOINT, torch.device(device)
+        folder.mkdir(parents=True, exist_ok=True)  # So that a bad path fails before any work.
         self._bfloat16 = bfloat16
         self.step, self.seconds = 0, 0.0
-        self.categories: list[str] = []
-        """In the order in which they first showed up."""
         saved = self._read() if self._path.exists() and not overwrite else None
 
         torch.manual_seed(recipe.seed)
@@ -67,12 +80,12 @@ class Training:
         )
         self._parts: list[Any] = [self.network, *self._optimizers]
         if saved:
-            self.step, self.seconds, self.categories = saved["progress"]
+            self.step, self.seconds, self.network.categories = saved["progress"]
             for part, state in zip(self._parts, saved["parts"], strict=True):
                 part.load_state_dict(state)
 
     def run(self, on_step: Callable[[float], None], **env_arguments: Any) -> None:
-        """Calls `on_step` with each step's loss."""
+        """Trains to the recipe's last step, and calls `on_step` with each step's loss."""
         saved_at = last = time.monotonic()
         for frames in self._batches(env_arguments):
             loss = self._learn(frames)
@@ -84,19 +97,21 @@ class Training:
             on_step(loss)
 
     def save(self) -> None:
+        """Writes the checkpoint atomically."""
         state = {
             "recipe": asdict(self.recipe),
-            "progress": (self.step, self.seconds, self.categories),
+            "progress": (self.step, self.seconds, self.network.categories),
             "parts": [part.state_dict() for part in self._parts],
         }
-        torch.save(state, partial := self._path.with_suffix(".partial"))
+        partial = self._path.with_suffix(".partial")
+        torch.save(state, partial)
         partial.replace(self._path)
 
     def _read(self) -> dict[str, Any]:
         try:
             saved: dict[str, Any] = torch.load(self._path, self._device, weights_only=True)
             begun = asdict(Recipe(**saved["recipe"]))
-        except Exception as error:  # Those of a damaged file share no narrower class.
+        except Exception as error:  # A damaged file can raise any kind of error.
             raise InputError(
                 f"{self._path} is damaged, or is no checkpoint of `scout train-detector`. "
                 "Start again with --overwrite, or choose a new folder."
@@ -104,11 +119,13 @@ class Training:
         for name, value in asdict(self.recipe).items():
             if name != "steps" and begun[name] != value:
                 raise InputError(
-                    f"{self._path} is of a training with {name} {begun[name]}, not {value}. "
-                    "Give the same to resume it, or start again with --overwrite."
+                    f"{self._path} is from a training run with {name} {begun[name]}, not {value}. "
+                    "Give the same value to resume it, or start again with --overwrite."
                 )
         if (done := saved["progress"][0]) > self.recipe.steps:
-            raise InputError(f"{self._path} is at step {done} already. Give --steps of no less.")
+            raise InputError(
+                f"{self._path} is at step {done} already. Give --steps {done} or more."
+            )
         return saved
 
     def _batches(self, env_arguments: dict[str, Any]) -> Iterator[Frames]:
@@ -126,8 +143,8 @@ class Training:
         classes = self._classes(frames)
         images = frames.images.to(self._device).float()
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
-            cells = self.network(images, len(self.categories))
-        loss = torch.stack(list(losses(cells, frames, classes).values())).sum()
+            cells = self.network(images)
+        loss = training_loss(cells, frames, classes)
         self.network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
@@ -139,18 +156,13 @@ class Training:
         return loss.item()
 
     def _classes(self, frames: Frames) -> Ints:
-        self.categories += sorted(set().union(*frames.words) - set(self.categories))
-        if len(self.categories) > MAX_CATEGORIES:
+        """Returns each target's class number, from 1, and gives new categories the next ones."""
+        categories = self.network.categories
+        categories.extend(sorted(set().union(*frames.words) - set(categories)))
+        if len(categories) > MAX_CATEGORIES:
             raise InputError(f"The scenes have over {MAX_CATEGORIES:,} categories.")
-        numbers = {word: number for number, word in enumerate(self.categories, 1)}
+        numbers = {word: number for number, word in enumerate(categories, 1)}
         classes = np.zeros(frames.px_per_m.shape, np.int64)
         for row, words in zip(classes, frames.words, strict=True):
             row[: len(words)] = [numbers[word] for word in words]
         return classes
-
-
-def _checked(device: str) -> torch.device:
-    """The frames are drawn there too, so it must be one that the env takes."""
-    if EnvConfig.from_arguments({"device": device}).device != "cpu":
-        require_gpu(device)
-    return torch.device(device)

@@ -1,4 +1,4 @@
-"""How wrong the cells are about a batch of frames."""
+"""The detector's training loss."""
 
 import torch
 from torch import Tensor
@@ -9,11 +9,17 @@ from scout_env.agents.mapper.training.network import Cells
 from scout_env.arrays import Ints
 
 _BACKGROUND_WEIGHT = 0.06
-_LARGEST_SIZE_PX = 600  # Beyond that, the camera is all but inside the object.
+_LARGEST_SIZE_PX = 600  # A larger size means that the camera is almost inside the object.
 
 
-def losses(cells: Cells, frames: Frames, classes: Ints) -> dict[str, Tensor]:
-    """Their sum is trained. `classes` (frames, targets) numbers each target's category from 1."""
+def training_loss(cells: Cells, frames: Frames, classes: Ints) -> Tensor:
+    """Returns the summed loss of the categories, the sizes, and the cells' and pooled centres.
+
+    Args:
+        cells: The network's outputs for the frames.
+        frames: The frames and their labels.
+        classes: Each target's class number, from 1, (frames, targets).
+    """
 
     def tensor(array: object) -> Tensor:
         return torch.as_tensor(array, device=cells.logits.device)
@@ -22,14 +28,14 @@ def losses(cells: Cells, frames: Frames, classes: Ints) -> dict[str, Tensor]:
     shown = owners >= 0
     # Targets are numbered through the whole batch. Each cell that shows one has its number.
     targets = shown.nonzero()[:, 0] * classes.shape[1] + owners[shown]
-    # Every target counts alike in the score, however few cells it has.
+    # Every target counts equally in the score, so the cells of small ones weigh more.
     weights = targets.bincount()[targets].float() ** -0.6
 
     wanted = torch.zeros_like(owners).masked_scatter(shown, tensor(classes).flatten()[targets])
-    surprise = functional.cross_entropy(
+    entropy = functional.cross_entropy(
         cells.logits.flatten(0, 2).float(), wanted.flatten(), reduction="none"
     ).view_as(owners)
-    naming = weights @ surprise[shown] + _BACKGROUND_WEIGHT * surprise[~shown].sum()
+    naming = weights @ entropy[shown] + _BACKGROUND_WEIGHT * entropy[~shown].sum()
 
     extents_m = tensor(frames.extents_m).flatten(0, 1)[targets].float()
     px_per_m = tensor(frames.px_per_m).flatten()[targets].float()
@@ -41,26 +47,23 @@ def losses(cells: Cells, frames: Frames, classes: Ints) -> dict[str, Tensor]:
     )
     centres, sharpness, sizes, extents = (part[shown][ahead] for part in cells[1:])
     errors = centres - tensor(frames.centres_px).flatten(0, 1)[targets].float()
-    pooled_errors, pooled_sharpness = _pooled(errors, sharpness, targets)
     sizing = (sizes[:, 0] / sizes_px).log().abs() + (extents / extents_m).log().abs().mean(-1)
-    return {
-        "category": naming / total,
-        "size": weights @ sizing / total,
-        "cell centre": 0.4 * weights @ _surprise(errors, sharpness, sizes_px) / total,
-        "centre": 0.4 * weights @ _surprise(pooled_errors, pooled_sharpness, sizes_px) / total,
-    }
+    centring = _centre_loss(errors, sharpness, sizes_px)
+    centring = centring + _centre_loss(*_pooled(errors, sharpness, targets), sizes_px)
+    loss: Tensor = (naming + weights @ (sizing + 0.4 * centring)) / total
+    return loss
 
 
-def _surprise(errors: Tensor, sharpness: Tensor, sizes_px: Tensor) -> Tensor:
-    """Minus the log of a density that falls as exp(-deviations), so outliers do little harm."""
+def _centre_loss(errors: Tensor, sharpness: Tensor, sizes_px: Tensor) -> Tensor:
+    """Returns the negative log of a density that falls as exp(-deviations), robust to outliers."""
     (x, y), (a, b, c) = errors.T, sharpness.T
     deviations = ((a * x + b * y).square() + (c * y).square() + 1e-4).sqrt()
-    surprise: Tensor = deviations - (a * c * sizes_px.square()).log()
-    return surprise
+    losses: Tensor = deviations - (a * c * sizes_px.square()).log()
+    return losses
 
 
 def _pooled(errors: Tensor, sharpness: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    """For each cell, its target's mean error and sharpness, weighted as the mapper does it."""
+    """Returns, for each cell, its target's error and sharpness, pooled as the detector pools."""
     (x, y), (a, b, c) = errors.T.double(), sharpness.T.double()
     xx, xy, yy = a * a, a * b, b * b + c * c
     terms = torch.stack([xx, xy, yy, xx * x + xy * y, xy * x + yy * y], -1)

@@ -1,4 +1,8 @@
-"""Muon (Jordan et al., 2024) for convolutions. Torch's own takes only matrices."""
+"""The Muon optimiser (Jordan et al., 2024), for convolution kernels.
+
+`torch.optim.Muon` takes only matrices, and always computes in bfloat16. On a CPU without bfloat16,
+its step takes over ten times as long as this one does in float32.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +15,13 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # Repeated, it takes every singular value to 
 
 
 class Muon(torch.optim.Optimizer):
-    """Steps along the momentum made orthogonal, and as far as Adam would at the same rate."""
+    """An optimiser that steps along the orthogonalised momentum, scaled to match Adam's step.
+
+    Args:
+        kernels: The parameters to optimise.
+        lr: The learning rate.
+        dtype: The precision of the orthogonalisation.
+    """
 
     def __init__(self, kernels: Iterable[Tensor], lr: float, dtype: torch.dtype) -> None:
         super().__init__(kernels, {"lr": lr})
@@ -19,6 +29,7 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
+        """Updates each kernel from its gradient. `closure` is ignored."""
         (group,) = self.param_groups
         for kernel in group["params"]:
             momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))

@@ -1,4 +1,4 @@
-"""ResNet-18 up to its third stage, and a small pyramid that tells of every cell of 8 px."""
+"""The detector: ResNet-18 up to its third stage, and a small pyramid with outputs every 8 px."""
 
 from typing import NamedTuple
 
@@ -18,21 +18,22 @@ _IMAGENET_MEAN, _IMAGENET_DEVIATION = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 
 
 class Cells(NamedTuple):
-    """Each is (frames, rows, columns, ...), and tells of the object that the cell shows."""
+    """The network's predictions for the object in each cell. Each is (frames, rows, columns, k)."""
 
     logits: Tensor
-    """The background's, and then each category's."""
+    """The class logits: first the background's, then each category's."""
     centres_px: Tensor
-    """Where the centre of its box falls, even if that is hidden or outside the frame."""
+    """The pixel of the box's centre, even if that is occluded or outside the frame."""
     sharpness: Tensor
-    """(a, b, c): an error (x, y) in that centre is |(a x + b y, c y)| deviations."""
+    """(a, b, c), such that an error (x, y) in the centre is |(a x + b y, c y)| deviations."""
     sizes_px: Tensor
-    """The root mean square of its box's sides, as large as it would look at its centre."""
+    """The root mean square of the box's sides, in pixels at the depth of its centre."""
     extents_m: Tensor
+    """The box's longer horizontal side, its shorter one and its height."""
 
 
 class Block(nn.Module):
-    """Its parts are named as in the pretrained file."""
+    """A basic ResNet block. Its layers have the names that the pretrained weights use."""
 
     def __init__(self, before: int, after: int, stride: int = 1) -> None:
         super().__init__()
@@ -41,18 +42,26 @@ class Block(nn.Module):
         self.downsample = _normed_conv(before, after, 1, stride) if stride > 1 else nn.Identity()
 
     def forward(self, x: Tensor) -> Tensor:
+        """Applies the block to features (frames, channels, height, width)."""
         change: Tensor = self.bn2(self.conv2(self.bn1(self.conv1(x)).relu_()))
         return change.add_(self.downsample(x)).relu_()
 
 
 class Network(nn.Module):
+    """Predicts a category, a centre and a size for the object in each cell of an image.
+
+    Attributes:
+        categories: The categories that it tells apart, in the order of their logits.
+    """
+
     def __init__(self) -> None:
         super().__init__()
+        self.categories: list[str] = []
         self.conv1, self.bn1 = _normed_conv(3, 64, 7, 2)
         self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
         self.layer2 = nn.Sequential(Block(64, 128, 2), Block(128, 128))
         self.layer3 = nn.Sequential(Block(128, 256, 2), Block(256, 256))
-        # A bed's centre takes a wider view than the third stage has.
+        # Finding a large object's centre needs a wider receptive field than the third stage has.
         self.context = nn.Sequential(Block(256, _WIDTH, 2), Block(_WIDTH, _WIDTH))
         self.lateral3, self.lateral2 = _normed_conv(256, _WIDTH, 1), _normed_conv(128, _WIDTH, 1)
         self.merge3 = Block(_WIDTH, _WIDTH)
@@ -64,6 +73,11 @@ class Network(nn.Module):
             nn.init.zeros_(parameter)
 
     def load_backbone(self) -> None:
+        """Loads the pretrained ResNet-18 weights, and downloads them if necessary.
+
+        Raises:
+            UnavailableError: If they cannot be downloaded.
+        """
         try:
             path = hf_hub_download(BACKBONE, "model.safetensors")
         except OSError as error:
@@ -74,12 +88,12 @@ class Network(nn.Module):
         self.load_state_dict(load_file(path), strict=False)
 
     def freeze_stem(self) -> None:
-        """It and the first stage then stay as they are, which saves a third of the time."""
+        """Freezes the stem and the first stage, which saves a third of the training time."""
         for part in self.conv1, self.bn1, self.layer1:
             part.requires_grad_(False).eval()
 
-    def forward(self, images: Tensor, category_count: int) -> Cells:
-        """`images` are (frames, height, width, 3), from 0 to 255, with sides in steps of 32."""
+    def forward(self, images: Tensor) -> Cells:
+        """Runs on images (frames, height, width, 3) from 0 to 255, with sides divisible by 32."""
         mean, deviation = map(images.new_tensor, (_IMAGENET_MEAN, _IMAGENET_DEVIATION))
         x = self.bn1(self.conv1(((images - mean) / deviation).permute(0, 3, 1, 2)))
         fine = self.layer2(self.layer1(functional.max_pool2d(x, 3, 2, 1).relu_()))
@@ -88,9 +102,9 @@ class Network(nn.Module):
         features = self.head(self.merge2(self.lateral2(fine) + _doubled(coarse)))
         features = features.permute(0, 2, 3, 1)
 
-        used = slice(1 + category_count)
+        used = slice(1 + len(self.categories))
         logits = functional.linear(features, self.classes.weight[used], self.classes.bias[used])
-        with torch.autocast(images.device.type, enabled=False):  # A centre needs all its digits.
+        with torch.autocast(images.device.type, enabled=False):  # 16 bits are too coarse here.
             geometry = self.geometry(features.float()) / 4  # So that each step moves it less.
         offsets, shape, size, extents = geometry.split([2, 3, 1, 3], -1)
         sizes_px = 32 * size.exp()

@@ -1,4 +1,4 @@
-"""Everything seen of one target, and the best guess that follows from it."""
+"""Collects the sightings of one target, and estimates its position from them."""
 
 import math
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ _AMPLE_PARALLAX_DEG = 45.0
 
 
 class Sighting(NamedTuple):
+    """A target's mask in one frame, with the level-frame ray through its centroid."""
+
     frame: str
     pixel: Floats
     origin: Floats
@@ -27,21 +29,25 @@ class Sighting(NamedTuple):
 
 @dataclass
 class Track:
+    """The sightings of one target, and the level-frame position and width that they suggest."""
+
     sightings: list[Sighting] = field(default_factory=list)
     hidden_from: list[Floats] = field(default_factory=list)
-    """Positions from which `point` was in view and the target was not."""
+    """The camera positions whose frames held `point` but did not show the target."""
     chosen: list[Sighting] = field(default_factory=list)
-    """The sightings to triangulate; none until some of them meet."""
+    """The sightings to triangulate. It is empty until some of their rays intersect."""
     point: Floats = field(default_factory=lambda: np.zeros(3))
     width_m: float = 0.0
     need: float = 1.0
-    """From 1 down to 0: how much another sighting would help."""
+    """How much another sighting would help, from 0 to 1."""
 
     @property
     def settled(self) -> bool:
+        """Whether the position is good enough that further sightings are ignored."""
         return self.need < _SETTLED_NEED
 
     def add(self, sighting: Sighting, radius_m: float) -> None:
+        """Adds a sighting and updates the estimates. `radius_m` is the search radius."""
         if self.settled:
             return
         self.sightings.append(sighting)
@@ -51,7 +57,7 @@ class Track:
         self.width_m = float(np.sqrt(max(map(self._area_m2, self.sightings))))
 
     def _locate(self, radius_m: float) -> None:
-        """Takes the cleanest set of sightings that is spread widely enough."""
+        """Triangulates the least occluded set of sightings that has enough parallax."""
         whole = [seen for seen in self.sightings if not seen.cut_off]
         # A mask that is small for its distance is mostly hidden, and its centroid is off.
         most = max(map(self._area_m2, whole), default=0.0)
@@ -66,10 +72,10 @@ class Track:
             if len(best) < 2:
                 continue
             origins, directions = np.array([(s.origin, s.direction) for s in best]).swapaxes(0, 1)
-            met = triangulate(Rays(origins[None], directions[None]), np.ones((1, len(best)), bool))
-            sound = met.faults[0] == Fault.NONE and np.linalg.norm(met.points[0]) < radius_m + 0.4
-            if sound and met.parallax_deg[0] >= least_parallax_deg:
-                self.chosen, self.point, self.need = best, met.points[0], need
+            fit = triangulate(Rays(origins[None], directions[None]), np.ones((1, len(best)), bool))
+            valid = fit.faults[0] == Fault.NONE and np.linalg.norm(fit.points[0]) < radius_m + 0.4
+            if valid and fit.parallax_deg[0] >= least_parallax_deg:
+                self.chosen, self.point, self.need = best, fit.points[0], need
                 return
 
     def _area_m2(self, seen: Sighting) -> float:
@@ -77,7 +83,7 @@ class Track:
 
 
 def _guess_along(seen: Sighting, radius_m: float) -> Floats:
-    """Where a lone ray passes table height, if it does so within the radius."""
+    """Guesses a position from one ray: near table height, and within the search radius."""
     depths = np.linspace(0.8, 2 * radius_m + 2, 40)
     points = seen.origin + depths[:, None] * seen.direction
     outside_m = np.maximum(np.linalg.norm(points, axis=-1) - 0.8 * radius_m, 0)

@@ -1,12 +1,12 @@
-"""Chooses each next view: the best of many random ones, by what it is likely to add."""
+"""Chooses the views that find targets and improve their triangulation."""
 
 from itertools import chain
 
 import numpy as np
 
+from scout_env.agents.ceiling.tracks import Track
 from scout_env.agents.navigation import View
 from scout_env.agents.search import Search, in_view, panorama, ring_from_above, unit
-from scout_env.agents.sweep.tracks import Track
 from scout_env.arrays import Bools, Floats
 
 _CANDIDATES = 120
@@ -15,48 +15,48 @@ _LEAST_GAIN = 0.04
 _CUT_OFF_WORTH = 0.2
 
 
-class Planner:
-    """Two things are worth an image: a new angle on a known target, and a place not yet searched.
+class TrackPlanner:
+    """Picks the best of many random views, for a new angle on a target or an unsearched place.
 
-    With no depth it knows no walls, unless a solid camera has felt them. It also learns of what is
-    in the way when a target that should show does not.
-    `zoom` is the focal length over the benchmark's.
+    It has no depth, so it knows walls only if a solid camera has mapped them. It also infers an
+    occluder wherever a frame should have shown a target and did not.
+
+    Args:
+        tracks: One track for each target. The caller keeps them up to date.
+        radius_m: The search radius.
+        zoom: The camera's focal length divided by the benchmark's.
+        rng: The source of all random draws.
     """
 
     def __init__(
         self, tracks: list[Track], radius_m: float, zoom: float, rng: np.random.Generator
     ) -> None:
         self._tracks, self._zoom, self._rng = tracks, zoom, rng
-        opening = chain(panorama(), ring_from_above(radius_m))
-        self.search = Search(radius_m, zoom, self._rng, opening)
+        self.search = Search(radius_m, zoom, rng, chain(panorama(), ring_from_above(radius_m)))
 
     def next_view(self) -> View | None:
-        """None when no view is worth its image."""
+        """Returns the next view, or None if no view is worth an image."""
         if (view := next(self.search.opening, None)) is not None:
             return view
         seen = [track for track in self._tracks if track.sightings]
         unsettled = [track for track in seen if not track.settled]
-        unseen_count = len(self._tracks) - len(seen)
-        hiding = self.search.hiding_chances(_points(seen)) * unseen_count
-        candidates = self._towards_tracks(unsettled), self.search.candidates(hiding, _CANDIDATES)
-        aims, positions = np.concatenate(candidates, axis=1)
-        if not len(positions):
+        missing = len(self._tracks) - len(seen)
+        close_ups = self._towards_tracks(unsettled)
+        views, poses, hiding = self.search.propose(close_ups, _points(seen), missing, _CANDIDATES)
+        if not views:
             return None
-        views, poses = self.search.aimed(aims, positions)
-        worths = (
-            _improves(track, poses, self._zoom) * shows
-            for track, shows in zip(unsettled, self._shows(unsettled, poses).T, strict=True)
-        )
-        gains = sum(worths, np.zeros(len(poses)))
-        if unseen_count:
+        gains = np.zeros(len(poses))
+        for track, shows in zip(unsettled, self._shows(unsettled, poses).T, strict=True):
+            gains += _improves(track, poses, self._zoom) * shows
+        if missing:
             gains += _FINDING_WORTH * self.search.shows(poses) @ hiding
         best = np.argmax(gains)
-        if gains[best] < _LEAST_GAIN and not unseen_count:
+        if gains[best] < _LEAST_GAIN and not missing:
             return None
         return views[best]
 
     def note_frame(self, camera_to_level: Floats, shown: Bools) -> None:
-        """Remembers what a frame has ruled out."""
+        """Records what a frame has ruled out. `shown` flags the targets that it shows."""
         self.search.note_frame(camera_to_level)
         framed = in_view(camera_to_level[None], _points(self._tracks), self._zoom)[0]
         for target in np.flatnonzero(framed & ~shown):
@@ -64,7 +64,7 @@ class Planner:
                 self._tracks[target].hidden_from.append(camera_to_level[:3, 3])
 
     def _shows(self, tracks: list[Track], poses: Floats) -> Floats:
-        """(poses, tracks): 1 if the target would be framed whole, and 0 if it would not show."""
+        """Returns (poses, tracks): 1 if the whole target would be in view, and 0 if hidden."""
         points = _points(tracks)
         margins_m = 0.7 * np.array([track.width_m for track in tracks])
         shows = in_view(poses, points, self._zoom, margins_m).astype(float)
@@ -75,7 +75,7 @@ class Planner:
         return shows
 
     def _towards_tracks(self, seen: list[Track]) -> Floats:
-        """Points to look at, and positions near to a side from which each has shown."""
+        """Draws aims and positions (2, n, 3) near the directions from which targets were seen."""
         if not seen:
             return np.zeros((2, 0, 3))
         needs = np.array([track.need for track in seen])
@@ -92,12 +92,12 @@ class Planner:
 
 
 def _improves(track: Track, poses: Floats, zoom: float) -> Floats:
-    """(poses,): the worth of each view to one target, if that shows."""
+    """Returns the value of each pose to one target, assuming that it shows the target."""
     from_camera = track.point - poses[:, :3, 3]
     distance_m, directions = np.linalg.norm(from_camera, axis=-1), unit(from_camera)
     shown = np.array([seen.direction for seen in track.sightings])
     swerve_deg = np.degrees(np.arccos(np.clip(directions @ shown.T, -1, 1))).min(axis=-1)
-    # A new angle adds depth, but the wider it is, the likelier something is in the way.
+    # A wider angle measures depth better, but is more likely to be occluded.
     worth = np.minimum(swerve_deg / 30 + 0.15, 1) * np.exp(-((swerve_deg / 65) ** 2))
     worth *= np.exp(-np.abs(np.log(distance_m / _framing_distance_m(track, zoom) / 1.3)))
     for position in track.hidden_from:
@@ -109,7 +109,7 @@ def _improves(track: Track, poses: Floats, zoom: float) -> Floats:
 
 
 def _framing_distance_m(track: Track, zoom: float) -> float:
-    """Near enough to pass most things in the way, and far enough to hold the whole target."""
+    """Returns a distance that passes most occluders, and keeps the whole target in view."""
     return max(1.8 * zoom * track.width_m, 0.9 if track.chosen else 1.8)
 
 
