@@ -8,7 +8,7 @@ from support.toys import CENTRES, call, toy_scene
 
 import scout_env
 from scout_env.agents.ceiling import CeilingAgent
-from scout_env.envs.marking.tangents import tangents_in
+from scout_env.agents.ceiling.extent import tangents_in
 
 
 def play(agent, env):

@@ -9,9 +9,8 @@ from support.toys import call
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import load_detector
-from scout_env.agents.mapper.boxes import from_boxes
-from scout_env.agents.mapper.usual_sizes import usual_sizes_m
-from scout_env.agents.mapper.words import label_matrix, phrases_for
+from scout_env.agents.mapper.sightings import from_boxes
+from scout_env.agents.mapper.words import label_matrix, phrases_for, usual_sizes_m
 from scout_env.task.camera import heading_deg, invert, transform
 
 

@@ -108,7 +108,7 @@ class LookingAgent(ABC):
         self._pilot, self._space = navigator, navigator.space
 
     def _views_next_turn(self) -> int:
-        """Returns the fewest views a turn that use up the images, as each frame informs the next."""
+        """Spreads the images over all the turns, since each frame informs the next view."""
         turns_left, images_left = map(int, self._obs["budget"])
         if turns_left <= CLOSING_TURNS:
             return 0

@@ -1,7 +1,9 @@
-"""The interface between the runner and an agent."""
+"""The interface between the runner and an agent, and the seed that it passes."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
 
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import ProviderError
@@ -84,3 +86,13 @@ class CannotGoOnError(Exception):
     def __init__(self, reason: str, detail: str) -> None:
         super().__init__(reason, detail)
         self.reason, self.detail = reason, detail
+
+
+def episode_seed(info: Mapping[str, Any]) -> int:
+    """Returns the seed that the runner put in the episode's first `info`, or 0 without a runner."""
+    return int(info.get("seed", 0))
+
+
+def episode_rng(info: Mapping[str, Any], *keys: int) -> np.random.Generator:
+    """Returns a new generator from the episode's seed. Different `keys` give different streams."""
+    return np.random.default_rng([*keys, episode_seed(info)])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from scout_env.agents.calls import call, submit_and_finish
-from scout_env.agents.seeding import episode_rng
+from scout_env.agents.protocol import episode_rng
 from scout_env.task.tools import Call
 
 _LOOKS = 10

@@ -9,15 +9,13 @@ import numpy as np
 
 from scout_env.agents import calls
 from scout_env.agents.ceiling.closeups import best_close_up
-from scout_env.agents.ceiling.extent import Extent
-from scout_env.agents.ceiling.planner import TrackPlanner
-from scout_env.agents.ceiling.tracks import Sighting, Track
+from scout_env.agents.ceiling.extent import Extent, tangents_in
+from scout_env.agents.ceiling.tracks import Sighting, Track, TrackPlanner
 from scout_env.agents.looking import LookingAgent
 from scout_env.agents.navigation import View
-from scout_env.agents.seeding import episode_rng
+from scout_env.agents.protocol import episode_rng
 from scout_env.arrays import Floats, Pixels
 from scout_env.envs.marking.masks import detect
-from scout_env.envs.marking.tangents import tangents_in
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
 from scout_env.task.camera import transform

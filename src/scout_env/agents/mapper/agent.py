@@ -16,6 +16,7 @@ from scout_env.agents.mapper.detections import (
     Detector,
     UnknownCategoriesError,
     checked,
+    require_pixels,
     spread_over,
 )
 from scout_env.agents.mapper.growing import Estimate
@@ -23,9 +24,8 @@ from scout_env.agents.mapper.joining import Joiner, join
 from scout_env.agents.mapper.loading import load_detector, load_part, part_name
 from scout_env.agents.mapper.planning import GainPlanner, Planner, Progress
 from scout_env.agents.mapper.sightings import Sightings
-from scout_env.agents.mapper.units import require_pixels
 from scout_env.agents.navigation import View
-from scout_env.agents.seeding import episode_seed
+from scout_env.agents.protocol import episode_seed
 from scout_env.arrays import Floats, Pixels, to_numpy
 from scout_env.envs.vocabulary import category_word
 from scout_env.errors import InputError, ScoutWarning

@@ -9,10 +9,9 @@ import torch
 import transformers
 from PIL import Image
 
-from scout_env.agents.mapper.boxes import from_boxes
 from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
-from scout_env.agents.mapper.usual_sizes import usual_sizes_m
-from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken
+from scout_env.agents.mapper.sightings import from_boxes
+from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken, usual_sizes_m
 from scout_env.arrays import Floats, Pixels
 from scout_env.errors import InputError
 

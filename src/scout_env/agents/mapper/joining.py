@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scout_env.agents.mapper.growing import Estimate, frames_showing, grow, plausible
-from scout_env.agents.mapper.outlines import outline_centre
 from scout_env.agents.mapper.sightings import Sightings, size_m
 from scout_env.arrays import Floats
 
@@ -17,6 +16,15 @@ _MOST_OBJECTS_A_TARGET = 6
 
 Joiner: TypeAlias = Callable[[Sightings, Sequence[int], float], list[Estimate | None]]
 """A function with the arguments and the result of `join`."""
+
+_LEAST_BOXES, _STEPS = 3, 5
+_SIDE_ERROR, _ANGLE_RAD = 0.05, 0.004
+"""The assumed error of a box's side: a share of the object's size, and an angle."""
+_CUT_OFF_WEIGHT = 0.3  # The other sides of a cut-off box bound only the visible part.
+_YAWS_RAD = np.radians(np.arange(0, 90, 7.5))[:, None]
+_PRIOR = np.array([0, 0, 0, 0.125, 0.125, 0.125, 0.125])
+"""The prior mean of the fit: a centre, three half sides, and the radius of the rounding."""
+_PRIOR_PRECISION = 20 * np.eye(len(_PRIOR))
 
 
 def join(sightings: Sightings, columns: Sequence[int], radius_m: float) -> list[Estimate | None]:
@@ -78,3 +86,36 @@ def _size_likelihoods(sizes_m: Floats, usual_sizes_m: Floats) -> Floats:
     spreads[~known] = 1  # With no usual size, assume the typical deviation.
     likelihoods: Floats = (1 + spreads**2 / 4) ** -2.5
     return likelihoods
+
+
+def outline_centre(seen: Sightings, point: Floats, size_m: float) -> Floats:
+    """Refines an object's centre from its 2D boxes. With too few boxes, it returns `point`.
+
+    The middle of a 2D box is not the projection of the centre: the near end looks larger, and the
+    frame may cut the box off. But each side that is not cut off defines a tangent plane, so this
+    fits the upright, rounded block that touches them all. The block's extent along a normal is
+    linear in all but its yaw, so a few yaws are tried. Lengths are from `point`, in `size_m`.
+    """
+    if len(seen.sides) < _LEAST_BOXES or not seen.have_boxes:
+        return point
+    rows, sides = np.nonzero(~seen.cut_off)
+    normals = seen.sides[rows, sides]
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    cameras = (seen.origins[rows] - point) / size_m
+    planes = np.vecdot(cameras, normals)
+    errors = np.hypot(_SIDE_ERROR, _ANGLE_RAD * np.linalg.norm(cameras, axis=1))
+    weights = np.sqrt(seen.scores.max(axis=1) / seen.scores.max())
+    weights = (weights * np.where(seen.cut_off.any(axis=1), _CUT_OFF_WEIGHT, 1))[rows]
+
+    (x, y, z), cos, sin = normals.T, np.cos(_YAWS_RAD), np.sin(_YAWS_RAD)
+    terms = x, y, z, abs(cos * x + sin * y), abs(cos * y - sin * x), abs(z), 1.0
+    slopes = np.stack(np.broadcast_arrays(*terms), axis=-1)
+    misses = np.zeros(slopes.shape[:2])
+    for _ in range(_STEPS):
+        trusted = slopes.mT * (weights / (errors**2 + misses**2))[:, None]
+        pulls = trusted @ planes + _PRIOR_PRECISION @ _PRIOR
+        fits = np.linalg.solve(trusted @ slopes + _PRIOR_PRECISION, pulls[..., None])
+        misses = (slopes @ fits)[..., 0] - planes
+    best = np.argmin(np.log(errors**2 + misses**2) @ weights)
+    centre: Floats = point + fits[best, :3, 0] * size_m
+    return centre

@@ -42,7 +42,7 @@ class Progress(NamedTuple):
     sightings: Sightings
     """All detections of the episode so far."""
     poses: Floats
-    """Each frame's camera-to-level pose, (frames, 4, 4). A camera's axes are forward, left and up."""
+    """The camera-to-level poses, (frames, 4, 4). A camera's axes are forward, left and up."""
     radius_m: float
     """The search radius. Every target lies within this distance of the origin."""
     zoom: float

@@ -6,8 +6,7 @@ frame: the task frame, rotated so that z points straight up.
 """
 
 from scout_env.agents.navigation.free_space import FreeSpace
-from scout_env.agents.navigation.navigator import Navigator, is_solid
-from scout_env.agents.navigation.pilot import Pilot, View
+from scout_env.agents.navigation.pilots import Navigator, Pilot, View, is_solid
 from scout_env.agents.navigation.survey import survey
 
 __all__ = ["FreeSpace", "Navigator", "Pilot", "View", "is_solid", "survey"]

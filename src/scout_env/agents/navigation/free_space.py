@@ -73,7 +73,7 @@ class FreeSpace:
         self._nearest_free = None
 
     def frontier(self) -> Floats:
-        """Returns the points (n, 3) on the edge of the free space that are not near a known wall."""
+        """Returns the points (n, 3) on the edge of the free space that are near no known wall."""
         edge = ndimage.binary_dilation(self._free) & ~self._free
         walls = ndimage.maximum_filter(self._walls, 2 * int(_WALL_MARGIN_M / self._cell_m) + 1)
         spots = self._places(edge & ~walls)

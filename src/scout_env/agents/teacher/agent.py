@@ -8,10 +8,9 @@ import numpy as np
 from scout_env.agents import calls
 from scout_env.agents.ceiling import CeilingAgent
 from scout_env.agents.looking import CLOSING_TURNS
-from scout_env.agents.seeding import episode_rng
+from scout_env.agents.protocol import episode_rng
+from scout_env.agents.teacher.marks import Mark, Sighted, Slips, shows_centre
 from scout_env.agents.teacher.planner import Planner, Shot
-from scout_env.agents.teacher.sighted import Mark, Sighted, shows_centre
-from scout_env.agents.teacher.slips import Slips
 from scout_env.arrays import Floats, to_numpy
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError

@@ -1,1 +1,1 @@
-"""Measures targets in instance masks: their centroids, their areas and their outlines."""
+"""Measures the targets in instance masks, for agents and wrappers alike."""

@@ -14,7 +14,7 @@ from scout_env.task.parsing import quote
 
 @dataclass(frozen=True)
 class Flaws:
-    """The simulated detector's errors, as `ViewPlanning` takes them. Lengths are in image pixels."""
+    """The simulated detector's errors, as `ViewPlanning` takes them, in image pixels."""
 
     pixel_noise: float
     min_area: float

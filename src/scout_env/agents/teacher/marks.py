@@ -1,4 +1,7 @@
-"""The teacher's marks of a target, and the choice of the two that triangulate it best."""
+"""The teacher's marks: the two that triangulate a target best, and deliberately wrong ones.
+
+A student makes mistakes too, and the wrong marks show it how to recover.
+"""
 
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -8,9 +11,13 @@ import numpy as np
 
 from scout_env.agents.search import unit
 from scout_env.arrays import Bools, Floats
+from scout_env.task.faults import Fault
+from scout_env.task.triangulation import pixel_rays, triangulate
 
 _LEAST_SINE = np.sin(np.radians(10))
 _WORST_LOSS = 0.7
+
+_DRAWS = 32
 
 
 class Mark(NamedTuple):
@@ -68,3 +75,42 @@ def shows_centre(mask: Bools, depth_m: Floats, pixel: Floats, centre_depth_m: fl
         return True
     halves = mask[:down], mask[down:], mask[:, :across], mask[:, across:]
     return all(half.any() for half in halves) and not 0 < depth_m[down, across] < centre_depth_m
+
+
+class Slips:
+    """Draws the wrong marks of one episode.
+
+    Args:
+        probability: The probability that a triangulation gets a wrong mark.
+        rng: The source of all random draws.
+        intrinsics: The pinhole matrix, (3, 3).
+        ticks: The values that a mark's coordinates may take.
+    """
+
+    def __init__(
+        self, probability: float, rng: np.random.Generator, intrinsics: Floats, ticks: Floats
+    ) -> None:
+        self._probability, self._intrinsics, self._ticks = probability, intrinsics, ticks
+        self._rng = rng
+        self._poses: dict[str, Floats] = {}
+
+    def note_frame(self, frame: str, pose: Floats) -> None:
+        """Records a frame's camera-to-level pose."""
+        self._poses[frame] = pose
+
+    def stray_from(self, mark: Mark) -> Mark | None:
+        """With the slip probability, returns a mark that fails to triangulate with `mark`.
+
+        The tool must refuse the pair. If it accepted it, nothing might show that the point is
+        wrong.
+        """
+        if self._rng.random() >= self._probability:
+            return None
+        others = [frame for frame in self._poses if frame != mark.frame]
+        for frame in map(str, self._rng.choice(others, _DRAWS)):
+            poses = np.array([[self._poses[mark.frame], self._poses[frame]]])
+            pixel = self._rng.choice(self._ticks, 2)
+            rays = pixel_rays(poses, self._intrinsics, np.array([[mark.pixel, pixel]]))
+            if triangulate(rays, np.ones((1, 2), bool)).faults[0] != Fault.NONE:
+                return Mark(frame, pixel, self._poses[frame][:3, 3])
+        return None
