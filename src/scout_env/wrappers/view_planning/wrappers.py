@@ -178,7 +178,7 @@ class Planner(StepListener):
         if not self._frames_read.all():
             raise ResetNeeded("Reset every env after wrapping it in ViewPlanning.")
         position, rotate = self._orbit.fly(actions)
-        called = dict[Any, bool].fromkeys(_FLYING, True)
+        called: dict[type[tools.Tool], bool] = dict.fromkeys(_FLYING, True)
         turn = ArrayTurn.calling(called, self._detector.frames.shape)
         return turn._asdict() | {"position": position, "rotate": rotate}
 
