@@ -1,4 +1,4 @@
-"""Detections as rays in the level frame."""
+"""Converts a detector's 2D boxes to detections, and detections to rays in the level frame."""
 
 from typing import NamedTuple, Self
 
@@ -10,36 +10,53 @@ from scout_env.arrays import Bools, Floats, Ints
 _USUAL_ERROR = 0.1
 _EDGE = 0.015
 
+_LEAST_SCORE, _HALF_SURE_SCORE = 0.03, 0.15
+_MOST_BOXES, _MOST_OVERLAP = 40, 0.7
+_ERROR, _CUT_OFF_ERROR = 0.05, 0.4
+
 
 class Sightings(NamedTuple):
-    """A row for each detection. The *level* frame is the task frame, turned so that z is up."""
+    """The n detections of any number of frames, as rays in the level frame.
+
+    The *level* frame is the task frame, rotated so that z points straight up.
+    """
 
     frames: Ints
-    """(n,): which frame, counted from 0."""
+    """The index of each detection's frame, (n,)."""
     origins: Floats
-    """(n, 3): where its camera was."""
+    """The camera's position, (n, 3), in metres."""
     rays: Floats
-    """(n, 3): towards the centre, and as long as makes one metre of depth."""
+    """The direction to the detected centre, (n, 3), scaled to one metre of depth."""
     forwards: Floats
-    """(n, 3): the camera's axis, along which depth is measured."""
+    """The camera's forward axis, (n, 3), along which depth is measured."""
     across: Floats
-    """(n, 2, 3): times a point's offset from the origin, over its depth, it gives deviations."""
+    """Matrices (n, 2, 3) such that `across @ (point - origin) / depth` is the point's
+    reprojection error, in standard deviations."""
     scores: Floats
-    """(n, categories): the detector's."""
+    """The detector's probability of each category, (n, categories)."""
     sizes: Floats
-    """(n,): in metres at one metre of depth, as are the `errors`."""
+    """The object's width divided by its depth, (n,)."""
     errors: Floats
+    """The standard deviation of the detected centre divided by its depth, (n,)."""
     extents_m: Floats
-    """(n, 3), or NaN if the detector does not tell."""
+    """The detector's `extents_m`, (n, 3), or NaN if it gives none."""
     sides: Floats
-    """(n, 4, 3): the outward normals of the planes through its box's sides. NaN with no box."""
+    """The outward normals of the planes through the 2D box's sides, (n, 4, 3), or NaN."""
     cut_off: Bools
-    """(n, 4): whether that side is only the frame's edge."""
+    """Whether each side of the 2D box lies at the image's edge, (n, 4)."""
     usual_sizes_m: Floats
-    """(n, categories), or 0 where the detector does not tell."""
+    """The detector's `usual_sizes_m`, (n, categories), or 0 if it gives none."""
 
     @classmethod
     def of(cls, found: Detections, frame: int, camera_to_level: Floats, intrinsics: Floats) -> Self:
+        """Converts one frame's detections to rays.
+
+        Args:
+            found: The detections, as arrays.
+            frame: The frame's index.
+            camera_to_level: The camera's pose, (4, 4).
+            intrinsics: The pinhole matrix, (3, 3), in the pixels of the detections.
+        """
         pixels, scores, sizes_px, covariances, extents_m, boxes, usual_sizes_m = found
         count, focal = len(pixels), intrinsics[0, 0]
         if covariances is None:
@@ -67,24 +84,65 @@ class Sightings(NamedTuple):
 
     @property
     def have_boxes(self) -> bool:
+        """Whether every detection came with a 2D box."""
         return not np.isnan(self.sides).any()
 
     @property
     def clearness(self) -> Floats:
-        """From 0 to 1. It is low for an object that is far, hidden or cut off."""
+        """Each detection's quality, from 0 to 1. It is low for a far, hidden or cut-off object."""
         clearness: Floats = 1 / (1 + (self.errors / self.sizes / 0.15) ** 2)
         return clearness
 
     def take(self, rows: Ints) -> "Sightings":
+        """Returns the sightings at the indices `rows`."""
         return Sightings._make(part[rows] for part in self)
 
 
 def cut_off(boxes: Floats, size_px: float) -> Bools:
-    """(n, 4): which sides of the boxes lie at the frame's edge."""
+    """Returns which sides of the boxes (n, 4) lie at the edge of an image of `size_px`."""
     at_edge: Bools = np.hstack([boxes[:, :2], size_px - boxes[:, 2:]]) < _EDGE * size_px
     return at_edge
 
 
 def size_m(extents_m: Floats) -> Floats:
+    """Returns the size of boxes: the root mean square of their extents (..., 3)."""
     sizes: Floats = np.sqrt(np.vecdot(extents_m, extents_m) / 3)
     return sizes
+
+
+def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
+    """Converts scored boxes to detections, and drops weak and duplicate ones.
+
+    Args:
+        boxes: The left, top, right and bottom of each box, (n, 4), in pixels.
+        scores: The detector's raw score for each category, (n, categories).
+        size_px: The side of the square image.
+    """
+    boxes, best = boxes.clip(0, size_px), scores.max(axis=1)
+    sides = boxes[:, 2:] - boxes[:, :2]
+    order = np.argsort(-best)
+    order = order[(best[order] > _LEAST_SCORE) & (sides[order] > 1).all(axis=1)]
+    kept = order[_apart(boxes[order])]
+    boxes, sides, scores, best = boxes[kept], sides[kept], scores[kept], best[kept, None]
+
+    is_cut = cut_off(boxes, size_px).reshape(-1, 2, 2).any(axis=1)
+    sizes_px = np.sqrt((sides**2).mean(axis=1))
+    errors_px = 2 + _ERROR * sides + _CUT_OFF_ERROR * is_cut * sizes_px[:, None]
+    errors_px += 0.05 * np.any(is_cut, axis=1, keepdims=True) * sizes_px[:, None]
+    # Zero-shot scores are too low and too alike to be probabilities, so raise and sharpen them.
+    scores = best / (best + _HALF_SURE_SCORE) * scores**3 / (scores**3).sum(axis=1, keepdims=True)
+    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+    covariances = errors_px[..., None] ** 2 * np.eye(2)
+    return Detections(middles, scores, sizes_px, covariances, boxes=boxes)
+
+
+def _apart(boxes: Floats) -> list[int]:
+    """Returns the indices that non-maximum suppression keeps, of boxes sorted best first."""
+    areas, left = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), np.ones(len(boxes), bool)
+    kept: list[int] = []
+    while left.any() and len(kept) < _MOST_BOXES:
+        kept.append(first := int(left.argmax()))
+        ends = np.minimum(boxes[first, 2:], boxes[:, 2:])
+        shared = (ends - np.maximum(boxes[first, :2], boxes[:, :2])).clip(0).prod(axis=1)
+        left &= shared < _MOST_OVERLAP * (areas + areas[first] - shared)
+    return kept

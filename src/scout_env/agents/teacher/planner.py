@@ -1,18 +1,26 @@
-"""Chooses the teacher's views, from places that a frame has shown to be free.
-
-It knows of a target only once that has shown. The others it looks for wherever it has not seen.
-"""
+"""Chooses the teacher's views, from positions that its frames have shown to be free."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import minimum_filter
 
 from scout_env.agents.search import in_view
-from scout_env.agents.teacher.seen_space import SeenSpace
-from scout_env.agents.teacher.sighted import Sighted
-from scout_env.arrays import Floats, Ints
-from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose, transform
+from scout_env.agents.teacher.marks import Sighted
+from scout_env.arrays import Bools, Floats, Ints
+from scout_env.task.camera import (
+    FIELD_OF_VIEW_RAD,
+    camera_pose,
+    intrinsic_matrix,
+    project,
+    transform,
+)
+
+_SIDE_PX = 96
+_CLEARANCE_M, _ELBOW_ROOM_M = 0.35, 0.1
+_CELL_M, _MOST_CELLS = 0.1, 200
+_STEPS = 48
 
 _BEYOND_M = 1.5
 _PROBES, _PROBE_HEIGHTS_M = 2000, (-1.35, -0.9, 0.5)
@@ -22,17 +30,104 @@ _YAWS_DEG, _PITCHES_DEG = np.arange(-180, 180, 15), np.array([-60, -40, -20, 0])
 _FINDING_WORTH, _LEAST_GAIN = 1.5, 0.05
 
 
+class SeenSpace:
+    """The depth images so far, and a voxel grid of their surfaces, in the level frame.
+
+    Args:
+        reach_m: The greatest distance from the start that is mapped.
+        fov_deg: The camera's field of view.
+    """
+
+    def __init__(self, reach_m: float, fov_deg: float) -> None:
+        self._intrinsics = intrinsic_matrix(_SIDE_PX, fov_deg)
+        self._cell_m = max(_CELL_M, 2 * reach_m / _MOST_CELLS)
+        self._middle = int(reach_m / self._cell_m) + 2
+        self._surfaces = np.zeros((2 * self._middle + 1,) * 3, bool)
+        self.poses: list[Floats] = []
+        self._depths_m: list[Floats] = []
+        self._points: list[Floats] = []
+
+    def add(self, camera_to_level: Floats, depth_m: Floats) -> None:
+        """Adds a frame, from its pose and its square depth image."""
+        samples = ((np.arange(_SIDE_PX) + 0.5) * len(depth_m) / _SIDE_PX).astype(int)
+        depth_m = depth_m[np.ix_(samples, samples)]
+        self.poses.append(camera_to_level)
+        self._depths_m.append(depth_m)
+        down, across = np.nonzero(depth_m)
+        slopes = (_SIDE_PX / 2 - 0.5 - np.column_stack([across, down])) / self._intrinsics[0, 0]
+        rays = np.column_stack([np.ones(len(slopes)), slopes])
+        self._points.append(transform(camera_to_level, rays * depth_m[down, across, None]))
+        self._surfaces[self._cells(self._points[-1])] = True
+        # Points outside the grid are clipped to its border, so the border holds no real surface.
+        self._surfaces[[0, -1]] = self._surfaces[:, [0, -1]] = False
+
+    def shows(self, frame: int, points: Floats) -> Bools:
+        """Returns whether the frame would have shown an object at each of `points` (n, 3)."""
+        return self._room_behind_m(frame, points, self._depths_m[frame]) > -_CELL_M
+
+    def has_room(self, frame: int, points: Floats) -> Bools:
+        """Returns whether a camera can move straight from the frame's position to each point.
+
+        The void has a depth of 0, so no point beyond a window counts as free.
+        """
+        nearest_m = minimum_filter(self._depths_m[frame], 5)
+        return self._room_behind_m(frame, points, nearest_m) > _CLEARANCE_M
+
+    def grazes(self, frame: int, point: Floats) -> bool:
+        """Returns whether that straight move passes so near a surface that a solid camera stops."""
+        start = self.poses[frame][:3, 3]
+        offsets, path = np.concatenate(self._points) - start, point - start
+        shares = (offsets @ path / (path @ path + 1e-9)).clip(0, 1)
+        apart_m = np.linalg.norm(offsets - shares[:, None] * path, axis=1)
+        return bool((apart_m[shares > 0] < _ELBOW_ROOM_M).any())
+
+    def in_sight(self, positions: Floats, points: Floats, sizes_m: Floats) -> Bools:
+        """Returns (positions, points): whether no known surface lies between the two.
+
+        Surfaces within an object's own size of its point do not count.
+        """
+        paths = (positions[:, None] - points).astype(np.float32)
+        own = (sizes_m / 2 + 1.5 * self._cell_m) / np.linalg.norm(paths, axis=-1)
+        clear = np.ones(own.shape, bool)
+        for share in np.linspace(0, 0.95, _STEPS, dtype=np.float32):
+            clear &= (share < own) | ~self._surfaces[self._cells(points + share * paths)]
+        return clear
+
+    def _room_behind_m(self, frame: int, points: Floats, depth_m: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            pixels, depths_m = project(self.poses[frame], self._intrinsics, points)
+        framed = (depths_m > 0) & ((pixels >= 0) & (pixels < _SIDE_PX)).all(axis=1)
+        across, down = np.where(framed[:, None], pixels, 0).astype(int).T
+        return np.where(framed, depth_m[down, across] - depths_m, -np.inf)
+
+    def _cells(self, points: Floats) -> tuple[Ints, ...]:
+        cells = (points / self._cell_m + (self._middle + 0.5)).clip(0, 2 * self._middle)
+        return tuple(np.moveaxis(cells.astype(np.intp), -1, 0))
+
+
 class Shot(NamedTuple):
+    """A view for the teacher to take, with round numbers that a model could write."""
+
     position: Floats
-    """In the task frame, in whole decimetres."""
+    """The camera's position in the task frame, in metres, rounded to one decimal."""
     yaw_deg: int
     pitch_deg: int
     seen_in: int
-    """A frame from whose place the way there is straight and open."""
+    """The index of a frame from whose position the straight line to this one is free."""
     searches: bool
+    """Whether its main purpose is to find unseen targets."""
 
 
 class Planner:
+    """Plans views that improve the marks of seen targets, and search the space that is unseen.
+
+    Args:
+        radius_m: The search radius.
+        fov_deg: The camera's field of view.
+        task_to_level: The rotation from the task frame to the level frame, (4, 4).
+        rng: The source of all random draws.
+    """
+
     def __init__(
         self, radius_m: float, fov_deg: float, task_to_level: Floats, rng: np.random.Generator
     ) -> None:
@@ -44,11 +139,12 @@ class Planner:
         self._unseen = probes[np.linalg.norm(probes, axis=1) < radius_m]
 
     def note_frame(self, camera_to_level: Floats, depth_m: Floats) -> None:
+        """Records the space that a frame's depth image shows."""
         self._space.add(camera_to_level, depth_m)
         self._unseen = self._unseen[~self._space.shows(-1, self._unseen)]
 
     def note_misses(self, sighted: Collection[Sighted], frame: str) -> None:
-        """After the marks of the latest frame."""
+        """Records the targets that were occluded in the latest frame. Call it after marking."""
         pose = self._space.poses[-1]
         for each in sighted:
             marked = any(mark.frame == frame for mark in each.marks)
@@ -56,11 +152,11 @@ class Planner:
                 each.hidden_from.append(pose[:3, 3])
 
     def shots(self, sighted: Collection[Sighted], missing: int, count: int) -> list[Shot]:
-        """The best first. There are fewer when no more would help."""
+        """Returns up to `count` useful shots, best first. `missing` counts the unseen targets."""
         in_task, places, seen_in = self._places()
         yaws, pitches = (each.ravel() for each in np.meshgrid(_YAWS_DEG, _PITCHES_DEG))
         turns = camera_pose(np.zeros(3), yaws, pitches)
-        probes = self._rng.permutation(self._unseen)[: _PROBES_TRIED * bool(missing)]
+        probes = self._rng.permutation(self._unseen)[: _PROBES_TRIED if missing else 0]
         points = np.vstack([*(each.centre for each in sighted), probes])
         sizes_m = np.array([*(each.extents_m.max() for each in sighted), *np.zeros(len(probes))])
         if not len(places) or not len(points):
@@ -71,7 +167,7 @@ class Planner:
             gains = (each.best_pair()[0] - each.losses_with(places)).clip(0)
             worths[:, column] *= gains * each.may_show_to(places)
         hiding = worths[:, len(sighted) :]
-        # What no place has in sight is likely beyond the building, or inside the furniture.
+        # A probe that no position can see is probably outside the building or inside furniture.
         hiding *= _FINDING_WORTH * missing / (hiding.max(axis=0).sum() + 1)
         framed = np.array([in_view(turns, points - at, self._zoom * 1.1) for at in places])
 
@@ -92,15 +188,20 @@ class Planner:
         return shots
 
     def _places(self) -> tuple[Floats, Floats, Ints]:
-        """Spread far apart, so that a sliver of another room has one too."""
+        """Picks free positions far apart, so that even a glimpse of another room gets one.
+
+        Returns:
+            The positions in the task frame, the same in the level frame, and the frame that shows
+                each.
+        """
         drawn = self._in_disc(self._reach_m, self._rng.uniform(*_HEIGHTS_M, _PLACES_DRAWN))
-        in_task = transform(self._task_to_level.T, drawn).round(1) + 0.0
+        in_task = transform(self._task_to_level.T, drawn).round(1) + 0.0  # No -0.0 in a call.
         places = transform(self._task_to_level, in_task)
         room = np.array([self._space.has_room(n, places) for n in range(len(self._space.poses))])
         apart_m, chosen = np.where(room.any(axis=0), np.inf, 0), list[int]()
         while len(chosen) < _PLACES and apart_m.any():
-            chosen.append(farthest := int(apart_m.argmax()))
-            apart_m = np.minimum(apart_m, np.linalg.norm(places - places[farthest], axis=1))
+            chosen.append(int(apart_m.argmax()))
+            apart_m = np.minimum(apart_m, np.linalg.norm(places - places[chosen[-1]], axis=1))
         return in_task[chosen], places[chosen], room.argmax(axis=0)[chosen]
 
     def _in_disc(self, radius_m: float, heights_m: Floats) -> Floats:

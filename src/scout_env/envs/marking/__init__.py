@@ -1,1 +1,1 @@
-"""From instance masks to pixel marks, for agents and wrappers alike."""
+"""Measures the targets in instance masks, for agents and wrappers alike."""
