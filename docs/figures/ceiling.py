@@ -1,4 +1,4 @@
-"""Draws ceiling.png and prints docs/ceiling.md's figures, from benchmarks/ceiling.py's OUT."""
+"""Draws ceiling.png and prints docs/mapper.md's figures, from benchmarks/ceiling.py's OUT."""
 
 import sys
 from pathlib import Path

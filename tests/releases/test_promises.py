@@ -21,7 +21,7 @@ SCORE_FILES = ("eight_metrics.json", "statistics.json")
 
 IN_THE_CHANGELOG = [
     f"/{env}/arguments/scenes/0 was 'rooms' and is 'train'" for env in ("env", "vector_env")
-]
+] + ["/commands/scout scenes import/--scale was '1.0' and is 'None'"]
 """The deliberate breaks. Each has its upgrade step in CHANGELOG.md."""
 
 

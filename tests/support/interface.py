@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -52,9 +53,13 @@ def parameters(function):
         if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL):
             found[each.name] = {
                 "position": None if each.kind == each.KEYWORD_ONLY else position,
-                "default": None if each.default is each.empty else repr(each.default),
+                "default": None if each.default is each.empty else _as_text(each.default),
             }
     return found
+
+
+def _as_text(default):
+    return re.sub(r" at 0x\w+", "", repr(default))
 
 
 def env_ids():
