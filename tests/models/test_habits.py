@@ -7,6 +7,7 @@ from support.script import SCENES, SMALL, play, true_metrics
 
 import scout_env
 from scout_env.errors import InputError
+from scout_env.records.resuming import OnChange
 from scout_env.runner.evaluate import dry_run
 from scout_env.runner.specs import RunSpec
 
@@ -16,7 +17,8 @@ GEMMA = "<|tool_call>call:capture_image{}<tool_call|>"
 
 def try_out(provider, tmp_path, api=CHAT, **vlm):
     model = scout_env.VLM(MODELS[api], base_url=provider.base_url(api), **vlm)
-    return "\n".join(dry_run(RunSpec.of(model, None, 1, SMALL, ()), tmp_path / "dry", 1))
+    spec = RunSpec.of(model, None, 1, SMALL, ())
+    return "\n".join(dry_run(spec, tmp_path / "dry", 1, OnChange.REFUSE))
 
 
 def capture(request):
@@ -59,6 +61,16 @@ def test_the_dry_run_makes_up_the_capture_of_a_model_that_only_talks(tmp_path, v
         assert "WITHOUT a tool call" in try_out(provider, tmp_path, **vlm)
     after = provider.requests[1]
     assert after.results or "<tool_response>" in "".join(after.texts)
+
+
+@pytest.mark.parametrize("vlm", [{}, {"compact": True}], ids=str)
+@pytest.mark.parametrize("tool", ["list_entities", "finish_mapping", "fly_away"])
+def test_the_dry_run_has_a_second_image_whatever_the_model_calls(tmp_path, tool, vlm):
+    with Provider(lambda _: Reply([(tool, {})])) as provider:
+        assert "a second image" in try_out(provider, tmp_path, **vlm)
+    after = provider.requests[1]
+    assert (len(after.images), len(after.results), provider.refused) == (2, 1, [])
+    assert ("error" in after.results[0]) == (tool == "fly_away")
 
 
 def refusing_user_after_tool(words):

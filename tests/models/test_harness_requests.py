@@ -3,20 +3,21 @@
 The stand-in has the harness's structure and none of its words.
 """
 
-import asyncio
 import base64
 import json
 import pickle
 
-import numpy as np
 import pytest
 from support.providers import MODELS, Failure, Provider, Reply
 from support.providers.exchange import signature, thought
-from support.script import SCENES, SMALL_FLAGS
+from support.script import SCENES, SMALL, SMALL_FLAGS
 from typer.testing import CliRunner
 
 import scout_env
 from scout_env.cli import app
+from scout_env.records.resuming import OnChange
+from scout_env.runner.evaluate import dry_run
+from scout_env.runner.specs import RunSpec
 from scout_env.task.rules import Rules
 
 ROOM = """
@@ -336,10 +337,10 @@ def test_an_effort_that_the_harness_does_not_send_is_refused(run, harness):
     assert not provider.requests
 
 
-def test_the_dry_run_has_a_capture_and_the_turn_after_it(harness, api):
+def test_the_dry_run_has_a_capture_and_the_turn_after_it(harness, api, tmp_path):
     with serving(LOOK) as provider:
         model = scout_env.VLM(MODELS[api], base_url=provider.base_url(api), harness=harness)
-        asyncio.run(model.agent(Rules("reference")).probe(np.zeros((48, 48, 3), np.uint8)))
+        list(dry_run(RunSpec.of(model, None, 1, SMALL, ()), tmp_path / "dry", 1, OnChange.REFUSE))
     _, after = provider.requests
     assert (len(after.images), len(after.results), after.texts[-1]) == (2, 2, "See frame_0001.png.")
 
@@ -389,6 +390,7 @@ def test_a_mistake_is_named(harness):
         ({"harness": harness / "docs"}, "top folder"),
         ({"effort": "xhigh"}, "low, medium, high"),
         ({"settings": {"temperature": 0}}, "extra_body"),
+        ({"settings": {"extra_headers": {"A": 1}}}, "strings"),
         ({"prompt_file": harness / "docs/tool_definitions.json"}, "no prompt_file"),
     ]:
         with pytest.raises(scout_env.ScoutError, match=message):

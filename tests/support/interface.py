@@ -9,6 +9,8 @@ import gymnasium as gym
 import typer
 
 import scout_env
+from scout_env.bridges.narrated import CHAT_KEYWORDS
+from scout_env.chat.options import ChatOptions
 from scout_env.cli import app
 
 CORE = (
@@ -22,6 +24,11 @@ BRIDGES = {"scout_env.bridges.inspect": "inspect_ai", "scout_env.bridges.trl": "
 """Each with the library that it needs."""
 OUT_OF_REACH = [] if find_spec("stable_baselines3") else ["SB3VecEnv"]
 """The names that need an extra which is not installed."""
+PASSED_TO_CHAT_OPTIONS = {
+    "Chat": tuple(inspect.signature(ChatOptions).parameters),
+    "ScoutEnvironment": CHAT_KEYWORDS,
+}
+"""The keywords that each class takes through `**`, and whose defaults `ChatOptions` declares."""
 
 
 def module_interface(name):
@@ -42,7 +49,11 @@ def describe(thing):
         for name, member in vars(base).items()
         if inspect.isfunction(member) and not name.startswith("_")
     }
-    return methods if issubclass(thing, Exception) else {"()": parameters(thing), **methods}
+    if issubclass(thing, Exception):
+        return methods
+    chat = parameters(ChatOptions)
+    passed = {name: chat[name] for name in PASSED_TO_CHAT_OPTIONS.get(thing.__name__, ())}
+    return {"()": parameters(thing) | passed, **methods}
 
 
 def parameters(function):

@@ -15,6 +15,7 @@ import scout_env
 from scout_env.bridges.text import TextEnv
 from scout_env.chat.text_calls import has_calls_in_text, read_text, write_text
 from scout_env.errors import InputError
+from scout_env.records.resuming import OnChange
 from scout_env.runner.evaluate import dry_run
 from scout_env.runner.specs import RunSpec
 from scout_env.wrappers import Chat, Record
@@ -275,7 +276,7 @@ def test_without_the_flag_such_a_model_stops_the_run_and_native_plays_on(run, tm
         model = scout_env.VLM(MODELS["openai-chat"], base_url=provider.base_url("openai-chat"))
         spec = RunSpec.of(model, None, 1, script.SMALL, ())
         with pytest.raises(InputError, match="--tool-format text"):
-            list(dry_run(spec, tmp_path / "dry", 1))
+            list(dry_run(spec, tmp_path / "dry", 1, OnChange.REFUSE))
         assert run(provider, tool_format="native").end_reasons == {"rooms_000": "no_tool_call"}
 
 

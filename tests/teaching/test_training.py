@@ -126,3 +126,18 @@ def test_the_whole_loop_runs_on_a_tiny_model(tmp_path):
     weights = [(each / "model.safetensors").read_bytes() for each in (model, tmp_path / "model")]
     assert weights[0] != weights[1]
     assert scout_env.score_run(tmp_path / "after").usage.input_tokens > 300
+
+
+def chat_on_a_small_env(**chat):
+    return Chat(gym.make("SpatialScout-v0", image_size=16), **chat)
+
+
+@pytest.mark.parametrize("make", [chat_on_a_small_env, TextEnv, ScoutEnvironment])
+def test_each_chat_keyword_reaches_the_options_and_a_mistyped_one_is_named(make, tmp_path):
+    (empty := tmp_path / "empty").touch()
+    wrong = {"prompt_file": empty, "tools_file": empty, "marks": "cm", "compact": "yes"}
+    for name, value in wrong.items():
+        with pytest.raises(InputError, match=f"is empty|{name} is"):
+            make(**{name: value})
+    with pytest.raises(TypeError, match="unexpected keyword argument 'compct'"):
+        make(compct=True)

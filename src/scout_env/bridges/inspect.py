@@ -10,7 +10,6 @@ require_extra("inspect", "inspect_ai")
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import (
-    ChatMessage,
     ChatMessageSystem,
     ChatMessageTool,
     ChatMessageUser,
@@ -48,8 +47,8 @@ def spatial_scout(
     """A sample for each scene. A turn is one reply of the model, as in the benchmark."""
     task_spec = TaskSpec.of(limit, env_arguments)
     task_spec.require_calls()
-    options = ChatOptions.read(prompt_file, tools_file, marks, compact=compact)
-    narrator = narrator_for(task_spec.rules, options)
+    chat = ChatOptions(prompt_file=prompt_file, tools_file=tools_file, marks=marks, compact=compact)
+    narrator = narrator_for(task_spec.rules, chat)
     return Task(
         dataset=[Sample(input=f"Map {scene}.", id=scene) for scene in task_spec.scenes],
         solver=_play(narrator, lambda name: task_spec.make_env(task_spec.pool.load(name))),
@@ -79,11 +78,13 @@ def _play(narrator: Narrator, make_env: Callable[[str], Any]) -> Solver:
                         break
                     calls = state.output.message.tool_calls or []
                     results, parts = episode.play(list(map(_as_call, calls)))
-                    told: list[ChatMessage] = [
+                    state.messages.append(state.output.message)
+                    state.messages += [
                         ChatMessageTool(content=result, tool_call_id=c.id, function=c.function)
                         for c, result in zip(calls, results, strict=True)
                     ]
-                    state.messages += [state.output.message, *told, *[_user(parts)] * bool(parts)]
+                    if parts:
+                        state.messages.append(_user(parts))
             finally:  # One of Inspect's limits may end the sample, which is then scored as it is.
                 state.store.set("metrics", env.privileged.metrics())
                 state.store.set("doubts", list(player.base.scene_doubts()))
@@ -109,7 +110,7 @@ def _as_call(call: ToolCall) -> Call:
     return {"name": call.function, "arguments": "{" if call.parse_error else call.arguments}
 
 
-def _user(parts: list[Part]) -> ChatMessage:
+def _user(parts: list[Part]) -> ChatMessageUser:
     content: list[Content] = [
         ContentText(text=part) if isinstance(part, str) else ContentImage(image=part.url)
         for part in parts

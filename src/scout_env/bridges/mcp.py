@@ -40,8 +40,7 @@ def next_episode(
     on_change: OnChange = OnChange.REFUSE,
 ) -> Iterator[Server[Any]]:
     """A server for the first episode in `folder` that has not ended."""
-    arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
-    task_spec = TaskSpec.of(limit, arguments)
+    task_spec = TaskSpec.of(limit, {"max_turns": CALLS_AS_TURNS, **env_arguments})
     task_spec.require_calls()
     task_spec.rules.require_tools("To end its episode, an MCP client", ["finish_mapping"])
     narrator = narrator_for(task_spec.rules, chat, call_is_a_turn=True)
@@ -56,7 +55,8 @@ def next_episode(
         task_spec.env_for_all_scenes() as env,
         open_run(folder, run, task_spec.pool, on_change) as repeat_folders,
     ):
-        if not (jobs := whats_left(run, repeat_folders)[0]):
+        jobs = whats_left(run, repeat_folders)[0]
+        if not jobs:
             raise InputError(f"Every episode in {folder} has ended. Choose a new --out.")
         log = EpisodeLog(jobs[0].folder, run)
         episode = NarratedEpisode(Player(env), narrator, jobs[0].scene, log)
@@ -93,7 +93,8 @@ def _server(episode: NarratedEpisode, narrator: Narrator, is_new: bool) -> Serve
                 )
             except NoRoomError as error:  # Only what the client shows will reach the user.
                 result, parts = json.dumps({"error": str(error)}), []
-        shown, untold[:] = [result, *untold, *parts], []
+        shown = [result, *untold, *parts]
+        untold.clear()
         # No structured content: some clients drop the images beside it.
         failed = result.startswith('{"error":')
         return types.CallToolResult(content=list(map(_as_content, shown)), is_error=failed)

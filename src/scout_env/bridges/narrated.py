@@ -1,6 +1,7 @@
 """One episode for a framework that has its own agent loop, told in words and pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from scout_env.chat.narrator import Feedback, Narrator
 from scout_env.records.episode_log import EpisodeLog
@@ -9,11 +10,18 @@ from scout_env.records.recorder import Entry
 from scout_env.task.tools import Call
 
 CALLS_AS_TURNS = 1_000
-"""The budget where each call is a turn. The benchmark's 100 turns each hold many calls."""
+"""The default `max_turns` where each call is a turn. A benchmark turn holds many calls."""
+CHAT_KEYWORDS = ("prompt_file", "tools_file", "marks", "compact")
+"""The chat options that a trainer takes. It fixes the tool format, and keeps every image."""
 HAS_ENDED = "The episode has ended. Make no more tool calls."
 _RESUMED = """\
 That is how this episode began. It has been resumed after {turns} calls: their frames and \
 submissions stand, and the camera is where they left it."""
+
+
+def take(arguments: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Removes the keywords with these names from `arguments`, and returns them."""
+    return {name: arguments.pop(name) for name in names if name in arguments}
 
 
 class NarratedEpisode:
@@ -37,7 +45,7 @@ class NarratedEpisode:
 
     def play(self, calls: Sequence[Call]) -> Feedback:
         if self._failed:
-            raise self._failed  # The env is ahead of its record now. A new launch mends that.
+            raise self._failed  # The env is ahead of its record now. A new launch fixes that.
         if self._player.ended:
             return Feedback([f'{{"error":"{HAS_ENDED}"}}'] * len(calls), [])
         self._record(self._player.step(self._narrator.for_env(calls)))

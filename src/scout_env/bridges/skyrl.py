@@ -10,7 +10,7 @@ require_extra("skyrl", "skyrl_gym")
 from skyrl_gym.envs.base_text_env import BaseTextEnv
 
 from scout_env.bridges.text import TextEnv, TextStep
-from scout_env.chat.replies import Message
+from scout_env.chat.messages import Message
 from scout_env.errors import InputError
 from scout_env.task.rules import Rules
 

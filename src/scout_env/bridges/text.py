@@ -1,18 +1,18 @@
 """Text in and messages out, for any trainer's own loop: verl's, VAGEN's, SkyRL's or yours."""
 
 from base64 import b64decode
+from inspect import signature
 from typing import Any, Literal, TypedDict, get_args
 
-from scout_env.chat.messages import map_parts
+from scout_env.bridges.narrated import CHAT_KEYWORDS, take
+from scout_env.chat.messages import Message, map_parts
 from scout_env.chat.narrator import Jpeg
-from scout_env.chat.options import FilePath, MarkScale
-from scout_env.chat.replies import Message
+from scout_env.chat.options import FilePath
 from scout_env.chat.text_calls import foreign_markup, read_text, with_calls
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.task.parsing import UNREADABLE, quote
 from scout_env.wrappers import Chat, Record, TrainingReward
-from scout_env.wrappers.training_reward import HALF_VALUE_M, Measure
 
 __all__ = ["TextEnv", "TextStep"]
 
@@ -21,7 +21,7 @@ _ImageForm = Literal["url", "pil"]
 
 class TextStep(TypedDict):
     observations: list[Message]
-    """To append after the reply: one user message, or none once it is `done`."""
+    """The messages to append after the reply: one user message, or none once it is `done`."""
     reward: float
     done: bool
     metadata: dict[str, Any]
@@ -41,39 +41,16 @@ class TextEnv:
     """
 
     def __init__(
-        self,
-        *,
-        images: _ImageForm = "url",
-        out: FilePath | None = None,
-        prompt_file: FilePath | None = None,
-        tools_file: FilePath | None = None,
-        marks: MarkScale = "pixels",
-        compact: bool = False,
-        measure: Measure = "iou",
-        dense: bool = False,
-        require_finish: bool = False,
-        half_value_m: float = HALF_VALUE_M,
-        **env_arguments: Any,
+        self, *, images: _ImageForm = "url", out: FilePath | None = None, **arguments: Any
     ) -> None:
         if images not in get_args(_ImageForm):
             raise InputError(f'images is "url" or "pil", not {quote(images)}.')
         self._as_pictures = images == "pil"
-        env = ScoutEnv(**env_arguments)
-        paying = TrainingReward(
-            Record(env, out) if out else env,
-            measure=measure,
-            dense=dense,
-            require_finish=require_finish,
-            half_value_m=half_value_m,
-        )
-        self._chat = Chat(
-            paying,
-            prompt_file=prompt_file,
-            tools_file=tools_file,
-            marks=marks,
-            tool_format="text",
-            compact=compact,
-        )
+        chat = take(arguments, CHAT_KEYWORDS)
+        reward = take(arguments, signature(TrainingReward).parameters.keys() - {"env"})
+        env = ScoutEnv(**arguments)
+        rewarded = TrainingReward(Record(env, out) if out else env, **reward)
+        self._chat = Chat(rewarded, tool_format="text", **chat)
 
     def reset(self, seed: int | None = None, scene: str | None = None) -> list[Message]:
         """The system message and the first user message. One seed always gives one episode."""
@@ -90,15 +67,13 @@ class TextEnv:
             reply = with_calls(reply, [{"name": UNREADABLE, "arguments": "another markup"}])
         _, reward, terminated, truncated, info = self._chat.step(reply)
         done, results = terminated or truncated, info["results"]
-        told = {
-            key: info[key] for key in ("scene", "metrics", "finished", "end_reason") if key in info
-        }
+        outcome = take(info, ("scene", "metrics", "finished", "end_reason"))
         counts = {"calls": len(results), "errors": sum("error" in each for each in results)}
         return {
             "observations": [] if done else self._in_form(info["new_messages"]),
             "reward": reward,
             "done": done,
-            "metadata": told | counts,
+            "metadata": outcome | counts,
         }
 
     def close(self) -> None:

@@ -6,13 +6,13 @@ from functools import cache, wraps
 from importlib.metadata import distributions
 from typing import Any, TypeAlias
 
-from scout_env.bridges.narrated import CALLS_AS_TURNS, NarratedEpisode
+from scout_env.bridges.narrated import CALLS_AS_TURNS, CHAT_KEYWORDS, NarratedEpisode, take
 from scout_env.chat.compact import narrator_for, shape_of
 from scout_env.chat.narrator import Part
-from scout_env.chat.options import ChatOptions, FilePath, MarkScale
+from scout_env.chat.options import ChatOptions
 from scout_env.chat.prompts import SILENCE_ENDS
 from scout_env.envs.single import ScoutEnv
-from scout_env.errors import UnavailableError
+from scout_env.extras import require_extra
 from scout_env.records.player import Player
 from scout_env.runner.specs import TaskSpec
 from scout_env.task.tools import TOOL_TYPES
@@ -32,10 +32,9 @@ that many processors give by default. Later versions take the list, and fail on 
 
 def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any:
     """A row for each of the first `count` scenes. The row names it, so a group plays one scene."""
-    try:
-        from datasets import Dataset
-    except ModuleNotFoundError:
-        raise UnavailableError("This needs TRL. Run: pip install trl") from None
+    require_extra("export", "datasets")
+    from datasets import Dataset
+
     names = TaskSpec.of(count, {"scenes": scenes, **env_arguments}).scenes
     # TRL adds what `reset` returns to this message.
     prompt = [{"role": "user", "content": ""}]
@@ -54,22 +53,18 @@ class ScoutEnvironment:
     def __init__(
         self,
         *,
-        prompt_file: FilePath | None = None,
-        tools_file: FilePath | None = None,
-        marks: MarkScale = "pixels",
-        compact: bool = False,
         measure: Measure = "iou",
         dense: bool = False,
         require_finish: bool = False,
         half_value_m: float = HALF_VALUE_M,
-        **env_arguments: Any,
+        **arguments: Any,
     ) -> None:
-        defaults: dict[str, Any] = {"max_turns": CALLS_AS_TURNS}
-        self._env = env = ScoutEnv(**defaults | env_arguments)
-        # Paid turn by turn, since TRL may stop an episode anywhere.
+        options = ChatOptions(**take(arguments, CHAT_KEYWORDS))
+        arguments.setdefault("max_turns", CALLS_AS_TURNS)
+        self._env = env = ScoutEnv(**arguments)
+        # The reward is always dense, since TRL may stop an episode anywhere.
         paying = TrainingReward(env, measure=measure, dense=True, half_value_m=half_value_m)
         self._player, self._require_finish = Player(paying), require_finish
-        options = ChatOptions.read(prompt_file, tools_file, marks, compact=compact)
         self._narrator = narrator_for(env.rules, options, call_is_a_turn=True)
         full: type = type(self)
         self.__class__ = _with_tools(full, json.dumps(self._narrator.tools), env.rules.absent_tools)
@@ -123,7 +118,9 @@ def _with_tools(full: type[Any], schemas: str, absent: frozenset[str]) -> type[A
     """TRL looks for its tools on the class, so it takes a subclass to hide or reword some."""
     members: dict[str, Any] = dict.fromkeys(absent, property())
     for schema in json.loads(schemas):
-        if not (method := getattr(full, schema["name"])).__doc__:  # A subclass may have its own.
+        method = getattr(full, schema["name"])
+        # A subclass's own docstring is kept. Ours is for the reference, and not for the model.
+        if method is getattr(ScoutEnvironment, schema["name"]) or not method.__doc__:
             members[schema["name"]] = _described(method, schema)
     return type(full.__name__, (full,), members)
 

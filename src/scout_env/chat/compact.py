@@ -64,7 +64,7 @@ class CompactNarrator(Narrator):
     def _camera(self, info: dict[str, Any]) -> str:
         pitch = f"The start's pitch is {_short(info['start_pitch_deg'], 1)} degrees"
         view = f"Frames span {self.rules.fov_deg:.0f} degrees"
-        pixels = f" and {self.rules.pixel_grid} pixels" * (self.options.marks == "pixels")
+        pixels = f" and {self.rules.pixel_grid} pixels" if self.options.marks == "pixels" else ""
         return f"{pitch}. {view}{pixels}."
 
     def _caption(self, frame: str) -> str:

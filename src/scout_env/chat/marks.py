@@ -36,7 +36,7 @@ def for_model(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
     def on_scale(pixel: float) -> float:
         value = pixel * factor
         if not 0 <= pixel < pixel_grid:  # The tool refused it, and must again.
-            return value + (value == SCALE)
+            return SCALE + 1.0 if value == SCALE else value
         rounded = (round(value, digits or None) for digits in range(_MOST_DECIMALS))
         short = next((each for each in rounded if abs(each - value) < _SAME_PX * factor), value)
         return pixel if factor == 1 and short == pixel_grid else short

@@ -1,11 +1,93 @@
-"""A conversation in the format of Chat Completions. A user's content is a list of `Part`s."""
+"""Reads what a model answered, in the forms that agent loops have it in."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from scout_env.chat.narrator import Narrator
-from scout_env.chat.replies import Message, Reply
+from scout_env.chat.text_calls import read_text, with_calls
+from scout_env.errors import InputError
+from scout_env.task.parsing import CallError, arguments_as_text, as_text, quote
+from scout_env.task.tools import Call
+
+Message: TypeAlias = dict[str, Any]
+
+
+class Reply(NamedTuple):
+    message: Message
+    """The message for the history. Every call has an id, and arguments that are a JSON object."""
+    calls: list[Call]
+    """The calls for the env, with their arguments as the model wrote them."""
+
+
+def read_reply(given: Any, turn: int, in_text: bool = False) -> Reply:
+    """`given` is an assistant message, a list of tool calls, one call, or text.
+
+    With `in_text`, the calls are in its text. Any that a server has picked out are put back there.
+    """
+    message, calls = reply = _read_natively(given, turn)
+    if not in_text:
+        return reply
+    message.pop("tool_calls", None)
+    message["content"] = with_calls(text_of(message), calls) if calls else text_of(message)
+    return Reply(message, read_text(message["content"]).calls)
+
+
+def _read_natively(given: Any, turn: int) -> Reply:
+    given = _plain(given)
+    if isinstance(given, str):
+        given = {"content": given}
+    elif isinstance(given, list | tuple):
+        given = {"tool_calls": given}
+    elif isinstance(given, Mapping) and "role" not in given and given.keys() & {"name", "function"}:
+        given = {"tool_calls": [given]}
+    if not isinstance(given, Mapping) or not given.keys() & {"role", "content", "tool_calls"}:
+        raise InputError(
+            f"Chat takes an assistant message or a list of tool calls, not {quote(given)}."
+        )
+    calls: list[Call] = []
+    replayable: dict[str, Message] = {}
+    for index, entry in enumerate(map(_plain, given.get("tool_calls") or ())):
+        function = entry.get("function", entry) if isinstance(entry, Mapping) else None
+        if not isinstance(function, Mapping):
+            raise InputError(f'A tool call has a "name" and "arguments", unlike {quote(entry)}.')
+        name, arguments = as_text(function.get("name")), function.get("arguments") or {}
+        calls.append({"name": name, "arguments": arguments})
+        call_id = as_text(entry.get("id") or "")
+        call_id = call_id if call_id and call_id not in replayable else f"call_{turn}_{index}"
+        # Other keys stay: some providers keep their thinking's signature in them.
+        others = {key: entry[key] for key in entry if key not in ("name", "arguments")}
+        function = {"name": name, "arguments": valid_json(arguments)}
+        replayable[call_id] = others | {"id": call_id, "type": "function", "function": function}
+    message = {**given, "role": "assistant", "content": given.get("content") or ""}
+    message.pop("tool_calls", None)
+    return Reply(message | ({"tool_calls": list(replayable.values())} if calls else {}), calls)
+
+
+def text_of(message: Message) -> str:
+    content = message["content"]
+    parts = map(_plain, content) if isinstance(content, list) else [{"text": content}]
+    return "\n\n".join(
+        as_text(part["text"]) for part in parts if isinstance(part, Mapping) and "text" in part
+    )
+
+
+def _plain(value: Any) -> Any:
+    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
+
+
+def valid_json(arguments: Any) -> str:
+    """Servers parse the history's arguments, so broken ones would fail every later request."""
+    text = quote(arguments)
+    try:
+        text = arguments_as_text(arguments)
+        if isinstance(parsed := json.loads(text), dict):
+            json.dumps(parsed, allow_nan=False)
+            return text
+    except (CallError, ValueError, RecursionError):
+        pass
+    return json.dumps({"INVALID_JSON": text})
 
 
 def opening(narrator: Narrator, obs: dict[str, Any], info: dict[str, Any]) -> list[Message]:

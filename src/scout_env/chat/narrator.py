@@ -54,7 +54,7 @@ class Feedback(NamedTuple):
     """APIs refuse an image between a turn's results, so all the results come first."""
 
     results: list[str]
-    """One for each native call. Those of calls in text are among the `parts`."""
+    """The result of each native call. The results of calls in text are in `parts`."""
     parts: list[Part]
     """A user message: the labelled frames, and any reminder. It may be empty."""
 
@@ -65,8 +65,7 @@ class Narrator:
     def __init__(self, rules: Rules, options: ChatOptions, call_is_a_turn: bool = False) -> None:
         self.rules, self.options = rules, options
         self.in_text = options.tool_format == "text"
-        own_prompt = options.prompt and options.prompt.text
-        self._task = own_prompt or self._our_prompt(call_is_a_turn)
+        self._task = options.prompt.text if options.prompt else self._our_prompt(call_is_a_turn)
         own_tools = options.users_tools()
         self.tools = [each | own_tools.get(each["name"], {}) for each in self._our_tools()]
         for file, text in (options.prompt, self._task), (options.tools, as_json(self.tools)):
@@ -74,14 +73,14 @@ class Narrator:
                 raise InputError(f"{file.name} tells of {named[0]}, which is not among the tools.")
         self.prompt = f"{self._task}\n\n{self._tools_in_text()}" if self.in_text else self._task
         self.native_tools = [] if self.in_text else self.tools
-        """Those to send beside the messages."""
+        """The tools to send beside the messages. There are none if they are in the prompt."""
 
     def deciding(self) -> dict[str, Any]:
         """For the run's record: what must stay the same when it is resumed."""
         return {
             "prompt_sha256": digest(self.options.prompt, self._task),
             "tools_sha256": digest(self.options.tools, self.tools),
-            **self.options.settings(),
+            **self.options.recorded(),
         }
 
     def notes(self) -> dict[str, Any]:
@@ -93,7 +92,8 @@ class Narrator:
         """The first user message, from what `reset` returned."""
         lines = self._briefing(obs, info)
         can_mark = TriangulateObservations.name not in self.rules.absent_tools
-        lines += [prompts.THOUSANDTHS] if can_mark and self.options.marks == "0-1000" else []
+        if can_mark and self.options.marks == "0-1000":
+            lines.append(prompts.THOUSANDTHS)
         return self._joined([*lines, self._caption(frame_name(0)), Jpeg.of(obs["rgb"])])
 
     def feedback(
@@ -130,9 +130,8 @@ class Narrator:
     def _our_tools(self) -> list[dict[str, Any]]:
         schemas = {schema["name"]: schema for schema in tool_schemas()}
         if self.options.marks == "0-1000":
-            mark_in(schemas[TriangulateObservations.name])["pixel_xy"]["description"] = (
-                prompts.THOUSANDTHS
-            )
+            mark = mark_in(schemas[TriangulateObservations.name])
+            mark["pixel_xy"]["description"] = prompts.THOUSANDTHS
         return [
             schema | {"description": fitted(schema["description"], self.rules)}
             for name, schema in schemas.items()
@@ -175,9 +174,8 @@ class Narrator:
         return [run[0] if len(run) == 1 else "\n".join(map(str, run)) for run in runs]
 
     def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
-        reminder = self._reminder(*obs["budget"].tolist())
-        urge = [] if called else [worded(prompts.URGE, self.rules)]
-        return [*urge, *([reminder] if reminder else [])]
+        urge = None if called else worded(prompts.URGE, self.rules)
+        return [text for text in (urge, self._reminder(*obs["budget"].tolist())) if text]
 
     def _reminder(self, turns_left: int, images_left: int) -> str | None:
         return prompts.reminder(self.rules, turns_left, images_left)
@@ -197,8 +195,7 @@ class Narrator:
 
 def mark_in(triangulate: dict[str, Any]) -> dict[str, Any]:
     """The schemas of a mark's `frame` and `pixel_xy`, in that tool's."""
-    mark: dict[str, Any] = triangulate["parameters"]["properties"]["observations"]["items"]
-    return dict(mark["properties"])
+    return dict(triangulate["parameters"]["properties"]["observations"]["items"]["properties"])
 
 
 def as_json(value: Any) -> str:

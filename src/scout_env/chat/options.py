@@ -1,7 +1,7 @@
 """What a user may change in how the task is put to a model."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -31,10 +31,6 @@ class _Function(BaseModel):
         return entry.get("function", entry) if isinstance(entry, dict) else entry
 
 
-class _Functions(RootModel[list[_Function]]):
-    pass
-
-
 @dataclass(frozen=True)
 class UsersText:
     """A file's content, which travels with the options to machines that lack the file."""
@@ -52,43 +48,52 @@ class UsersText:
         return cls(path.name, text)
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class ChatOptions:
-    prompt: UsersText | None = None
-    tools: UsersText | None = None
+    """How the task is put to a model. `VLM`, `Chat` and the bridges take these keywords.
+
+    Args:
+        prompt_file: A UTF-8 text file that replaces the system prompt, word for word.
+        tools_file: A JSON list in OpenAI's function format. It replaces the tools that it names.
+        marks: The unit of the model's marks: `"pixels"`, or `"0-1000"` for thousandths.
+        keep_images: The number of latest images to show, or None for all.
+        tool_format: `"native"`, or `"text"` to put the tools in the prompt and read calls from the
+            reply's text. None is native too, but calls in a reply's text are then an error.
+        compact: Whether to use the conversation that takes about a quarter of the tokens.
+
+    Raises:
+        InputError: A value is invalid, or a file is empty or malformed.
+    """
+
+    prompt_file: FilePath | None = None
+    tools_file: FilePath | None = None
     marks: MarkScale = "pixels"
     keep_images: int | None = None
     tool_format: ToolFormat | None = None
-    """None is native too, but nobody has said so: calls in a reply's text are then a mistake."""
     compact: bool = False
+    prompt: UsersText | None = field(init=False, repr=False)
+    tools: UsersText | None = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.marks not in get_args(MarkScale):
+            raise InputError(f'marks is "pixels" or "0-1000", not {quote(self.marks)}.')
+        if self.tool_format not in (None, *get_args(ToolFormat)):
+            raise InputError(f'tool_format is "native" or "text", not {quote(self.tool_format)}.')
+        if not isinstance(self.compact, bool):
+            raise InputError(f"compact is True or False, not {quote(self.compact)}.")
+        count = self.keep_images
+        if count is not None and (not isinstance(count, int) or count < 1):
+            raise InputError(f"keep_images must be a whole number from 1 up, not {quote(count)}.")
+        self.prompt, self.tools = UsersText.read(self.prompt_file), UsersText.read(self.tools_file)
+        self.users_tools()  # A malformed file is refused now, before anything is played.
 
     @classmethod
-    def read(
-        cls,
-        prompt_file: FilePath | None = None,
-        tools_file: FilePath | None = None,
-        marks: MarkScale = "pixels",
-        keep_images: int | None = None,
-        tool_format: ToolFormat | None = None,
-        compact: bool = False,
-    ) -> Self:
-        if marks not in get_args(MarkScale):
-            raise InputError(f'marks is "pixels" or "0-1000", not {quote(marks)}.')
-        if tool_format not in (None, *get_args(ToolFormat)):
-            raise InputError(f'tool_format is "native" or "text", not {quote(tool_format)}.')
-        if not isinstance(compact, bool):
-            raise InputError(f"compact is True or False, not {quote(compact)}.")
-        if keep_images is not None and (not isinstance(keep_images, int) or keep_images < 1):
-            raise InputError(
-                f"keep_images must be a whole number from 1 up, not {quote(keep_images)}."
-            )
-        files = UsersText.read(prompt_file), UsersText.read(tools_file)
-        options = cls(*files, marks, keep_images, tool_format, compact)
-        options.users_tools()
-        return options
+    def read(cls, prompt_file: FilePath | None = None, **options: Any) -> Self:
+        """Makes the options, as the constructor does."""
+        return cls(prompt_file=prompt_file, **options)
 
-    def settings(self) -> dict[str, Any]:
-        """All but the files, for a record."""
+    def recorded(self) -> dict[str, Any]:
+        """Returns the options other than the files, as a run's record has them."""
         return {
             "marks": self.marks,
             "keep_images": self.keep_images,
@@ -101,7 +106,7 @@ class ChatOptions:
         if not self.tools:
             return {}
         with errors_naming(Path(self.tools.name)):
-            functions = parse_json(self.tools.text.encode(), _Functions).root
+            functions = parse_json(self.tools.text.encode(), RootModel[list[_Function]]).root
             names = [function.name for function in functions]
             for name in names:
                 if name not in TOOLS:

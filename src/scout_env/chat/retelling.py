@@ -11,8 +11,8 @@ from PIL import Image
 
 from scout_env.arrays import Pixels
 from scout_env.chat import marks, messages
+from scout_env.chat.messages import Message, Reply, read_reply
 from scout_env.chat.narrator import Narrator
-from scout_env.chat.replies import Message, Reply, read_reply
 from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
 from scout_env.records.format import Memo, RecordedCall, RecordedTurn
@@ -39,7 +39,8 @@ def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> l
     if not narrator.in_text and any(c.name == UNREADABLE for turn in turns for c in turn.calls):
         raise InputError("A call in it cannot be read, and only --tool-format text can show that.")
     for turn in turns:
-        history.append((reply := _reply(turn, narrator, played_as)).message)
+        reply = _reply(turn, narrator, played_as)
+        history.append(reply.message)
         frames = [
             {"name": each["frame"], "image": _read_frame(episode.folder / each["frame"], size)}
             for each in turn.results
@@ -95,29 +96,24 @@ def _official(folder: Path) -> Iterator[RecordedTurn]:
                 call.arguments = re.sub(r'[^"]*(frame_[0-9]+\.png)', r"\1", text)
             if call.name == CaptureImage.name and "error" not in result:
                 count += 1
-                kept: dict[str, Any] = {
-                    key: result[key] for key in ("width", "height", "pose") if key in result
-                }
-                turn.results[at] = {"frame": frame_name(count), **kept}
+                kept = {key: result[key] for key in ("width", "height", "pose") if key in result}
+                turn.results[at] = dict(frame=frame_name(count), **kept)
         yield turn
 
 
 def _reply(turn: RecordedTurn, narrator: Narrator, played_as: dict[str, Any]) -> Reply:
-    memo, settings = turn.memo or Memo(), narrator.options.settings()
+    memo, settings = turn.memo or Memo(), narrator.options.recorded()
     message: Message = {"role": "assistant", "content": memo.text}
     message |= {"reasoning_content": memo.thinking} if memo.thinking else {}
     was_in_text = played_as.get("tool_format") == "text"
-    if was_in_text and all(
-        played_as.get(k) == settings[k] for k in ("tool_format", "marks", "compact")
-    ):
-        return read_reply(message, turn.turn, in_text=True)  # Word for word.
+    is_same_form = all(played_as.get(k) == settings[k] for k in ("tool_format", "marks", "compact"))
     calls = [_as_written(call, narrator) for call in turn.calls]
-    if narrator.in_text:
-        return read_reply(
-            message | {"content": with_calls(memo.text, calls)}, turn.turn, in_text=True
-        )
-    prose = read_text(memo.text).prose if was_in_text else memo.text
-    return read_reply(message | {"content": prose, "tool_calls": calls}, turn.turn)
+    if not narrator.in_text:
+        prose = read_text(memo.text).prose if was_in_text else memo.text
+        message |= {"content": prose, "tool_calls": calls}
+    elif not is_same_form:  # Otherwise the reply stays word for word.
+        message["content"] = with_calls(memo.text, calls)
+    return read_reply(message, turn.turn, narrator.in_text)
 
 
 def _as_written(recorded: RecordedCall, narrator: Narrator) -> Call:

@@ -31,12 +31,12 @@ _ENDS = {
     "fence": re.compile(r"```|(?=<tool_call>)", re.IGNORECASE),
 }
 _FILLER = re.compile(r"(?:```)?(?:json|tool_call|[\s,`])*+", re.IGNORECASE)
-_NAMES_A_TOOL = re.compile(rf"""name['"]?\s*+:\s*+['"]?(?:{"|".join(TOOL_TYPES)})\b""")
+_TOOL = rf"(?:{'|'.join(TOOL_TYPES)})"
+_NAMES_A_TOOL = re.compile(rf"""name['"]?\s*+:\s*+['"]?{_TOOL}\b""")
 _FUNCTION_TAG = re.compile(r"<function=([^<>]*+)>")
 _PARAMETER_TAG = re.compile(r"<parameter=([^<>]*+)>([^<]*+)")
 _GLM_CALL = re.compile(r"\s*+(\w++)\s*+(?:<arg_key>|$)")
 _GLM_ARGUMENT = re.compile(r"<arg_key>([^<]*+)</arg_key>\s*+<arg_value>([^<]*+)")
-_TOOL = rf"(?:{'|'.join(TOOL_TYPES)})"
 _MARKER_WORD = (
     r"(?:tool[\W_]?(?:call|use|code)|function[\W_]?call|python_tag|start_action|action_start)"
 )
@@ -63,13 +63,9 @@ _ARGUMENTS_KEYS = ("arguments", "parameters", "args")
 _DECODER = json.JSONDecoder()
 
 
-class ForeignMarkupError(InputError):
-    """A reply's calls are in some model's own markup, which `read_text` cannot read."""
-
-
 class TextReply(NamedTuple):
     prose: str
-    """What is left, with any thinking."""
+    """The text without its calls. Any thinking stays in it."""
     calls: list[Call]
 
 
@@ -95,10 +91,17 @@ def foreign_markup(text: str) -> str | None:
     return found[0] if found else None
 
 
-def require_readable(text: str) -> None:
-    """Raises `ForeignMarkupError` if the text has calls, and `read_text` finds none of them."""
-    if (markup := foreign_markup(text)) and not read_text(text).calls:
-        raise ForeignMarkupError(
+def require_runnable(text: str, tool_format: str | None) -> None:
+    """Checks that a reply with no call to run has none hidden in its text.
+
+    Raises:
+        InputError: `tool_format` is None and the text has calls, or it is `"text"` and all the
+            calls are in a markup that `read_text` cannot read.
+    """
+    if tool_format is None and has_calls_in_text(text):
+        raise InputError(CALLS_IN_TEXT)
+    if tool_format == "text" and (markup := foreign_markup(text)) and not read_text(text).calls:
+        raise InputError(
             f"The model wrote its tool calls in a markup that cannot be run: {markup[:100]!r}. "
             "Start the server with the tool-call parser for this model, and leave out "
             '--tool-format text (tool_format="text" in Python).'
@@ -114,7 +117,7 @@ def write_text(prose: str, calls: Sequence[Call]) -> str:
 def with_calls(text: str, calls: Sequence[Call]) -> str:
     """`text`, with these calls and no others."""
     written = write_text(read_text(text).prose, calls)
-    # Its prose may leave a thought open, which would swallow them.
+    # The prose may leave a thinking tag open, which would hide the calls.
     return written if len(read_text(written).calls) == len(calls) else write_text("", calls)
 
 
@@ -123,12 +126,12 @@ def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
     at, in_fence = _end_of_open_thought(text), False
     while opening := _OPENING.search(text, at):
         kind, start = opening.lastgroup, opening.start()
-        if kind is None:  # It has begun to make up the results.
+        if kind is None:  # The model has begun to make up the results.
             return
         if kind == "orphan":
             yield at, opening.end(), _fenced_calls(text[at:start])
             at = opening.end()
-        elif kind == "fence" and in_fence:  # It closes one that had blocks in it.
+        elif kind == "fence" and in_fence:  # This closes a fence that had blocks in it.
             at, in_fence = opening.end(), False
         else:
             end = _ENDS[kind].search(text, opening.end())
@@ -137,7 +140,7 @@ def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
             if kind != "thought":
                 read = _fenced_calls if kind == "fence" else _block_calls
                 yield start, at, read(text[opening.end() : until])
-    yield at, len(text), _meant_as_calls(text[at:])  # As Llama writes one: with nothing around it.
+    yield at, len(text), _meant_as_calls(text[at:])  # Llama writes a call as bare JSON.
 
 
 def _end_of_open_thought(text: str) -> int:
@@ -163,25 +166,21 @@ def _meant_as_calls(text: str) -> list[Call]:
 def _json_calls(text: str) -> list[Call]:
     """Empty unless the text is calls and nothing else."""
     try:
-        values = list(_json_values(text))
-        entries = [each for value in values for each in _as_list(value)]
-        return list(map(_as_call, entries))
+        return list(map(_as_call, _json_entries(text)))
     except (ValueError, RecursionError):
         return []
 
 
-def _json_values(text: str) -> Iterator[Any]:
+def _json_entries(text: str) -> Iterator[Any]:
+    """Yields each JSON value in the text, or its entries if it is a list of calls."""
     at = 0
     while (filler := _FILLER.match(text, at)) and filler.end() < len(text):
         value, at = _DECODER.raw_decode(text, filler.end())
-        yield value
-
-
-def _as_list(value: Any) -> list[Any]:
-    match value:
-        case list(entries) | {"tool_calls": list(entries)}:
-            return entries
-    return [value]
+        match value:
+            case list(entries) | {"tool_calls": list(entries)}:
+                yield from entries
+            case _:
+                yield value
 
 
 def _as_call(entry: Any) -> Call:
@@ -192,7 +191,7 @@ def _as_call(entry: Any) -> Call:
                     return {"name": name, "arguments": cast(Any, rest[key])}
             if rest.keys() <= {"id", "type"}:
                 return {"name": name}
-    raise ValueError("It is no call.")
+    raise ValueError("The entry is not a tool call.")
 
 
 def _tagged_calls(body: str) -> list[Call]:

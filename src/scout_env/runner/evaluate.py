@@ -79,13 +79,15 @@ def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> I
     task = spec.task
     require_run_or_empty(folder)
     plan_resumption(folder, spec.run, task.pool, repeats, on_change)
-    for name in reversed(task.scenes):
+    for name in task.scenes:
         with closing(Player(task.make_env(task.pool.load(name)))) as player:
             player.start(seed=0)
     yield f"All {len(task.scenes)} scenes load and draw."
     if model := spec.agent.model:
-        with closing(EventLoop()) as loop:
-            yield from loop.result_of(model.agent(task.rules).probe(player.base.latest_frame()))
+        env = task.make_env(task.pool.load(task.scenes[0]))
+        with closing(Player(env)) as player, closing(EventLoop()) as loop:
+            player.start(seed=0)
+            yield from model.agent(task.rules).probe(player, loop.result_of)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from inspect import signature
 from typing import Any
 
 import gymnasium as gym
@@ -11,17 +12,17 @@ from gymnasium.utils import RecordConstructorArgs
 from scout_env.arrays import Ints
 from scout_env.chat import messages
 from scout_env.chat.compact import narrator_for
+from scout_env.chat.messages import Message
 from scout_env.chat.narrator import Jpeg, Part
-from scout_env.chat.options import ChatOptions, FilePath, MarkScale, ToolFormat
-from scout_env.chat.replies import Message, read_reply, text_of
-from scout_env.chat.text_calls import CALLS_IN_TEXT, has_calls_in_text, require_readable
+from scout_env.chat.options import ChatOptions
+from scout_env.chat.text_calls import require_runnable
 from scout_env.envs.listeners import StepListener
 from scout_env.errors import InputError
 from scout_env.records.recorder import as_recorded
 from scout_env.wrappers.checks import observation_entries, require_mapping_task, single_base
 from scout_env.wrappers.infos import Info
 
-_IMAGE = None
+_IMAGE = None  # Stands for an image in the stored history.
 
 
 class Messages(gym.Space[list[Message]]):
@@ -48,43 +49,24 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
     text, and plays no turn. With `tool_format="native"` it plays that as a turn with no call.
     """
 
-    def __init__(
-        self,
-        env: gym.Env[Any, Any],
-        *,
-        prompt_file: FilePath | None = None,
-        tools_file: FilePath | None = None,
-        marks: MarkScale = "pixels",
-        keep_images: int | None = None,
-        tool_format: ToolFormat | None = None,
-        compact: bool = False,
-    ) -> None:
-        RecordConstructorArgs.__init__(
-            self,
-            prompt_file=prompt_file,
-            tools_file=tools_file,
-            marks=marks,
-            keep_images=keep_images,
-            tool_format=tool_format,
-            compact=compact,
-        )
+    def __init__(self, env: gym.Env[Any, Any], **chat: Any) -> None:
+        options = ChatOptions(**chat)
+        keywords = {name: getattr(options, name) for name in signature(ChatOptions).parameters}
+        RecordConstructorArgs.__init__(self, **keywords)
         self._base = base = single_base(env, "Chat")
         require_mapping_task(base, "Chat")
         if (base.config.action_mode, base.config.output) != ("calls", "numpy"):
             raise InputError('Chat needs an env with action_mode="calls" and output="numpy".')
         observation_entries(env, "Chat", "rgb", "radius", "budget")
         super().__init__(env)
-        options = ChatOptions.read(
-            prompt_file, tools_file, marks, keep_images, tool_format, compact
-        )
         self._narrator = narrator = narrator_for(base.rules, options)
         self.tools = [{"type": "function", "function": each} for each in narrator.native_tools]
-        self._format_is_unsaid, self._has_called = tool_format is None, False
+        self._has_called = False
         self.observation_space = Messages()
-        base.notes |= narrator.notes() | options.settings()
+        base.notes |= narrator.notes() | options.recorded()
         # A tuple of messages, in which a user's content is a list of texts and `_IMAGE`s.
         self._history = base.slot_array("Chat", None)
-        self._images: list[Jpeg] = []  # Apart, so that a state stays small.
+        self._images: list[Jpeg] = []  # Kept apart, so that a saved state stays small.
         base.add_listener(self)
 
     def after_reset(self, slots: Ints) -> None:
@@ -102,14 +84,11 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         if self._history[0] is None:
             raise ResetNeeded("Reset the env through Chat before step.")
         turn = sum(message["role"] == "assistant" for message in self._history[0])
-        message, calls = reply = read_reply(action, turn, self._narrator.in_text)
-        text = text_of(message)
+        message, calls = reply = messages.read_reply(action, turn, self._narrator.in_text)
+        text = messages.text_of(message)
         self._has_called |= bool(calls)
         if not self._has_called:  # After one call that ran, such a reply is the model's mistake.
-            if self._narrator.in_text:
-                require_readable(text)
-            elif self._format_is_unsaid and has_calls_in_text(text):
-                raise InputError(CALLS_IN_TEXT)
+            require_runnable(text, self._narrator.options.tool_format)
         if text:
             self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
         calls = self._narrator.for_env(calls)

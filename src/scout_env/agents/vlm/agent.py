@@ -1,10 +1,9 @@
 """Keeps the conversation with a model, and turns its replies into turns."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 from pydantic_ai.messages import (
     BinaryContent,
     ModelMessage,
@@ -25,20 +24,13 @@ from scout_env.agents.vlm.endpoint import Endpoint
 from scout_env.agents.vlm.failures import USE_TEXT_FORMAT
 from scout_env.agents.vlm.settings import ModelOptions
 from scout_env.agents.vlm.truncation import shrinkage
-from scout_env.arrays import Pixels
+from scout_env.chat import text_calls
+from scout_env.chat.messages import valid_json
 from scout_env.chat.narrator import Feedback, Jpeg, Narrator, Part
-from scout_env.chat.replies import valid_json
-from scout_env.chat.text_calls import (
-    CALLS_IN_TEXT,
-    foreign_markup,
-    has_calls_in_text,
-    read_text,
-    require_readable,
-    with_calls,
-)
 from scout_env.errors import InputError, ProviderError
 from scout_env.records.format import NO_USAGE, Usage
-from scout_env.task.tools import Call, CaptureImage, frame_name
+from scout_env.records.player import Player
+from scout_env.task.tools import Call, CaptureImage
 
 _CUT_SHORT = {"content_filter": "refusal", "length": "output_limit"}
 _PROBE = "This is a test of the connection. Call {tool}, and do nothing else."
@@ -57,13 +49,12 @@ class VlmAgent:
 
     def __init__(self, vlm: ModelOptions, narrator: Narrator) -> None:
         self.doubts: list[str] = []
-        """What may have lowered this episode's score through no fault of the model."""
+        """Warnings of what may have lowered this episode's score through no fault of the model."""
         self._vlm, self._narrator = vlm, narrator
-        self._endpoint = Endpoint(vlm, narrator.native_tools)
+        self._endpoint = Endpoint(vlm, [] if vlm.harness else narrator.native_tools)
         self._told: list[Feedback] = []
         self._replies: list[ModelResponse] = []
         self._memos: list[dict[str, Any]] = []
-        self._memo: dict[str, Any] = {}
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         self._told, self._replies, self._memos, self.doubts = [], [], [], []
@@ -74,15 +65,15 @@ class VlmAgent:
 
     async def _reply(self) -> list[Call]:
         """Asks the model for its next turn, and adds that to the history."""
-        parts = [told.parts for told in self._told]
-        response, usage = await self._ask(self._narrator.last_images_only(parts))
-        if self._narrator.in_text and response.tool_calls:  # A server has picked them out.
-            text = with_calls(response.text or "", _native_calls(response))
+        said = [told.parts for told in self._told]
+        shown = self._narrator.last_images_only(said)
+        response, usage = await self._ask(shown)
+        if self._narrator.in_text and response.tool_calls:  # The server has parsed them out.
+            text = text_calls.with_calls(response.text or "", _native_calls(response))
             thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
             response.parts = [*thoughts, TextPart(text)]
-        if self._narrator.in_text and not self._has_called():
-            require_readable(response.text or "")
-        sent = {} if self._memo else {"sent": self._endpoint.sent}
+        if self._narrator.in_text and not any(map(self._calls_in, self._replies)):
+            text_calls.require_runnable(response.text or "", "text")
         memo = {
             "text": response.text or "",
             "thinking": response.thinking or "",
@@ -90,54 +81,64 @@ class VlmAgent:
             "cut_short": _CUT_SHORT.get(response.finish_reason or ""),
             "response": ModelMessagesTypeAdapter.dump_python([response], mode="json")[0],
             **self._more_to_keep(),
-            **sent,
+            **({} if self._memos else {"sent": self._endpoint.wire.sent}),
         }
-        # Half a surrogate pair is valid JSON, and cannot be sent back.
-        self._memo = json.loads(json.dumps(memo, ensure_ascii=False).encode(errors="replace"))
-        self._remember(self._memo)  # From the record, so that a resumed history is the same.
-        self._require_whole_history()
+        # The history is built from the record, so that a resumed one is the same. Half a surrogate
+        # pair is replaced: it is valid in JSON, but it has no UTF-8 form and cannot be sent back.
+        self._remember(json.loads(json.dumps(memo, ensure_ascii=False).encode(errors="replace")))
+        # The providers' own servers refuse what is too long, so only others are watched.
+        shrunk = shrinkage(self._replies) if self._vlm.is_elsewhere else None
+        if shrunk and shrunk.is_certain and shown == said:
+            raise InputError(_CUT_HISTORY.format(before=shrunk.before, after=shrunk.after))
         return self._calls(response)
 
     def memo(self) -> dict[str, Any]:
-        return self._memo
+        return self._memos[-1]
 
     def recall(self, obs: dict[str, Any], info: dict[str, Any], memo: dict[str, Any]) -> None:
         self._hear(obs, info)
         self._remember(memo)
 
     async def close(self) -> None:
-        await self._endpoint.close()
+        await self._endpoint.wire.aclose()
 
-    async def probe(self, image: Pixels) -> list[str]:
-        """Plays a capture and the turn after it, in two small requests, and says how that went."""
+    def probe(self, player: Player, wait: Callable[[Any], Any]) -> list[str]:
+        """Plays a capture and the turn after it, in two small requests, and closes the agent.
+
+        Args:
+            player: An episode that has just started.
+            wait: Runs a coroutine and returns its result.
+
+        Returns:
+            Lines that tell the user how it went.
+        """
         tools = [tool["name"] for tool in self._narrator.tools]
         tool = CaptureImage.name if CaptureImage.name in tools else tools[0]
-        self._told = [Feedback([], [_PROBE.format(tool=tool), Jpeg.of(image)])]
+        self._told = [Feedback([], [_PROBE.format(tool=tool), Jpeg.of(player.obs["rgb"])])]
         try:
-            called = await self._probe_turn()
-            if not called:
-                self._add_call(tool)
-            self._hear(*self._after_capture(image))
-            await self._probe_turn(called)
+            own_calls = wait(self._probe_turn(has_called=False))
+            calls = own_calls or self._add_call(tool)
+            # The second request is to have a second image, whatever the model called.
+            extra = [] if any(call["name"] == tool for call in calls) else [Call(name=tool)]
+            player.step([*extra, *self._narrator.for_env(calls)])
+            self._hear(player.obs, player.info | {"results": player.info["results"][len(extra) :]})
+            wait(self._probe_turn(has_called=bool(own_calls)))
         finally:
-            await self.close()
+            wait(self.close())
         usage = sum((Usage(**memo["usage"]) for memo in self._memos), NO_USAGE)
         cost = "an unknown price" if usage.cost_usd is None else f"{usage.cost_usd:.4f} USD"
-        after = (
-            "It took the call's result and a second image."
-            if self._calls_in(self._replies[0])
-            else "It took a second image. With no call, a tool's result could not be tried."
-        )
+        result = "the call's result" if calls else "no tool result"
+        image = "a" if player.info["frames"] else "no"
         return [
-            f"{self._replies[0].model_name} answered, {'with' if called else 'WITHOUT'} a tool "
-            f"call. {after}",
+            f"{self._replies[0].model_name} answered, {'with' if own_calls else 'WITHOUT'} a tool "
+            f"call. It then took a request with {result} and {image} second image.",
             f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, at {cost}.",
-            f"Settings on the wire: {json.dumps(self._endpoint.sent)}",
+            f"Settings on the wire: {json.dumps(self._endpoint.wire.sent)}",
             *self.doubts,
         ]
 
-    async def _probe_turn(self, has_called: bool = False) -> bool:
-        """Returns whether the model called a tool."""
+    async def _probe_turn(self, has_called: bool) -> list[Call]:
+        """Asks for a turn of the dry run, and adds the fix to an error's message."""
         try:
             calls = await self._reply()
         except CannotGoOnError as error:
@@ -152,56 +153,26 @@ class VlmAgent:
             raise InputError(
                 f"The server refused the turn after a capture. {USE_TEXT_FORMAT} It said: {error}"
             ) from None
-        has_called = bool(calls) or has_called
-        if self._vlm.format_is_unsaid and not has_called and has_calls_in_text(self._memo["text"]):
-            raise InputError(CALLS_IN_TEXT)
-        return bool(calls)
+        if not calls and not has_called:
+            text_calls.require_runnable(self.memo()["text"], self._vlm.tool_format)
+        return calls
 
-    def _add_call(self, name: str) -> None:
+    def _add_call(self, name: str) -> list[Call]:
         """Puts a call in the last reply, so that the dry run can try what follows one."""
         reply = self._replies[-1]
         if self._narrator.in_text:
-            reply.parts = [TextPart(with_calls(reply.text or "", [Call(name=name)]))]
+            reply.parts = [TextPart(text_calls.with_calls(reply.text or "", [Call(name=name)]))]
         else:
             # Mistral takes only ids of nine letters and digits.
             reply.parts = [*reply.parts, ToolCallPart(name, {}, "dryrun001")]
-
-    def _after_capture(self, image: Pixels) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The observation and the info that an env would give after a capture at the start."""
-        rules, name = self._narrator.rules, frame_name(1)
-        pose = {"xyz_m": [0.0, 0.0, 0.0], "camera_to_task_rotation": np.eye(3).tolist()}
-        size = dict.fromkeys(("width", "height"), rules.pixel_grid)
-        results = [
-            {"frame": name, **size, "pose": pose}
-            if call["name"] == CaptureImage.name
-            else {"error": "This tool is not run in a test of the connection."}
-            for call in self._calls_in(self._replies[-1])
-        ]
-        budget = np.array([rules.max_turns - 1, rules.max_images - 2])
-        obs = {"rgb": image, "budget": budget, "submitted_mask": np.zeros(1)}
-        frames = [{"name": name, "image": image}]
-        return obs, {"results": results, "frames": frames, "start_pitch_deg": 0.0}
-
-    def _has_called(self) -> bool:
-        return any(map(self._calls_in, self._replies))
-
-    def _require_whole_history(self) -> None:
-        """The providers' own servers refuse what is too long, so only others are watched."""
-        shrunk = shrinkage(self._replies) if self._vlm.is_elsewhere else None
-        if shrunk and shrunk.is_certain and not self._has_dropped_images():
-            raise InputError(_CUT_HISTORY.format(before=shrunk.before, after=shrunk.after))
-
-    def _has_dropped_images(self) -> bool:
-        parts = [told.parts for told in self._told]
-        return self._narrator.last_images_only(parts) != parts
+        return self._calls_in(reply)
 
     def _note_doubts(self, reply: ModelResponse) -> None:
-        text = reply.text or ""
-        unrun = foreign_markup(text) if self._narrator.in_text else has_calls_in_text(text)
+        find = text_calls.foreign_markup if self._narrator.in_text else text_calls.has_calls_in_text
         found = {
             _MAYBE_CUT: self._vlm.is_elsewhere and shrinkage(self._replies),
             _THINKS_ANYWAY: self._vlm.effort == "off" and reply.thinking,
-            _CALLS_NOT_RUN: unrun and not self._calls_in(reply),
+            _CALLS_NOT_RUN: find(reply.text or "") and not self._calls_in(reply),
         }
         self.doubts += [doubt for doubt in found if found[doubt] and doubt not in self.doubts]
 
@@ -231,8 +202,9 @@ class VlmAgent:
         return self._calls_in(response)
 
     def _calls_in(self, response: ModelResponse) -> list[Call]:
-        in_text = self._narrator.in_text
-        return read_text(response.text or "").calls if in_text else _native_calls(response)
+        if self._narrator.in_text:
+            return text_calls.read_text(response.text or "").calls
+        return _native_calls(response)
 
     async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:
         """`shown` is what the user says before each reply."""

@@ -57,7 +57,7 @@ _NO_EPISODE_CAN_PLAY = {
 _LASTING = (failure.ModelRequestRejectedError, failure.ContentFilterError, *_NO_EPISODE_CAN_PLAY)
 
 
-def may_pass(error: Exception) -> bool:
+def is_transient(error: Exception) -> bool:
     return not (
         isinstance(error, _LASTING) or _is_context_full(error) or _ORDER_OF_ROLES.search(str(error))
     )

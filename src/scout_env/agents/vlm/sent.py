@@ -6,26 +6,21 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, cast
 
-from scout_env.agents.vlm.endpoint import Endpoint
-from scout_env.agents.vlm.settings import ModelOptions
-from scout_env.agents.vlm.wire import is_budget, settings_in
+import httpx2
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
+
+from scout_env.agents.vlm.endpoint import connect, request_settings, tool_parameters
+from scout_env.agents.vlm.settings import NO_KEY, ModelOptions
+from scout_env.agents.vlm.wire import is_budget, settings_in, with_budget_in_cap
 from scout_env.errors import InputError
-from scout_env.redaction import without_secrets
+from scout_env.redaction import redact, secrets_in, without_secrets
 
-# The names that each setting has in the four APIs, as `_plain` spells them.
-_WIRE_NAMES = {
-    "max_tokens": ("maxtokens", "maxcompletiontokens", "maxoutputtokens"),
-    "stop_sequences": ("stop", "stopsequences"),
-    "temperature": ("temperature",),
-    "top_p": ("topp",),
-    "top_k": ("topk",),
-    "seed": ("seed",),
-    "presence_penalty": ("presencepenalty",),
-    "frequency_penalty": ("frequencypenalty",),
-    "logit_bias": ("logitbias",),
-}
+# These settings are sent under their own name, or under one of `_ALIASES`, on every API.
+_SAMPLING = re.compile("max_tokens|stop_sequences|temperature|top_[pk]|seed|.+_penalty|logit_bias")
+_ALIASES = {"max_tokens": ("maxcompletiontokens", "maxoutputtokens"), "stop_sequences": ("stop",)}
 # These steer the client, the headers or later requests, not the first body.
 _NOT_IN_THE_BODY = re.compile(
     "timeout|deadline|retries|headers|betas|cache|framing|citations|stream|usage_stats"
@@ -35,31 +30,28 @@ _EFFORT_NAMES = ("effort", "reasoningeffort", "thinkinglevel")
 _SWITCH = re.compile(r"\.(enable)?think(ing)?$|^(thinking|reasoning)\.(type|enabled)$")
 
 
-class Sent(NamedTuple):
-    settings: dict[str, Any]
-    """A request's fields, less the conversation and any credentials."""
-    effort: str | None
-    """A level or a budget of thinking tokens. None if the user asked for no effort."""
+def what_is_sent(
+    vlm: ModelOptions, tools: Sequence[dict[str, Any]]
+) -> tuple[dict[str, Any], str | None]:
+    """Works out the settings of a model's requests, without sending one.
 
+    Returns:
+        A request's fields, less the conversation and any credentials; and its effort, as a level
+        or a budget of thinking tokens, or None if the user asked for no effort.
 
-def what_is_sent(vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> Sent:
-    """Builds requests without sending them. Raises `InputError` for a setting that gets lost."""
-    # On a thread, since a notebook's own event loop is running.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, _checked(vlm, tools)).result()
-
-
-async def _checked(vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> Sent:
+    Raises:
+        InputError: A setting, a thinking budget or the effort would not be sent as it was given.
+    """
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
-        endpoint = Endpoint(vlm, tools, offline=True)
-        try:
-            body = await endpoint.rehearse()
-            lost = None if vlm.harness else await _lost_setting(vlm, endpoint, body)
-        finally:
-            await endpoint.close()
+        body = with_budget_in_cap(vlm.harness_settings()) if vlm.harness else _rehearse(vlm, tools)
+        lost = None if vlm.harness else _lost_setting(vlm, tools, body)
     sent = settings_in(body)
-    _require_own_budgets(vlm, sent)
+    if lowered := [budget for budget in _budgets(vlm.settings) if budget not in _budgets(sent)]:
+        raise InputError(
+            f"The thinking budget of {lowered[0]:,} tokens would not be sent as given. It counts "
+            "against max_tokens, so raise max_tokens in settings above it, or lower the budget."
+        )
     if lost:
         reasons = [f" It says: {each.message}" for each in warned if lost in str(each.message)]
         raise InputError(
@@ -67,35 +59,54 @@ async def _checked(vlm: ModelOptions, tools: Sequence[dict[str, Any]]) -> Sent:
             "with these settings. Leave it out. On OpenAI's APIs, a field inside extra_body is "
             f"sent as it is.{''.join(reasons[:1])}"
         )
-    return Sent(without_secrets(sent), _effort_sent(vlm, sent))
+    return without_secrets(sent), _effort_sent(vlm, sent)
 
 
-async def _lost_setting(vlm: ModelOptions, endpoint: Endpoint, body: dict[str, Any]) -> str | None:
+def _rehearse(
+    vlm: ModelOptions, tools: Sequence[dict[str, Any]], without: str | None = None
+) -> dict[str, Any]:
+    """Returns the body of a first request, or what it would be `without` one of the settings."""
+    bodies = []
+
+    def keep(request: httpx2.Request) -> httpx2.Response:
+        bodies.append(json.loads(request.content))
+        return httpx2.Response(400)
+
+    model, _ = connect(vlm, NO_KEY, httpx2.AsyncClient(transport=httpx2.MockTransport(keep)))
+    settings = {name: value for name, value in request_settings(vlm).items() if name != without}
+    asking = model_request(
+        model,
+        [ModelRequest([SystemPromptPart("Unsent."), UserPromptPart("Unsent.")])],
+        model_settings=cast("Any", settings),
+        model_request_parameters=tool_parameters(tools),
+    )
+    with ThreadPoolExecutor(1) as thread:  # A notebook's own event loop is already running.
+        error = thread.submit(asyncio.run, asking).exception()
+    if not bodies:
+        text = redact(str(error), secrets_in(vlm.settings))
+        raise InputError(f"The model cannot take these settings: {text}")
+    return with_budget_in_cap(bodies[0])
+
+
+def _lost_setting(
+    vlm: ModelOptions, tools: Sequence[dict[str, Any]], body: dict[str, Any]
+) -> str | None:
     """The name of the first of the user's settings that `body` does not have as it was given."""
     sent = settings_in(body)
-    for name, value in _as_json(dict(vlm.settings)).items():
+    for name, value in json.loads(json.dumps(dict(vlm.settings), default=str)).items():
         if value in (None, {}, []) or _NOT_IN_THE_BODY.search(name):
             continue
         if name == "extra_body" and isinstance(value, dict):
             if lost := [key for key in value if not _holds(body, key, value[key])]:
                 return str(lost[0])
-        elif name in _WIRE_NAMES:
-            names = _WIRE_NAMES[name]
+        elif _SAMPLING.fullmatch(name):
+            names = _plain(name), *_ALIASES.get(name, ())
             if value not in (found for _, key, found in _fields(sent) if _plain(key) in names):
                 return str(name)
         # Its name on the wire is not known, but it must be there or make a difference.
-        elif not _holds(sent, name, value) and body == await endpoint.rehearse(without=name):
+        elif not _holds(sent, name, value) and body == _rehearse(vlm, tools, without=name):
             return str(name)
     return None
-
-
-def _require_own_budgets(vlm: ModelOptions, sent: dict[str, Any]) -> None:
-    for budget in _budgets(vlm.settings):
-        if budget not in _budgets(sent):
-            raise InputError(
-                f"The thinking budget of {budget:,} tokens would not be sent as given. It counts "
-                "against max_tokens, so raise max_tokens in settings above it, or lower the budget."
-            )
 
 
 def _effort_sent(vlm: ModelOptions, sent: dict[str, Any]) -> str | None:
@@ -147,7 +158,3 @@ def _fields(fields: Mapping[str, Any], parent: str = "") -> Iterator[tuple[str, 
 
 def _plain(name: str) -> str:
     return name.replace("_", "").lower()
-
-
-def _as_json(value: Any) -> Any:
-    return json.loads(json.dumps(value, default=str))

@@ -1,55 +1,52 @@
 """Which model plays, and how it is asked."""
 
-import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
-from importlib.metadata import version
+from dataclasses import KW_ONLY, dataclass, field
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from scout_env.agents.vlm.harness.formats import FORMATS
-from scout_env.agents.vlm.harness.narrator import HarnessNarrator
-from scout_env.agents.vlm.harness.wording import TOOLS_FILE, Wording
+from scout_env.agents.vlm.harness.wording import TOOLS_FILE, HarnessNarrator, Wording
 from scout_env.chat.compact import narrator_for
 from scout_env.chat.narrator import Narrator
-from scout_env.chat.options import ChatOptions, FilePath, MarkScale, ToolFormat, UsersText
+from scout_env.chat.options import ChatOptions, FilePath, UsersText
 from scout_env.errors import InputError
 from scout_env.extras import require_extra
-from scout_env.redaction import secrets_in, without_secrets
+from scout_env.redaction import secrets_in
 from scout_env.task.rules import Rules
 
-KEY_VARIABLES = {
-    "openai": "OPENAI_API_KEY",
-    "openai-chat": "OPENAI_API_KEY",
-    "anthropic": "ANTHROPIC_API_KEY",
-    "google": "GOOGLE_API_KEY",
-}
-_PROVIDER_HOSTS = {
-    "openai": "api.openai.com",
-    "openai-chat": "api.openai.com",
-    "anthropic": "api.anthropic.com",
-    "google": "generativelanguage.googleapis.com",
-}
-_ADDRESS_VARIABLES = {
-    "openai": "OPENAI_BASE_URL",
-    "openai-chat": "OPENAI_BASE_URL",
-    "anthropic": "ANTHROPIC_BASE_URL",
-    "google": "GOOGLE_GEMINI_BASE_URL",
+
+class Api(NamedTuple):
+    """A provider's environment variables and host, and the prefix of its pydantic-ai classes."""
+
+    key_variable: str
+    address_variable: str
+    host: str
+    class_prefix: str
+
+
+APIS = {
+    "openai": Api("OPENAI_API_KEY", "OPENAI_BASE_URL", "api.openai.com", "OpenAIResponses"),
+    "openai-chat": Api("OPENAI_API_KEY", "OPENAI_BASE_URL", "api.openai.com", "OpenAIChat"),
+    "anthropic": Api("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "api.anthropic.com", "Anthropic"),
+    "google": Api(
+        "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "generativelanguage.googleapis.com", "Google"
+    ),
 }
 NO_KEY = "no-key-given"
-"""Sent where there is no key to send. Given None, an SDK would look up the provider's key."""
+"""The key that is sent when there is none. Given None, an SDK would look up the provider's."""
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 MAX_TOKENS = 16_384  # What the official harness gives Anthropic's models.
-_LOGIN_OR_QUERY = re.compile(r"(?<=//)[^/]*@|\?.*")
 _HARNESS_EFFORT = "high"
 _HARNESS_SETTINGS = ("max_tokens", "extra_body", "extra_headers")
 
 
-@dataclass(frozen=True)
-class ModelOptions:
+@dataclass
+class ModelOptions(ChatOptions):
     model: str
     _: KW_ONLY
     base_url: str | None = None
@@ -61,21 +58,14 @@ class ModelOptions:
     retries: int = 6
     timeout: float = 900.0
     harness: FilePath | None = None
-    prompt_file: InitVar[FilePath | None] = None
-    tools_file: InitVar[FilePath | None] = None
-    marks: InitVar[MarkScale] = "pixels"
-    keep_images: InitVar[int | None] = None
-    tool_format: InitVar[ToolFormat | None] = None
-    compact: InitVar[bool] = False
-    _chat: ChatOptions = field(init=False, repr=False)
     _wording: Wording | None = field(default=None, init=False, repr=False)
 
-    def __post_init__(self, *chat: Any) -> None:
-        object.__setattr__(self, "_chat", ChatOptions.read(*chat))
-        if self.provider not in KEY_VARIABLES or not self.model.partition(":")[2]:
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.provider not in APIS or not self.model.partition(":")[2]:
             raise InputError(
                 f"A model is PROVIDER:ID, not {self.model!r}. The providers are "
-                f"{', '.join(KEY_VARIABLES)}. For other servers, use openai-chat with base_url."
+                f"{', '.join(APIS)}. For other servers, use openai-chat with base_url."
             )
         if self.effort not in (None, *EFFORTS):
             raise InputError(f"effort is one of {', '.join(EFFORTS)}, not {self.effort!r}.")
@@ -94,9 +84,7 @@ class ModelOptions:
             self._read_harness(Path(self.harness).expanduser())
         require_extra("vlm", "pydantic_ai")
         os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # Or it looks for updates.
-        from scout_env.agents.vlm.library import require_known_settings
-
-        require_known_settings(self.provider, self.settings)
+        self._require_known_settings()
 
     @property
     def provider(self) -> str:
@@ -104,32 +92,25 @@ class ModelOptions:
 
     @property
     def format_is_unsaid(self) -> bool:
-        return self._chat.tool_format is None
+        return self.tool_format is None
 
     @property
     def address(self) -> str | None:
         """`base_url`, or else the address in the SDK's own environment variable."""
-        return self.base_url or os.environ.get(_ADDRESS_VARIABLES[self.provider]) or None
+        return self.base_url or os.environ.get(APIS[self.provider].address_variable) or None
 
     @property
     def is_elsewhere(self) -> bool:
         """Whether requests go to any other address than the provider's own, over HTTPS."""
         if not self.address:
             return False
-        return urlsplit(self.address)[:2] != ("https", _PROVIDER_HOSTS[self.provider])
-
-    def has_price(self) -> bool:
-        from scout_env.agents.vlm.library import is_priced
-
-        return bool(self.price) or is_priced(self.model, self.address, self.is_elsewhere)
+        return urlsplit(self.address)[:2] != ("https", APIS[self.provider].host)
 
     def model_settings(self) -> dict[str, Any]:
         """As pydantic-ai takes them."""
-        if self._wording:  # Its body is not sent. With no cap, it would expect a stream.
-            return {
-                "max_tokens": MAX_TOKENS,
-                "extra_headers": self.settings.get("extra_headers", {}),
-            }
+        if self._wording:  # Its request's body is replaced. With no cap, it would expect a stream.
+            headers = self.settings.get("extra_headers", {})
+            return {"max_tokens": MAX_TOKENS, "extra_headers": headers}
         thinking = {"thinking": self.effort != "off" and self.effort} if self.effort else {}
         return {"max_tokens": MAX_TOKENS, "cache": self.cache, **thinking, **self.settings}
 
@@ -148,42 +129,35 @@ class ModelOptions:
         if self.api_key_env and not os.environ.get(self.api_key_env, "").strip():
             # Its text is not shown: it may be the key itself, given by mistake.
             raise InputError("api_key_env must name an environment variable that is not empty.")
-        key = os.environ.get(self.api_key_env or KEY_VARIABLES[self.provider])
+        key = os.environ.get(self.api_key_env or APIS[self.provider].key_variable)
         return key.strip() if key else None
 
     def secrets(self) -> list[str]:
         key = self.api_key()
         return ["" if key in (None, NO_KEY) else str(key), *secrets_in(self.settings)]
 
-    def deciding(self, narrator: Narrator) -> dict[str, Any]:
-        """For the run's record: the settings, as asked for, that a resumed run must keep."""
-        asked = without_secrets(self.harness_settings() if self._wording else self.model_settings())
-        asked.pop("cache", None)
-        deciding = {"model": self.model, "model_settings": asked, "harness_sha256": None}
-        return dict(json.loads(json.dumps(deciding | narrator.deciding(), default=str)))
-
-    def notes(self, narrator: Narrator) -> dict[str, Any]:
-        """For the run's record: the settings that may change when it is resumed."""
-        notes = {
-            "base_url": self.address and _LOGIN_OR_QUERY.sub("", self.address),
-            "cache": self.cache and not self._wording,
-            **{name: getattr(self, name) for name in ("price", "retries", "timeout")},
-            "pydantic_ai": version("pydantic-ai-slim"),
-            **narrator.notes(),
-        }
-        return dict(json.loads(json.dumps(notes)))
-
     def narrator(self, rules: Rules) -> Narrator:
         if self._wording:
-            return HarnessNarrator(rules, self._chat, self._wording)
-        return narrator_for(rules, self._chat)
+            return HarnessNarrator(rules, self, self._wording)
+        return narrator_for(rules, self)
+
+    def _require_known_settings(self) -> None:
+        """Refuses a setting that pydantic-ai would ignore, while the record would claim it."""
+        module = import_module(f"pydantic_ai.models.{self.provider.removesuffix('-chat')}")
+        kind = f"{APIS[self.provider].class_prefix}ModelSettings"
+        if unknown := sorted(self.settings.keys() - getattr(module, kind).__annotations__, key=str):
+            raise InputError(
+                f"{unknown[0]!r} is not in pydantic-ai's {kind}. To send a field of the server's "
+                "own, put it inside extra_body."
+            )
 
     def _read_harness(self, folder: Path) -> None:
-        if self._chat.prompt or self._chat.tools:
+        if self.prompt or self.tools:
             raise InputError("harness brings the wording, so give no prompt_file or tools_file.")
-        if self._chat.compact or self._chat.tool_format == "text":
-            raise InputError("harness sends native tools and full results: no text, no compact.")
-        if self.effort not in (None, *(efforts := FORMATS[self.provider].efforts)):
+        if self.compact or self.tool_format == "text":
+            raise InputError('harness cannot be combined with tool_format="text" or compact.')
+        efforts = FORMATS[self.provider].efforts
+        if self.effort not in (None, *efforts):
             raise InputError(
                 f"With harness, effort on {self.provider} is one of {', '.join(efforts)}, not "
                 f"{self.effort!r}."
@@ -194,15 +168,15 @@ class ModelOptions:
                 f"With harness, settings takes only {', '.join(_HARNESS_SETTINGS)}. Put other "
                 "fields in the object extra_body, as the API spells them."
             )
-        wording = Wording.read(folder, self.provider)
-        prompt, tools = (
-            UsersText("the harness's", wording.task),
-            UsersText.read(folder / TOOLS_FILE),
-        )
-        chat = replace(self._chat, prompt=prompt, tools=tools)
-        chat.users_tools()
-        object.__setattr__(self, "_chat", chat)
-        object.__setattr__(self, "_wording", wording)
+        headers = self.settings.get("extra_headers", {})
+        if not isinstance(headers, Mapping) or not all(
+            isinstance(v, str) for v in headers.values()
+        ):
+            raise InputError("extra_headers must be an object whose values are strings.")
+        self._wording = Wording.read(folder, self.provider)
+        self.prompt = UsersText("the harness's", self._wording.task)
+        self.tools = UsersText.read(folder / TOOLS_FILE)
+        self.users_tools()
 
 
 def _merged(base: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import json
 import re
 from functools import cache
-from ssl import SSLContext
 from typing import Any
 
 import httpx2
@@ -29,7 +28,7 @@ _SMALLEST_BUDGETS = {
     "max_tokens": 1024,  # OpenRouter, inside `reasoning`
 }
 _ROOM_TO_ANSWER = 4096
-# For an error object that has words in place of a status.
+# The status of an error object that has only words.
 _STATUSES = {
     "rate_limit|quota|resource_exhausted": 429,
     "authentication|api_key": 401,
@@ -39,43 +38,32 @@ _STATUSES = {
     "invalid|bad_?request|context_length": 400,
 }
 _BAD_GATEWAY = 502
-
-
-class HeldBackError(Exception):
-    """Stops a request that was only to be looked at."""
+_ssl_context = cache(httpx2.create_ssl_context)  # Loading the certificates is slow.
 
 
 class Wire(httpx2.AsyncClient):
-    def __init__(self, timeout_s: float, offline: bool = False) -> None:
+    """An HTTP client that adjusts a request's body, and notices an error sent with status 200."""
+
+    def __init__(self, timeout_s: float) -> None:
         super().__init__(verify=_ssl_context(), timeout=timeout_s)
         self.body: dict[str, Any] | None = None
-        """If set, it is sent in place of the SDK's."""
+        """If set, this is sent in place of the SDK's body."""
         self.answer = b""
+        """The body of the last successful response."""
         self.sent: dict[str, Any] | None = None
-        """The settings as they were on the wire: the library remaps some."""
-        self.mistake: InputError | None = None
-        """Why a request was held back. The SDKs report that as a failed connection."""
-        self.held_back: dict[str, Any] | None = None
-        """The body of the last request, if the client is `offline` and so sends none."""
-        self._offline, self._may_need_mending = offline, True
+        """The settings as they were sent, which pydantic-ai may have translated."""
+        self._needs_rewriting = True
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        # Settings never change, so a long history is parsed again only if they needed mending.
-        if request.method == "POST" and (self.body or self._may_need_mending or self._offline):
+        """Sends the request, with any thinking budget lowered to fit the cap on output tokens."""
+        # Settings never change, so a long history is parsed again only if the first was rewritten.
+        if request.method == "POST" and self._needs_rewriting:
             body = self.body or json.loads(await request.aread())
-            settings = settings_in(body)
-            try:
-                fitted = _with_budget_in_cap(settings)
-            except InputError as mistake:
-                self.mistake = mistake
-                raise
-            self.sent, self._may_need_mending = without_secrets(fitted), fitted != settings
-            if self._offline:
-                self.held_back = body | fitted
-            elif self.body or self._may_need_mending:
-                request = _with_body(request, body | fitted)
-        if self._offline:
-            raise HeldBackError
+            fitted = with_budget_in_cap(body)
+            self.sent = without_secrets(settings_in(fitted))
+            self._needs_rewriting = bool(self.body) or fitted != body
+            if self._needs_rewriting:
+                request = _with_body(request, fitted)
         response = await super().send(request, **options)
         if response.is_success and "event-stream" not in response.headers.get("content-type", ""):
             self.answer = await response.aread()
@@ -127,11 +115,17 @@ def _as_failure(response: httpx2.Response, error: dict[str, Any]) -> httpx2.Resp
     )
 
 
-def _with_budget_in_cap(settings: dict[str, Any]) -> dict[str, Any]:
-    """Thinking counts as output, so a budget that fills the cap leaves no room for a call."""
-    fields = settings.get("generationConfig", settings)
+def with_budget_in_cap(body: dict[str, Any]) -> dict[str, Any]:
+    """Returns a request's body with each thinking budget below the cap on output tokens.
+
+    Thinking counts as output, so a budget that fills the cap would leave no room for a call.
+
+    Raises:
+        InputError: The cap cannot hold the API's smallest budget.
+    """
+    fields = body.get("generationConfig", body)
     caps = [fields[key] for key in _CAPS if isinstance(fields.get(key), int)]
-    return _fitted(settings, "", min(caps)) if caps else settings
+    return body | _fitted(settings_in(body), "", min(caps)) if caps else body
 
 
 def _fitted(fields: dict[str, Any], parent_key: str, cap: int) -> dict[str, Any]:
@@ -151,15 +145,7 @@ def _fitted(fields: dict[str, Any], parent_key: str, cap: int) -> dict[str, Any]
 
 def _with_body(request: httpx2.Request, body: dict[str, Any]) -> httpx2.Request:
     headers = [pair for pair in request.headers.raw if pair[0].lower() != b"content-length"]
+    content = json.dumps(body).encode()
     return httpx2.Request(
-        request.method,
-        request.url,
-        headers=headers,
-        content=json.dumps(body).encode(),
-        extensions=request.extensions,
+        request.method, request.url, headers=headers, content=content, extensions=request.extensions
     )
-
-
-@cache
-def _ssl_context() -> SSLContext:
-    return httpx2.create_ssl_context()

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -57,32 +58,28 @@ def card(run: Run | None, options: ChatOptions, facts: dict[str, Any], cautions:
             "variants": ", ".join([*run.variants, *run.wrappers]) or "none",
             "scout-env": run.versions.get("scout-env"),
         }
-    flags = [f"--tool-format {options.tool_format or 'native'}", f"--marks {options.marks}"]
-    flags += ["--compact"] * options.compact
-    flags += [f"--keep-images {options.keep_images}"] * bool(options.keep_images)
-    flags += ["--prompt-file FILE"] * bool(options.prompt) + ["--tools-file FILE"] * bool(
-        options.tools
-    )
-    flags += _env_flags(run) if run else ["--protocol reference"]
     lines = (f"| {name} | {_as_text(value)} |" for name, value in (source | facts).items())
     return _CARD.format(
         sign=_SIGN,
         facts="\n".join(lines),
-        flags=" ".join(flags),
+        flags=" ".join(_flags(run, options)),
         cautions="".join(f"\n{each}\n" for each in cautions),
     )
 
 
-def _env_flags(run: Run) -> list[str]:
+def _flags(run: Run | None, options: ChatOptions) -> Iterator[str]:
+    """Yields the flags with which `scout run` has the same conversation."""
+    files = {"prompt_file": options.prompt and "FILE", "tools_file": options.tools and "FILE"}
+    env = run.env | {"protocol": run.protocol} if run else {"protocol": "reference"}
     defaults = EnvConfig().model_dump(mode="json")
-    given = run.env | {"protocol": run.protocol}
-    flags = []
+    given = {name: value for name, value in (options.recorded() | files).items() if value}
     for name in ("protocol", *_ENV, *VARIANTS):
-        if (value := given.get(name, defaults[name])) != defaults[name]:
-            text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-            argument = "" if value is True else f" {shlex.quote(' '.join(text.split()))}"
-            flags.append(f"--{name.replace('_', '-')}{argument}")
-    return flags
+        if env.get(name, defaults[name]) != defaults[name]:
+            given[name] = env[name]
+    for name, value in given.items():
+        text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        argument = "" if value is True else f" {shlex.quote(' '.join(text.split()))}"
+        yield f"--{name.replace('_', '-')}{argument}"
 
 
 def is_our_card(path: Path) -> bool:

@@ -1,7 +1,7 @@
 """Chooses a run's episodes, and writes each one's conversation before it reads the next."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,7 @@ class Exported:
     too_low: int = 0
     not_ended: int = 0
     damaged: dict[str, str] = field(default_factory=dict)
-    """Why each is left out."""
+    """The reason why each damaged episode was left out, by its name."""
 
 
 def export_run(
@@ -66,11 +66,16 @@ def export_run(
     require_free(out / _TABLE, overwrite=overwrite)
     runs = {each: read_settings(each) for each in repeats_in(folder) or [folder]}
     run = next(iter(runs.values()))
-    if not allow_test_scenes:
-        _refuse_test_scenes(runs.values())
+    # A folder with no settings is the official harness's, which plays the official scenes.
+    scenes = [s for r in runs.values() for s in (r.episodes.values() if r else OFFICIAL_SCENES)]
+    if not allow_test_scenes and any(name in FIXED_SCENES for name in scenes):
+        raise InputError(
+            "This run has episodes of rooms or of the official scenes, on which models are scored. "
+            "Record with --scenes train, or export it anyway with --allow-test-scenes."
+        )
     played_as = _chat_settings(run) if run else {}
     options = _options(played_as, chat, rows)
-    tally = Exported(_cautions(run, played_as, options))
+    tally = Exported(_cautions(run, scenes, played_as, options))
 
     def all_rows() -> Iterator[dict[str, Any]]:
         for repeat_folder, repeat in runs.items():
@@ -85,7 +90,8 @@ def export_run(
     def rows_in(place: Path, name: str) -> list[dict[str, Any]]:
         try:
             episode = replace(read_episode(place), name=name)
-            if (iou := episode.score.metrics["all_mean_iou"]) < min_score:
+            iou = episode.score.metrics["all_mean_iou"]
+            if iou < min_score:
                 tally.too_low += 1
                 return []
             own = _chat_settings(episode.played_as) if episode.played_as else played_as
@@ -113,6 +119,7 @@ def export_run(
             "mean all_mean_iou": f"{tally.summed_iou / tally.episodes:.3f}",
             "least score": min_score,
         }
+        # An agent's name may have half a surrogate pair, which has no UTF-8 form.
         write_whole(out / _CARD, card(run, options, facts, tally.cautions).encode(errors="replace"))
         partial.replace(out / _TABLE)
     finally:
@@ -124,21 +131,10 @@ def _chat_settings(run: Run) -> dict[str, Any]:
     return run.notes | run.agent_settings
 
 
-def _refuse_test_scenes(runs: Iterable[Run | None]) -> None:
-    """A folder with no settings is the official harness's, which plays the official scenes."""
-    names = (name for run in runs for name in (run.episodes.values() if run else OFFICIAL_SCENES))
-    if any(name in FIXED_SCENES for name in names):
-        raise InputError(
-            "This run has episodes of rooms or of the official scenes, on which models are scored. "
-            "Record with --scenes train, or export it anyway with --allow-test-scenes."
-        )
-
-
-def _cautions(run: Run | None, played_as: dict[str, Any], options: ChatOptions) -> list[str]:
-    scenes = run.episodes.values() if run else OFFICIAL_SCENES
-    is_reworded = any(
-        played_as.get(key, value) != value for key, value in options.settings().items()
-    )
+def _cautions(
+    run: Run | None, scenes: list[str], played_as: dict[str, Any], options: ChatOptions
+) -> list[str]:
+    is_reworded = any(played_as.get(k, value) != value for k, value in options.recorded().items())
     cautions = {
         "Its scenes are for evaluation. To train, record with --scenes train.": any(
             fixed_home(scene) or scene in OFFICIAL_SCENES for scene in scenes
@@ -174,16 +170,18 @@ def _rows_of(
 
 
 def _options(played_as: dict[str, Any], given: dict[str, Any], rows: str) -> ChatOptions:
-    inherited = ["marks", "tool_format", "compact", *["keep_images"] * (rows == "turn")]
+    inherited = ["marks", "tool_format", "compact"]
+    if rows == "turn":
+        inherited.append("keep_images")
     is_chat = "prompt" in played_as  # Another agent's settings may use these words otherwise.
     own = {key: played_as[key] for key in inherited if key in played_as and is_chat}
     own |= {"marks": "0-1000"} if played_as.get("marks") == "0-1000" else {}
-    options = ChatOptions.read(**own | given)
+    options = ChatOptions(**own | given)
     if is_chat and "harness_wording" not in played_as:
-        if (name := played_as.get("prompt_file")) and not options.prompt:
-            options = replace(options, prompt=UsersText(name, played_as["prompt"]))
-        if (name := played_as.get("tools_file")) and not options.tools:
-            options = replace(options, tools=UsersText(name, json.dumps(played_as["tools"])))
+        if played_as.get("prompt_file") and not options.prompt:
+            options.prompt = UsersText(played_as["prompt_file"], played_as["prompt"])
+        if played_as.get("tools_file") and not options.tools:
+            options.tools = UsersText(played_as["tools_file"], json.dumps(played_as["tools"]))
     return options
 
 

@@ -11,9 +11,8 @@ from datasets import Features, Image, Json, List, Value
 from pyarrow import Table
 from pyarrow.parquet import ParquetWriter
 
-from scout_env.chat.messages import map_parts
+from scout_env.chat.messages import Message, map_parts
 from scout_env.chat.narrator import Part
-from scout_env.chat.replies import Message
 from scout_env.files import writing
 
 _FEATURES = Features(
@@ -45,7 +44,8 @@ def _groups(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
     group, images = [], 0
     for row in rows:
         group.append(row)
-        if (images := images + len(row["images"])) >= _IMAGES_A_GROUP:
+        images += len(row["images"])
+        if images >= _IMAGES_A_GROUP:
             yield group
             group, images = [], 0
     if group:
@@ -71,13 +71,15 @@ def _with_objects_as_arguments(message: Message) -> Message:
     calls = []
     for call in message.get("tool_calls", ()):
         with suppress(ValueError):  # `datasets` could not read them back: a number is too large.
-            Json().decode_example(text := call["function"]["arguments"])
+            text = call["function"]["arguments"]
+            Json().decode_example(text)
             call = call | {"function": call["function"] | {"arguments": json.loads(text)}}
         calls.append(call)
     return message | ({"tool_calls": calls} if calls else {})
 
 
 def _as_json(value: Any) -> str:
+    # A model may write half a surrogate pair, which is valid in JSON but has no UTF-8 form.
     text = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
     return _STRING_OR_DECIMAL.sub(lambda found: _padded(found[1]) if found[1] else found[0], text)
 

@@ -8,7 +8,7 @@ from pydantic_ai.messages import ModelResponse
 
 from scout_env.agents.vlm.agent import VlmAgent
 from scout_env.agents.vlm.harness.formats import FORMATS, Json
-from scout_env.agents.vlm.harness.narrator import HarnessNarrator
+from scout_env.agents.vlm.harness.wording import HarnessNarrator
 from scout_env.agents.vlm.settings import ModelOptions
 from scout_env.chat.narrator import Jpeg, Part
 from scout_env.records.format import Usage
@@ -30,14 +30,15 @@ class HarnessAgent(VlmAgent):
         conversation = self._format.conversation(self._system, messages, self._narrator.tools)
         return await self._endpoint.ask_with(self._settings | conversation)
 
-    def _add_call(self, name: str) -> None:
-        """The harness's history holds only what the server has really said."""
+    def _add_call(self, name: str) -> list[Call]:
+        """Adds none, since the harness's history holds only what the server really said."""
+        return []
 
     def _more_to_keep(self) -> dict[str, Any]:
-        return {"said": self._format.said(json.loads(self._endpoint.answer))}
+        return {"said": self._format.said(json.loads(self._endpoint.wire.answer))}
 
     def _calls(self, response: ModelResponse) -> list[Call]:
-        return self._format.calls(json.loads(self._endpoint.answer))
+        return self._format.calls(json.loads(self._endpoint.wire.answer))
 
     def _user_messages(self, parts: list[Part]) -> Iterator[Json]:
         """Each text is a message of its own, and a frame goes with the text before it."""

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeAlias
 
+from scout_env.chat.messages import valid_json
 from scout_env.chat.narrator import Jpeg
-from scout_env.chat.replies import valid_json
 from scout_env.task.parsing import without_reason
 from scout_env.task.tools import Call
 
@@ -116,7 +116,8 @@ class ChatCompletions(Format):
             | signed_reasoning(call)
             for call in message.get("tool_calls") or ()
         ]
-        return [said | {"tool_calls": calls}] if calls else [said] * bool(said["content"])
+        said |= {"tool_calls": calls} if calls else {}
+        return [said] if calls or said["content"] else []
 
     def results(self, said: list[Json], results: Sequence[str]) -> list[Json]:
         return [

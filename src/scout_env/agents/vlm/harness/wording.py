@@ -1,13 +1,18 @@
 """Reads the harness's sentences out of its source, which is parsed and never run."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from scout_env.chat.narrator import Narrator, Part
+from scout_env.chat.options import ChatOptions, digest
 from scout_env.errors import InputError
 from scout_env.files import read_text
+from scout_env.task.rules import Rules
 
 TOOLS_FILE = Path("docs/tool_definitions.json")
 _ROOM = Path("spatialscout/benchmark/room.py")
@@ -31,7 +36,7 @@ class Wording:
     caption: str
     urge: str
     reminders: Mapping[int, str]
-    """By the turns that are left."""
+    """The reminder for each number of turns left."""
 
     @classmethod
     def read(cls, folder: Path, provider: str) -> Self:
@@ -55,6 +60,44 @@ class Wording:
                 for left, branch in _reminders(loop)
             },
         )
+
+
+class HarnessNarrator(Narrator):
+    def __init__(self, rules: Rules, options: ChatOptions, wording: Wording) -> None:
+        if rules.preset != "reference":
+            raise InputError('harness plays by the "reference" protocol. Leave protocol out.')
+        if rules.absent_tools or rules.camera != "free":
+            raise InputError(
+                "The harness's wording is for all ten tools and a free camera. Leave out tools and "
+                'camera, or else give protocol="reference" in place of harness.'
+            )
+        super().__init__(rules, options)
+        self.wording, self._target_count = wording, 0
+
+    def deciding(self) -> dict[str, Any]:
+        return super().deciding() | {"harness_sha256": digest(None, asdict(self.wording))}
+
+    def notes(self) -> dict[str, Any]:
+        return super().notes() | {"harness_wording": asdict(self.wording)}
+
+    def opening(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Part]:
+        self._target_count = len(info["inventory"])
+        return [self.wording.task, *super().opening(obs, info)]
+
+    def _caption(self, frame: str) -> str:
+        return self.wording.caption.format(frame=frame)
+
+    def _results(
+        self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]
+    ) -> list[str]:
+        return [json.dumps(result, ensure_ascii=False) for result in results]
+
+    def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
+        if not called:
+            submitted = int(obs["submitted_mask"].sum())
+            return [self.wording.urge.format(submitted=submitted, total=self._target_count)]
+        reminder = self.wording.reminders.get(int(obs["budget"][0]))
+        return [reminder] if reminder else []
 
 
 class _Source:
@@ -122,9 +165,7 @@ def _system_prompts(loop: ast.AST) -> Iterator[ast.AST]:
 def _reminders(loop: ast.AST) -> Iterator[tuple[int, ast.AST]]:
     """The branches that are taken at a turn counted from the last."""
     for node in ast.walk(loop):
-        if isinstance(node, ast.If) and isinstance(test := node.test, ast.Compare):
-            match test.ops, test.comparators:
-                case [ast.Eq()], [
-                    ast.BinOp(ast.Name("max_turns"), ast.Sub(), ast.Constant(int(n)))
-                ]:
-                    yield n - 1, node  # Its turns count from 0.
+        match node:
+            case ast.If(ast.Compare(_, [ast.Eq()], [turn])):
+                if found := re.fullmatch(r"max_turns - (\d+)", ast.unparse(turn)):
+                    yield int(found[1]) - 1, node  # The harness counts turns from 0.
