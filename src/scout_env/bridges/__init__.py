@@ -1,1 +1,1 @@
-"""Adapters for other frameworks: `mcp`, `inspect` and `trl`. `docs/models.md` explains each."""
+"""Adapters for other frameworks: MCP, Inspect AI, TRL, SkyRL, and a text env for any trainer."""

@@ -44,7 +44,19 @@ def spatial_scout(
     compact: bool = False,
     **env_arguments: Any,
 ) -> Task:
-    """A sample for each scene. A turn is one reply of the model, as in the benchmark."""
+    """Makes an Inspect task with a sample for each scene. A turn is one reply of the model.
+
+    Args:
+        limit: The number of scenes to play, or None for all.
+        prompt_file: A UTF-8 text file that replaces the system prompt.
+        tools_file: A JSON list in OpenAI's function format, which replaces the tools that it names.
+        marks: The unit of the model's marks: `"pixels"`, or `"0-1000"` for thousandths.
+        compact: Whether to use the conversation that takes about a quarter of the tokens.
+        **env_arguments: The env's keyword arguments. `scenes` is `rooms` by default.
+
+    Returns:
+        A task whose score has the benchmark's eight metrics and `finished`.
+    """
     task_spec = TaskSpec.of(limit, env_arguments)
     task_spec.require_calls()
     chat = ChatOptions(prompt_file=prompt_file, tools_file=tools_file, marks=marks, compact=compact)

@@ -39,7 +39,19 @@ def next_episode(
     env_arguments: dict[str, Any],
     on_change: OnChange = OnChange.REFUSE,
 ) -> Iterator[Server[Any]]:
-    """A server for the first episode in `folder` that has not ended."""
+    """Yields an MCP server for the first episode of a run that has not ended.
+
+    Args:
+        folder: The run folder, which is created or resumed.
+        name: The agent's name, for the record.
+        limit: The number of scenes in the run, or None for all.
+        chat: The wording of the prompt, the tools and the results.
+        env_arguments: The env's keyword arguments.
+        on_change: What to do if the folder was recorded with other settings.
+
+    Raises:
+        InputError: Every episode has ended, or the arguments do not fit an MCP client.
+    """
     task_spec = TaskSpec.of(limit, {"max_turns": CALLS_AS_TURNS, **env_arguments})
     task_spec.require_calls()
     task_spec.rules.require_tools("To end its episode, an MCP client", ["finish_mapping"])
@@ -64,6 +76,8 @@ def next_episode(
 
 
 def serve_on_stdio(server: Server[Any]) -> None:
+    """Runs the server on standard input and output, until the client disconnects."""
+
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

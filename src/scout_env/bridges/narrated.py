@@ -1,4 +1,4 @@
-"""One episode for a framework that has its own agent loop, told in words and pictures."""
+"""An episode in text and images, for a framework that has its own agent loop."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -25,7 +25,15 @@ def take(arguments: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 
 class NarratedEpisode:
-    """With a `log`, it goes on from the turns in it, and records the new ones."""
+    """An episode that takes a model's calls and returns the feedback on them.
+
+    Args:
+        player: It plays the episode, which starts at once. `opening` is the first user message.
+        narrator: It words the messages.
+        scene: The scene's name.
+        log: If given, the episode resumes after the turns in it, and records new ones there.
+        seed: The seed of the reset.
+    """
 
     def __init__(
         self,
@@ -44,6 +52,7 @@ class NarratedEpisode:
             self.opening.append(_RESUMED.format(turns=player.turn_count))
 
     def play(self, calls: Sequence[Call]) -> Feedback:
+        """Plays the calls as one turn. After the episode's end, each call gets an error."""
         if self._failed:
             raise self._failed  # The env is ahead of its record now. A new launch fixes that.
         if self._player.ended:

@@ -1,4 +1,4 @@
-"""`TextEnv` as an env of skyrl-gym's. Register it as `scout_env.bridges.skyrl:ScoutTextEnv`."""
+"""`TextEnv` as a skyrl-gym env. Register it as `scout_env.bridges.skyrl:ScoutTextEnv`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,10 +18,15 @@ __all__ = ["ScoutTextEnv"]
 
 
 class ScoutTextEnv(BaseTextEnv):  # type: ignore[misc]
-    """`env_config` has the arguments of `TextEnv`.
+    """A skyrl-gym env in which each reply of the model is a turn.
 
-    `extras` is a row of the data set, with a `scene` or a `seed`, so that all rollouts of a group
-    play one episode. SkyRL adds its own `max_turns` to the row, and the model is told that budget.
+    Args:
+        env_config: The keyword arguments of `TextEnv`.
+        extras: A row of the data set. It needs a `scene` or a `seed`, so that all rollouts of a
+            group play one episode. SkyRL adds its own `max_turns`, and the smaller budget applies.
+
+    Raises:
+        InputError: The row has neither a `scene` nor a `seed`.
     """
 
     def __init__(
@@ -30,7 +35,7 @@ class ScoutTextEnv(BaseTextEnv):  # type: ignore[misc]
         super().__init__()
         row, arguments = dict(extras or {}), dict(env_config or {})
         if row.get("scene") is None and row.get("seed") is None:
-            raise InputError('Give each row a "scene" or a "seed", or no two rollouts play alike.')
+            raise InputError('Give each row a "scene" or a "seed", so that its rollouts match.')
         budgets = arguments.get("max_turns"), row.get("max_turns")
         self.max_turns = arguments["max_turns"] = min(
             filter(None, budgets), default=Rules.max_turns
@@ -40,11 +45,15 @@ class ScoutTextEnv(BaseTextEnv):  # type: ignore[misc]
         self._metrics: dict[str, Any] = {}
 
     def init(self, prompt: list[Message]) -> tuple[list[Message], dict[str, Any]]:
-        """The row's own prompt is left out, since an evaluation would not show it."""
+        """Starts the row's episode, and returns its first messages and empty metadata.
+
+        The row's own `prompt` is ignored, since an evaluation would not show it.
+        """
         self.turns, self._metrics = 0, {}
         return self._env.reset(*self._start), {}
 
     def step(self, action: str) -> TextStep:
+        """Plays the calls in a model's reply, and returns what `TextEnv.step` does."""
         self.turns += 1
         step = self._env.step(action)
         if step["done"]:
@@ -52,8 +61,9 @@ class ScoutTextEnv(BaseTextEnv):  # type: ignore[misc]
         return step
 
     def get_metrics(self) -> dict[str, Any]:
-        """The eight metrics and `finished`, once the episode has ended."""
+        """Returns the eight metrics and `finished`, or nothing before the episode has ended."""
         return self._metrics
 
     def close(self) -> None:
+        """Closes the env."""
         self._env.close()

@@ -1,4 +1,4 @@
-"""Text in and messages out, for any trainer's own loop: verl's, VAGEN's, SkyRL's or yours."""
+"""An env that takes text and returns messages, for any trainer's own loop."""
 
 from base64 import b64decode
 from inspect import signature
@@ -20,6 +20,8 @@ _ImageForm = Literal["url", "pil"]
 
 
 class TextStep(TypedDict):
+    """What `TextEnv.step` returns for one turn."""
+
     observations: list[Message]
     """The messages to append after the reply: one user message, or none once it is `done`."""
     reward: float
@@ -30,14 +32,16 @@ class TextStep(TypedDict):
 
 
 class TextEnv:
-    """The conversation of `scout run --tool-format text`, in which a reply is a turn.
+    """Plays the conversation of `scout run --tool-format text`, in which a reply is a turn.
 
-    A frame is a data URL, as Chat Completions takes it, or with `images="pil"` it is
-    `{"type": "image", "image": picture}`, as a processor does. `out` records a run folder.
-    `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`, and `measure`, `dense`,
-    `require_finish` and `half_value_m` as for `TrainingReward`. The other keyword arguments are
-    the env's, and its scenes are `train` by default. A trainer's history only grows, so there is no
-    `keep_images`.
+    Args:
+        images: With `"url"`, a frame is a data URL, as Chat Completions takes it. With `"pil"`, it
+            is `{"type": "image", "image": picture}`, as a processor takes it.
+        out: A run folder in which to record the episodes.
+        **arguments: `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`.
+            `measure`, `dense`, `require_finish` and `half_value_m` are as for `TrainingReward`. The
+            others are the env's, and `scenes` is `train` by default. There is no `keep_images`,
+            since a trainer's history only grows.
     """
 
     def __init__(
@@ -53,7 +57,12 @@ class TextEnv:
         self._chat = Chat(rewarded, tool_format="text", **chat)
 
     def reset(self, seed: int | None = None, scene: str | None = None) -> list[Message]:
-        """The system message and the first user message. One seed always gives one episode."""
+        """Starts an episode, and returns the system message and the first user message.
+
+        Args:
+            seed: One seed always gives the same episode.
+            scene: The name of the scene to play. By default, it is drawn at random.
+        """
         options = {"scene": scene} if scene else None
         return self._in_form(self._chat.reset(seed=seed, options=options)[0])
 
@@ -77,6 +86,7 @@ class TextEnv:
         }
 
     def close(self) -> None:
+        """Closes the env, and the run folder if there is one."""
         self._chat.close()
 
     def _in_form(self, messages: list[Message]) -> list[Message]:

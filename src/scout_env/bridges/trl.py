@@ -31,7 +31,15 @@ that many processors give by default. Later versions take the list, and fail on 
 
 
 def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any:
-    """A row for each of the first `count` scenes. The row names it, so a group plays one scene."""
+    """Makes a `datasets.Dataset` for `GRPOTrainer`, with a row for each scene.
+
+    A row names its scene, so all the rollouts of a group play the same one.
+
+    Args:
+        count: The number of scenes, from the first.
+        scenes: A suite, or anything else that the env takes as `scenes`.
+        **env_arguments: The env's other keyword arguments, such as `data_dir`.
+    """
     require_extra("export", "datasets")
     from datasets import Dataset
 
@@ -42,12 +50,19 @@ def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any
 
 
 class ScoutEnvironment:
-    """TRL makes a tool of each public method, from its annotations and its docstring.
+    """An `environment_factory` for TRL's `GRPOTrainer`, in which each tool call is a turn.
 
-    It tells of no reply's end, so each call is a turn. `prompt_file`, `tools_file`, `marks` and
-    `compact` are as for `Chat`, and the docstrings are made from its tools. `measure`,
-    `require_finish` and `half_value_m` are as for `TrainingReward`. TRL pays an episode once, so
-    `dense` changes nothing. The other keyword arguments are the env's.
+    TRL makes a tool of each public method, from its annotations and its docstring. On an instance,
+    those docstrings are the tool descriptions of an evaluation. Each tool returns content blocks:
+    its result, any frame, and any reminder.
+
+    Args:
+        measure: `"iou"` or `"distance"`, as for `TrainingReward`.
+        dense: It changes nothing, since TRL rewards an episode once.
+        require_finish: Whether an episode that ends without `finish_mapping` gets no reward.
+        half_value_m: With `"distance"`, the error in metres at which a target's value halves.
+        **arguments: `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`. The
+            others are the env's, and `max_turns` is 1,000 by default.
     """
 
     def __init__(
@@ -70,42 +85,53 @@ class ScoutEnvironment:
         self.__class__ = _with_tools(full, json.dumps(self._narrator.tools), env.rules.absent_tools)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
+        """Starts an episode in a row's scene, and returns the prompt and first frame as blocks."""
         self._episode = NarratedEpisode(self._player, self._narrator, scene)
         return _blocks([self._narrator.prompt, SILENCE_ENDS, *self._episode.opening])
 
     def get_reward(self) -> float:
-        """The value of the map as it stands: by default, its `all_mean_iou`."""
+        """Returns the value of the map as it stands, which by default is its `all_mean_iou`."""
         counts = self._player.info.get("finished") or not self._require_finish
         return self._player.total_reward if counts else 0.0
 
     def get_camera_pose(self) -> Blocks:
+        """Reports the camera's pose in the task frame."""
         return self._call("get_camera_pose")
 
     def get_camera_intrinsics(self) -> Blocks:
+        """Reports the camera's focal lengths and principal point, in pixels."""
         return self._call("get_camera_intrinsics")
 
     def set_camera_position(self, x: float, y: float, z: float) -> Blocks:
+        """Moves the camera to a point of the task frame, in metres."""
         return self._call("set_camera_position", x=x, y=y, z=z)
 
     def move_camera(self, forward: float, right: float, up: float) -> Blocks:
+        """Moves the camera relative to its heading, in metres."""
         return self._call("move_camera", forward=forward, right=right, up=up)
 
     def rotate_camera(self, yaw_deg: float, pitch_deg: float) -> Blocks:
+        """Turns the camera left and up, in degrees."""
         return self._call("rotate_camera", yaw_deg=yaw_deg, pitch_deg=pitch_deg)
 
     def capture_image(self) -> Blocks:
+        """Captures a frame from the camera's pose."""
         return self._call("capture_image")
 
     def list_entities(self) -> Blocks:
+        """Lists the objects to map."""
         return self._call("list_entities")
 
     def triangulate_observations(self, id: str, observations: list[dict[str, Any]]) -> Blocks:
+        """Triangulates an object's point from marks, which each have a `frame` and a `pixel_xy`."""
         return self._call("triangulate_observations", id=id, observations=observations)
 
     def submit_positions(self, predictions: list[dict[str, Any]]) -> Blocks:
+        """Submits or revises objects' centres, which each have an `id` and an `xyz_m`."""
         return self._call("submit_positions", predictions=predictions)
 
     def finish_mapping(self) -> Blocks:
+        """Ends the episode."""
         return self._call("finish_mapping")
 
     def _call(self, tool: str, /, **arguments: Any) -> Blocks:
@@ -115,7 +141,7 @@ class ScoutEnvironment:
 
 @cache  # TRL rewards only the instances whose class is that of its first.
 def _with_tools(full: type[Any], schemas: str, absent: frozenset[str]) -> type[Any]:
-    """TRL looks for its tools on the class, so it takes a subclass to hide or reword some."""
+    """Makes a subclass with these tools' descriptions, since TRL looks for tools on the class."""
     members: dict[str, Any] = dict.fromkeys(absent, property())
     for schema in json.loads(schemas):
         method = getattr(full, schema["name"])
@@ -126,6 +152,8 @@ def _with_tools(full: type[Any], schemas: str, absent: frozenset[str]) -> type[A
 
 
 def _described(method: Callable[..., Blocks], schema: dict[str, Any]) -> Callable[..., Blocks]:
+    """Returns a copy of the method whose docstring is made from the tool's schema."""
+
     @wraps(method)
     def tool(*arguments: Any, **keywords: Any) -> Blocks:
         return method(*arguments, **keywords)
@@ -138,7 +166,7 @@ def _described(method: Callable[..., Blocks], schema: dict[str, Any]) -> Callabl
 
 
 def _in_words(argument: dict[str, Any]) -> str:
-    """An annotation cannot tell what is inside a list's entries, so the description does."""
+    """Describes an argument with the fields of its entries, which an annotation cannot show."""
     inner = argument.get("items", {}).get("properties", {}).items()
     fields = (f"{name} - {each['description']}" for name, each in inner if "description" in each)
     return " ".join(filter(None, [argument.get("description"), shape_of(argument), *fields]))

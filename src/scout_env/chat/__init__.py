@@ -1,1 +1,1 @@
-"""Puts an episode into words and pictures, and reads a model's replies. No provider's library."""
+"""The conversation with a model: the prompt, results and replies. It needs no provider's SDK."""

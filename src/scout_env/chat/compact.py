@@ -1,4 +1,4 @@
-"""The same episode in few tokens: short names, short numbers, and nothing told twice."""
+"""The compact conversation, which has short names, short numbers and no repetition."""
 
 import re
 from collections import defaultdict
@@ -29,11 +29,12 @@ _DONE = "ok"
 
 
 def narrator_for(rules: Rules, options: ChatOptions, call_is_a_turn: bool = False) -> Narrator:
+    """Makes the full or the compact narrator, as `options` say. The arguments are `Narrator`'s."""
     return (CompactNarrator if options.compact else Narrator)(rules, options, call_is_a_turn)
 
 
 class CompactNarrator(Narrator):
-    """Each `info` must have `start_pitch_deg`."""
+    """A narrator that uses few tokens. Each `info` that it gets must have `start_pitch_deg`."""
 
     def _our_prompt(self, call_is_a_turn: bool) -> str:
         return prompts.compact_prompt(self.rules, call_is_a_turn)
@@ -73,7 +74,7 @@ class CompactNarrator(Narrator):
     def _results(
         self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]
     ) -> list[str]:
-        """A move says where the camera is only if it is the turn's last, or was blocked."""
+        """Shortens the results. A move gives the pose only if it is the turn's last, or blocked."""
         done = [None if "error" in r else name for name, r in zip(called, results, strict=True)]
         last_move = max((at for at, name in enumerate(done) if name in _MOVES), default=None)
         return [
@@ -95,7 +96,7 @@ class CompactNarrator(Narrator):
 
 
 def shape_of(schema: Mapping[str, Any]) -> str:
-    """A JSON schema in brief, such as `{id,points:[{xyz:[x,y,z]}]}`. A plain value has none."""
+    """Abbreviates a JSON schema, such as to `{id,points:[{xyz:[x,y,z]}]}`. A scalar's is empty."""
     if properties := schema.get("properties"):
         shapes = (f"{name}:{shape_of(each)}".rstrip(":") for name, each in properties.items())
         return "{" + ",".join(shapes) + "}"

@@ -1,4 +1,4 @@
-"""Marks as a model writes them, and as the env takes them: in pixels, on frames' full names."""
+"""Converts marks between a model's form and the env's, which has pixels and full frame names."""
 
 import re
 from collections.abc import Callable
@@ -15,10 +15,19 @@ _MOST_DECIMALS = 9
 
 
 def short_name(frame: str) -> str:
+    """Returns a frame's compact name, such as `f3`. Any other text is returned as it is."""
     return frame if (index := frame_index(frame)) is None else f"f{index}"
 
 
 def for_env(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
+    """Converts the marks in a model's call to the env's form. Other calls are returned unchanged.
+
+    Args:
+        call: The call as the model wrote it.
+        options: They give the unit of its marks, and whether its frames have compact names.
+        pixel_grid: The side of the image in which the env takes marks, in pixels.
+    """
+
     def in_pixels(value: float) -> float:
         # The scale includes its far edge, which the pixels do not.
         return float(np.nextafter(pixel_grid, 0)) if value == SCALE else value / SCALE * pixel_grid
@@ -30,12 +39,12 @@ def for_env(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
 
 
 def for_model(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
-    """The inverse of `for_env`, in the fewest digits that move no mark."""
+    """Inverts `for_env`, with the fewest digits that move no mark."""
     factor = SCALE / pixel_grid if options.marks == "0-1000" else 1
 
     def on_scale(pixel: float) -> float:
         value = pixel * factor
-        if not 0 <= pixel < pixel_grid:  # The tool refused it, and must again.
+        if not 0 <= pixel < pixel_grid:  # The tool refused this mark, so it must stay outside.
             return SCALE + 1.0 if value == SCALE else value
         rounded = (round(value, digits or None) for digits in range(_MOST_DECIMALS))
         short = next((each for each in rounded if abs(each - value) < _SAME_PX * factor), value)

@@ -1,4 +1,7 @@
-"""Reads what a model answered, in the forms that agent loops have it in."""
+"""Messages in the format of Chat Completions: reads a model's, and writes the env's.
+
+The content of a user message is a list of `Part`s, which each caller converts to its own form.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +18,8 @@ Message: TypeAlias = dict[str, Any]
 
 
 class Reply(NamedTuple):
+    """A model's reply, in one form whichever way it was given."""
+
     message: Message
     """The message for the history. Every call has an id, and arguments that are a JSON object."""
     calls: list[Call]
@@ -22,9 +27,15 @@ class Reply(NamedTuple):
 
 
 def read_reply(given: Any, turn: int, in_text: bool = False) -> Reply:
-    """`given` is an assistant message, a list of tool calls, one call, or text.
+    """Reads a model's reply, in any of the forms that agent loops have it in.
 
-    With `in_text`, the calls are in its text. Any that a server has picked out are put back there.
+    Args:
+        given: An assistant message, a list of tool calls, one call, or text.
+        turn: The turn's number, from which the id of a call that lacks one is made.
+        in_text: Whether the calls are in the text. Any that a server parsed out are put back.
+
+    Raises:
+        InputError: `given` has none of these forms.
     """
     message, calls = reply = _read_natively(given, turn)
     if not in_text:
@@ -66,6 +77,7 @@ def _read_natively(given: Any, turn: int) -> Reply:
 
 
 def text_of(message: Message) -> str:
+    """Returns the text of an assistant message, whose content is a string or a list of parts."""
     content = message["content"]
     parts = map(_plain, content) if isinstance(content, list) else [{"text": content}]
     return "\n\n".join(
@@ -78,7 +90,10 @@ def _plain(value: Any) -> Any:
 
 
 def valid_json(arguments: Any) -> str:
-    """Servers parse the history's arguments, so broken ones would fail every later request."""
+    """Returns a call's arguments as the text of a JSON object, with broken ones wrapped in one.
+
+    Servers parse the arguments in the history, so broken ones would fail every later request.
+    """
     text = quote(arguments)
     try:
         text = arguments_as_text(arguments)
@@ -91,6 +106,7 @@ def valid_json(arguments: Any) -> str:
 
 
 def opening(narrator: Narrator, obs: dict[str, Any], info: dict[str, Any]) -> list[Message]:
+    """Returns the system message and the first user message, from what `reset` returned."""
     return [
         {"role": "system", "content": narrator.prompt},
         {"role": "user", "content": narrator.opening(obs, info)},
@@ -100,7 +116,7 @@ def opening(narrator: Narrator, obs: dict[str, Any], info: dict[str, Any]) -> li
 def answer(
     narrator: Narrator, reply: Reply, obs: dict[str, Any], info: dict[str, Any]
 ) -> list[Message]:
-    """What follows the reply, from what `step` returned for it."""
+    """Returns the tool messages and the user message after a reply, from what `step` returned."""
     results, parts = narrator.feedback(obs, info, [call["name"] for call in reply.calls])
     told: list[Message] = [
         {"role": "tool", "tool_call_id": call["id"], "content": result}
@@ -110,13 +126,14 @@ def answer(
 
 
 def shown(narrator: Narrator, history: Sequence[Message]) -> list[Message]:
-    """With only the images that are kept."""
+    """Returns the history with a note in place of each image that `keep_images` drops."""
     users = [message["content"] for message in history if message["role"] == "user"]
     parts = chain.from_iterable(narrator.last_images_only(users))
     return map_parts(history, lambda _: next(parts))
 
 
 def map_parts(messages: Sequence[Message], f: Callable[[Any], Any]) -> list[Message]:
+    """Returns the messages with `f` applied to each part of each user message."""
     return [
         each | {"content": list(map(f, each["content"]))} if each["role"] == "user" else each
         for each in messages

@@ -1,4 +1,4 @@
-"""Puts an episode into words and pictures, in no provider's format. It holds no state."""
+"""Puts an episode into text and images, in no provider's format."""
 
 import json
 from base64 import b64encode
@@ -27,23 +27,29 @@ JPEG_QUALITY = 82
 
 @dataclass(frozen=True)
 class Jpeg:
+    """A frame as the JPEG file that a model is sent."""
+
     data: bytes
 
     @classmethod
     def of(cls, image: Pixels) -> Self:
+        """Encodes an RGB image of uint8, (height, width, 3)."""
         file = BytesIO()
         Image.fromarray(image).save(file, "JPEG", quality=JPEG_QUALITY)
         return cls(file.getvalue())
 
     def picture(self) -> Image.Image:
+        """Decodes the file to an RGB image."""
         return Image.open(BytesIO(self.data)).convert("RGB")
 
     @property
     def base64(self) -> str:
+        """The file in Base64."""
         return b64encode(self.data).decode()
 
     @property
     def url(self) -> str:
+        """The file as a data URL."""
         return f"data:image/jpeg;base64,{self.base64}"
 
 
@@ -51,7 +57,7 @@ Part: TypeAlias = str | Jpeg
 
 
 class Feedback(NamedTuple):
-    """APIs refuse an image between a turn's results, so all the results come first."""
+    """What a model is told after a turn. Results come first, as APIs refuse images between them."""
 
     results: list[str]
     """The result of each native call. The results of calls in text are in `parts`."""
@@ -60,7 +66,16 @@ class Feedback(NamedTuple):
 
 
 class Narrator:
-    """In the full form. `CompactNarrator` tells the same in fewer words."""
+    """Words the prompt, the tools and each turn's feedback in full. It keeps no episode's state.
+
+    Args:
+        rules: The rules of the episodes.
+        options: The user's choices of wording and format.
+        call_is_a_turn: Whether the prompt says that each call is a turn, rather than each reply.
+
+    Raises:
+        InputError: A user's file mentions a tool that the rules leave out.
+    """
 
     def __init__(self, rules: Rules, options: ChatOptions, call_is_a_turn: bool = False) -> None:
         self.rules, self.options = rules, options
@@ -76,7 +91,7 @@ class Narrator:
         """The tools to send beside the messages. There are none if they are in the prompt."""
 
     def deciding(self) -> dict[str, Any]:
-        """For the run's record: what must stay the same when it is resumed."""
+        """Returns the settings for a run's record that must stay the same when it is resumed."""
         return {
             "prompt_sha256": digest(self.options.prompt, self._task),
             "tools_sha256": digest(self.options.tools, self.tools),
@@ -84,12 +99,13 @@ class Narrator:
         }
 
     def notes(self) -> dict[str, Any]:
+        """Returns the prompt, the tools and the names of the user's files, for a run's record."""
         files = {"prompt_file": self.options.prompt, "tools_file": self.options.tools}
         names = {key: file and file.name for key, file in files.items()}
         return names | {"prompt": self._task, "tools": self.tools}
 
     def opening(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Part]:
-        """The first user message, from what `reset` returned."""
+        """Returns the parts of the first user message, from what `reset` returned."""
         lines = self._briefing(obs, info)
         can_mark = TriangulateObservations.name not in self.rules.absent_tools
         if can_mark and self.options.marks == "0-1000":
@@ -99,7 +115,7 @@ class Narrator:
     def feedback(
         self, obs: dict[str, Any], info: dict[str, Any], called: Sequence[str]
     ) -> Feedback:
-        """From what `step` returned for calls of these names."""
+        """Returns the feedback on a turn, from what `step` returned and the calls' tool names."""
         parts: list[Part] = []
         if info["frames"]:
             require_same_frame(obs["rgb"], info["frames"][-1]["image"])
@@ -113,11 +129,11 @@ class Narrator:
         return Feedback(results, self._joined(parts))
 
     def for_env(self, calls: Sequence[Call]) -> list[Call]:
-        """A model's calls as the env takes them."""
+        """Converts the marks in a model's calls to the env's pixels and frame names."""
         return [marks.for_env(call, self.options, self.rules.pixel_grid) for call in calls]
 
     def last_images_only(self, history: Sequence[Sequence[Part]]) -> list[list[Part]]:
-        """The user messages of `history`, with a note for each but the last `keep_images`."""
+        """Returns these user messages, with a note for each image but the last `keep_images`."""
         count, note = self.options.keep_images, worded(prompts.DROPPED_IMAGE, self.rules)
         images = [part for parts in history for part in parts if isinstance(part, Jpeg)]
         note = "(not shown)\n" if self.options.compact else note
@@ -167,13 +183,14 @@ class Narrator:
         return "\n".join(f"<tool_response>{result}</tool_response>" for result in results)
 
     def _joined(self, parts: list[Part]) -> list[Part]:
-        """Open models' templates put nothing between a message's texts."""
+        """Joins adjacent texts with newlines, since open models' templates put nothing between."""
         if not (self.in_text or self.options.compact):
             return parts
         runs = (list(run) for _, run in groupby(parts, type))
         return [run[0] if len(run) == 1 else "\n".join(map(str, run)) for run in runs]
 
     def _nudges(self, obs: dict[str, Any], called: bool) -> list[str]:
+        """Returns any request to call a tool, and any reminder of the budget."""
         urge = None if called else worded(prompts.URGE, self.rules)
         return [text for text in (urge, self._reminder(*obs["budget"].tolist())) if text]
 
@@ -188,15 +205,17 @@ class Narrator:
         )
 
     def _on_scale(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Rewords the error for a mark outside the image, if marks are in thousandths."""
         outside = {"error": messages.explain(Fault.PIXEL_OUTSIDE, self.rules)}
         scaled = self.options.marks == "0-1000"
         return {"error": prompts.OFF_THE_SCALE} if scaled and result == outside else result
 
 
 def mark_in(triangulate: dict[str, Any]) -> dict[str, Any]:
-    """The schemas of a mark's `frame` and `pixel_xy`, in that tool's."""
+    """Returns the schemas of a mark's `frame` and `pixel_xy`, from the triangulation tool's."""
     return dict(triangulate["parameters"]["properties"]["observations"]["items"]["properties"])
 
 
 def as_json(value: Any) -> str:
+    """Returns JSON with no spaces, and with characters outside ASCII as they are."""
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""What a user may change in how the task is put to a model."""
+"""The options that change how the task is put to a model."""
 
 import json
 from dataclasses import dataclass, field
@@ -27,19 +27,20 @@ class _Function(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _unwrap(cls, entry: Any) -> Any:
-        """Chat Completions nests a function, and Responses does not."""
+        """Takes a function from Chat Completions, which nests it, or Responses, which does not."""
         return entry.get("function", entry) if isinstance(entry, dict) else entry
 
 
 @dataclass(frozen=True)
 class UsersText:
-    """A file's content, which travels with the options to machines that lack the file."""
+    """The name and text of a user's file, which other machines in a run may lack."""
 
     name: str
     text: str
 
     @classmethod
     def read(cls, file: FilePath | None) -> Self | None:
+        """Reads a UTF-8 file, or returns None for None. An empty file raises `InputError`."""
         if file is None:
             return None
         path = Path(file).expanduser()
@@ -102,7 +103,7 @@ class ChatOptions:
         }
 
     def users_tools(self) -> dict[str, dict[str, Any]]:
-        """The keys that the user's file replaces in each tool's schema."""
+        """Returns, by tool name, the keys of its schema that `tools_file` replaces."""
         if not self.tools:
             return {}
         with errors_naming(Path(self.tools.name)):
@@ -117,5 +118,8 @@ class ChatOptions:
 
 
 def digest(file: UsersText | None, built_in: Any) -> str:
-    """Of the text as read, so that line ends and a byte order mark have no say."""
+    """Returns the SHA-256 of a user's text, or without one, of the built-in value as JSON.
+
+    The text is hashed as it was read, so line ends and a byte order mark make no difference.
+    """
     return sha256((file.text if file else json.dumps(built_in)).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Our wording of the task, for each preset."""
+"""The built-in prompts and reminders. `worded` fills in their templates for the rules in force."""
 
 from scout_env.task.rules import Rules
 from scout_env.task.wording import worded
@@ -73,6 +73,7 @@ _REFERENCE_REMINDERS = (10, 3)
 
 
 def task_prompt(rules: Rules, call_is_a_turn: bool) -> str:
+    """Returns the full system prompt. `call_is_a_turn` says that calls are counted, not replies."""
     task = worded(_TASK, rules, marking=worded(_MARKING, rules))
     if rules.preset == "reference":
         return f"{task}\n\n{worded(_REFERENCE_START, rules, idle_turns=rules.idle_turns_to_end)}"
@@ -88,6 +89,7 @@ def task_prompt(rules: Rules, call_is_a_turn: bool) -> str:
 
 
 def compact_prompt(rules: Rules, call_is_a_turn: bool) -> str:
+    """Returns the compact system prompt. The arguments are those of `task_prompt`."""
     task = worded(_COMPACT_TASK, rules, marking=worded(_COMPACT_MARKING, rules))
     if rules.preset == "reference":
         return f"{task} {worded(_REFERENCE_START, rules, idle_turns=rules.idle_turns_to_end)}"
@@ -98,6 +100,7 @@ def compact_prompt(rules: Rules, call_is_a_turn: bool) -> str:
 
 
 def reminder(rules: Rules, turns_left: int, images_left: int) -> str | None:
+    """Returns the reminder of the budget that follows a turn, or None if the preset gives none."""
     if rules.preset == "standard":
         return worded(_REMINDER, rules, turns=turns_left, images=images_left)
     if turns_left in _REFERENCE_REMINDERS:

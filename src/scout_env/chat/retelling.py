@@ -1,4 +1,4 @@
-"""A recorded episode as the conversation that a model would have had. It needs no scene."""
+"""Rebuilds a recorded episode as the conversation of a model. It needs no scene."""
 
 import json
 import re
@@ -23,9 +23,20 @@ from scout_env.task.camera import heading_deg
 from scout_env.task.parsing import UNREADABLE, without_reason
 from scout_env.task.tools import TOOL_TYPES, Call, CaptureImage, frame_name
 
+_CAPTURE_KEYS: tuple[str, ...] = ("width", "height", "pose")
+
 
 def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> list[Message]:
-    """Up to the last reply. `played_as` has the `ChatOptions.settings` of a model's own run."""
+    """Returns a recorded episode as messages, up to the last reply.
+
+    Args:
+        episode: One of ours, or of the official harness's.
+        narrator: It words the conversation, which may differ from the one that was played.
+        played_as: The recorded chat options of a model's run. Replies in the same form are kept.
+
+    Raises:
+        InputError: The record is incomplete, or cannot be told in this form.
+    """
     rules, truth, turns = narrator.rules, episode.truth, _turns_of(episode)
     names = zip(truth.ids, truth.categories, truth.groups, strict=True)
     known = {
@@ -84,7 +95,10 @@ def _as_the_agent_knew_it(turn: RecordedTurn) -> RecordedTurn:
 
 
 def _official(folder: Path) -> Iterator[RecordedTurn]:
-    """The harness names a frame by its path, and lets Gemini add reasons."""
+    """Yields the turns of an official episode, as our env would have recorded them.
+
+    The harness names a frame by its path, and lets Gemini add a `reason` to its arguments.
+    """
     count = 0
     for turn in read_trace(folder):
         for at, (call, result) in enumerate(zip(turn.calls, turn.results, strict=True)):
@@ -96,8 +110,8 @@ def _official(folder: Path) -> Iterator[RecordedTurn]:
                 call.arguments = re.sub(r'[^"]*(frame_[0-9]+\.png)', r"\1", text)
             if call.name == CaptureImage.name and "error" not in result:
                 count += 1
-                kept = {key: result[key] for key in ("width", "height", "pose") if key in result}
-                turn.results[at] = dict(frame=frame_name(count), **kept)
+                turn.results[at] = {"frame": frame_name(count)}
+                turn.results[at] |= {key: result[key] for key in _CAPTURE_KEYS if key in result}
         yield turn
 
 

@@ -1,4 +1,4 @@
-"""Tool calls as a model writes them into its reply: `<tool_call>` blocks, or fenced JSON."""
+"""Reads and writes tool calls in a reply's text, as `<tool_call>` blocks or as JSON."""
 
 import json
 import re
@@ -64,13 +64,18 @@ _DECODER = json.JSONDecoder()
 
 
 class TextReply(NamedTuple):
+    """A reply's text, split into its prose and its calls."""
+
     prose: str
     """The text without its calls. Any thinking stays in it."""
     calls: list[Call]
 
 
 def read_text(text: str) -> TextReply:
-    """A block that cannot be read is a call too, and its result says how to mend it."""
+    """Splits a reply's text into prose and calls.
+
+    A block that cannot be read becomes a call to `UNREADABLE`, whose result says how to fix it.
+    """
     prose, calls, kept_from = [], [], 0
     for start, end, found in _passages(text):
         if found:
@@ -81,12 +86,12 @@ def read_text(text: str) -> TextReply:
 
 
 def has_calls_in_text(text: str) -> bool:
-    """Whether the text holds tool calls in any model's markup. Naming a tool is no call."""
+    """Returns whether the text has tool calls in any markup. A tool's name is not a call."""
     return bool(read_text(text).calls or foreign_markup(text))
 
 
 def foreign_markup(text: str) -> str | None:
-    """The start of the first call, outside any thinking, that is in a model's own markup."""
+    """Returns the start of the first call in a model's own markup, outside any thinking."""
     found = _FOREIGN.search(_THOUGHT.sub("\n", text[_end_of_open_thought(text) :]).strip())
     return found[0] if found else None
 
@@ -109,20 +114,20 @@ def require_runnable(text: str, tool_format: str | None) -> None:
 
 
 def write_text(prose: str, calls: Sequence[Call]) -> str:
-    """The reply that `read_text` reads these from."""
+    """Writes prose and calls as a reply's text. It is the inverse of `read_text`."""
     blocks = (f"<tool_call>{_as_json(call)}</tool_call>" for call in calls)
     return "\n".join(filter(None, [prose, *blocks]))
 
 
 def with_calls(text: str, calls: Sequence[Call]) -> str:
-    """`text`, with these calls and no others."""
+    """Returns the text with these calls in place of any that it had."""
     written = write_text(read_text(text).prose, calls)
     # The prose may leave a thinking tag open, which would hide the calls.
     return written if len(read_text(written).calls) == len(calls) else write_text("", calls)
 
 
 def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
-    """The start, the end and the calls of each stretch that may hold some."""
+    """Yields the start, the end and the calls of each stretch of the text that may hold calls."""
     at, in_fence = _end_of_open_thought(text), False
     while opening := _OPENING.search(text, at):
         kind, start = opening.lastgroup, opening.start()
@@ -144,7 +149,7 @@ def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
 
 
 def _end_of_open_thought(text: str) -> int:
-    """A chat template may have opened the thinking, in the prompt."""
+    """Returns the index after thinking that the chat template opened in the prompt, or else 0."""
     first_tag = _THINKING_TAG.search(text)
     return first_tag.end() if first_tag and first_tag[1] else 0
 
@@ -154,17 +159,18 @@ def _block_calls(body: str) -> list[Call]:
 
 
 def _fenced_calls(body: str) -> list[Call]:
-    """A fence may as well hold a model's notes, which are no broken call."""
+    """Returns the calls in a code fence. One that names no tool holds the model's notes."""
     return _meant_as_calls(body) or ([_unreadable(body)] if _NAMES_A_TOOL.search(body) else [])
 
 
 def _meant_as_calls(text: str) -> list[Call]:
+    """Returns the calls in JSON text, if one of them names a tool or has arguments."""
     calls = _json_calls(text)
     return calls if any(call["name"] in TOOL_TYPES or "arguments" in call for call in calls) else []
 
 
 def _json_calls(text: str) -> list[Call]:
-    """Empty unless the text is calls and nothing else."""
+    """Returns the calls in a text that is only JSON calls, and otherwise none."""
     try:
         return list(map(_as_call, _json_entries(text)))
     except (ValueError, RecursionError):
@@ -195,7 +201,7 @@ def _as_call(entry: Any) -> Call:
 
 
 def _tagged_calls(body: str) -> list[Call]:
-    """Qwen's newer form: `<function=NAME><parameter=KEY>VALUE</parameter></function>`."""
+    """Reads Qwen's newer form: `<function=NAME><parameter=KEY>VALUE</parameter></function>`."""
     before, *parts = _FUNCTION_TAG.split(body)
     calls: list[Call] = []
     for name, inside in zip(parts[::2], parts[1::2], strict=True):
@@ -206,7 +212,7 @@ def _tagged_calls(body: str) -> list[Call]:
 
 
 def _glm_calls(body: str) -> list[Call]:
-    """GLM's form: `NAME<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>`."""
+    """Reads GLM's form: `NAME<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>`."""
     call = _GLM_CALL.match(body)
     if not call or call[1] not in TOOL_TYPES:
         return []

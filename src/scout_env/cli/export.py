@@ -1,4 +1,4 @@
-"""`scout export`."""
+"""The `scout export` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,14 +14,14 @@ def export(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")],
     out: Annotated[Path, typer.Option(help="The data set's folder.")],
-    rows: Annotated[str, typer.Option(help="A row for each episode, or each turn.")] = "episode",
+    rows: Annotated[str, typer.Option(help="Write a row for each episode or turn.")] = "episode",
     min_score: Annotated[
-        float, typer.Option(help="Leave out episodes under this IoU, from 0 to 1.")
+        float, typer.Option(help="Leave out episodes whose IoU is below this, from 0 to 1.")
     ] = 0.0,
     overwrite: options.Overwrite = False,
     allow_test_scenes: Annotated[
         bool,
-        typer.Option("--allow-test-scenes", help="Take episodes of rooms and the official scenes."),
+        typer.Option("--allow-test-scenes", help="Also export rooms and the official scenes."),
     ] = False,
     tool_format: options.ToolFormat = None,
     marks: options.MarkScale = None,

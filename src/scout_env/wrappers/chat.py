@@ -1,4 +1,4 @@
-"""The env as messages in and out, in the format of Chat Completions, which most libraries read."""
+"""The env as a conversation, in the message format of Chat Completions."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -26,7 +26,10 @@ _IMAGE = None  # Stands for an image in the stored history.
 
 
 class Messages(gym.Space[list[Message]]):
+    """The space of lists of chat messages. It cannot be sampled."""
+
     def contains(self, x: Any) -> bool:
+        """Returns whether `x` is a list of dicts that each have a `role`."""
         return isinstance(x, list) and all(isinstance(m, dict) and "role" in m for m in x)
 
     def __eq__(self, other: object) -> bool:
@@ -34,19 +37,29 @@ class Messages(gym.Space[list[Message]]):
 
 
 class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener):
-    """An observation is the whole conversation, ready to send along with `tools`.
+    """Turns the env into a conversation, in the message format of Chat Completions.
 
-    An action is the model's assistant message, as a dict or as its SDK's object, or only its tool
-    calls. `info["new_messages"]` has what the env has just added, for loops that keep a history of
-    their own.
+    An observation is the whole conversation, ready to send along with the attribute `tools`. An
+    action is the model's assistant message, as a dict or as its SDK's object, or only its tool
+    calls. `info["new_messages"]` has what the env has just added, for loops that keep their own
+    history.
 
-    `prompt_file` and `tools_file` replace our wording. With `marks="0-1000"` the model marks in
-    thousandths of the image. `keep_images` shows only the latest so many. With
-    `tool_format="text"`, the tools are in the prompt, calls are read from the reply's text, and
-    `tools` is empty. `compact` tells it all in far fewer tokens.
+    Args:
+        env: A single env with `action_mode="calls"` and `output="numpy"`.
+        **chat: Any of the keywords below.
 
-    Until one call has run, `step` raises `InputError` for a reply whose calls would be lost in its
-    text, and plays no turn. With `tool_format="native"` it plays that as a turn with no call.
+    Keyword Args:
+        prompt_file (str | PathLike): A UTF-8 text file that replaces the system prompt.
+        tools_file (str | PathLike): A JSON list in OpenAI's function format, which replaces the
+            tools that it names.
+        marks (str): The unit of marks: `"pixels"`, the default, or `"0-1000"` for thousandths.
+        keep_images (int): The number of latest images to show. By default, all are shown.
+        tool_format (str): `"native"`, or `"text"` to put the tools in the prompt and read calls
+            from the reply's text. `tools` is then empty.
+        compact (bool): Whether to use about a quarter of the tokens. The default is False.
+
+    Raises:
+        InputError: The env has another form, or a keyword's value is invalid.
     """
 
     def __init__(self, env: gym.Env[Any, Any], **chat: Any) -> None:
@@ -70,10 +83,12 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         base.add_listener(self)
 
     def after_reset(self, slots: Ints) -> None:
+        """Encodes the frames so far again, if the episode was restored from a state."""
         restored = self._history[0] is not None
         self._images = list(map(Jpeg.of, self._base.frames_so_far())) if restored else []
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[list[Message], Info]:
+        """Starts an episode, and returns the conversation so far and the info."""
         obs, info = self.env.reset(seed=seed, options=options)
         if self._history[0] is None:
             self._history[0] = ()
@@ -81,6 +96,12 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         return self.conversation(), info | {"new_messages": self.conversation()}
 
     def step(self, action: Any) -> tuple[list[Message], Any, bool, bool, Info]:
+        """Plays the calls in a model's reply as one turn, and returns the longer conversation.
+
+        Raises:
+            InputError: No call has run yet, and this reply's calls would be lost in its text. No
+                turn is played. With `tool_format="native"`, it is played as a turn with no call.
+        """
         if self._history[0] is None:
             raise ResetNeeded("Reset the env through Chat before step.")
         turn = sum(message["role"] == "assistant" for message in self._history[0])
@@ -100,7 +121,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         return self.conversation(), reward, terminated, truncated, info
 
     def conversation(self) -> list[Message]:
-        """The latest observation, also after `set_state`."""
+        """Returns the latest observation, which is also right after `set_state`."""
         images = iter(self._images)
         history = messages.map_parts(
             self._history[0], lambda part: next(images) if part is _IMAGE else part

@@ -1,4 +1,4 @@
-"""A vision-language model as an agent. pydantic-ai loads only when a `VLM` is made."""
+"""A vision-language model as an agent. pydantic-ai is loaded only when a `VLM` is made."""
 
 import json
 import re
@@ -17,10 +17,37 @@ _LOGIN_OR_QUERY = re.compile(r"(?<=//)[^/]*@|\?.*")
 
 
 class VLM(ModelOptions):
-    """A model for `evaluate`, as `PROVIDER:ID`. `docs/models.md` explains each argument."""
+    """A vision-language model, and how to ask it. Pass it to `evaluate`.
+
+    Args:
+        model: `PROVIDER:ID`. The provider is `openai`, `openai-chat`, `anthropic` or `google`.
+        base_url: The address of another server. It gets no key, unless `api_key_env` names one.
+        api_key_env: The environment variable that holds the key. The default is the provider's.
+        effort: The reasoning effort: `off`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`.
+        settings: More of pydantic-ai's model settings. A server's own fields go in `extra_body`.
+        cache: Whether to use prompt caching, where it is a choice.
+        price: USD for a million input tokens and for a million output tokens.
+        retries: How many times a failed request is tried again.
+        timeout: The time allowed for each request, in seconds.
+        harness: The top folder of a copy of the official harness, to send what that sends.
+        prompt_file: A UTF-8 text file that replaces the system prompt.
+        tools_file: A JSON list in OpenAI's function format, which replaces the tools that it names.
+        marks: The unit of the model's marks: `"pixels"`, or `"0-1000"` for thousandths.
+        keep_images: The number of latest images to show, or None for all.
+        tool_format: `"native"`, or `"text"` for tools in the prompt and calls in the reply's text.
+        compact: Whether to use the conversation that takes about a quarter of the tokens.
+
+    Raises:
+        InputError: An argument is invalid, or does not go with another.
+        UnavailableError: The `vlm` extra is not installed.
+    """
 
     def describe(self, rules: Rules) -> dict[str, Any]:
-        """The fields of `Run` that tell of the agent. A setting that gets lost is refused."""
+        """Returns the fields of a run's record that describe this model under these rules.
+
+        Raises:
+            InputError: A setting or the effort would not be sent as it was given.
+        """
         from scout_env.agents.vlm.sent import what_is_sent
 
         narrator = self.narrator(rules)
@@ -44,11 +71,13 @@ class VLM(ModelOptions):
         return dict(json.loads(json.dumps(labels, default=str)))
 
     def has_price(self) -> bool:
+        """Returns whether the cost is known, from `price` or from pydantic-ai's table."""
         from scout_env.agents.vlm.endpoint import is_priced
 
         return bool(self.price) or is_priced(self)
 
     def agent(self, rules: Rules) -> "VlmAgent":
+        """Makes an agent that plays one episode at a time under these rules."""
         from scout_env.agents.vlm.agent import VlmAgent
         from scout_env.agents.vlm.harness.agent import HarnessAgent
 

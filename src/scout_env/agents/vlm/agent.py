@@ -1,4 +1,4 @@
-"""Keeps the conversation with a model, and turns its replies into turns."""
+"""The agent that keeps a conversation with a model, and turns its replies into tool calls."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -45,7 +45,10 @@ _CALLS_NOT_RUN = "A reply had tool calls in its text that were not run."
 
 
 class VlmAgent:
-    """The history only ever grows, since thinking blocks and prompt caches are bound to it."""
+    """A resumable agent that asks a model for each turn.
+
+    Its history only ever grows, since thinking blocks and prompt caches are bound to it.
+    """
 
     def __init__(self, vlm: ModelOptions, narrator: Narrator) -> None:
         self.doubts: list[str] = []
@@ -57,9 +60,11 @@ class VlmAgent:
         self._memos: list[dict[str, Any]] = []
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        """Forgets the last episode's conversation."""
         self._told, self._replies, self._memos, self.doubts = [], [], [], []
 
     async def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
+        """Tells the model what the env returned, and returns its calls as the env takes them."""
         self._hear(obs, info)
         return self._narrator.for_env(await self._reply())
 
@@ -93,13 +98,16 @@ class VlmAgent:
         return self._calls(response)
 
     def memo(self) -> dict[str, Any]:
+        """Returns what to record of the last reply, from which `recall` can restore it."""
         return self._memos[-1]
 
     def recall(self, obs: dict[str, Any], info: dict[str, Any], memo: dict[str, Any]) -> None:
+        """Restores one recorded turn of a resumed episode, without asking the model."""
         self._hear(obs, info)
         self._remember(memo)
 
     async def close(self) -> None:
+        """Closes the connection to the provider."""
         await self._endpoint.wire.aclose()
 
     def probe(self, player: Player, wait: Callable[[Any], Any]) -> list[str]:
@@ -177,6 +185,7 @@ class VlmAgent:
         self.doubts += [doubt for doubt in found if found[doubt] and doubt not in self.doubts]
 
     def _hear(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
+        """Adds what the env returned to the history."""
         if self._told:
             called = [call["name"] for call in self._calls_in(self._replies[-1])]
             self._told.append(self._narrator.feedback(obs, info, called))
@@ -184,6 +193,7 @@ class VlmAgent:
             self._told.append(Feedback([], self._narrator.opening(obs, info)))
 
     def _remember(self, memo: dict[str, Any]) -> None:
+        """Adds the reply in a memo to the history."""
         (response,) = ModelMessagesTypeAdapter.validate_json(json.dumps([memo["response"]]))
         assert isinstance(response, ModelResponse)
         # The library drops thinking that came from another address, and a server's port may change.
@@ -196,9 +206,11 @@ class VlmAgent:
         self._note_doubts(response)
 
     def _more_to_keep(self) -> dict[str, Any]:
+        """Returns a subclass's additions to the memo of the last reply."""
         return {}
 
     def _calls(self, response: ModelResponse) -> list[Call]:
+        """Returns the calls to play for the reply that has just come."""
         return self._calls_in(response)
 
     def _calls_in(self, response: ModelResponse) -> list[Call]:
@@ -207,7 +219,7 @@ class VlmAgent:
         return _native_calls(response)
 
     async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:
-        """`shown` is what the user says before each reply."""
+        """Requests a reply. `shown` has the parts of the user message before each reply."""
         first, *later = shown
         history: list[ModelMessage]
         history = [ModelRequest([SystemPromptPart(self._narrator.prompt), _user(first)])]

@@ -10,7 +10,10 @@ from scout_env.agents.vlm.harness.formats import signed_reasoning
 
 
 class ChatModel(OpenAIChatModel):
-    """The additions are kept in `provider_details`, so they are recorded and survive a resume."""
+    """A Chat Completions model that keeps signed reasoning and a router's choice of host.
+
+    Both go in `provider_details`, so they are recorded and survive a resume.
+    """
 
     def _process_provider_details(self, response: ChatCompletion) -> dict[str, Any] | None:
         added = {

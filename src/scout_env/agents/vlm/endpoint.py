@@ -1,4 +1,4 @@
-"""One episode's line to a provider: sends a history, and tries again when that may help."""
+"""Sends a conversation to a provider through pydantic-ai, with retries, and prices the reply."""
 
 import asyncio
 import logging
@@ -143,14 +143,14 @@ def _usage_of(response: ModelResponse, vlm: ModelOptions) -> Usage:
 
 
 def _is_no_answer(response: ModelResponse) -> bool:
-    """Whether the provider broke down. A model that chose to say nothing has a reason to stop."""
+    """Returns whether the provider failed. A model that chose silence has a finish reason."""
     if response.finish_reason == "error":
         return not response.tool_calls and "MALFORMED" not in str(response.provider_details)
     return response.finish_reason is None and not response.parts
 
 
 def _wait_s(attempt: int, retry_after_s: float | None) -> float | None:
-    """None if the provider asks for longer than a run should stand still."""
+    """Returns the seconds before the next try, or None if the provider asks for too long."""
     if retry_after_s is not None:
         return retry_after_s if retry_after_s <= _LONGEST_RETRY_AFTER_S else None
     return min(_FIRST_WAIT_S * 2.0 ** min(attempt, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)

@@ -1,4 +1,4 @@
-"""Whose failure a failed request is, and what follows from it."""
+"""Classifies a failed request: it is retried, ends the episode, or stops the run."""
 
 import re
 
@@ -8,7 +8,7 @@ from scout_env.agents.protocol import CannotGoOnError, RefusedError
 from scout_env.errors import InputError, ProviderError
 
 _TOO_LARGE = 413
-# The library knows few servers' words, and each only on that server's first API.
+# pydantic-ai recognises few servers' messages, and each only on that server's main API.
 _FULL_CONTEXT = re.compile(
     "|".join(
         [
@@ -58,13 +58,23 @@ _LASTING = (failure.ModelRequestRejectedError, failure.ContentFilterError, *_NO_
 
 
 def is_transient(error: Exception) -> bool:
+    """Returns whether the same request may succeed if it is tried again."""
     return not (
         isinstance(error, _LASTING) or _is_context_full(error) or _ORDER_OF_ROLES.search(str(error))
     )
 
 
 def verdict_on(error: Exception, text: str) -> Exception:
-    """What to raise: it stops the run, ends the episode, or leaves the episode to be resumed."""
+    """Returns the exception to raise for a request that has finally failed.
+
+    Args:
+        error: pydantic-ai's exception.
+        text: Its message, with the credentials hidden.
+
+    Returns:
+        An `InputError` to stop the run, or a `CannotGoOnError` to end the episode. A
+        `ProviderError` or a `RefusedError` leaves the episode to be resumed.
+    """
     for kind, meaning in _NO_EPISODE_CAN_PLAY.items():
         if isinstance(error, kind):
             return InputError(f"{meaning}: {text}")

@@ -91,7 +91,7 @@ def _rehearse(
 def _lost_setting(
     vlm: ModelOptions, tools: Sequence[dict[str, Any]], body: dict[str, Any]
 ) -> str | None:
-    """The name of the first of the user's settings that `body` does not have as it was given."""
+    """Returns the name of the first of the user's settings that `body` lacks or has changed."""
     sent = settings_in(body)
     for name, value in json.loads(json.dumps(dict(vlm.settings), default=str)).items():
         if value in (None, {}, []) or _NOT_IN_THE_BODY.search(name):
@@ -110,6 +110,7 @@ def _lost_setting(
 
 
 def _effort_sent(vlm: ModelOptions, sent: dict[str, Any]) -> str | None:
+    """Returns the label of the effort in a request. Raises `InputError` if it was dropped."""
     if vlm.effort is None:
         return None
     fields = list(_fields(sent))
@@ -139,7 +140,7 @@ def _budgets(settings: Mapping[str, Any]) -> list[int]:
 
 
 def _holds(sent: dict[str, Any], name: str, value: Any) -> bool:
-    """Whether the request has a setting's value, or all its values if it is an object."""
+    """Returns whether the request has a setting's value, or all its values if it is a dict."""
     if isinstance(value, dict):
         return all(_holds(sent, key, each) for key, each in value.items())
     return any(
@@ -149,7 +150,7 @@ def _holds(sent: dict[str, Any], name: str, value: Any) -> bool:
 
 
 def _fields(fields: Mapping[str, Any], parent: str = "") -> Iterator[tuple[str, str, Any]]:
-    """The parent's key, the key and the value of each field, at any depth."""
+    """Yields the parent's key, the key and the value of each field, at any depth."""
     for key, value in fields.items():
         yield parent, str(key), value
         if isinstance(value, Mapping):

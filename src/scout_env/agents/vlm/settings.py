@@ -1,4 +1,4 @@
-"""Which model plays, and how it is asked."""
+"""The options of a model: which one plays, at which address, and with which settings."""
 
 import os
 import re
@@ -47,6 +47,8 @@ _HARNESS_SETTINGS = ("max_tokens", "extra_body", "extra_headers")
 
 @dataclass
 class ModelOptions(ChatOptions):
+    """The checked arguments of `VLM`, which documents them."""
+
     model: str
     _: KW_ONLY
     base_url: str | None = None
@@ -88,26 +90,28 @@ class ModelOptions(ChatOptions):
 
     @property
     def provider(self) -> str:
+        """The part of `model` before the colon."""
         return self.model.partition(":")[0]
 
     @property
     def format_is_unsaid(self) -> bool:
+        """Whether `tool_format` was left out, which makes calls in a reply's text an error."""
         return self.tool_format is None
 
     @property
     def address(self) -> str | None:
-        """`base_url`, or else the address in the SDK's own environment variable."""
+        """The server's address: `base_url`, or else the one in the SDK's environment variable."""
         return self.base_url or os.environ.get(APIS[self.provider].address_variable) or None
 
     @property
     def is_elsewhere(self) -> bool:
-        """Whether requests go to any other address than the provider's own, over HTTPS."""
+        """Whether requests go anywhere but to the provider's own host over HTTPS."""
         if not self.address:
             return False
         return urlsplit(self.address)[:2] != ("https", APIS[self.provider].host)
 
     def model_settings(self) -> dict[str, Any]:
-        """As pydantic-ai takes them."""
+        """Returns the settings in the form that pydantic-ai takes."""
         if self._wording:  # Its request's body is replaced. With no cap, it would expect a stream.
             headers = self.settings.get("extra_headers", {})
             return {"max_tokens": MAX_TOKENS, "extra_headers": headers}
@@ -115,14 +119,20 @@ class ModelOptions(ChatOptions):
         return {"max_tokens": MAX_TOKENS, "cache": self.cache, **thinking, **self.settings}
 
     def harness_settings(self) -> dict[str, Any]:
-        """With `harness`: a request's fields, less the conversation."""
+        """Returns the fields of the official harness's request, less the conversation."""
         api, name = FORMATS[self.provider], self.model.partition(":")[2]
         max_tokens = self.settings.get("max_tokens") or api.max_tokens
         fields = api.settings(name, self.effort or _HARNESS_EFFORT, max_tokens)
         return _merged(fields, self.settings.get("extra_body", {}))
 
     def api_key(self) -> str | None:
-        """None leaves it to the provider's usual variable, which no other server is sent."""
+        """Returns the key to send, or None to leave it to the provider's SDK.
+
+        A server at `base_url` never gets the provider's key, unless `api_key_env` names it.
+
+        Raises:
+            InputError: The variable that `api_key_env` names is not set, or is empty.
+        """
         # An address in the SDK's variable goes with the SDK's key: the user has set both.
         if self.base_url and self.is_elsewhere and not self.api_key_env:
             return NO_KEY
@@ -133,10 +143,12 @@ class ModelOptions(ChatOptions):
         return key.strip() if key else None
 
     def secrets(self) -> list[str]:
+        """Returns the key and the credentials in `settings`, to hide them in error texts."""
         key = self.api_key()
         return ["" if key in (None, NO_KEY) else str(key), *secrets_in(self.settings)]
 
     def narrator(self, rules: Rules) -> Narrator:
+        """Makes the narrator that words an episode for this model under these rules."""
         if self._wording:
             return HarnessNarrator(rules, self, self._wording)
         return narrator_for(rules, self)

@@ -1,4 +1,4 @@
-"""Notices from a server's token counts that it has cut the history without saying so."""
+"""Detects, from its counts of input tokens, a server that silently cuts the history."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -8,6 +8,8 @@ from pydantic_ai.messages import ModelResponse, ThinkingPart
 
 
 class Shrinkage(NamedTuple):
+    """The counts of input tokens of two requests, where the later should have had more."""
+
     before: int
     after: int
     is_certain: bool
@@ -15,9 +17,9 @@ class Shrinkage(NamedTuple):
 
 
 def shrinkage(replies: Sequence[ModelResponse]) -> Shrinkage | None:
-    """Says whether the last request counted as shorter than a growing history can be.
+    """Returns the last two counts if they show that the history did not grow, and otherwise None.
 
-    Replies without a count are passed over, and so are those from another host of a router, whose
+    Replies without a count are skipped, and so are those from another host of a router, whose
     chat template may differ.
     """
     counted = [
@@ -51,7 +53,10 @@ def _input_tokens(reply: ModelResponse) -> int:
 
 
 def _reasoning_tokens(reply: ModelResponse) -> int:
-    """An upper bound: a token has at least one character, and signed reasoning may be a summary."""
+    """Returns an upper bound on a reply's reasoning tokens.
+
+    A token has at least one character, but the text of signed reasoning may be only a summary.
+    """
     details = reply.usage.details
     if reported := details.get("reasoning_tokens") or details.get("thoughts_tokens"):
         return reported

@@ -1,4 +1,4 @@
-"""The HTTP client under a provider's SDK: the one place that sees what is really sent."""
+"""The HTTP client under a provider's SDK, which sees each request as it is really sent."""
 
 import json
 import re
@@ -73,17 +73,21 @@ class Wire(httpx2.AsyncClient):
 
 
 def settings_in(body: dict[str, Any]) -> dict[str, Any]:
+    """Returns the fields of a request's body, less the conversation and the tools."""
     return {key: body[key] for key in body if key not in _CONVERSATION}
 
 
 def is_budget(parent_key: str, key: str, value: Any) -> bool:
-    """Whether a field is a number of thinking tokens."""
+    """Returns whether a field of a request is a number of thinking tokens."""
     is_named_so = key in _SMALLEST_BUDGETS and (key not in _CAPS or parent_key == "reasoning")
     return is_named_so and isinstance(value, int)
 
 
 def _error_in(answer: bytes) -> dict[str, Any] | None:
-    """Gateways send status 200 before the model has begun, and a later failure in the body."""
+    """Returns the error object in a response with status 200, if it has one.
+
+    Gateways send that status before the model has begun, and put a later failure in the body.
+    """
     try:
         body = json.loads(answer) if b'"error"' in answer else {}
     except ValueError:
@@ -103,7 +107,7 @@ def _error_in(answer: bytes) -> dict[str, Any] | None:
 
 
 def _as_failure(response: httpx2.Response, error: dict[str, Any]) -> httpx2.Response:
-    """The response that the server would have sent, had it known of the error in time."""
+    """Returns the response that the server would have sent, had it known of the error in time."""
     labels = " ".join(str(error.get(key)) for key in ("code", "status", "status_code", "type"))
     given = [int(number) for number in re.findall(r"\b[45]\d\d\b", labels)]
     meant = [status for words, status in _STATUSES.items() if re.search(words, labels.lower())]

@@ -50,6 +50,14 @@ _ENV = "image_size", "max_turns", "max_images"
 
 
 def card(run: Run | None, options: ChatOptions, facts: dict[str, Any], cautions: list[str]) -> str:
+    """Returns the text of a data set's README.
+
+    Args:
+        run: The run's settings, or None for a run of the official harness.
+        options: The form of the exported conversation.
+        facts: More rows for the card's table, by their labels.
+        cautions: Paragraphs for the end of the card.
+    """
     source: dict[str, Any] = {"agent": "of the official harness"}
     if run:
         source = {
@@ -83,10 +91,11 @@ def _flags(run: Run | None, options: ChatOptions) -> Iterator[str]:
 
 
 def is_our_card(path: Path) -> bool:
+    """Returns whether the file is a README that `scout export` wrote."""
     return path.is_file() and _SIGN.encode() in path.read_bytes()
 
 
 def _as_text(value: Any) -> str:
-    """A name may be anything, and must stay text in Markdown."""
+    """Returns a value as one line, with the characters that Markdown would interpret escaped."""
     text = " ".join((value if isinstance(value, str) else json.dumps(value)).split())
     return re.sub(r"[\\`*\[\]<>|&!~$]|\b_|_\b|:(?=//)", r"\\\g<0>", text)

@@ -1,4 +1,4 @@
-"""Chooses a run's episodes, and writes each one's conversation before it reads the next."""
+"""Exports a run's episodes as a data set, with one episode in memory at a time."""
 
 import json
 from collections.abc import Iterator
@@ -33,6 +33,8 @@ _LEFT_BY_A_KILL = f"{_CARD}.partial", f"{_TABLE}.partial"
 
 @dataclass
 class Exported:
+    """What an export wrote, the episodes that it left out, and cautions for the user."""
+
     cautions: list[str]
     rows: int = 0
     episodes: int = 0
@@ -53,7 +55,21 @@ def export_run(
     allow_test_scenes: bool = False,
     **chat: Any,
 ) -> Exported:
-    """`chat` has arguments of `Chat`. Those left out are as they were in a model's run."""
+    """Writes a run as `train.parquet` and a README, for supervised fine-tuning.
+
+    Args:
+        folder: A run folder of ours, or of the official harness.
+        out: The data set's folder. It may hold only an earlier export.
+        rows: `"episode"` for a row for each episode, or `"turn"` for a row for each reply.
+        min_score: The least `all_mean_iou` of an episode to export, from 0 to 1.
+        overwrite: Whether to replace an earlier export.
+        allow_test_scenes: Whether to take episodes of `rooms` and of the official scenes.
+        **chat: Keywords of `ChatOptions`. Those left out are as they were in a model's run.
+
+    Raises:
+        InputError: An argument is invalid, or no episode can be exported.
+        MissingDataError: `folder` is not a folder.
+    """
     if rows not in ("episode", "turn"):
         raise InputError(f'--rows is "episode" or "turn", not {rows!r}.')
     if not 0 <= min_score <= 1:
@@ -170,6 +186,7 @@ def _rows_of(
 
 
 def _options(played_as: dict[str, Any], given: dict[str, Any], rows: str) -> ChatOptions:
+    """Returns the `given` chat options, with the others as they were in the run."""
     inherited = ["marks", "tool_format", "compact"]
     if rows == "turn":
         inherited.append("keep_images")

@@ -1,4 +1,4 @@
-"""Rows as a Parquet file that `datasets` opens, with frames as images and messages as JSON."""
+"""Writes rows as a Parquet file that `datasets` opens."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _STRING_OR_DECIMAL = re.compile(r'"(?:[^"\\]|\\.)*+"|(\d+\.\d++)(?![eE])')
 
 
 def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> int:
-    """Writes `stored` rows, and returns their count."""
+    """Writes rows that `stored` has converted, and returns their count."""
     count, columns = 0, _FEATURES.arrow_schema
     with writing(path), ParquetWriter(path, columns) as writer:
         for group in _groups(rows):
@@ -53,6 +53,7 @@ def _groups(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
 
 
 def stored(row: dict[str, Any]) -> dict[str, Any]:
+    """Converts a row for Parquet: messages and tools become JSON, and frames go to `images`."""
     images = []
 
     def as_content(part: Part) -> dict[str, Any]:
@@ -67,7 +68,7 @@ def stored(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_objects_as_arguments(message: Message) -> Message:
-    """As chat templates take them, where an API takes text."""
+    """Parses each call's arguments, since chat templates take an object where APIs take text."""
     calls = []
     for call in message.get("tool_calls", ()):
         with suppress(ValueError):  # `datasets` could not read them back: a number is too large.
@@ -85,6 +86,9 @@ def _as_json(value: Any) -> str:
 
 
 def _padded(decimal: str) -> str:
-    """`datasets` reads 0.3 as 0.30000000000000004, which a model would learn, but 0.30 well."""
+    """Pads a decimal with zeros until `datasets` reads it exactly.
+
+    It reads 0.3 as 0.30000000000000004, which a model would learn, but it reads 0.30 correctly.
+    """
     spellings = (decimal + "0" * zeros for zeros in range(16))
     return next((s for s in spellings if Json().decode_example(s) == float(decimal)), decimal)

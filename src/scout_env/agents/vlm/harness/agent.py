@@ -1,4 +1,4 @@
-"""Writes each request itself, since the library reshapes roles, tools, efforts and replies."""
+"""The agent for `harness=`, which sends the official harness's requests."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,8 @@ from scout_env.task.tools import Call
 
 
 class HarnessAgent(VlmAgent):
+    """An agent that writes each request's body itself, since pydantic-ai would reshape it."""
+
     def __init__(self, vlm: ModelOptions, narrator: HarnessNarrator) -> None:
         super().__init__(vlm, narrator)
         self._format, self._settings = FORMATS[vlm.provider], vlm.harness_settings()
@@ -41,7 +43,7 @@ class HarnessAgent(VlmAgent):
         return self._format.calls(json.loads(self._endpoint.wire.answer))
 
     def _user_messages(self, parts: list[Part]) -> Iterator[Json]:
-        """Each text is a message of its own, and a frame goes with the text before it."""
+        """Yields a message for each text. A frame goes in the message of the text before it."""
         for part, following in zip(parts, [*parts[1:], None], strict=False):
             if isinstance(part, str) and isinstance(following, Jpeg):
                 yield self._format.image(part, following)

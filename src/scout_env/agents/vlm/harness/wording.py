@@ -1,4 +1,4 @@
-"""Reads the harness's sentences out of its source, which is parsed and never run."""
+"""The official harness's sentences: read from its source, which is never run, and narrated."""
 
 import ast
 import json
@@ -29,7 +29,7 @@ _BLANKS = {"path.name": "frame", "len(room.predictions)": "submitted", "len(room
 
 @dataclass(frozen=True)
 class Wording:
-    """For one API. `caption` and `urge` are templates for `str.format`."""
+    """The harness's sentences for one API. `caption` and `urge` are templates for `str.format`."""
 
     system: str
     task: str
@@ -40,6 +40,11 @@ class Wording:
 
     @classmethod
     def read(cls, folder: Path, provider: str) -> Self:
+        """Reads the sentences for a provider's API from the top folder of a copy of the harness.
+
+        Raises:
+            InputError: A file is missing, or its structure is not that of the supported commit.
+        """
         for part in (_ROOM, _IMAGES, TOOLS_FILE):
             if not (folder / part).is_file():
                 raise InputError(
@@ -63,6 +68,8 @@ class Wording:
 
 
 class HarnessNarrator(Narrator):
+    """A narrator that uses the official harness's sentences, under the `reference` protocol."""
+
     def __init__(self, rules: Rules, options: ChatOptions, wording: Wording) -> None:
         if rules.preset != "reference":
             raise InputError('harness plays by the "reference" protocol. Leave protocol out.')
@@ -75,12 +82,15 @@ class HarnessNarrator(Narrator):
         self.wording, self._target_count = wording, 0
 
     def deciding(self) -> dict[str, Any]:
+        """Returns what a resumed run must keep, with the digest of the harness's sentences."""
         return super().deciding() | {"harness_sha256": digest(None, asdict(self.wording))}
 
     def notes(self) -> dict[str, Any]:
+        """Returns the notes for a run's record, with the harness's sentences."""
         return super().notes() | {"harness_wording": asdict(self.wording)}
 
     def opening(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Part]:
+        """Returns the first user message, which begins with the harness's task."""
         self._target_count = len(info["inventory"])
         return [self.wording.task, *super().opening(obs, info)]
 
@@ -101,6 +111,8 @@ class HarnessNarrator(Narrator):
 
 
 class _Source:
+    """A parsed file of the harness. Its methods raise `InputError` for what they cannot find."""
+
     def __init__(self, path: Path) -> None:
         self._path, text = path, read_text(path)
         try:
@@ -109,15 +121,18 @@ class _Source:
             raise InputError(f"{path} is not Python: {error}") from None
 
     def function(self, name: str) -> ast.AST:
+        """Returns the top-level function of this name."""
         for node in self._tree.body:
             if isinstance(node, ast.FunctionDef) and node.name == name:
                 return node
         raise self._changed(f"the function {name}")
 
     def text(self, what: str, nodes: Iterable[ast.AST]) -> str:
+        """Returns the string in the only one of `nodes`. `what` names it in an error."""
         return self.template(what, nodes).format()
 
     def template(self, what: str, nodes: Iterable[ast.AST], *blanks: str) -> str:
+        """Returns the f-string in the only one of `nodes`, as a template with these `blanks`."""
         found = list(nodes)
         if len(found) != 1:
             raise self._changed(what)
@@ -148,12 +163,12 @@ def _entries(node: ast.AST) -> dict[object, ast.AST]:
 
 
 def _values(tree: ast.AST, *keys: str) -> Iterator[ast.AST]:
-    """Of every dict that is written out in `tree`."""
+    """Yields the values of these keys in every dict literal in `tree`."""
     return (v for node in ast.walk(tree) for key, v in _entries(node).items() if key in keys)
 
 
 def _system_prompts(loop: ast.AST) -> Iterator[ast.AST]:
-    """OpenAI's two loops have it in a message, and the others in a variable."""
+    """Yields a loop's system prompt, which is in a message or in a variable, by its API."""
     for node in ast.walk(loop):
         match node, _entries(node):
             case ast.Assign([ast.Name("system")], value), _:
@@ -163,7 +178,7 @@ def _system_prompts(loop: ast.AST) -> Iterator[ast.AST]:
 
 
 def _reminders(loop: ast.AST) -> Iterator[tuple[int, ast.AST]]:
-    """The branches that are taken at a turn counted from the last."""
+    """Yields the turns left and the branch, for each `if turn == max_turns - N` in a loop."""
     for node in ast.walk(loop):
         match node:
             case ast.If(ast.Compare(_, [ast.Eq()], [turn])):
