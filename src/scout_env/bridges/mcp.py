@@ -39,9 +39,20 @@ def next_episode(
     env_arguments: dict[str, Any],
     on_change: OnChange = OnChange.REFUSE,
 ) -> Iterator[Server[Any]]:
-    """A server for the first episode in `folder` that has not ended."""
-    arguments: dict[str, Any] = {"max_turns": CALLS_AS_TURNS} | env_arguments
-    task_spec = TaskSpec.of(limit, arguments)
+    """Yields an MCP server for the first episode of a run that has not ended.
+
+    Args:
+        folder: The run folder, which is created or resumed.
+        name: The agent's name, for the record.
+        limit: The number of scenes in the run, or None for all.
+        chat: The wording of the prompt, the tools and the results.
+        env_arguments: The env's keyword arguments.
+        on_change: What to do if the folder was recorded with other settings.
+
+    Raises:
+        InputError: Every episode has ended, or the arguments do not fit an MCP client.
+    """
+    task_spec = TaskSpec.of(limit, {"max_turns": CALLS_AS_TURNS, **env_arguments})
     task_spec.require_calls()
     task_spec.rules.require_tools("To end its episode, an MCP client", ["finish_mapping"])
     narrator = narrator_for(task_spec.rules, chat, call_is_a_turn=True)
@@ -56,7 +67,8 @@ def next_episode(
         task_spec.env_for_all_scenes() as env,
         open_run(folder, run, task_spec.pool, on_change) as repeat_folders,
     ):
-        if not (jobs := whats_left(run, repeat_folders)[0]):
+        jobs = whats_left(run, repeat_folders)[0]
+        if not jobs:
             raise InputError(f"Every episode in {folder} has ended. Choose a new --out.")
         log = EpisodeLog(jobs[0].folder, run)
         episode = NarratedEpisode(Player(env), narrator, jobs[0].scene, log)
@@ -64,6 +76,8 @@ def next_episode(
 
 
 def serve_on_stdio(server: Server[Any]) -> None:
+    """Runs the server on standard input and output, until the client disconnects."""
+
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
@@ -93,7 +107,8 @@ def _server(episode: NarratedEpisode, narrator: Narrator, is_new: bool) -> Serve
                 )
             except NoRoomError as error:  # Only what the client shows will reach the user.
                 result, parts = json.dumps({"error": str(error)}), []
-        shown, untold[:] = [result, *untold, *parts], []
+        shown = [result, *untold, *parts]
+        untold.clear()
         # No structured content: some clients drop the images beside it.
         failed = result.startswith('{"error":')
         return types.CallToolResult(content=list(map(_as_content, shown)), is_error=failed)

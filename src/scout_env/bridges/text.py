@@ -1,18 +1,18 @@
-"""Text in and messages out, for any trainer's own loop: verl's, VAGEN's, SkyRL's or yours."""
+"""An env that takes text and returns messages, for any trainer's own loop."""
 
 from base64 import b64decode
+from inspect import signature
 from typing import Any, Literal, TypedDict, get_args
 
-from scout_env.chat.messages import map_parts
+from scout_env.bridges.narrated import CHAT_KEYWORDS, take
+from scout_env.chat.messages import Message, map_parts
 from scout_env.chat.narrator import Jpeg
-from scout_env.chat.options import FilePath, MarkScale
-from scout_env.chat.replies import Message
+from scout_env.chat.options import FilePath
 from scout_env.chat.text_calls import foreign_markup, read_text, with_calls
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
 from scout_env.task.parsing import UNREADABLE, quote
 from scout_env.wrappers import Chat, Record, TrainingReward
-from scout_env.wrappers.training_reward import HALF_VALUE_M, Measure
 
 __all__ = ["TextEnv", "TextStep"]
 
@@ -20,8 +20,10 @@ _ImageForm = Literal["url", "pil"]
 
 
 class TextStep(TypedDict):
+    """What `TextEnv.step` returns for one turn."""
+
     observations: list[Message]
-    """To append after the reply: one user message, or none once it is `done`."""
+    """The messages to append after the reply: one user message, or none once it is `done`."""
     reward: float
     done: bool
     metadata: dict[str, Any]
@@ -30,53 +32,37 @@ class TextStep(TypedDict):
 
 
 class TextEnv:
-    """The conversation of `scout run --tool-format text`, in which a reply is a turn.
+    """Plays the conversation of `scout run --tool-format text`, in which a reply is a turn.
 
-    A frame is a data URL, as Chat Completions takes it, or with `images="pil"` it is
-    `{"type": "image", "image": picture}`, as a processor does. `out` records a run folder.
-    `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`, and `measure`, `dense`,
-    `require_finish` and `half_value_m` as for `TrainingReward`. The other keyword arguments are
-    the env's, and its scenes are `train` by default. A trainer's history only grows, so there is no
-    `keep_images`.
+    Args:
+        images: With `"url"`, a frame is a data URL, as Chat Completions takes it. With `"pil"`, it
+            is `{"type": "image", "image": picture}`, as a processor takes it.
+        out: A run folder in which to record the episodes.
+        **arguments: `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`.
+            `measure`, `dense`, `require_finish` and `half_value_m` are as for `TrainingReward`. The
+            others are the env's, and `scenes` is `train` by default. There is no `keep_images`,
+            since a trainer's history only grows.
     """
 
     def __init__(
-        self,
-        *,
-        images: _ImageForm = "url",
-        out: FilePath | None = None,
-        prompt_file: FilePath | None = None,
-        tools_file: FilePath | None = None,
-        marks: MarkScale = "pixels",
-        compact: bool = False,
-        measure: Measure = "iou",
-        dense: bool = False,
-        require_finish: bool = False,
-        half_value_m: float = HALF_VALUE_M,
-        **env_arguments: Any,
+        self, *, images: _ImageForm = "url", out: FilePath | None = None, **arguments: Any
     ) -> None:
         if images not in get_args(_ImageForm):
             raise InputError(f'images is "url" or "pil", not {quote(images)}.')
         self._as_pictures = images == "pil"
-        env = ScoutEnv(**env_arguments)
-        paying = TrainingReward(
-            Record(env, out) if out else env,
-            measure=measure,
-            dense=dense,
-            require_finish=require_finish,
-            half_value_m=half_value_m,
-        )
-        self._chat = Chat(
-            paying,
-            prompt_file=prompt_file,
-            tools_file=tools_file,
-            marks=marks,
-            tool_format="text",
-            compact=compact,
-        )
+        chat = take(arguments, CHAT_KEYWORDS)
+        reward = take(arguments, signature(TrainingReward).parameters.keys() - {"env"})
+        env = ScoutEnv(**arguments)
+        rewarded = TrainingReward(Record(env, out) if out else env, **reward)
+        self._chat = Chat(rewarded, tool_format="text", **chat)
 
     def reset(self, seed: int | None = None, scene: str | None = None) -> list[Message]:
-        """The system message and the first user message. One seed always gives one episode."""
+        """Starts an episode, and returns the system message and the first user message.
+
+        Args:
+            seed: One seed always gives the same episode.
+            scene: The name of the scene to play. By default, it is drawn at random.
+        """
         options = {"scene": scene} if scene else None
         return self._in_form(self._chat.reset(seed=seed, options=options)[0])
 
@@ -90,18 +76,17 @@ class TextEnv:
             reply = with_calls(reply, [{"name": UNREADABLE, "arguments": "another markup"}])
         _, reward, terminated, truncated, info = self._chat.step(reply)
         done, results = terminated or truncated, info["results"]
-        told = {
-            key: info[key] for key in ("scene", "metrics", "finished", "end_reason") if key in info
-        }
+        outcome = take(info, ("scene", "metrics", "finished", "end_reason"))
         counts = {"calls": len(results), "errors": sum("error" in each for each in results)}
         return {
             "observations": [] if done else self._in_form(info["new_messages"]),
             "reward": reward,
             "done": done,
-            "metadata": told | counts,
+            "metadata": outcome | counts,
         }
 
     def close(self) -> None:
+        """Closes the env, and the run folder if there is one."""
         self._chat.close()
 
     def _in_form(self, messages: list[Message]) -> list[Message]:

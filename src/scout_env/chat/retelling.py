@@ -1,4 +1,4 @@
-"""A recorded episode as the conversation that a model would have had. It needs no scene."""
+"""Rebuilds a recorded episode as the conversation of a model. It needs no scene."""
 
 import json
 import re
@@ -11,8 +11,8 @@ from PIL import Image
 
 from scout_env.arrays import Pixels
 from scout_env.chat import marks, messages
+from scout_env.chat.messages import Message, Reply, read_reply
 from scout_env.chat.narrator import Narrator
-from scout_env.chat.replies import Message, Reply, read_reply
 from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
 from scout_env.records.format import Memo, RecordedCall, RecordedTurn
@@ -23,9 +23,20 @@ from scout_env.task.camera import heading_deg
 from scout_env.task.parsing import UNREADABLE, without_reason
 from scout_env.task.tools import TOOL_TYPES, Call, CaptureImage, frame_name
 
+_CAPTURE_KEYS: tuple[str, ...] = ("width", "height", "pose")
+
 
 def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> list[Message]:
-    """Up to the last reply. `played_as` has the `ChatOptions.settings` of a model's own run."""
+    """Returns a recorded episode as messages, up to the last reply.
+
+    Args:
+        episode: One of ours, or of the official harness's.
+        narrator: It words the conversation, which may differ from the one that was played.
+        played_as: The recorded chat options of a model's run. Replies in the same form are kept.
+
+    Raises:
+        InputError: The record is incomplete, or cannot be told in this form.
+    """
     rules, truth, turns = narrator.rules, episode.truth, _turns_of(episode)
     names = zip(truth.ids, truth.categories, truth.groups, strict=True)
     known = {
@@ -39,7 +50,8 @@ def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> l
     if not narrator.in_text and any(c.name == UNREADABLE for turn in turns for c in turn.calls):
         raise InputError("A call in it cannot be read, and only --tool-format text can show that.")
     for turn in turns:
-        history.append((reply := _reply(turn, narrator, played_as)).message)
+        reply = _reply(turn, narrator, played_as)
+        history.append(reply.message)
         frames = [
             {"name": each["frame"], "image": _read_frame(episode.folder / each["frame"], size)}
             for each in turn.results
@@ -83,7 +95,10 @@ def _as_the_agent_knew_it(turn: RecordedTurn) -> RecordedTurn:
 
 
 def _official(folder: Path) -> Iterator[RecordedTurn]:
-    """The harness names a frame by its path, and lets Gemini add reasons."""
+    """Yields the turns of an official episode, as our env would have recorded them.
+
+    The harness names a frame by its path, and lets Gemini add a `reason` to its arguments.
+    """
     count = 0
     for turn in read_trace(folder):
         for at, (call, result) in enumerate(zip(turn.calls, turn.results, strict=True)):
@@ -95,29 +110,24 @@ def _official(folder: Path) -> Iterator[RecordedTurn]:
                 call.arguments = re.sub(r'[^"]*(frame_[0-9]+\.png)', r"\1", text)
             if call.name == CaptureImage.name and "error" not in result:
                 count += 1
-                kept: dict[str, Any] = {
-                    key: result[key] for key in ("width", "height", "pose") if key in result
-                }
-                turn.results[at] = {"frame": frame_name(count), **kept}
+                turn.results[at] = {"frame": frame_name(count)}
+                turn.results[at] |= {key: result[key] for key in _CAPTURE_KEYS if key in result}
         yield turn
 
 
 def _reply(turn: RecordedTurn, narrator: Narrator, played_as: dict[str, Any]) -> Reply:
-    memo, settings = turn.memo or Memo(), narrator.options.settings()
+    memo, settings = turn.memo or Memo(), narrator.options.recorded()
     message: Message = {"role": "assistant", "content": memo.text}
     message |= {"reasoning_content": memo.thinking} if memo.thinking else {}
     was_in_text = played_as.get("tool_format") == "text"
-    if was_in_text and all(
-        played_as.get(k) == settings[k] for k in ("tool_format", "marks", "compact")
-    ):
-        return read_reply(message, turn.turn, in_text=True)  # Word for word.
+    is_same_form = all(played_as.get(k) == settings[k] for k in ("tool_format", "marks", "compact"))
     calls = [_as_written(call, narrator) for call in turn.calls]
-    if narrator.in_text:
-        return read_reply(
-            message | {"content": with_calls(memo.text, calls)}, turn.turn, in_text=True
-        )
-    prose = read_text(memo.text).prose if was_in_text else memo.text
-    return read_reply(message | {"content": prose, "tool_calls": calls}, turn.turn)
+    if not narrator.in_text:
+        prose = read_text(memo.text).prose if was_in_text else memo.text
+        message |= {"content": prose, "tool_calls": calls}
+    elif not is_same_form:  # Otherwise the reply stays word for word.
+        message["content"] = with_calls(memo.text, calls)
+    return read_reply(message, turn.turn, narrator.in_text)
 
 
 def _as_written(recorded: RecordedCall, narrator: Narrator) -> Call:

@@ -1,7 +1,8 @@
-"""The env as messages in and out, in the format of Chat Completions, which most libraries read."""
+"""The env as a conversation, in the message format of Chat Completions."""
 
 from collections.abc import Sequence
 from copy import deepcopy
+from inspect import signature
 from typing import Any
 
 import gymnasium as gym
@@ -11,21 +12,24 @@ from gymnasium.utils import RecordConstructorArgs
 from scout_env.arrays import Ints
 from scout_env.chat import messages
 from scout_env.chat.compact import narrator_for
+from scout_env.chat.messages import Message
 from scout_env.chat.narrator import Jpeg, Part
-from scout_env.chat.options import ChatOptions, FilePath, MarkScale, ToolFormat
-from scout_env.chat.replies import Message, read_reply, text_of
-from scout_env.chat.text_calls import CALLS_IN_TEXT, has_calls_in_text, require_readable
+from scout_env.chat.options import ChatOptions
+from scout_env.chat.text_calls import require_runnable
 from scout_env.envs.listeners import StepListener
 from scout_env.errors import InputError
 from scout_env.records.recorder import as_recorded
 from scout_env.wrappers.checks import observation_entries, require_mapping_task, single_base
 from scout_env.wrappers.infos import Info
 
-_IMAGE = None
+_IMAGE = None  # Stands for an image in the stored history.
 
 
 class Messages(gym.Space[list[Message]]):
+    """The space of lists of chat messages. It cannot be sampled."""
+
     def contains(self, x: Any) -> bool:
+        """Returns whether `x` is a list of dicts that each have a `role`."""
         return isinstance(x, list) and all(isinstance(m, dict) and "role" in m for m in x)
 
     def __eq__(self, other: object) -> bool:
@@ -33,65 +37,58 @@ class Messages(gym.Space[list[Message]]):
 
 
 class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener):
-    """An observation is the whole conversation, ready to send along with `tools`.
+    """Turns the env into a conversation, in the message format of Chat Completions.
 
-    An action is the model's assistant message, as a dict or as its SDK's object, or only its tool
-    calls. `info["new_messages"]` has what the env has just added, for loops that keep a history of
-    their own.
+    An observation is the whole conversation, ready to send along with the attribute `tools`. An
+    action is the model's assistant message, as a dict or as its SDK's object, or only its tool
+    calls. `info["new_messages"]` has what the env has just added, for loops that keep their own
+    history.
 
-    `prompt_file` and `tools_file` replace our wording. With `marks="0-1000"` the model marks in
-    thousandths of the image. `keep_images` shows only the latest so many. With
-    `tool_format="text"`, the tools are in the prompt, calls are read from the reply's text, and
-    `tools` is empty. `compact` tells it all in far fewer tokens.
+    Args:
+        env: A single env with `action_mode="calls"` and `output="numpy"`.
+        **chat: Any of the keywords below.
 
-    Until one call has run, `step` raises `InputError` for a reply whose calls would be lost in its
-    text, and plays no turn. With `tool_format="native"` it plays that as a turn with no call.
+    Keyword Args:
+        prompt_file (str | PathLike): A UTF-8 text file that replaces the system prompt.
+        tools_file (str | PathLike): A JSON list in OpenAI's function format, which replaces the
+            tools that it names.
+        marks (str): The unit of marks: `"pixels"`, the default, or `"0-1000"` for thousandths.
+        keep_images (int): The number of latest images to show. By default, all are shown.
+        tool_format (str): `"native"`, or `"text"` to put the tools in the prompt and read calls
+            from the reply's text. `tools` is then empty.
+        compact (bool): Whether to use about a quarter of the tokens. The default is False.
+
+    Raises:
+        InputError: The env has another form, or a keyword's value is invalid.
     """
 
-    def __init__(
-        self,
-        env: gym.Env[Any, Any],
-        *,
-        prompt_file: FilePath | None = None,
-        tools_file: FilePath | None = None,
-        marks: MarkScale = "pixels",
-        keep_images: int | None = None,
-        tool_format: ToolFormat | None = None,
-        compact: bool = False,
-    ) -> None:
-        RecordConstructorArgs.__init__(
-            self,
-            prompt_file=prompt_file,
-            tools_file=tools_file,
-            marks=marks,
-            keep_images=keep_images,
-            tool_format=tool_format,
-            compact=compact,
-        )
+    def __init__(self, env: gym.Env[Any, Any], **chat: Any) -> None:
+        options = ChatOptions(**chat)
+        keywords = {name: getattr(options, name) for name in signature(ChatOptions).parameters}
+        RecordConstructorArgs.__init__(self, **keywords)
         self._base = base = single_base(env, "Chat")
         require_mapping_task(base, "Chat")
         if (base.config.action_mode, base.config.output) != ("calls", "numpy"):
             raise InputError('Chat needs an env with action_mode="calls" and output="numpy".')
         observation_entries(env, "Chat", "rgb", "radius", "budget")
         super().__init__(env)
-        options = ChatOptions.read(
-            prompt_file, tools_file, marks, keep_images, tool_format, compact
-        )
         self._narrator = narrator = narrator_for(base.rules, options)
         self.tools = [{"type": "function", "function": each} for each in narrator.native_tools]
-        self._format_is_unsaid, self._has_called = tool_format is None, False
+        self._has_called = False
         self.observation_space = Messages()
-        base.notes |= narrator.notes() | options.settings()
+        base.notes |= narrator.notes() | options.recorded()
         # A tuple of messages, in which a user's content is a list of texts and `_IMAGE`s.
         self._history = base.slot_array("Chat", None)
-        self._images: list[Jpeg] = []  # Apart, so that a state stays small.
+        self._images: list[Jpeg] = []  # Kept apart, so that a saved state stays small.
         base.add_listener(self)
 
     def after_reset(self, slots: Ints) -> None:
+        """Encodes the frames so far again, if the episode was restored from a state."""
         restored = self._history[0] is not None
         self._images = list(map(Jpeg.of, self._base.frames_so_far())) if restored else []
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[list[Message], Info]:
+        """Starts an episode, and returns the conversation so far and the info."""
         obs, info = self.env.reset(seed=seed, options=options)
         if self._history[0] is None:
             self._history[0] = ()
@@ -99,17 +96,20 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         return self.conversation(), info | {"new_messages": self.conversation()}
 
     def step(self, action: Any) -> tuple[list[Message], Any, bool, bool, Info]:
+        """Plays the calls in a model's reply as one turn, and returns the longer conversation.
+
+        Raises:
+            InputError: No call has run yet, and this reply's calls would be lost in its text. No
+                turn is played. With `tool_format="native"`, it is played as a turn with no call.
+        """
         if self._history[0] is None:
             raise ResetNeeded("Reset the env through Chat before step.")
         turn = sum(message["role"] == "assistant" for message in self._history[0])
-        message, calls = reply = read_reply(action, turn, self._narrator.in_text)
-        text = text_of(message)
+        message, calls = reply = messages.read_reply(action, turn, self._narrator.in_text)
+        text = messages.text_of(message)
         self._has_called |= bool(calls)
         if not self._has_called:  # After one call that ran, such a reply is the model's mistake.
-            if self._narrator.in_text:
-                require_readable(text)
-            elif self._format_is_unsaid and has_calls_in_text(text):
-                raise InputError(CALLS_IN_TEXT)
+            require_runnable(text, self._narrator.options.tool_format)
         if text:
             self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
         calls = self._narrator.for_env(calls)
@@ -121,7 +121,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         return self.conversation(), reward, terminated, truncated, info
 
     def conversation(self) -> list[Message]:
-        """The latest observation, also after `set_state`."""
+        """Returns the latest observation, which is also right after `set_state`."""
         images = iter(self._images)
         history = messages.map_parts(
             self._history[0], lambda part: next(images) if part is _IMAGE else part

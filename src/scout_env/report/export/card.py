@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,14 @@ _ENV = "image_size", "max_turns", "max_images"
 
 
 def card(run: Run | None, options: ChatOptions, facts: dict[str, Any], cautions: list[str]) -> str:
+    """Returns the text of a data set's README.
+
+    Args:
+        run: The run's settings, or None for a run of the official harness.
+        options: The form of the exported conversation.
+        facts: More rows for the card's table, by their labels.
+        cautions: Paragraphs for the end of the card.
+    """
     source: dict[str, Any] = {"agent": "of the official harness"}
     if run:
         source = {
@@ -57,39 +66,36 @@ def card(run: Run | None, options: ChatOptions, facts: dict[str, Any], cautions:
             "variants": ", ".join([*run.variants, *run.wrappers]) or "none",
             "scout-env": run.versions.get("scout-env"),
         }
-    flags = [f"--tool-format {options.tool_format or 'native'}", f"--marks {options.marks}"]
-    flags += ["--compact"] * options.compact
-    flags += [f"--keep-images {options.keep_images}"] * bool(options.keep_images)
-    flags += ["--prompt-file FILE"] * bool(options.prompt) + ["--tools-file FILE"] * bool(
-        options.tools
-    )
-    flags += _env_flags(run) if run else ["--protocol reference"]
     lines = (f"| {name} | {_as_text(value)} |" for name, value in (source | facts).items())
     return _CARD.format(
         sign=_SIGN,
         facts="\n".join(lines),
-        flags=" ".join(flags),
+        flags=" ".join(_flags(run, options)),
         cautions="".join(f"\n{each}\n" for each in cautions),
     )
 
 
-def _env_flags(run: Run) -> list[str]:
+def _flags(run: Run | None, options: ChatOptions) -> Iterator[str]:
+    """Yields the flags with which `scout run` has the same conversation."""
+    files = {"prompt_file": options.prompt and "FILE", "tools_file": options.tools and "FILE"}
+    env = run.env | {"protocol": run.protocol} if run else {"protocol": "reference"}
     defaults = EnvConfig().model_dump(mode="json")
-    given = run.env | {"protocol": run.protocol}
-    flags = []
+    given = {name: value for name, value in (options.recorded() | files).items() if value}
     for name in ("protocol", *_ENV, *VARIANTS):
-        if (value := given.get(name, defaults[name])) != defaults[name]:
-            text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-            argument = "" if value is True else f" {shlex.quote(' '.join(text.split()))}"
-            flags.append(f"--{name.replace('_', '-')}{argument}")
-    return flags
+        if env.get(name, defaults[name]) != defaults[name]:
+            given[name] = env[name]
+    for name, value in given.items():
+        text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        argument = "" if value is True else f" {shlex.quote(' '.join(text.split()))}"
+        yield f"--{name.replace('_', '-')}{argument}"
 
 
 def is_our_card(path: Path) -> bool:
+    """Returns whether the file is a README that `scout export` wrote."""
     return path.is_file() and _SIGN.encode() in path.read_bytes()
 
 
 def _as_text(value: Any) -> str:
-    """A name may be anything, and must stay text in Markdown."""
+    """Returns a value as one line, with the characters that Markdown would interpret escaped."""
     text = " ".join((value if isinstance(value, str) else json.dumps(value)).split())
     return re.sub(r"[\\`*\[\]<>|&!~$]|\b_|_\b|:(?=//)", r"\\\g<0>", text)
