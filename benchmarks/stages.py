@@ -12,8 +12,8 @@ import numba
 import numpy as np
 
 from scout_env.render.raster import RasterRenderer
-from scout_env.render.raster.blocks import band_rows
 from scout_env.render.raster.frame import rasterised_band
+from scout_env.render.raster.layout import band_rows
 from scout_env.scenes.lights import Lights
 from scout_env.scenes.mesh import TEXTURE_SLOTS, Mesh
 

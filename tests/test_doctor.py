@@ -8,6 +8,7 @@ import pytest
 from support.command import scout
 
 from scout_env.errors import UnavailableError
+from scout_env.render import timing, trials
 from scout_env.render.raster import RasterRenderer
 
 doctor = import_module("scout_env.cli.doctor")  # The package has the command by that name.
@@ -50,7 +51,7 @@ def test_a_black_frame_does_not_count_as_working(monkeypatch):
     draw = RasterRenderer.draw
     monkeypatch.setattr(RasterRenderer, "draw", lambda *arguments: 0 * draw(*arguments))
     with pytest.raises(UnavailableError, match="wrong picture"):
-        doctor.trial("raster", "cpu")
+        trials.check_picture("raster", "cpu")
 
 
 def test_the_benchmark_ends_with_a_block_to_paste(tmp_path):
@@ -66,14 +67,12 @@ def test_the_benchmark_ends_with_a_block_to_paste(tmp_path):
 
 
 def test_the_benchmark_refuses_frames_unlike_the_cpus(monkeypatch):
-    from scout_env.cli import timing
-
     def make_renderer(name, _device, _count, *sizes):
         return RasterRenderer(*sizes, fov_deg=57 if name == "raster" else 58)
 
     monkeypatch.setattr(timing, "make_renderer", make_renderer)
     with pytest.raises(UnavailableError, match=r"differ from the CPU's\.\n384 px: .* dB"):
-        timing.timed("maniskill", "cpu")
+        timing.compare_and_time("maniskill", "cpu")
 
 
 def test_a_missing_extra_has_its_install_command(monkeypatch, capsys):
@@ -85,7 +84,7 @@ def test_a_missing_extra_has_its_install_command(monkeypatch, capsys):
 
 
 def test_sapiens_known_failures_on_a_gpu_have_their_fixes(monkeypatch):
-    monkeypatch.setattr(doctor, "_run_python", lambda *_: None)  # A hang.
-    works, told = doctor._try("maniskill", "cuda:0", 1)
+    monkeypatch.setattr(trials, "_run_python", lambda *_: None)  # A hang.
+    works, told = trials.run_trial("maniskill", "cuda:0", 1)
     assert not works
     assert all(fix in told for fix in ("H100", "SAPIEN_DISABLE_RAY_TRACING=1", "MIG", '"raster"'))

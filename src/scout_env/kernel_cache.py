@@ -1,9 +1,14 @@
-"""Numba's cache on disk, for installs that are read-only or that many processes start at once."""
+"""Caches compiled kernels on disk, also for read-only installs and processes that start together.
+
+Numba's own cache ignores a folder that it cannot write to, and lets every process compile for
+itself. Changing that takes private names of Numba's, so `pyproject.toml` caps its version.
+"""
 
 import gc
 import hashlib
 import logging
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,11 +21,16 @@ from numba.core import caching
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_FIRST_TO_ASK = iter([True])
+_ANNOUNCED = threading.Lock()
+"""The first thread to compile takes this lock and keeps it, so that only one line is logged."""
 
 
 def compiled(function: Function) -> Function:
-    """It releases the GIL, and is kept on disk. Numba sees edits to its own file only."""
+    """Compiles `function` with Numba at its first call, and caches the code on disk.
+
+    The compiled function releases the GIL. It is compiled again only when its own file changes, so
+    it must call no compiled function from another file.
+    """
     if numba.config.DISABLE_JIT:  # As in compiled code, a division by zero passes in silence.
         return np.errstate(all="ignore")(function)
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
@@ -29,14 +39,21 @@ def compiled(function: Function) -> Function:
 
 
 def digest_of(*packages: Path) -> str:
-    """For a kernel's name, under which Numba files it: Numba misses an edit to another file."""
+    """Returns a hash of the Python files in these folders, without their subfolders.
+
+    Numba misses an edit to a callee in another file. It caches a kernel under its name, so a kernel
+    with this hash in its name is compiled again after any edit.
+    """
     files = sorted(path for package in packages for path in package.glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
 def keep_on_disk(dispatcher: Any) -> None:
-    """In place of a dispatcher's `enable_caching`."""
-    with suppress(RuntimeError):  # Its source is in no file.
+    """Turns on the disk cache of a Numba dispatcher, in place of its `enable_caching`.
+
+    Of several processes that need the same kernel, one compiles it and the others wait and load it.
+    """
+    with suppress(RuntimeError):  # Numba cannot cache a function whose source is in no file.
         dispatcher._cache = stored = _Cache(
             dispatcher.py_func, dispatcher.targetoptions.get("_nrt", True)
         )
@@ -47,7 +64,7 @@ def keep_on_disk(dispatcher: Any) -> None:
                 if not stored.has(signature, dispatcher.targetctx):
                     _say_that_it_compiles(stored.cache_path)
                     stack.enter_context(_without_collecting())
-                    # Whoever waits here finds it in the cache afterwards.
+                    # A process that waits for this lock then finds the code in the cache.
                     lock = Path(stored.cache_path, f"{dispatcher.py_func.__name__}.lock")
                     with suppress(OSError, NotImplementedError):
                         stack.enter_context(FileLock(lock))
@@ -57,12 +74,12 @@ def keep_on_disk(dispatcher: Any) -> None:
 
 
 def _say_that_it_compiles(folder: str) -> None:
-    """Once, however many threads ask."""
-    if next(_FIRST_TO_ASK, False):
-        told = "scout-env is compiling kernels at their first use, for up to half a minute."
+    """Logs one line in a process, however many kernels and threads compile."""
+    if _ANNOUNCED.acquire(blocking=False):
+        news = "scout-env is compiling kernels at their first use, for up to half a minute."
         kept = "Later starts reuse them."
         lost = "It cannot save them: set NUMBA_CACHE_DIR to a folder that it can write to."
-        logging.getLogger("scout_env").warning(f"{told} {kept if _can_write(folder) else lost}")
+        logging.getLogger("scout_env").warning(f"{news} {kept if _can_write(folder) else lost}")
 
 
 def _can_write(folder: str) -> bool:
@@ -84,8 +101,10 @@ def _without_collecting() -> Iterator[None]:
 
 
 class _ReadOnlyPackage(caching.InTreeCacheLocator):  # type: ignore[misc]
+    """Locates the cache beside the source, as the last resort when no folder is writable."""
+
     def ensure_cache_path(self) -> None:
-        """Numba's own refuses a folder that it cannot write to."""
+        """Accepts any folder, where Numba refuses one that it cannot write to."""
 
 
 class _Places(caching.CompileResultCacheImpl):  # type: ignore[misc]
@@ -93,6 +112,8 @@ class _Places(caching.CompileResultCacheImpl):  # type: ignore[misc]
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's cache of one function, which also reads the files beside a read-only install."""
+
     _impl_class = _Places
 
     def __init__(self, function: Any, allocates: bool) -> None:
@@ -104,16 +125,20 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             self._files.append(caching.IndexDataCacheFile(str(beside), *names))
 
     def has(self, signature: Any, context: Any) -> bool:
+        """Returns whether code for this signature and this CPU is on disk."""
         return self._load(signature, context) is not None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Returns the cached code for `signature`, or None if there is none."""
         if (stored := self._load(signature, context)) is None:
             return None
-        if self._allocates:  # This imports most of Numba, which other code does not need to run.
+        # Refreshing imports most of Numba, which code that allocates no memory can run without.
+        if self._allocates:
             context.refresh()
         return self._impl.rebuild(context, stored)
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        """Saves compiled code, unless the folder cannot be written to."""
         with suppress(OSError):
             super().save_overload(signature, result)
 

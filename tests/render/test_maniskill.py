@@ -17,10 +17,10 @@ from render.props import draw, scene_of
 from support.vulkan import require_maniskill
 
 import scout_env
-from scout_env.cli.doctor import trial
 from scout_env.errors import InputError, UnavailableError
 from scout_env.render.maniskill import ManiSkillRenderer, runtime
 from scout_env.render.raster import RasterRenderer
+from scout_env.render.trials import check_picture
 from scout_env.scenes.lights import Lights, PointLight
 from scout_env.scenes.mesh import Material
 from scout_env.scenes.pool import ScenePool
@@ -246,4 +246,4 @@ def test_wrong_slots_and_poses_are_refused(renderer):
 
 
 def test_the_doctors_trial_passes():
-    trial("maniskill", "cpu")
+    check_picture("maniskill", "cpu")

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
+import loky
 import numba
 import numpy as np
 import pytest
@@ -118,8 +119,10 @@ def test_textures_decode_side_by_side_and_once():
     assert len(decoded) == 2
 
 
-def test_numbas_setting_caps_the_default_threads(monkeypatch):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+@pytest.mark.parametrize(("setting", "quota"), [(1, 4), (4, 1)])
+def test_numbas_setting_and_a_cpu_quota_cap_the_default_threads(monkeypatch, setting, quota):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", setting)
+    monkeypatch.setattr(loky, "cpu_count", lambda: quota)
     before = set(threading.enumerate())
     with closing(RasterRenderer(64, 64)) as renderer:
         draw(renderer, scene_of(panel(1)))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from scout_env.render.raster import jit, workers
+from scout_env.render.raster import jit
 
 CALLEE = "from toy.jit import inline\n@inline\ndef answer():\n    return {}\n"
 CALLER = """
@@ -83,23 +83,6 @@ def test_only_a_start_that_compiles_says_so(toy, capfd):
     for lines in 1, 0:
         run(toy)
         assert capfd.readouterr().err.count("compiling") == lines
-
-
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({"cpu.max": "150000 100000"}, 2),
-        ({"cpu.max": "max 100000"}, None),
-        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
-        ({}, None),
-    ],
-)
-def test_a_containers_quota_is_read(tmp_path, files, cores):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).write_text(f"{text}\n")
-    assert workers.quota_of_cores(tmp_path) == cores
 
 
 def test_compiled_modules_take_nothing_from_outside_the_digest():

@@ -1,1 +1,5 @@
-"""Renderers: they draw scenes, and know nothing of the task."""
+"""The renderers, which draw scenes and know nothing of the task.
+
+`protocol` says what a renderer does, and `factory` makes one by name. `raster`, `cuda` and
+`maniskill` are the implementations. `trials` and `timing` check them for `scout doctor`.
+"""

@@ -1,4 +1,4 @@
-"""What both renderers must know of a GPU, learnt without starting it."""
+"""Checks and helpers for the renderers that use CUDA or Vulkan."""
 
 import re
 import sys
@@ -9,6 +9,14 @@ from scout_env.errors import UnavailableError
 
 
 def refuse_fork(of_vulkan: bool = False) -> None:
+    """Checks that this process was not forked after a GPU driver had started.
+
+    Args:
+        of_vulkan: Whether the caller knows that the parent had started Vulkan.
+
+    Raises:
+        UnavailableError: The parent had started CUDA or Vulkan.
+    """
     torch = sys.modules.get("torch")
     if of_vulkan or (torch and torch.cuda._is_in_bad_fork()):
         raise UnavailableError(
@@ -19,7 +27,10 @@ def refuse_fork(of_vulkan: bool = False) -> None:
 
 @contextmanager
 def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Iterator[None]:
-    """Torch, CUDA and Vulkan each have their own words for it."""
+    """Turns an out-of-memory error in its block into an `UnavailableError` that names the fix.
+
+    Torch, CUDA and Vulkan share no type for this error, so it is recognised by its message.
+    """
     try:
         yield
     except Exception as error:
@@ -34,7 +45,10 @@ def explain_out_of_memory(device: str, slot_count: int, render_size: int) -> Ite
 
 @contextmanager
 def on_default_stream(device: str) -> Iterator[None]:
-    """SAPIEN works on that one, and would not wait for torch's work on another."""
+    """Runs its block on the default CUDA stream, in order with the caller's current stream.
+
+    SAPIEN works on the default stream, and would not wait for torch's work on another.
+    """
     import torch
 
     if device == "cpu":
@@ -50,6 +64,14 @@ def on_default_stream(device: str) -> Iterator[None]:
 
 
 def require_gpu(device: str) -> None:
+    """Checks that a GPU exists, without starting CUDA.
+
+    Args:
+        device: "cuda" or like "cuda:1".
+
+    Raises:
+        UnavailableError: Torch has no CUDA support, or does not see that GPU.
+    """
     import torch
 
     # This asks NVML. `is_available` would start CUDA.

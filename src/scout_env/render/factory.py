@@ -1,4 +1,4 @@
-"""From the env's `renderer` and `device` arguments to a renderer. There is no fallback."""
+"""Makes the renderer that an env's `renderer` and `device` arguments name."""
 
 from typing import Literal, TypeAlias
 
@@ -18,7 +18,21 @@ def make_renderer(
     threads: int | None,
     fov_deg: float = FIELD_OF_VIEW_DEG,
 ) -> Renderer:
-    """`threads` is the rasteriser's; a Vulkan driver chooses its own."""
+    """Makes a renderer. It never falls back to another renderer or device.
+
+    Args:
+        name: "raster" or "maniskill".
+        device: "cpu", "cuda" or like "cuda:1".
+        slot_count: How many scenes it holds at once.
+        image_size: The side of the returned images, in pixels.
+        render_size: The side at which an image is drawn before it is scaled, in pixels.
+        threads: The CPU rasteriser's threads, or None for all usable cores. The others ignore it.
+        fov_deg: The field of view, which is the same across and down.
+
+    Raises:
+        InputError: An argument is out of range.
+        UnavailableError: The device or a required extra is missing.
+    """
     if name == "maniskill":
         from scout_env.render.maniskill import ManiSkillRenderer
 

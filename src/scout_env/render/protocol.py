@@ -1,12 +1,8 @@
-"""What the envs ask of a renderer. `tests/render/test_conformance.py` holds each one to it."""
+"""The interface of a renderer. `tests/render/test_conformance.py` checks each one against it."""
 
-from collections.abc import Container
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from scout_env.arrays import DeviceArray, Floats, Ints
-from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
 
 MAX_RENDER_SIZE = 4096
@@ -14,7 +10,7 @@ NO_TARGET = -1
 
 
 class Labels(NamedTuple):
-    """What lies at the centre of each pixel of `draw`'s image: (views, image_size, image_size)."""
+    """What lies at the centre of each pixel. Both arrays are (views, image_size, image_size)."""
 
     instance_ids: DeviceArray
     """int16: an index in `Scene.objects`, or `NO_TARGET` for the stage, scenery and the void."""
@@ -36,35 +32,28 @@ class Renderer(Protocol):
         return
 
     def load(self, slot: int, scene: Scene) -> None:
-        """Puts `scene` in `slot`. What the old scene alone held is freed."""
+        """Puts `scene` in `slot`, and frees what only the slot's old scene used."""
 
     def draw(self, slots: Ints, camera_to_world: Floats) -> DeviceArray:
-        """A new uint8 RGB array (views, image_size, image_size, 3), for poses (views, 4, 4).
+        """Draws each view at `render_size`, and scales it as Pillow's bicubic filter would.
 
-        A slot may come any number of times. Each view is drawn at `render_size`, and scaled as
-        Pillow's bicubic filter would.
+        Args:
+            slots: The slot that each view shows, (views,). A slot may appear any number of times.
+            camera_to_world: Camera poses, (views, 4, 4). Their axes are forward, left and up.
+
+        Returns:
+            A new uint8 RGB array on `device`, (views, image_size, image_size, 3).
+
+        Raises:
+            InputError: A slot holds no scene, or the poses have another shape.
         """
 
     def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
-        """Instance ids and depth of the same views."""
+        """Returns the instance ids and the depth of the views that `draw` would show."""
 
     def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[DeviceArray, Labels]:
-        """What those two give, from one pass where a renderer can."""
+        """Returns the results of `draw` and of `labels`, from one pass where a renderer can."""
         return self.draw(slots, camera_to_world), self.labels(slots, camera_to_world)
 
     def close(self) -> None:
         """Frees threads and devices. It may be called twice."""
-
-
-def check_sizes(image_size: int, render_size: int) -> None:
-    for name, size in (("image_size", image_size), ("render_size", render_size)):
-        if not 1 <= size <= MAX_RENDER_SIZE:
-            raise InputError(f"{name} must be from 1 to {MAX_RENDER_SIZE}, not {size}.")
-
-
-def check_views(loaded: Container[int], slots: Ints, poses: Floats) -> None:
-    if poses.shape != (len(slots), 4, 4):
-        raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {poses.shape}.")
-    for slot in np.asarray(slots).tolist():
-        if slot not in loaded:
-            raise InputError(f"Slot {slot} holds no scene. Call load first.")

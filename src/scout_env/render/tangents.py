@@ -1,4 +1,4 @@
-"""The axes that a normal texture's vectors are given in."""
+"""Computes tangents and bitangents, the axes in which a normal texture's vectors are given."""
 
 import numpy as np
 
@@ -7,7 +7,10 @@ from scout_env.scenes.mesh import Mesh
 
 
 def tangents_of(mesh: Mesh) -> Floats:
-    """(vertices, 2, 3), float32: the mesh's own, if it has them."""
+    """Returns each vertex's tangent and bitangent, as float32 (vertices, 2, 3).
+
+    They are the mesh's own if it has any, and are otherwise derived from its uvs.
+    """
     if mesh.tangents is not None:
         return np.ascontiguousarray(mesh.tangents, np.float32)
     return _from_uvs(mesh.vertices, mesh.normals, mesh.uvs, mesh.triangles)
@@ -15,9 +18,10 @@ def tangents_of(mesh: Mesh) -> Floats:
 
 @np.errstate(all="ignore")
 def _from_uvs(vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> Floats:
-    """The way u grows, and the way square to that and the normal that is nearer the image's top.
+    """The tangent points where u grows. The bitangent is at right angles to it and to the normal.
 
-    Where the uvs don't say, both are zero, which leaves the mesh's own normal.
+    Of its two directions, the bitangent takes the one towards the image's top. Where the uvs are
+    degenerate both are zero, so that shading uses the mesh's own normal.
     """
     a, b, c = triangles.T
     ab, ac = vertices[b] - vertices[a], vertices[c] - vertices[a]

@@ -1,5 +1,5 @@
-"""What stops a solid camera: the stage's triangles, from either side.
+"""Stops a solid camera at the stage's triangles, from either side.
 
-`tree` sorts them into nested boxes, `contact` sweeps a ball through those, and `stages` holds a
-tree for each slot. `starts` wanders among them to a random start.
+`stages` sorts them into a tree of boxes for each slot, and `contact` sweeps a ball through a tree.
+`starts` takes a random walk among them to draw a start.
 """

@@ -1,4 +1,4 @@
-"""How far a ball gets along a straight path. A *share* is a part of that path, from 0 to 1.
+"""Finds how far a ball gets along a straight path. A *share* is a fraction of the path, 0 to 1.
 
 The ball has two radii. A path is blocked if it comes within the inner one of a triangle, and then
 ends where the outer one first touches. So a camera that a wall has stopped can slide along it,
@@ -8,8 +8,11 @@ whatever the rounding.
 from math import inf, sqrt
 from typing import Any
 
+import numpy as np
+
 from scout_env.arrays import Floats, Ints
 from scout_env.render.raster.jit import inline, kernel, stage
+from scout_env.render.raster.lane_access import pointer
 from scout_env.render.raster.vectors import Vector, add, cross, dot, scale, subtract, vector
 
 BOX_SIZE, TRIANGLE_SIZE = 6, 9
@@ -20,21 +23,29 @@ _MOST_ROUNDS = 50
 
 @kernel
 def sweep_balls(
-    numbers: Floats, trees: Ints, starts: Floats, paths: Floats, radius_m: float, shares: Floats
+    trees: Ints, starts: Floats, paths: Floats, radius_m: float, shares: Floats
 ) -> None:
-    """Fills `shares`. A row of `trees` is an offset in `numbers`, a leaf count and a leaf size."""
+    """Writes the share of its path that each ball can travel into `shares`.
+
+    Args:
+        trees: The `Tree.row` of each ball's stage, (balls, 3).
+        starts: World positions in metres, (balls, 3).
+        paths: Moves in metres, (balls, 3).
+        radius_m: The balls' outer radius.
+        shares: The array to fill, (balls,).
+    """
     for row in range(len(trees)):
         start, path = vector(starts[row]), vector(paths[row])
-        shares[row] = _free_share(numbers, trees[row], start, path, radius_m)
+        shares[row] = _free_share(trees[row], start, path, radius_m)
 
 
 @stage
-def _free_share(numbers: Floats, tree: Ints, start: Vector, path: Vector, radius_m: float) -> float:
-    offset, leaf_count, leaf_size = tree[0], tree[1], tree[2]
-    first_triangle = offset + 2 * leaf_count * BOX_SIZE
+def _free_share(tree: Ints, start: Vector, path: Vector, radius_m: float) -> float:
+    numbers, leaf_count, leaf_size = pointer(tree[0], np.float32), tree[1], tree[2]
+    first_triangle = 2 * leaf_count * BOX_SIZE
     share, node = 1.0, min(leaf_count, 1)
     while node:
-        if _meets_box(numbers, offset + node * BOX_SIZE, start, path, share, radius_m):
+        if _meets_box(numbers, node * BOX_SIZE, start, path, share, radius_m):
             if node < leaf_count:
                 node *= 2
                 continue
@@ -42,9 +53,10 @@ def _free_share(numbers: Floats, tree: Ints, start: Vector, path: Vector, radius
             for at in range(leaf, leaf + leaf_size * TRIANGLE_SIZE, TRIANGLE_SIZE):
                 a, b = _from(start, numbers, at), _from(start, numbers, at + 3)
                 share = _stop((a, b, _from(start, numbers, at + 6)), path, radius_m, share)
-        while node % 2:  # Up from each right child, and then across.
+        while node % 2:  # Climb out of right children, then move to the next sibling.
             node //= 2
-        node += node > 0
+        if node:
+            node += 1
     return share
 
 
@@ -68,7 +80,7 @@ def _meets_box(
 
 @inline
 def _stop(corners: Any, path: Vector, radius_m: float, share: float) -> float:
-    """`share`, or less if this triangle blocks the path sooner."""
+    """Returns `share`, or less if this triangle blocks the path sooner."""
     touch = _first_within(corners, path, radius_m, 0.0, share)
     if touch < share and _first_within(corners, path, _INNER_SHARE * radius_m, touch, 1.0) < 1:
         return touch
@@ -77,7 +89,7 @@ def _stop(corners: Any, path: Vector, radius_m: float, share: float) -> float:
 
 @stage
 def _first_within(corners: Any, path: Vector, radius_m: float, share: float, last: float) -> float:
-    """The first share from `share` to `last` that is within the radius and closing in, or inf.
+    """Returns the first share up to `last` that is within the radius and closing in, or inf.
 
     The distance to a triangle is convex along a line, so Newton's method never steps past that
     point, and a path that has stopped closing in will not do so again.
@@ -97,7 +109,7 @@ def _first_within(corners: Any, path: Vector, radius_m: float, share: float, las
 
 @inline
 def _to_triangle(corners: Any, point: Vector) -> Vector:
-    """From the point to the nearest point of the triangle."""
+    """Returns the vector from `point` to the nearest point of the triangle."""
     a, b, c = subtract(corners[0], point), subtract(corners[1], point), subtract(corners[2], point)
     normal = cross(subtract(b, a), subtract(c, a))
     if min(dot(cross(a, b), normal), dot(cross(b, c), normal), dot(cross(c, a), normal)) > 0:

@@ -1,8 +1,8 @@
-"""Draws a start near the targets, where a solid camera can get to from the scene's own."""
+"""Draws a random start near the targets that a solid camera can reach from the scene's own."""
 
 import numpy as np
 
-from scout_env.arrays import Bools, Floats
+from scout_env.arrays import Floats
 from scout_env.envs.obstacles.stages import free_shares_in
 from scout_env.scenes.scene import Scene
 
@@ -12,7 +12,11 @@ _ELBOW_ROOM_M = 0.3
 
 
 def draw_start(scene: Scene, rng: np.random.Generator) -> tuple[float, float, float]:
-    """Its world x and y, and its yaw. A scene with no room anywhere keeps its own position."""
+    """Draws a start for `scene`. One that has no room anywhere keeps its own position.
+
+    Returns:
+        The world x and y in metres, and the yaw in degrees.
+    """
     latest_first = _walk(scene, rng)[:_STEPS_TO_FORGET:-1]
     roomy = (place for place in latest_first if _has_room(scene, place))
     x, y, _ = map(float, next(roomy, scene.start.position))
@@ -20,7 +24,7 @@ def draw_start(scene: Scene, rng: np.random.Generator) -> tuple[float, float, fl
 
 
 def _walk(scene: Scene, rng: np.random.Generator) -> Floats:
-    """Hit-and-run: each step goes anywhere on a random level chord, so it ends up uniform."""
+    """Samples places by hit-and-run: each step goes to a random point of a random level chord."""
     here = np.array(scene.start.position, float)
     west, south, east, north = _area(scene)
     angles, choices = rng.uniform(0, np.pi, _STEPS), rng.random(_STEPS)
@@ -38,7 +42,7 @@ def _walk(scene: Scene, rng: np.random.Generator) -> Floats:
 
 
 def _area(scene: Scene) -> list[float]:
-    """West, south, east and north, around the targets and the start: a stage may have no walls."""
+    """Returns the walk's west, south, east and north limits, since a stage may have no walls."""
     spots, (low, high) = np.vstack([scene.truth.centres, scene.start.position]), scene.camera_bounds
     least = np.maximum(spots.min(axis=0) - _BEYOND_TARGETS_M, low)
     most = np.minimum(spots.max(axis=0) + _BEYOND_TARGETS_M, high)
@@ -47,10 +51,9 @@ def _area(scene: Scene) -> list[float]:
 
 def _has_room(scene: Scene, place: Floats) -> bool:
     boxes = np.stack([each.box for each in (*scene.objects, *scene.scenery)])
-    near: Bools = (boxes[:, 0] - _ELBOW_ROOM_M < place) & (place < boxes[:, 1] + _ELBOW_ROOM_M)
-    in_the_open = (
-        free_shares_in(scene, place, _ELBOW_ROOM_M * _level(np.arange(8) * np.pi / 4)).min() == 1
-    )
+    near = (boxes[:, 0] - _ELBOW_ROOM_M < place) & (place < boxes[:, 1] + _ELBOW_ROOM_M)
+    around = _ELBOW_ROOM_M * _level(np.arange(8) * np.pi / 4)
+    in_the_open = free_shares_in(scene, place, around).min() == 1
     return bool(in_the_open and not near.all(axis=1).any())
 
 

@@ -1,4 +1,4 @@
-"""The rasteriser on CUDA. It draws with the CPU's geometry and shading functions, a pixel a thread.
+"""The rasteriser on CUDA. It uses the CPU's geometry and shading functions, with a thread a pixel.
 
 `renderer` is the Python side, and launches the kernels of `visibility`, `shading` and `scaling`.
 """

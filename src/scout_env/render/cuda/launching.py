@@ -18,12 +18,17 @@ _FEWEST_BLOCKS = 128  # Numba warns of a smaller grid.
 
 
 class Launcher(NamedTuple):
+    """Launches kernels on one stream."""
+
     stream: Any
 
     def __call__(
         self, kernel: Any, views: int, threads: int, *arguments: int | torch.Tensor, rows: int = 1
     ) -> None:
-        """About so many `threads` for each view, in blocks of so many `rows`."""
+        """Launches about so many `threads` for each view, in blocks of so many `rows`.
+
+        A tensor among the arguments is passed as its address.
+        """
         numbers = [x.data_ptr() if isinstance(x, torch.Tensor) else x for x in arguments]
         blocks = max(-(-threads // _BLOCK), -(-_FEWEST_BLOCKS // views))
         shape = _BLOCK // rows, rows
@@ -34,6 +39,7 @@ class Launcher(NamedTuple):
 
 @contextmanager
 def launching(device: str) -> Iterator[Launcher]:
+    """Makes `device` current for torch and Numba, and yields a launcher for torch's stream."""
     if SIMULATED:
         yield Launcher(0)
         return
@@ -43,6 +49,11 @@ def launching(device: str) -> Iterator[Launcher]:
 
 
 def require_compiler() -> None:
+    """Checks that numba-cuda can compile here.
+
+    Raises:
+        UnavailableError: NumPy is too new for it, or NVVM or NVRTC is missing.
+    """
     if not hasattr(np, "row_stack") and version("numba-cuda").startswith("0.30."):
         raise UnavailableError(
             'numba-cuda 0.30 cannot compile with NumPy 2.5 or later. Run: pip install "numpy<2.5"'

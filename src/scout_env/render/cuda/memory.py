@@ -1,4 +1,4 @@
-"""Packed scenes on the device. Each mesh and texture is there once, for as long as it lives."""
+"""Keeps packed scenes on the device, with one copy of each mesh and texture while it lives."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -22,7 +22,7 @@ _MOST_PINNED_BYTES = 2**22
 
 
 class Block:
-    """Some arrays, end to end in one allocation. The copy is in order on the current stream."""
+    """Uploads some arrays end to end into one allocation, in order on the current stream."""
 
     def __init__(self, arrays: Sequence[NDArray[Any]], device: str) -> None:
         sizes = (array.nbytes + -array.nbytes % _ALIGNMENT for array in arrays)
@@ -38,18 +38,24 @@ class Block:
 
 
 class DeviceMesh(NamedTuple):
+    """A mesh's record, with the device memory that it points to."""
+
     placement: bytes
     """A `PLACEMENT` that points to the device's memory, less its pose and id."""
     block: Block
 
 
 class DeviceScene(NamedTuple):
+    """A scene's record, with the device memory that it points to."""
+
     view: NDArray[Any]
     """A `VIEW`, less its pose."""
     block: Block
 
 
 class DeviceScenes:
+    """The scenes, meshes and textures that are on one device."""
+
     def __init__(self, device: str) -> None:
         self._device = device
         self._scenes: WeakKeyDictionary[Scene, DeviceScene] = WeakKeyDictionary()
@@ -108,9 +114,8 @@ class DeviceScenes:
         return DeviceScene(np.array((record, groups_at, len(groups), see_through, 0), VIEW), block)
 
     def _mesh(self, mesh: Mesh) -> DeviceMesh:
-        if known := self._meshes.get(mesh):
-            return known
-        self._upload_meshes([mesh])
+        if mesh not in self._meshes:
+            self._upload_meshes([mesh])
         return self._meshes[mesh]
 
     def _upload_meshes(self, meshes: list[Mesh]) -> None:

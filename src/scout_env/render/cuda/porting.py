@@ -31,7 +31,11 @@ _SOURCE_DIGEST = digest_of(Path(__file__).parent, Path(lanes.__file__).parent)
 
 
 def kernel(function: Callable[..., None]) -> Any:
-    """Launched as `kernel[blocks, threads, stream](...)`. Its first launch compiles it, if new."""
+    """Ports a function and all that it calls, and returns it as a CUDA kernel.
+
+    It is launched as `kernel[blocks, threads, stream](...)`. The first launch compiles it or loads
+    it from the disk cache.
+    """
     ported = _copy(function)
     if scalars.SIMULATED:
         return cuda.jit(_silently(cuda.jit(ported, device=True)))
@@ -69,7 +73,7 @@ def _ported(value: Any) -> Any:
 
 
 def _silently(function: Callable[..., None]) -> Callable[..., None]:
-    """A GPU does not warn of NaN."""
+    """Suppresses NumPy's warnings in the simulator, since a GPU does not warn of NaN."""
 
     def run(*arguments: Any) -> None:
         with np.errstate(all="ignore"):

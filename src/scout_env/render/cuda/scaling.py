@@ -1,4 +1,4 @@
-"""Pillow's bicubic scaling: across, rounded to bytes, then down."""
+"""Scales images as Pillow's bicubic filter does: across, rounded to bytes, and then down."""
 
 import numpy as np
 from numba import cuda
@@ -13,7 +13,7 @@ from scout_env.render.raster.vectors import Vector, add, clamp, scale
 def _scale_across(
     source: int, target: int, source_size: int, size: int, taps: int, table: int
 ) -> None:
-    """From int32 (views, source_size, source_size) to (views, source_size, size)."""
+    """Scales int32 (views, source_size, source_size) to (views, source_size, size)."""
     view = cuda.blockIdx.y
     for pixel in range(cuda.grid(1), source_size * size, cuda.gridsize(1)):
         row, column = row_and_column(pixel, size)
@@ -25,7 +25,7 @@ def _scale_across(
 def _scale_down(
     source: int, target: int, source_size: int, size: int, taps: int, table: int
 ) -> None:
-    """From int32 (views, source_size, size) to uint8 (views, size, size, 3)."""
+    """Scales int32 (views, source_size, size) to uint8 (views, size, size, 3)."""
     view, image = cuda.blockIdx.y, pointer(target, np.uint8)
     for pixel in range(cuda.grid(1), size * size, cuda.gridsize(1)):
         row, column = row_and_column(pixel, size)
@@ -36,7 +36,7 @@ def _scale_down(
 
 
 def _filtered(source: int, start: int, stride: int, taps: int, entry: int) -> Vector:
-    """`entry` is the address of floats: the first source pixel, and then the weights."""
+    """Filters one pixel. `entry` is the address of its first source pixel and its weights."""
     words, weights = pointer(source, np.int32), pointer(entry, np.float32)
     first, zero = start + stride * int(weights[0]), 0.0
     total = zero, zero, zero

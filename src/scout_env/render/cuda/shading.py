@@ -1,33 +1,35 @@
-"""From each pixel's keys to its colour, or to its labels."""
+"""Turns each pixel's keys into its colour, or into its labels."""
 
 import numpy as np
 from numba import cuda
 
-from scout_env.render.cuda.keys import (
+from scout_env.render.cuda.layout import (
     corners_of,
     index_of,
     inverse_depth_of,
     is_see_through,
+    job_at,
     key_at,
+    origin_of,
     placement_of,
+    row_and_column,
     serial_of,
     vertices_of,
+    view_of,
 )
-from scout_env.render.cuda.layout import job_at, origin_of, row_and_column, view_of
 from scout_env.render.cuda.porting import kernel
 from scout_env.render.raster.color import blend, encode_gamma, fade
+from scout_env.render.raster.geometry import Corners, Steps, barycentric, model_to_view
 from scout_env.render.raster.lane_access import pointer, records
 from scout_env.render.raster.lanes import to_float
 from scout_env.render.raster.layout import LIGHT, Record
 from scout_env.render.raster.lighting import locate, radiance
-from scout_env.render.raster.projection import model_to_view
 from scout_env.render.raster.surfaces import Fragment, interpolate, spot_of, surface_of
-from scout_env.render.raster.triangles import Corners, Steps, barycentric
 from scout_env.render.raster.vectors import Vector, affine_of, cross, scale, vector
 
 
 def _shade(address: int, colors: int) -> None:
-    """Into int32 (views, size, size), as the bytes R, G and B."""
+    """Writes colours into int32 (views, size, size), as the bytes R, G and B."""
     job, number = job_at(address), cuda.blockIdx.y
     pixel_count, origin = np.int64(job.size_px) * job.size_px, origin_of(job)
     for pixel in range(cuda.grid(1), pixel_count, cuda.gridsize(1)):
@@ -48,7 +50,7 @@ def _shade(address: int, colors: int) -> None:
 
 
 def _label(address: int, instance_ids: int, depth_m: int) -> None:
-    """Into int16 and float32 (views, size, size), where something shows."""
+    """Writes ids and depths into int16 and float32 (views, size, size), where something shows."""
     job, number = job_at(address), cuda.blockIdx.y
     for pixel in range(cuda.grid(1), job.size_px * job.size_px, cuda.gridsize(1)):
         key = key_at(job, 0, number, pixel)
@@ -73,7 +75,10 @@ def _laid_over(behind: np.int32, job: Record, view: Record, key: int, x: float, 
 
 
 def _edges(corners: Corners, x: float, y: float) -> tuple[Vector, Steps]:
-    """With a sum of 1. Measured from the pixel's own ray, float32 is exact enough for them."""
+    """Returns edge values that sum to 1, and their steps.
+
+    They are measured from the pixel's own ray, so float32 is exact enough.
+    """
     a, b, c = corners
     right = a[0] - x * a[2], b[0] - x * b[2], c[0] - x * c[2]
     down = a[1] - y * a[2], b[1] - y * b[2], c[1] - y * c[2]

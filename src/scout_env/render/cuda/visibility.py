@@ -9,32 +9,42 @@ from typing import NamedTuple
 import numpy as np
 from numba import cuda
 
-from scout_env.render.cuda.keys import (
+from scout_env.render.cuda.layout import (
+    QUEUE_ROOM,
+    QUEUED,
     corners_of,
     group_of,
     index_of,
     inverse_depth_of,
     is_see_through,
+    job_at,
     key_at,
+    lens_in,
     make_key,
+    origin_of,
     placement_of,
     serial_of,
     strided_vector,
     vertices_of,
+    view_of,
 )
-from scout_env.render.cuda.layout import QUEUE_ROOM, QUEUED, job_at, lens_in, origin_of, view_of
 from scout_env.render.cuda.porting import kernel
+from scout_env.render.raster.geometry import (
+    Bounds,
+    Equations,
+    Plane,
+    cover,
+    model_to_view,
+    set_up,
+    span,
+    sphere_in_view,
+    steps_of,
+    triangle_bounds,
+)
 from scout_env.render.raster.lane_access import pointer, records
 from scout_env.render.raster.lanes import LANES, to_float
 from scout_env.render.raster.layout import NEW_LAYER, Record
-from scout_env.render.raster.projection import (
-    Bounds,
-    model_to_view,
-    sphere_in_view,
-    triangle_bounds,
-)
 from scout_env.render.raster.surfaces import opacity, spot_of
-from scout_env.render.raster.triangles import Equations, Plane, cover, set_up, span, steps_of
 from scout_env.render.raster.vectors import Affine, Vector, affine_of, transform
 
 _SMALL_PX = 96
@@ -47,12 +57,12 @@ class Pass(NamedTuple):
     job: Record
     view: Record
     number: int
-    """The view's."""
+    """The view's number in the job."""
     layer: int
 
 
 def _fill_small(address: int, layer: int) -> None:
-    """A thread for each triangle of the scene. It queues the large ones."""
+    """Gives a thread to each triangle of the scene. It fills a small one and queues a large one."""
     job, number = job_at(address), cuda.blockIdx.y
     view, rows = view_of(job, number), (0, job.size_px)
     work = Pass(job, view, number, layer)
@@ -76,7 +86,7 @@ def _fill_small(address: int, layer: int) -> None:
 
 
 def _fill_large(address: int, layer: int) -> None:
-    """A block for each queued triangle, and a row of its threads for each row of pixels."""
+    """Gives a block to each queued triangle, and a row of its threads to each row of pixels."""
     job, number = job_at(address), cuda.blockIdx.y
     work = Pass(job, view_of(job, number), number, layer)
     length = min(pointer(job.queue_lengths, np.int32)[_index(work)], QUEUE_ROOM)
@@ -107,7 +117,7 @@ def _group_in_view(work: Pass, serial: int, to_view: Affine) -> bool:
 
 
 def _enqueue(work: Pass, serial: int, bounds: Bounds, equations: Equations) -> bool:
-    """False if the queue is full."""
+    """Queues a large triangle. Returns False if the queue is full."""
     lengths = records(work.job.queue_lengths, _pass_count(work.job), np.int32)
     place = cuda.atomic.add(lengths, _index(work), 1)
     if place < QUEUE_ROOM:
@@ -146,6 +156,7 @@ def _columns(job: Record, equations: Equations, row: int, bounds: Bounds) -> tup
 
 
 def _offer(work: Pass, serial: int, equations: Equations, row: int, column: int) -> None:
+    """Stores a triangle's fragment at a pixel, if it is the nearest so far in this layer."""
     job, origin = work.job, origin_of(work.job)
     inside, inverse_depth, edges = cover(
         equations, origin + to_float(column), origin + to_float(row)

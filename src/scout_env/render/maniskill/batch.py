@@ -1,4 +1,4 @@
-"""A sub-scene for each slot, drawn in groups, so that a new scene disturbs only its own group."""
+"""Keeps a sub-scene for each slot, in groups, so that a new scene disturbs only its own group."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
+from torch.nn.functional import interpolate
 
 from scout_env.arrays import Floats, Ints
-from scout_env.render.maniskill.groups import CameraGroup, make_group
-from scout_env.render.maniskill.scaling import scale_bicubic
+from scout_env.render.maniskill.groups import CpuGroup, CudaGroup, make_group
 from scout_env.render.maniskill.shapes import Shapes
 from scout_env.render.maniskill.sub_scene import (
     COLOR,
@@ -23,6 +23,8 @@ from scout_env.scenes.scene import Scene
 
 GROUP_SIZE = 16
 """Cameras in a group. A scene change rebuilds its group, and CUDA always draws a whole group."""
+_SCALED_AT_ONCE = 64
+"""Images are scaled in chunks, because as floats they take four times the memory."""
 
 
 class SceneBatch:
@@ -41,24 +43,27 @@ class SceneBatch:
         self._label_camera: CameraSpec | None = None
         self._shapes = Shapes()
         self._sub_scenes: dict[int, SubScene] = {}
-        self._groups: dict[int, tuple[list[int], CameraGroup]] = {}
+        self._groups: dict[int, tuple[list[int], CpuGroup | CudaGroup]] = {}
         """Each group's slots and cameras, by group number."""
 
-    def draw(self, slots: Ints, camera_to_world: Floats) -> torch.Tensor:
-        return self._images(self._capture(self._color_camera, slots, camera_to_world)[COLOR])
+    def render(
+        self, slots: Ints, camera_to_world: Floats, with_images: bool, with_labels: bool
+    ) -> tuple[torch.Tensor, ...]:
+        """Returns images, instance ids and depths, or an empty tensor for each that is not wanted.
 
-    def labels(self, slots: Ints, camera_to_world: Floats) -> Labels:
-        pictures = self._capture(self._with_labels(), slots, camera_to_world)
-        return self._labels(slots, pictures[POSITION_AND_ID])
-
-    def draw_with_labels(self, slots: Ints, camera_to_world: Floats) -> tuple[torch.Tensor, Labels]:
-        if self._with_labels() != self._color_camera:
-            return self.draw(slots, camera_to_world), self.labels(slots, camera_to_world)
-        pictures = self._capture(self._color_camera, slots, camera_to_world)
-        return self._images(pictures[COLOR]), self._labels(slots, pictures[POSITION_AND_ID])
+        Images and labels can be asked for together only if the images are not scaled.
+        """
+        spec = self._with_labels() if with_labels else self._color_camera
+        pictures = self._capture(spec, slots, camera_to_world)
+        images = instance_ids = depth_m = torch.empty(0)
+        if with_images:
+            images = _scale_bicubic(pictures[COLOR][..., :3], self._image_size).contiguous()
+        if with_labels:
+            instance_ids, depth_m = self._labels(slots, pictures[POSITION_AND_ID])
+        return images, instance_ids, depth_m
 
     def _with_labels(self) -> CameraSpec:
-        """The camera for labels. It takes memory, so sub-scenes have it only once it is needed."""
+        """Returns the camera for labels, which takes memory and so is added at first use."""
         if self._label_camera is None:
             color = self._color_camera
             if color.size == self._image_size:
@@ -87,7 +92,7 @@ class SceneBatch:
                 picture[rows] = part
         return pictures
 
-    def _group(self, number: int) -> tuple[list[int], CameraGroup]:
+    def _group(self, number: int) -> tuple[list[int], CpuGroup | CudaGroup]:
         """Builds the group's new scenes, if it has any, and groups its cameras again."""
         first = number * GROUP_SIZE
         members = [slot for slot in range(first, first + GROUP_SIZE) if slot in self._scenes]
@@ -95,7 +100,7 @@ class SceneBatch:
         for slot in members:
             scene = self._scenes[slot]
             if slot not in self._sub_scenes or self._sub_scenes[slot].scene is not scene:
-                # The old go first, so that the device never holds both.
+                # The old sub-scene is freed first, so that the device never holds both.
                 self._groups.pop(number, None)
                 self._sub_scenes.pop(slot, None)
                 self._sub_scenes[slot] = SubScene(scene, specs, self._shapes, self._device)
@@ -103,9 +108,6 @@ class SceneBatch:
             sub_scenes = [self._sub_scenes[slot] for slot in members]
             self._groups[number] = members, make_group(sub_scenes, self._device)
         return self._groups[number]
-
-    def _images(self, rgba: torch.Tensor) -> torch.Tensor:
-        return scale_bicubic(rgba[..., :3], self._image_size).contiguous()
 
     def _labels(self, slots: Ints, position_and_id: torch.Tensor) -> Labels:
         counts = torch.tensor([len(self._scenes[slot].objects) for slot in slots])
@@ -131,3 +133,18 @@ def _passes(slots: Ints) -> list[tuple[int, list[int]]]:
 def _as_sapien_poses(camera_to_world: Floats) -> Floats:
     quaternions = Rotation.from_matrix(camera_to_world[:, :3, :3]).as_quat(scalar_first=True)
     return np.column_stack([camera_to_world[:, :3, 3], quaternions]).astype(np.float32)
+
+
+def _scale_bicubic(images: torch.Tensor, size: int) -> torch.Tensor:
+    """Scales square uint8 images (images, side, side, 3) to `size`, as Pillow would."""
+    if images.shape[1] == size:
+        return images
+    return torch.cat([_scale(chunk, size) for chunk in torch.split(images, _SCALED_AT_ONCE)])
+
+
+def _scale(images: torch.Tensor, size: int) -> torch.Tensor:
+    planes = images.permute(0, 3, 1, 2).float()
+    # Pillow scales across and then down, and rounds to bytes after each.
+    for shape in (images.shape[1], size), (size, size):
+        planes = interpolate(planes, shape, mode="bicubic", antialias=True).round_().clamp_(0, 255)
+    return planes.to(torch.uint8).permute(0, 2, 3, 1)

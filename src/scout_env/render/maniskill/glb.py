@@ -1,6 +1,7 @@
-"""A mesh's geometry as a GLB file: the only way to hand SAPIEN tangents and tilings.
+"""Writes a mesh's geometry as a GLB file, the only way to hand SAPIEN tangents and tilings.
 
-Its shaders normalise the tangent even with no normal texture, so a mesh without one takes no light.
+SAPIEN's shaders normalise the tangent even with no normal texture, so every mesh needs tangents to
+be lit.
 """
 
 import io
@@ -28,6 +29,7 @@ _GLTF_SLOTS = {
 
 
 def geometry_glb(mesh: Mesh) -> bytes:
+    """Returns a GLB file with the mesh's geometry and tilings, but not its colours or textures."""
     triangles = mesh.triangles
     if mesh.material.double_sided:
         # Our materials can't turn SAPIEN's culling off, so each triangle gets a back.
@@ -64,7 +66,7 @@ def geometry_glb(mesh: Mesh) -> bytes:
 
 
 def _tangents(mesh: Mesh) -> Floats:
-    """Where no normal texture says otherwise, any direction along the surface will do."""
+    """Returns glTF tangents. With no normal texture, any direction along the surface will do."""
     across = np.cross(mesh.normals, np.eye(3)[np.abs(mesh.normals).argmin(axis=1)])
     across /= np.maximum(np.linalg.norm(across, axis=1, keepdims=True), 1e-30)
     arbitrary = np.column_stack([across, np.ones(len(across))])
@@ -78,7 +80,7 @@ def _tangents(mesh: Mesh) -> Floats:
 
 
 def _tiled_material(tilings: Mapping[str, Tiling]) -> dict[str, Any]:
-    """The parts of a document whose material has these tilings, on a texture of one texel."""
+    """Returns the glTF entries for a material with these tilings, on a texture of one texel."""
     png = io.BytesIO()
     Image.new("RGBA", (1, 1)).save(png, "PNG")
     uses = {

@@ -1,7 +1,6 @@
 """Draws a group of sub-scenes at once. Only this file differs between the CPU and CUDA."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 import sapien
@@ -11,7 +10,12 @@ from scout_env.arrays import Floats, Ints
 from scout_env.render.maniskill.sub_scene import CameraSpec, SubScene
 
 
-class CameraGroup(Protocol):
+class CpuGroup:
+    """Sub-scenes whose cameras take turns, because SAPIEN's batched call needs CUDA."""
+
+    def __init__(self, sub_scenes: Sequence[SubScene]) -> None:
+        self._sub_scenes = sub_scenes
+
     def capture(self, spec: CameraSpec, members: Ints, poses: Floats) -> list[torch.Tensor]:
         """Takes a picture with one camera of each of `members`.
 
@@ -23,19 +27,6 @@ class CameraGroup(Protocol):
         Returns:
             A new tensor (views, size, size, 4) for each of `spec.pictures`.
         """
-
-
-def make_group(sub_scenes: Sequence[SubScene], device: str) -> CameraGroup:
-    return CpuGroup(sub_scenes) if device == "cpu" else CudaGroup(sub_scenes, device)
-
-
-class CpuGroup:
-    """SAPIEN's batched call needs CUDA, so the cameras take turns."""
-
-    def __init__(self, sub_scenes: Sequence[SubScene]) -> None:
-        self._sub_scenes = sub_scenes
-
-    def capture(self, spec: CameraSpec, members: Ints, poses: Floats) -> list[torch.Tensor]:
         cameras = [self._sub_scenes[member].cameras[spec] for member in members]
         for member, camera, pose in zip(members, cameras, poses, strict=True):
             camera.local_pose = sapien.Pose(pose[:3], pose[3:])
@@ -48,7 +39,7 @@ class CpuGroup:
 
 
 class CudaGroup:
-    """The batched call that ManiSkill makes, with poses from a tensor instead of from PhysX."""
+    """Sub-scenes that are drawn by ManiSkill's batched call, with poses from a tensor."""
 
     def __init__(self, sub_scenes: Sequence[SubScene], device: str) -> None:
         self._sub_scenes = sub_scenes
@@ -66,6 +57,7 @@ class CudaGroup:
             self._batches[spec] = self._systems.create_camera_group(cameras, list(spec.pictures))
 
     def capture(self, spec: CameraSpec, members: Ints, poses: Floats) -> list[torch.Tensor]:
+        """Draws the whole group, and returns the pictures of `members` as `CpuGroup` does."""
         batch, device = self._batches[spec], self._poses.device
         rows = torch.from_numpy(members).to(device, non_blocking=True)
         self._poses[rows] = torch.from_numpy(poses).to(device, non_blocking=True)
@@ -74,3 +66,8 @@ class CudaGroup:
         batch.take_picture()
         # Indexing copies, as it must: the next capture overwrites SAPIEN's buffers.
         return [batch.get_picture_cuda(name).torch()[rows] for name in spec.pictures]
+
+
+def make_group(sub_scenes: Sequence[SubScene], device: str) -> CpuGroup | CudaGroup:
+    """Groups the cameras of `sub_scenes` for drawing on `device`."""
+    return CpuGroup(sub_scenes) if device == "cpu" else CudaGroup(sub_scenes, device)

@@ -1,4 +1,4 @@
-"""What a process has only one of: SAPIEN's import, and the Vulkan device.
+"""Imports SAPIEN and starts Vulkan, which a process does only once.
 
 Whatever stops them from starting becomes an error that names the fix.
 """
@@ -41,7 +41,12 @@ _started: _Started | None = None
 
 
 def check(device: str) -> None:
-    """Refuses what can be refused without starting a driver, so the process may still fork."""
+    """Checks all that can be checked without starting a driver, so the process may still fork.
+
+    Raises:
+        InputError: `device` is not "cpu", "cuda" or like "cuda:1".
+        UnavailableError: ManiSkill or the GPU is missing, or the process is a fork.
+    """
     if not re.fullmatch(r"cpu|cuda(:\d+)?", device):
         raise InputError(f'device must be "cpu", "cuda" or like "cuda:1", not {device!r}.')
     # Drawing needs only SAPIEN. It comes with ManiSkill, which the checks against stock frames use.
@@ -57,7 +62,11 @@ def check(device: str) -> None:
 
 
 def start(device: str) -> str:
-    """Starts `device`, once in a process. Returns its full name: "cpu" or like "cuda:0"."""
+    """Starts Vulkan on `device`, and returns the device's full name: "cpu" or like "cuda:0".
+
+    Raises:
+        UnavailableError: Vulkan does not start, or this process already draws on another device.
+    """
     global _started
     refuse_fork()
     if device == "cuda":
@@ -75,11 +84,12 @@ def start(device: str) -> str:
 
 
 def is_forked() -> bool:
-    """Whether this process is a fork of one that had started Vulkan."""
+    """Returns whether this process is a fork of one that had started Vulkan."""
     return _started is not None and _started.process_id != os.getpid()
 
 
 def refuse_fork() -> None:
+    """Raises `UnavailableError` in a fork of a process that had started Vulkan or CUDA."""
     devices.refuse_fork(of_vulkan=is_forked())
 
 

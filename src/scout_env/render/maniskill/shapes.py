@@ -1,4 +1,4 @@
-"""From our meshes and materials to SAPIEN's render shapes."""
+"""Turns our meshes and materials into SAPIEN's render shapes."""
 
 import struct
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ _Use: TypeAlias = tuple[bool, int | None]
 
 
 class Shapes:
-    """Makes shapes. A mesh or a texture is on the device once, for as long as it lives."""
+    """Makes SAPIEN's shapes. A mesh or a texture is on the device once, for as long as it lives."""
 
     def __init__(self) -> None:
         self._shapes: WeakKeyDictionary[Mesh, Any] = WeakKeyDictionary()
@@ -36,7 +36,7 @@ class Shapes:
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Call `of` inside this. SAPIEN reads new meshes and mip levels only from files."""
+        """Provides a temporary folder, since SAPIEN reads meshes and mip levels only from files."""
         with TemporaryDirectory(prefix="scout-env-") as folder:
             self._paths = (Path(folder, str(number)) for number in count())
             try:
@@ -46,6 +46,7 @@ class Shapes:
                 clear_cache(models=True, images=True)
 
     def of(self, meshes: Iterable[Mesh]) -> list[Any]:
+        """Returns a new shape for each mesh that has triangles. Call it inside `loading`."""
         return [self._shape(mesh).clone() for mesh in meshes if len(mesh.triangles)]
 
     def _shape(self, mesh: Mesh) -> Any:
@@ -87,7 +88,7 @@ class Shapes:
         return uses[srgb, channel]
 
     def _with_mip_levels(self, texture: Texture, srgb: bool, channel: int | None) -> Any:
-        """Given an array, SAPIEN would make levels of its own."""
+        """Loads the levels from a file. Given an array, SAPIEN would make its own."""
         levels = texture.mipmap.levels
         if channel is not None:
             levels = [level[..., [channel] * 4] for level in levels]
@@ -108,7 +109,7 @@ def _one_level(texture: Texture, srgb: bool, channel: int | None) -> Any:
 
 
 def _ktx(levels: list[Pixels]) -> bytes:
-    """A KTX 1 file of RGBA bytes."""
+    """Returns a KTX 1 file that holds these RGBA mip levels."""
     height, width, _ = levels[0].shape
     layout = _GL_UNSIGNED_BYTE, 1, _GL_RGBA, _GL_RGBA8, _GL_RGBA
     header = struct.pack("<13I", 0x04030201, *layout, width, height, 0, 0, 1, len(levels), 0)

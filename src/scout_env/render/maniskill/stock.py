@@ -1,4 +1,4 @@
-"""An official scene as stock ManiSkill shows it: what our renderers are compared with.
+"""Shows an official scene as stock ManiSkill does, for our renderers to be compared with.
 
 ManiSkill's own builders place and light it, and SAPIEN reads the files. None of our readers has a
 part in it. Physics is never stepped, so collision shapes are left out, as `pull` leaves them out.
@@ -30,7 +30,7 @@ STAGE = "scene_background"
 
 
 class StockTask(BaseEnv):  # type: ignore[misc]
-    """One camera and no robot, drawn as the harness draws: the `minimal` shader, then Pillow."""
+    """A ManiSkill task with one camera and no robot, as in the benchmark's harness."""
 
     SUPPORTED_REWARD_MODES = ("none",)
 
@@ -39,6 +39,7 @@ class StockTask(BaseEnv):  # type: ignore[misc]
         super().__init__(robot_uids="none", obs_mode="rgb", sim_backend="cpu", render_backend="cpu")
 
     def capture(self, camera_to_world: Floats) -> Pixels:
+        """Draws a view with the `minimal` shader, and scales it with Pillow to uint8 RGB."""
         camera = self._sensors["camera"]
         camera.camera.set_local_pose(sapien.Pose(camera_to_world.astype(np.float32)))
         self.scene.update_render(update_sensors=True, update_human_render_cameras=False)
@@ -61,11 +62,12 @@ class StockTask(BaseEnv):  # type: ignore[misc]
         return {}
 
     def get_state_dict(self) -> Any:
+        """Returns no state, where `BaseEnv` would read a robot's."""
         return {}
 
 
 class OfficialTask(StockTask):
-    """Shows the stage and the objects of `target_ids`, or with None every object."""
+    """Shows an official scene's stage and the objects of `target_ids`, or with None all objects."""
 
     def __init__(
         self,
@@ -129,6 +131,7 @@ def _strip(body_builder: Any, shown: bool) -> None:
 
 class _ActorBuilder(ActorBuilder):  # type: ignore[misc]
     def build(self, name: str) -> Any:
+        """Builds the actor with no collision shapes, and with no visuals if it is hidden."""
         _strip(self, self.scene.shows(name))
         return super().build(name)
 
@@ -139,6 +142,7 @@ class _UrdfLoader(URDFLoader):  # type: ignore[misc]
         self.set_scene(scene)
 
     def parse(self, urdf_file: str) -> Any:
+        """Parses a URDF, and drops its collision shapes, and its visuals if it is hidden."""
         usual = Path(urdf_file)
         # One distribution does not name each folder for its template.
         namesakes = [path for path in usual.parents[1].glob("*/*.urdf") if path.name == usual.name]
@@ -149,5 +153,5 @@ class _UrdfLoader(URDFLoader):  # type: ignore[misc]
         return parsed
 
     def _parse_urdf(self, urdf_string: str) -> Any:
-        """Commas between numbers crash SAPIEN 3.0.3 on NumPy 2.4."""
+        """Removes commas between numbers, which crash SAPIEN 3.0.3 on NumPy 2.4."""
         return super()._parse_urdf(re.sub(r"(?<=[\d.])\s*,\s*(?=[-+.\d])", " ", urdf_string))

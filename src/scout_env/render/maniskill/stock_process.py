@@ -1,4 +1,4 @@
-"""Stock ManiSkill's frames of an official scene, drawn in another process, as SAPIEN can crash."""
+"""Draws an official scene with stock ManiSkill, in another process because SAPIEN can crash."""
 
 import signal
 import subprocess
@@ -22,7 +22,17 @@ def stock_frames(
     camera_to_world: Floats,
     sizes: tuple[int, int],
 ) -> Pixels:
-    """(views, size, size, 3). `sizes` are the image's and the render's.
+    """Draws views of an official scene as ManiSkill's own scene builder shows it.
+
+    Args:
+        name: The official scene's name.
+        scene_datasets: The `scene_datasets` folder that holds its files.
+        target_ids: The objects that are shown beside the stage.
+        camera_to_world: Camera poses, (views, 4, 4).
+        sizes: The image size and the render size, in pixels.
+
+    Returns:
+        uint8 RGB images, (views, image size, image size, 3).
 
     Raises:
         UnavailableError: ManiSkill or Vulkan does not start, whatever the scene.
@@ -34,12 +44,17 @@ def stock_frames(
         np.savez(folder / "asked", ids=target_ids, poses=camera_to_world, sizes=sizes)
         command = [sys.executable, "-P", "-m", __name__, name, str(scene_datasets), temporary]
         try:
+            # The output is only quoted in a message, and native libraries may write any bytes.
             done = subprocess.run(
-                command, capture_output=True, text=True, errors="replace", timeout=TIME_LIMIT_S
+                command,
+                capture_output=True,
+                text=True,
+                errors="backslashreplace",
+                timeout=TIME_LIMIT_S,
             )
         except subprocess.TimeoutExpired:
             raise InputError(f"ManiSkill has not drawn it in {TIME_LIMIT_S} s.") from None
-        if (folder / "frames.npy").exists():  # A crash while it exits is no matter.
+        if (folder / "frames.npy").exists():  # A crash while it exits does not matter.
             frames: Pixels = np.load(folder / "frames.npy")
             return frames
         if (folder / "refusal").exists():
@@ -62,7 +77,7 @@ def _draw(name: str, scene_datasets: Path, folder: Path) -> None:
         runtime.start("cpu")
         runtime.import_quietly("mani_skill")
     except UnavailableError as error:
-        other_renderer = runtime.LAVAPIPE_FIX.splitlines()[-1]  # That is no way out here.
+        other_renderer = runtime.LAVAPIPE_FIX.splitlines()[-1]  # That advice does not apply here.
         (folder / "refusal").write_text(str(error).removesuffix(other_renderer).strip(), "utf-8")
         return
     from scout_env.render.maniskill.stock import OfficialTask

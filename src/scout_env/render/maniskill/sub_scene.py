@@ -20,6 +20,8 @@ FIRST_TARGET_ID = 2
 
 
 class CameraSpec(NamedTuple):
+    """A square camera's side in pixels, its field of view, and the pictures that it takes."""
+
     size: int
     fov_deg: float
     pictures: tuple[str, ...]

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from scout_env.render.raster.blocks import block_index, blocks_in, load_vector
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import (
     bits,
@@ -30,6 +29,9 @@ from scout_env.render.raster.layout import (
     RING_BLOCKS,
     UV,
     Band,
+    block_index,
+    blocks_in,
+    load_vector,
 )
 from scout_env.render.raster.textures import Footprint, Spot, locate_texels, srgb_color, tiled
 from scout_env.render.raster.vectors import Vector
@@ -57,13 +59,14 @@ def fetch_albedo(band: Band, row: int) -> None:
 
 @inline
 def forget_albedo(band: Band) -> None:
+    """Marks every block of the row as not fetched."""
     for block in range(blocks_in(band.lens.size)):
         band.albedo.is_fetched[block] = False
 
 
 @inline
 def fetched_albedo(band: Band, block: int) -> Vector:
-    """Linear. `block` counts from the start of the row."""
+    """Returns the linear colour that was fetched for a block, counted from the row's start."""
     return load_vector(band.albedo.values, 3 * LANES * block)
 
 
@@ -118,7 +121,7 @@ def _filter(band: Band, block: int) -> None:
 
 @inline
 def _texel_rows(band: Band, block_in_band: int) -> tuple[Any, Any]:
-    """Pointers to the first and the second row of the block's colour texture."""
+    """Returns pointers to the first and the second row of the block's colour texture."""
     owner = band.fragments[block_in_band * BLOCK_FLOATS + OWNER]
     texture = band.placements[int(owner)].color_texture
     return pointer(texture.texels, np.int32), pointer(texture.texels + 4 * texture.width, np.int32)
@@ -126,5 +129,5 @@ def _texel_rows(band: Band, block_in_band: int) -> tuple[Any, Any]:
 
 @inline
 def _in_ring(block: int) -> int:
-    """The block's offset in the ring buffer."""
+    """Returns the block's offset in the ring buffer."""
     return LANES * (block & (RING_BLOCKS - 1))

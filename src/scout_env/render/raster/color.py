@@ -1,4 +1,4 @@
-"""Colour curves as polynomials, each within one level of 255 of the true curve on screen."""
+"""Packs, blends and converts colours. Each curve is a polynomial, within 1 of 255 levels."""
 
 from scout_env.render.raster.jit import inline
 from scout_env.render.raster.lanes import Lanes, sqrt, to_float, to_int
@@ -10,42 +10,47 @@ _DECODE_1, _DECODE_2, _DECODE_3, _DECODE_4 = (c / 255**n for n, c in enumerate(_
 
 @inline
 def decode_srgb(x: Lanes) -> Lanes:
-    """From 0 to 255, to linear."""
+    """Converts an sRGB level from 0 to 255 to a linear value from 0 to 1."""
     return x * (_DECODE_1 + x * (_DECODE_2 + x * (_DECODE_3 + x * _DECODE_4)))
 
 
 @inline
 def encode_gamma(linear: Lanes) -> Lanes:
-    """To the power 1 / 2.2, from 0 to 255. The curve is nearly straight in the square root."""
+    """Raises a linear value to the power 1 / 2.2, and returns a level from 0 to 255.
+
+    The polynomial is in the square root, in which the curve is nearly straight.
+    """
     x = sqrt(clamp(linear, 0.0, 1.0))
     return 0.45 + x * (328.83 + x * (-243.97 + x * (396.9 + x * (-341.16 + x * 114.05))))
 
 
 @inline
 def unpack(word: Lanes) -> Vector:
-    """The levels in the low three bytes."""
+    """Returns the red, green and blue levels in a word's low three bytes."""
     return level(word, 0), level(word, 1), level(word, 2)
 
 
 @inline
 def level(word: Lanes, byte: int) -> Lanes:
+    """Returns one byte of a word as a float from 0 to 255."""
     return to_float((word >> (8 * byte)) & 255)
 
 
 @inline
 def pack(levels: Vector) -> Lanes:
+    """Rounds red, green and blue levels, and returns them as a word's low three bytes."""
     red, green, blue = to_int(levels[0] + 0.5), to_int(levels[1] + 0.5), to_int(levels[2] + 0.5)
     return red | (green << 8) | (blue << 16)
 
 
 @inline
 def blend(levels: Vector, alpha: Lanes, behind: Lanes) -> Lanes:
-    """The fourth byte keeps this layer's transparency, for `fade`."""
+    """Lays a colour over the word `behind`. The result's top byte is this layer's transparency."""
     mixed = add(scale(levels, alpha), scale(unpack(behind), 1.0 - alpha))
     return pack(mixed) | to_int(255.5 - 255.0 * alpha) << 24
 
 
 @inline
 def fade(word: Lanes) -> Lanes:
-    """SAPIEN ends by blending each pixel with the black background, by its last alpha again."""
+    """Multiplies a colour once more by its nearest layer's alpha, as SAPIEN does at the end."""
     return pack(scale(unpack(word), 1.0 - level(word, 3) * (1 / 255)))

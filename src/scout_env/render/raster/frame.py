@@ -1,6 +1,6 @@
-"""The kernel. It takes strips of images through every stage, a band at a time.
+"""The rasteriser's kernel, which takes strips of images through every stage, a band at a time.
 
-A pixel's value never depends on the strip or band that it falls in, so neither does the image on
+A pixel's value never depends on the strip or band that it falls in, so an image does not depend on
 the number of threads.
 """
 
@@ -9,8 +9,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scout_env.arrays import Floats, Ints, Pixels
-from scout_env.render.raster.blocks import band_rows, block_index, blocks_in, clear
-from scout_env.render.raster.culling import rasterise
 from scout_env.render.raster.jit import inline, kernel
 from scout_env.render.raster.lane_access import atomic_add, records
 from scout_env.render.raster.lanes import LANES
@@ -28,17 +26,22 @@ from scout_env.render.raster.layout import (
     Band,
     Lens,
     Records,
+    band_rows,
+    block_index,
+    blocks_in,
+    clear,
 )
 from scout_env.render.raster.planes import shade_row
 from scout_env.render.raster.scaling import Filter, row_bytes, scale_across, scale_down, split_rows
 from scout_env.render.raster.shading import fade_blocks, shaded_owner
 from scout_env.render.raster.vectors import vector
+from scout_env.render.raster.visibility import rasterise
 
 _CACHE_LINE = 64
 
 
 class Views(NamedTuple):
-    """What a call's threads share."""
+    """The views of one call, which all of its threads share."""
 
     scenes: Records
     camera_to_world: Floats
@@ -47,7 +50,7 @@ class Views(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """One thread's memory."""
+    """The scratch memory of one thread."""
 
     fragments: Floats
     probes: Floats
@@ -62,6 +65,7 @@ class Workspace(NamedTuple):
 
     @classmethod
     def allocate(cls, image_size: int, render_size: int) -> Self:
+        """Allocates a workspace that is large enough for drawing at either size."""
         sizes = image_size, render_size
         blocks = max(blocks_in(band_rows(size)) * blocks_in(size) for size in sizes)
         assert blocks <= MOST_BLOCKS
@@ -90,7 +94,10 @@ def _aligned_zeros(byte_count: int) -> Pixels:
 
 
 class Outputs(NamedTuple):
-    """What is not wanted has no views. Labels need a lens of the image's own size."""
+    """The arrays to fill. One that is not wanted has no views.
+
+    Labels can be filled only when the lens has the image's own size.
+    """
 
     images: Pixels
     """(views, size, 3 * size)"""
@@ -102,7 +109,7 @@ class Outputs(NamedTuple):
 def draw_views(
     views: Views, taken: Ints, workspace: Workspace, bicubic: Filter, outputs: Outputs
 ) -> None:
-    """Takes the next strip until none is left."""
+    """Draws strips into `outputs` until none is left. `taken[0]` counts them for all threads."""
     while True:
         view, start, stop = _next_strip(views, taken, len(bicubic.first))
         if view >= len(views.scenes):
@@ -113,7 +120,7 @@ def draw_views(
 
 @inline
 def _next_strip(views: Views, taken: Ints, size: int) -> tuple[int, int, int]:
-    """Its view, its first row and the one after its last.
+    """Takes a strip, and returns its view, its first row and the row after its last.
 
     A view's strips get thinner, so that the threads finish close together.
     """
@@ -159,7 +166,7 @@ def _draw_strip(
 
 @inline
 def _label(band: Band, start: int, stop: int, instance_ids: Ints, depth_m: Floats) -> None:
-    """Those of the band's pixels in rows `start` to `stop` that show something."""
+    """Writes the labels of the band's pixels that show something, in rows `start` to `stop`."""
     for row in range(max(band.top, start), min(band.bottom, stop)):
         for column in range(band.lens.size):
             pixel = (column % BLOCK) * BLOCK + row % BLOCK
@@ -175,7 +182,11 @@ def _label(band: Band, start: int, stop: int, instance_ids: Ints, depth_m: Float
 def rasterised_band(
     views: Views, view: int, workspace: Workspace, top: int, stop: int, shaded: bool
 ) -> Band:
-    """The first band of these rows. It holds whole blocks, whose pixels are drawn together."""
+    """Rasterises and returns the band that begins at row `top`.
+
+    It ends at the latest with the blocks that hold the row before `stop`. If `shaded` is false, it
+    holds only depths and owners.
+    """
     scene, size = views.scenes[view], views.lens.size
     bottom = min(top + band_rows(size), BLOCK * blocks_in(stop), size)
     band = Band(

@@ -14,7 +14,10 @@ _ROUNDING = 1e-5
 def fill_groups(
     vertices: Floats, triangles: Ints, corners: Floats, group_spheres: Floats, sphere: Floats
 ) -> None:
-    """Fills the arrays that `layout.PLACEMENT` describes. They come full of NaN: never drawn."""
+    """Fills the corners and spheres that `layout.PLACEMENT` describes.
+
+    `corners` and `group_spheres` must come filled with NaN, so that unused lanes are never drawn.
+    """
     for triangle in range(len(triangles)):
         for corner in range(3):
             for axis in range(3):
@@ -27,7 +30,7 @@ def fill_groups(
 
 @inline
 def _enclose(corners: Floats, sphere: Floats) -> None:
-    """The sphere around the box of the finite corners."""
+    """Writes the centre and radius of the sphere around the finite corners' bounding box."""
     squared_radius = 0.0
     for axis in range(3):
         low, high = math.inf, -math.inf

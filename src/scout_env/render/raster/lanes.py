@@ -1,4 +1,4 @@
-"""Sixteen numbers that compiled code treats as one, with the usual operators.
+"""`Lanes`, a type of sixteen numbers that compiled code treats as one, with the usual operators.
 
 They are LLVM vectors, so the code is SIMD by construction, in whatever registers the CPU has.
 Scalars broadcast as in NumPy. The arithmetic here also takes scalars alone, so a function that is
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
 ALL_LANES = 2**LANES - 1
@@ -20,11 +20,15 @@ ALL_LANES = 2**LANES - 1
 
 Lanes: TypeAlias = Any
 """Sixteen float32, int32 or booleans, or one scalar. They exist in compiled code only."""
+Emitter: TypeAlias = Callable[[Any, Any, Any, Any], Any]
+"""Emits a call's LLVM code from Numba's context, a builder, the signature and the arguments."""
 
 _FAST = ("contract", "arcp", "afn", "nsz")
 
 
 class LanesType(types.Type):  # type: ignore[misc]
+    """Numba's type for sixteen values of one `dtype`."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         super().__init__(f"Lanes({dtype})")
@@ -50,6 +54,7 @@ def broadcast(context: Any, builder: Any, value: Any, source: Any, target: Any) 
 
 
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
+    """Emits a call of the LLVM intrinsic `name`, whose result has the type `result`."""
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     function = cgutils.get_or_insert_function(builder.module, signature, name)
     return builder.call(function, arguments, **options)
@@ -124,84 +129,68 @@ for _operator in (
     _define_operator(*_operator)
 
 
-def primitive(definition: Callable[..., Any]) -> Callable[..., Lanes]:
-    """A function that is written in LLVM's terms: from types to a signature and an emitter."""
-    function: Callable[..., Lanes] = intrinsic(definition)
-    return function
+def primitive(type_of: Callable[..., Any]) -> Callable[[Emitter], Callable[..., Lanes]]:
+    """Makes a decorator that turns an emitter of LLVM code into a function for compiled code.
+
+    Args:
+        type_of: Takes the Numba types of the function's arguments, and so names those. It returns
+            the result's type, or a whole signature if the arguments must be converted.
+    """
+
+    def define(emit: Emitter) -> Callable[..., Lanes]:
+        type_callable(emit)(lambda context: type_of)
+        lower_builtin(emit, types.VarArg(types.Any))(emit)
+        return emit
+
+    return define
 
 
-@primitive
-def where(_: Any, condition: Any, a: Any, b: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        choices = zip(values[1:], signature.args[1:], strict=True)
-        result = signature.return_type
-        return builder.select(
-            values[0], *(broadcast(context, builder, *c, result) for c in choices)
-        )
-
-    return _common_type(condition, a, b)(condition, a, b), emit
+@primitive(lambda condition, a, b: _common_type(condition, a, b))
+def where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Returns `a` in the lanes where `condition` is true, and `b` in the others."""
+    choices = zip(values[1:], signature.args[1:], strict=True)
+    a, b = (broadcast(context, builder, *choice, signature.return_type) for choice in choices)
+    return builder.select(values[0], a, b)
 
 
-def _emit_choice(comparison: str) -> Callable[..., Any]:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _define_choice(comparison: str) -> Callable[..., Lanes]:
+    @primitive(lambda a, b: _common_type(a, b))
+    def choose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         a, b = _operands(context, builder, values, signature.args)
         return builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
-    return emit
+    return choose
 
 
-@primitive
-def minimum(_: Any, a: Any, b: Any) -> Any:
-    """Of floats. It is `b` where either is NaN."""
-    return _common_type(a, b)(a, b), _emit_choice("<")
+minimum = _define_choice("<")
+"""Returns the lesser of two floats, or the second where either is NaN."""
+maximum = _define_choice(">")
+"""Returns the greater of two floats, or the second where either is NaN."""
 
 
-@primitive
-def maximum(_: Any, a: Any, b: Any) -> Any:
-    """Of floats. It is `b` where either is NaN."""
-    return _common_type(a, b)(a, b), _emit_choice(">")
-
-
-def _emit_function(name: str) -> Callable[..., Any]:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _define_function(name: str) -> Callable[..., Lanes]:
+    @primitive(lambda x: _common_type(x))
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (x,) = _operands(context, builder, values, signature.args)
         suffix = f"v{LANES}f32" if isinstance(signature.return_type, LanesType) else "f32"
         return call_llvm(builder, f"llvm.{name}.{suffix}", x.type, x, fastmath=(*_FAST, "ninf"))
 
-    return emit
+    return call
 
 
-@primitive
-def sqrt(_: Any, x: Any) -> Any:
-    return _common_type(x)(x), _emit_function("sqrt")
+sqrt = _define_function("sqrt")
+floor = _define_function("floor")
+fence = _define_function("arithmetic.fence")
+"""Returns its floats unchanged, and stops LLVM from merging their computation with their use."""
 
 
-@primitive
-def floor(_: Any, x: Any) -> Any:
-    return _common_type(x)(x), _emit_function("floor")
+@primitive(lambda x: LanesType(types.int32) if isinstance(x, LanesType) else types.int32)
+def to_int(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Rounds `x` towards zero. The caller keeps it within an int32's range."""
+    return builder.fptosi(values[0], context.get_value_type(signature.return_type))
 
 
-@primitive
-def fence(_: Any, x: Any) -> Any:
-    """These floats. The compiler does not merge how they are made with how they are used."""
-    return _common_type(x)(x), _emit_function("arithmetic.fence")
-
-
-@primitive
-def to_int(_: Any, x: Any) -> Any:
-    """Rounds towards zero. The caller keeps `x` within an int32's range."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fptosi(values[0], context.get_value_type(signature.return_type))
-
-    return (LanesType(types.int32) if isinstance(x, LanesType) else types.int32)(x), emit
-
-
-@primitive
-def to_float(_: Any, x: Any) -> Any:
-    """As float32. Numba would compute a scalar integer times a float32 in float64."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return broadcast(context, builder, values[0], x, signature.return_type)
-
-    return _common_type(x, types.float32)(x), emit
+@primitive(lambda x: _common_type(x, types.float32))
+def to_float(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Converts `x` to float32. Numba would multiply an integer by a float32 in float64."""
+    return broadcast(context, builder, values[0], signature.args[0], signature.return_type)

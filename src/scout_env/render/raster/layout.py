@@ -1,11 +1,14 @@
-"""The data that Python and the kernels share."""
+"""The data that Python and the kernels share, and where a band's blocks lie in memory."""
 
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from scout_env.arrays import Bools, Floats, Ints
-from scout_env.render.raster.lanes import LANES
+from scout_env.render.raster.jit import inline
+from scout_env.render.raster.lane_access import lane_numbers, load, store
+from scout_env.render.raster.lanes import LANES, Lanes
+from scout_env.render.raster.vectors import Vector
 
 Record: TypeAlias = Any
 """One element of a structured array, whose fields compiled code reads as attributes."""
@@ -81,17 +84,19 @@ BAND_PIXELS = 32 * 512
 # in the model's axes.
 INVERSE_DEPTH, OWNER, UV, NORMAL = (LANES * n for n in (0, 1, 2, 4))
 BLOCK_FLOATS = LANES * 7
-"""Odd, so that the blocks' depths spread over all of the cache's sets."""
+"""Seven is odd, so that the blocks' depths spread over all of the cache's sets."""
 MOST_BLOCKS = 4096
-"""In a band. What only some meshes need lies after them all, out of the others' way."""
+"""The most blocks in a band. Data that only some meshes need lies after all of the blocks."""
 UV_AREA, TANGENT = (MOST_BLOCKS * BLOCK_FLOATS + LANES * n for n in (0, 1))
 NO_OWNER = -1.0
-"""An owner is the index of the placement that a pixel shows. Below this, it is already shaded."""
+"""An owner is the index of the placement that a pixel shows. Lower values mean already shaded."""
 NEW_LAYER = 1 + 1e-5
 """Neighbours overlap a little, and a see-through surface must not be blended onto itself."""
 
 
 class Lens(NamedTuple):
+    """A square pinhole camera: its side and focal length in pixels, and its clipping planes."""
+
     size: int
     focal_px: float
     near_m: float
@@ -103,7 +108,7 @@ RING_BLOCKS = 16
 
 
 class Albedo(NamedTuple):
-    """The colours of one row of blocks, and the room to work them out in. See `albedo`."""
+    """The texture colours of one row of blocks, and the buffers in which `albedo` fetches them."""
 
     is_fetched: Bools
     """(blocks)"""
@@ -116,7 +121,7 @@ class Albedo(NamedTuple):
 
 
 class Band(NamedTuple):
-    """Rows `top` to `bottom` of one view: what is drawn, and where to."""
+    """Rows `top` to `bottom` of one view, with the scene to draw and the buffers to draw into."""
 
     placements: Records
     lights: Records
@@ -134,3 +139,44 @@ class Band(NamedTuple):
     albedo: Albedo
     shaded: bool
     """False when only visibility is wanted."""
+
+
+@inline
+def blocks_in(pixels: int) -> int:
+    """Returns how many blocks it takes to cover a length in pixels."""
+    # Shifts, here and below, because Python's rounding makes // slow.
+    return (pixels + BLOCK - 1) >> 2
+
+
+@inline
+def band_rows(size: int) -> int:
+    """Returns the height in pixels of a band in an image with a side of `size` pixels."""
+    return max(min(BAND_PIXELS // size, size) & -BLOCK, 4 * BLOCK)
+
+
+@inline
+def block_index(band: Band, row: int, column: int) -> int:
+    """Returns the index in the band of the block that holds a pixel."""
+    return ((row - band.top) >> 2) * blocks_in(band.lens.size) + (column >> 2)
+
+
+@inline
+def block_pixels(band: Band, row: int, column: int) -> tuple[Lanes, Lanes]:
+    """Returns x and y, from the image's centre, of the pixels in the block with this corner."""
+    first = 0.5 - 0.5 * band.lens.size
+    return (lane_numbers() >> 2) + first + column, (lane_numbers() & 3) + first + row
+
+
+@inline
+def load_vector(memory: Lanes, offset: int) -> Vector:
+    """Reads three consecutive sets of lanes."""
+    return load(memory, offset), load(memory, offset + LANES), load(memory, offset + 2 * LANES)
+
+
+@inline
+def clear(band: Band) -> None:
+    """Empties the band: every pixel is black, has no owner and lies on the far plane."""
+    for block in range(blocks_in(band.bottom - band.top) * blocks_in(band.lens.size)):
+        store(band.fragments, block * BLOCK_FLOATS + INVERSE_DEPTH, 1 / band.lens.far_m)
+        store(band.fragments, block * BLOCK_FLOATS + OWNER, NO_OWNER)
+        store(band.colors, block * LANES, 0)

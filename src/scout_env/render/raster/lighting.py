@@ -1,4 +1,4 @@
-"""The light that a surface sends to the eye: Lambert and GGX, with no shadows."""
+"""Computes the light that a surface sends to the eye, by Lambert and GGX, with no shadows."""
 
 import math
 from typing import NamedTuple
@@ -26,6 +26,8 @@ _GRAZING_BELOW = 2.4
 
 
 class Surface(NamedTuple):
+    """The material's values and the normal at a pixel. Colours are linear."""
+
     albedo: Vector
     emission: Vector
     normal: Vector
@@ -49,7 +51,7 @@ class Microfacets(NamedTuple):
 def locate(
     camera_to_world: Affine, focal_px: float, x: Lanes, y: Lanes, depth: Lanes
 ) -> tuple[Vector, Vector]:
-    """The world point that a pixel shows, and the unit vector from there to the eye."""
+    """Returns the world point that a pixel shows, and the unit vector from there to the eye."""
     backwards = combine(camera_to_world, (-1.0, x * (1.0 / focal_px), y * (1.0 / focal_px)))
     position = subtract(camera_to_world[3], scale(backwards, depth))
     return position, scale(backwards, inverse_length(backwards))
@@ -59,7 +61,7 @@ def locate(
 def radiance(
     surface: Surface, position: Vector, to_eye: Vector, lights: Records, ambient: Vector
 ) -> Vector:
-    """Linear. `to_eye` has unit length."""
+    """Returns the linear colour that the eye sees. `to_eye` has unit length."""
     gain, glow = response(surface, position, to_eye, lights, ambient)
     return add(multiply(surface.albedo, gain), glow)
 
@@ -68,7 +70,7 @@ def radiance(
 def response(
     surface: Surface, position: Vector, to_eye: Vector, lights: Records, ambient: Vector
 ) -> tuple[Vector, Vector]:
-    """The radiance for each unit of albedo, and that with none. It does not read the albedo."""
+    """Returns the gain and the glow, where the radiance is the albedo times gain, plus glow."""
     normal = scale(surface.normal, inverse_length(surface.normal))
     facets = _microfacets(surface.roughness, dot(normal, to_eye))
     # The material's colours are the same for every light too, so they multiply these sums.
@@ -95,7 +97,7 @@ def response(
 def _incidence(
     light: Record, position: Vector, normal: Vector, to_eye: Vector
 ) -> tuple[bool, Lanes, Lanes, Lanes]:
-    """Whether any pixel faces the light, its cosines with normal and eye, and the irradiance."""
+    """Returns whether any pixel is lit, the cosines with normal and eye, and the irradiance."""
     source = vector(light.position)
     if light.directional:
         cosine = dot(normal, source)
@@ -117,7 +119,7 @@ def _microfacets(roughness: Lanes, normal_dot_eye: Lanes) -> Microfacets:
 
 @inline
 def _ggx(facets: Microfacets, normal_dot_light: Lanes, half_squared: Lanes) -> Lanes:
-    """The specular lobe. The half vector is never formed: its squared length tells its cosines."""
+    """Returns the specular lobe. The half vector's squared length is enough to give its cosines."""
     height = maximum(normal_dot_light + facets.normal_dot_eye, 0.0)
     # GGX's 1 - (N.H)^2 (1 - alpha^2), times half_squared: the lobe needs only one division.
     spread = half_squared - height * height * (1.0 - facets.alpha_squared)
@@ -128,6 +130,6 @@ def _ggx(facets: Microfacets, normal_dot_light: Lanes, half_squared: Lanes) -> L
 
 @inline
 def _schlick(half_squared: Lanes) -> Lanes:
-    """The weight of grazing reflection."""
+    """Returns Schlick's weight of grazing reflection."""
     tilt = 1.0 - 0.5 * sqrt(half_squared)
     return tilt * (tilt * tilt) * (tilt * tilt)

@@ -1,7 +1,7 @@
-"""Scenes as the kernels read them.
+"""Packs scenes into the records that the kernels read.
 
-A mesh or a scene is packed once for all slots and renderers, and its packed form lives
-as long as it does. Arrays that are already in the right form are pointed to, not copied.
+A mesh or a scene is packed once for all slots and renderers, and its packed form lives as long as
+it does. Arrays that are already in the right form are pointed to, not copied.
 """
 
 from collections.abc import Callable
@@ -27,6 +27,8 @@ Packed = TypeVar("Packed")
 
 
 class PackedMesh(NamedTuple):
+    """A mesh's record, with the arrays that the record points to."""
+
     placement: bytes
     """A `PLACEMENT`, less its pose and id."""
     arrays: dict[str, Any]
@@ -34,6 +36,8 @@ class PackedMesh(NamedTuple):
 
 
 class PackedScene(NamedTuple):
+    """A scene's record, with the arrays that the record points to."""
+
     record: bytes
     """A `SCENE`, which points to the rest."""
     placements: Records
@@ -41,6 +45,7 @@ class PackedScene(NamedTuple):
 
 
 def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
+    """Caches the result of `pack` for as long as its argument lives."""
     packed: WeakKeyDictionary[Source, Packed] = WeakKeyDictionary()
 
     @wraps(pack)
@@ -52,7 +57,11 @@ def _once(pack: Callable[[Source], Packed]) -> Callable[[Source], Packed]:
 
 @_once
 def pack_scene(scene: Scene) -> PackedScene:
-    """Any thread may call it, so a scene can be packed before it is needed."""
+    """Returns the packed form of a scene. Any thread may call it, to pack a scene early.
+
+    Raises:
+        InputError: A mesh's arrays have wrong shapes, or a triangle names a missing vertex.
+    """
     objects = *scene.objects, *scene.scenery
     poses = np.array([np.eye(4), *(obj.model_to_world for obj in objects)])
     counts = [len(scene.stage), *(len(obj.meshes) for obj in objects)]
@@ -69,6 +78,7 @@ def pack_scene(scene: Scene) -> PackedScene:
 
 @_once
 def pack_mesh(mesh: Mesh) -> PackedMesh:
+    """Returns the packed form of a mesh. It raises as `pack_scene` does."""
     vertices = np.ascontiguousarray(mesh.vertices, np.float32)
     normals = np.ascontiguousarray(mesh.normals, np.float32)
     uvs = np.ascontiguousarray(mesh.uvs, np.float32)
@@ -94,7 +104,7 @@ def pack_mesh(mesh: Mesh) -> PackedMesh:
 
 @_once
 def _pack_material(material: Material) -> bytes:
-    """A `PLACEMENT` with only the material's fields filled in."""
+    """Returns a `PLACEMENT` with only the material's fields filled in."""
     record: Any = np.zeros((), PLACEMENT)
     for name in ("color", "emission", "metallic", "roughness", "reflectance", "double_sided"):
         record[name] = getattr(material, name)
@@ -122,7 +132,7 @@ def _pack_lights(lights: Lights) -> Records:
 
 
 def _check_shapes(vertices: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> None:
-    """The kernels check no bounds."""
+    """Refuses arrays that the kernels, which check no bounds, would read beyond."""
     count = len(vertices)
     shapes = vertices.shape, normals.shape, uvs.shape, triangles.shape
     if shapes != ((count, 3), (count, 3), (count, 2), (len(triangles), 3)):
@@ -135,7 +145,7 @@ def _check_shapes(vertices: Floats, normals: Floats, uvs: Floats, triangles: Int
 
 
 def _frozen(array: Any) -> Any:
-    """Numba compiles anew for a read-only array, so make them all so."""
+    """Returns a read-only view, so that Numba does not compile for both kinds of array."""
     view = array.view()
     view.flags.writeable = False
     return view

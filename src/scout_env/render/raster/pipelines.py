@@ -1,7 +1,8 @@
-"""Numba's compiler, less the work that it repeats for each of a kernel's many small functions.
+"""A Numba compiler for the many small functions that a kernel calls, which shortens a cold start.
 
-Left alone, it optimises and assembles every function with all that it calls, at each depth anew.
-Here only a kernel is. This uses private names of Numba's, so `pyproject.toml` caps its version.
+Numba optimises and assembles every function together with all that it calls, and again for each
+caller. Here only the kernel is. This uses private names of Numba's, so `pyproject.toml` caps its
+version.
 """
 
 from typing import Any, ClassVar
@@ -11,6 +12,8 @@ from numba.core import codegen, compiler
 
 
 class _ForLinking(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A library whose code is linked into kernels, and never made into machine code itself."""
+
     _final_module: Any
 
     def _optimize_final_module(self) -> None:
@@ -22,26 +25,15 @@ class _ForLinking(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._final_module = binding.parse_assembly("\n".join([str(empty), *places]))
 
 
-class _Whole(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        """Numba's first round of passes is for reference counts, of which there are none."""
-        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
-        passes.run(self._final_module, builder)
-
-
 class ForCallees(compiler.Compiler):  # type: ignore[misc]
+    """Compiles a function that only compiled code calls."""
+
     _results: ClassVar[dict[Any, Any]] = {}
     """Numba would compile a function again for a caller that has other options."""
 
     def compile_extra(self, function: Any) -> Any:
+        """Compiles `function` for the current argument types, once in a process."""
         if (key := (function, *self.state.args)) not in self._results:
             self.state.library = _ForLinking(self.state.targetctx.codegen(), function.__name__)
             self._results[key] = super().compile_extra(function)
         return self._results[key]._replace(metadata={})
-
-
-class ForKernels(compiler.Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Whole(self.state.targetctx.codegen(), function.__name__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)

@@ -5,8 +5,8 @@ read at every pixel. Wherever the light changes quickly, the run is left to `sha
 """
 
 from scout_env.render.raster.albedo import fetch_albedo, fetched_albedo, forget_albedo
-from scout_env.render.raster.blocks import block_index, load_vector
 from scout_env.render.raster.color import encode_gamma, pack
+from scout_env.render.raster.geometry import Plane, value_at
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, lane_numbers, load, spread, store
 from scout_env.render.raster.lanes import ALL_LANES, LANES, Lanes
@@ -20,26 +20,27 @@ from scout_env.render.raster.layout import (
     UV,
     Band,
     Record,
+    block_index,
+    load_vector,
 )
 from scout_env.render.raster.lighting import Surface, locate, response
 from scout_env.render.raster.shading import shade_blocks
 from scout_env.render.raster.surfaces import spread_color
 from scout_env.render.raster.textures import Spot, color_at
-from scout_env.render.raster.triangles import Plane, value_at
 from scout_env.render.raster.vectors import add, affine_of, combine, dot, multiply, subtract
 
 _LONGEST_RUN = LANES // 2 - 1
 """A probe lies at the top and at the bottom of each block's first column, and of the one after."""
 _FLAT_SQUARED = 2e-3**2
-"""In radians for normals, and as a share for depths."""
+"""The squared tolerance of a plane: in radians for normals, and as a fraction for depths."""
 _STEEPEST = 0.08
-"""The share by which the light may change from one probe to the next."""
+"""The fraction by which the light may change from one probe to the next."""
 _NARROWEST_GLINT_PX = 8
 
 
 @stage
 def shade_row(band: Band, row: int) -> None:
-    """All that is still unshaded in a row of blocks."""
+    """Shades all that is still unshaded in a row of blocks."""
     fetch_albedo(band, row)
     column = unshaded = 0
     while column < band.lens.size:
@@ -56,7 +57,7 @@ def shade_row(band: Band, row: int) -> None:
 
 @inline
 def _run_length(band: Band, row: int, column: int) -> int:
-    """How many blocks from here on lie wholly on the plane of this one's first pixel."""
+    """Counts the blocks from here on that lie wholly on the plane of this one's first pixel."""
     memory, first = band.fragments, block_index(band, row, column) * BLOCK_FLOATS
     owner = memory[first + OWNER]
     if owner <= NO_OWNER or not _is_lit_evenly(band.placements[int(owner)], band.lens.focal_px):
@@ -89,7 +90,7 @@ def _is_lit_evenly(placement: Record, focal_px: float) -> bool:
 
 @inline
 def _plane_of(band: Band, block: int) -> Plane:
-    """The inverse depth, by pixels from the block's first."""
+    """Returns the inverse depth as a function of pixels from the block's first pixel."""
     first = band.fragments[block + INVERSE_DEPTH]
     across = band.fragments[block + INVERSE_DEPTH + 3 * BLOCK] - first
     down = band.fragments[block + INVERSE_DEPTH + 3] - first
@@ -161,7 +162,7 @@ def _shade_run(band: Band, row: int, column: int, count: int) -> None:
 
 @inline
 def _between(band: Band, block: int, value: int) -> Lanes:
-    """Bilinear, between the four probes around one of the run's blocks."""
+    """Interpolates bilinearly between the four probes around one of the run's blocks."""
     probes, at = band.probes, value * LANES + 2 * block
     right, down = (lane_numbers() >> 2) * (1 / BLOCK), (lane_numbers() & 3) * (1 / (BLOCK - 1))
     left, up = 1.0 - right, 1.0 - down

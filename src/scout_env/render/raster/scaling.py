@@ -1,4 +1,4 @@
-"""Bicubic scaling as Pillow does it: across, rounded to bytes, then down."""
+"""Scales images as Pillow's bicubic filter does: across, rounded to bytes, and then down."""
 
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ class Filter(NamedTuple):
 
 
 def bicubic_filter(source_size: int, size: int) -> Filter:
+    """Returns the filter that scales `source_size` pixels to `size`."""
     if size == source_size:
         return Filter(source_size, np.arange(size), np.ones((size, 1), np.float32))
     ratio = source_size / size
@@ -43,13 +44,13 @@ def bicubic_filter(source_size: int, size: int) -> Filter:
 
 @inline
 def row_bytes(size: int) -> int:
-    """The room for a row of RGB, with some to spare for whole words and lanes."""
+    """Returns the bytes that a row of RGB takes, with padding for whole words and lanes."""
     return 3 * size + LANES
 
 
 @inline
 def scale_across(blocks: Pixels, bicubic: Filter, narrow: Pixels) -> None:
-    """One row of blocks. A column of a block is sixteen bytes."""
+    """Scales one row of blocks across, into `narrow`. A column of a block is sixteen bytes."""
     for x in range(len(bicubic.first)):
         levels = _weighted_sum(blocks, bicubic.first[x] * LANES, LANES, bicubic.weights[x])
         store(narrow, x * LANES, levels)
@@ -57,14 +58,14 @@ def scale_across(blocks: Pixels, bicubic: Filter, narrow: Pixels) -> None:
 
 @inline
 def split_rows(blocks: Ints, size: int, rows: Pixels) -> None:
-    """From one row of blocks to four rows of RGB."""
+    """Rearranges one row of blocks into four rows of RGB."""
     for x in range(0, size, BLOCK):
         store_rows(rows, 3 * x, row_bytes(size), load(blocks, x * BLOCK))
 
 
 @inline
 def scale_down(rows: Pixels, weights: Floats, image_row: Pixels) -> None:
-    """One row of the image, from the rows that start with its first tap."""
+    """Computes one row of the image from `rows`, which start at that row's first tap."""
     length = len(image_row)
     stride = row_bytes(length // 3)
     for offset in range(0, length, LANES):

@@ -1,7 +1,6 @@
 """Turns fragments into colours, once for each visible pixel."""
 
 from scout_env.render.raster.albedo import fetched_albedo
-from scout_env.render.raster.blocks import block_index, block_pixels, load_vector
 from scout_env.render.raster.color import blend, encode_gamma, fade, pack
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import bits, lane, load, lowest_bit, store
@@ -18,6 +17,9 @@ from scout_env.render.raster.layout import (
     UV_AREA,
     Band,
     Record,
+    block_index,
+    block_pixels,
+    load_vector,
 )
 from scout_env.render.raster.lighting import Surface, locate, radiance
 from scout_env.render.raster.surfaces import Fragment, albedo_at, merge, surface_of, surface_with
@@ -70,6 +72,7 @@ def _ask_for_texels(band: Band, fragments: int, is_fetched: bool) -> None:
 
 @inline
 def fade_blocks(band: Band, row: int) -> None:
+    """Applies `color.fade` to the blocks of a row that show a see-through surface."""
     for column in range(0, band.lens.size, BLOCK):
         offset = block_index(band, row, column) * LANES
         color = load(band.colors, offset)
@@ -79,12 +82,13 @@ def fade_blocks(band: Band, row: int) -> None:
 
 @inline
 def shaded_owner(owner: Lanes) -> Lanes:
+    """Returns the mark that replaces an owner once its pixel is shaded. It is its own inverse."""
     return NO_OWNER - 1 - owner
 
 
 @inline
 def _surfaces(band: Band, fragments: int, in_row: int, owners: Lanes) -> Surface:
-    """One pass for each mesh that the block shows. Most show one, and need no merging."""
+    """Returns a block's surface, from one pass for each mesh that it shows. Most show one."""
     waiting = bits(owners > NO_OWNER)
     owner = lane(owners, lowest_bit(waiting))
     placement, own = band.placements[int(owner)], owners == owner
@@ -108,7 +112,7 @@ def _surfaces(band: Band, fragments: int, in_row: int, owners: Lanes) -> Surface
 
 @inline
 def _needs_no_call(placement: Record) -> bool:
-    """The tests that `surface_of` makes. LLVM then drops those branches, which frees registers."""
+    """Repeats the tests in `surface_of`, so that LLVM drops those branches and frees registers."""
     return not (
         placement.mip_aspect
         or placement.see_through

@@ -1,17 +1,17 @@
-"""From a mesh's attributes and material to what a pixel is made of."""
+"""Turns a mesh's attributes and material into the `Surface` at a pixel."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from scout_env.arrays import Floats
+from scout_env.render.raster.geometry import Steps, barycentric
 from scout_env.render.raster.jit import inline, stage
 from scout_env.render.raster.lane_access import pointer, spread
 from scout_env.render.raster.lanes import Lanes, maximum, where
 from scout_env.render.raster.layout import Record
 from scout_env.render.raster.lighting import Surface
 from scout_env.render.raster.textures import Spot, alpha_at, color_at, values_at
-from scout_env.render.raster.triangles import Steps, barycentric
 from scout_env.render.raster.vectors import Vector, affine_of, choose, combine
 
 _ALPHA = 3
@@ -30,7 +30,7 @@ class Fragment(NamedTuple):
 
 @inline
 def interpolate(address: int, width: int, axis: int, vertices: Vector, weights: Vector) -> Lanes:
-    """One column of an array (vertices, width)."""
+    """Interpolates the column `axis` of the float32 array (vertices, width) at `address`."""
     values = pointer(address, np.float32)
     return (
         values[vertices[0] * width + axis] * weights[0]
@@ -41,7 +41,7 @@ def interpolate(address: int, width: int, axis: int, vertices: Vector, weights: 
 
 @inline
 def spot_of(placement: Record, vertices: Vector, edges: Vector, steps: Steps) -> Spot:
-    """`edges` are as `triangles.cover` gives them."""
+    """Returns where a pixel lies on the textures. `edges` are as `geometry.cover` gives them."""
     weights = barycentric(edges)
     u = interpolate(placement.uvs, 2, 0, vertices, weights)
     v = interpolate(placement.uvs, 2, 1, vertices, weights)
@@ -55,7 +55,7 @@ def spot_of(placement: Record, vertices: Vector, edges: Vector, steps: Steps) ->
 
 @inline
 def _uv_area(placement: Record, vertices: Vector, u: Lanes, v: Lanes, step: Vector) -> Lanes:
-    """Of a square of texels whose side is this step, times the square of the edges' sum."""
+    """Returns the area of a square of texels with this step as a side, times the edges' sum²."""
     growth = step[0] + step[1] + step[2]
     along_u = interpolate(placement.uvs, 2, 0, vertices, step) - u * growth
     along_v = interpolate(placement.uvs, 2, 1, vertices, step) - v * growth
@@ -64,11 +64,13 @@ def _uv_area(placement: Record, vertices: Vector, u: Lanes, v: Lanes, step: Vect
 
 @inline
 def surface_of(placement: Record, fragment: Fragment) -> Surface:
+    """Samples all of the placement's textures, and returns the surface at a fragment."""
     return surface_with(albedo_at(placement, fragment.spot), placement, fragment)
 
 
 @inline
 def albedo_at(placement: Record, spot: Spot) -> Vector:
+    """Returns the linear base colour, from the colour texture if there is one."""
     if placement.color_texture.texels:
         return color_at(placement.color_texture, spot)
     return spread_color(placement.color)
@@ -76,6 +78,7 @@ def albedo_at(placement: Record, spot: Spot) -> Vector:
 
 @inline
 def surface_with(albedo: Vector, placement: Record, fragment: Fragment) -> Surface:
+    """Returns the surface at a fragment whose base colour is already known."""
     spot, normal, tangent, bitangent = fragment
 
     emission = spread_color(placement.emission)
@@ -98,6 +101,7 @@ def surface_with(albedo: Vector, placement: Record, fragment: Fragment) -> Surfa
 
 @stage
 def opacity(placement: Record, spot: Spot) -> Lanes:
+    """Returns the alpha at a spot, from 0 to 1."""
     if placement.color_texture.texels:
         level = alpha_at(placement.color_texture, spot)
         return where(level >= _OPAQUE_FROM, 1.0, level * (1 / 255))
@@ -106,6 +110,7 @@ def opacity(placement: Record, spot: Spot) -> Lanes:
 
 @inline
 def merge(mask: Lanes, a: Surface, b: Surface) -> Surface:
+    """Returns the surface `a` where `mask` is true, and `b` elsewhere."""
     return Surface(
         choose(mask, a.albedo, b.albedo),
         choose(mask, a.emission, b.emission),
@@ -119,6 +124,7 @@ def merge(mask: Lanes, a: Surface, b: Surface) -> Surface:
 
 @inline
 def spread_color(color: Floats) -> Vector:
+    """Returns a colour's red, green and blue in every lane."""
     return spread(color[0]), spread(color[1]), spread(color[2])
 
 
@@ -129,6 +135,6 @@ def _emission(placement: Record, spot: Spot) -> Vector:
 
 @inline
 def _tangent_space_normal(placement: Record, spot: Spot) -> Vector:
-    """Not of unit length."""
+    """Samples the normal texture. The result does not have unit length."""
     x, y, z = values_at(placement.normal_texture, spot)
     return x - 127.5, y - 127.5, z - 127.5

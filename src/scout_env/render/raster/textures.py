@@ -1,4 +1,4 @@
-"""Filtering of textures that repeat: bilinear, and trilinear for those with mip levels."""
+"""Samples repeating textures: bilinearly, or trilinearly if they have mip levels."""
 
 from typing import Any, NamedTuple
 
@@ -37,11 +37,11 @@ class Spot(NamedTuple):
     u: Lanes
     v: Lanes
     area: Lanes
-    """The share of a texture in a square whose side is the pixel's longer one. For mip levels."""
+    """The fraction of the texture in a square on the pixel's longer side. It picks mip levels."""
 
 
 class Level(NamedTuple):
-    """One mip level. A `TEXTURE` stands for its own first."""
+    """One mip level. A `TEXTURE` has the same fields, and so serves as its own first level."""
 
     texels: int
     width: int
@@ -58,7 +58,7 @@ class Footprint(NamedTuple):
 
 @inline
 def color_at(texture: Record, spot: Spot) -> Vector:
-    """Linear, from an sRGB texture."""
+    """Samples an sRGB texture, and returns a linear colour."""
     spot = tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, True)[0]
@@ -67,7 +67,7 @@ def color_at(texture: Record, spot: Spot) -> Vector:
 
 @inline
 def values_at(texture: Record, spot: Spot) -> Vector:
-    """From 0 to 255, from a texture that is no colour."""
+    """Samples a texture that holds no colours, and returns three levels from 0 to 255."""
     spot = tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, False)[0]
@@ -76,7 +76,7 @@ def values_at(texture: Record, spot: Spot) -> Vector:
 
 @inline
 def alpha_at(texture: Record, spot: Spot) -> Lanes:
-    """From 0 to 255."""
+    """Samples a texture's alpha, and returns a level from 0 to 255."""
     spot = tiled(texture, spot)
     if texture.level_count > 1:
         return _trilinear(texture, spot, False)[1]
@@ -85,6 +85,7 @@ def alpha_at(texture: Record, spot: Spot) -> Lanes:
 
 @inline
 def tiled(texture: Record, spot: Spot) -> Spot:
+    """Applies the texture's scale and offset to a spot."""
     across, down = texture.scale[0], texture.scale[1]
     u, v = spot.u * across + texture.offset[0], spot.v * down + texture.offset[1]
     return Spot(u, v, spot.area * abs(across * down))
@@ -92,7 +93,7 @@ def tiled(texture: Record, spot: Spot) -> Spot:
 
 @stage
 def _trilinear(texture: Record, spot: Spot, srgb: bool) -> tuple[Vector, Lanes]:
-    """Each pixel mixes the two levels whose texels are nearest its own size. Most blocks agree."""
+    """Returns the colour and alpha, mixed from the two levels nearest to each pixel's size."""
     address = texture.texels
     width: Any = np.int64(texture.width)
     height: Any = np.int64(texture.height)
@@ -116,7 +117,7 @@ def _trilinear(texture: Record, spot: Spot, srgb: bool) -> tuple[Vector, Lanes]:
 
 @inline
 def _share_of_coarser(texels_covered: Lanes) -> Lanes:
-    """The logarithm to base 4, from 0 to 1, as lavapipe takes it: straight between powers of 2."""
+    """Returns log base 4, from 0 to 1. As in lavapipe, it is linear between powers of 2."""
     return clamp(minimum(0.5 * texels_covered - 0.5, 0.25 * texels_covered), 0.0, 1.0)
 
 
@@ -138,7 +139,7 @@ def _footprint(texture: Record, u: Lanes, v: Lanes) -> Footprint:
 
 @inline
 def locate_texels(texture: Record, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The top left texel's offset, the footprint's two weights, and whether it crosses a seam."""
+    """Returns the top left texel's offset, the two filter weights, and whether they wrap."""
     x, y = _position(u, texture.width), _position(v, texture.height)
     left, upper = floor(x), floor(y)
     to_far_sides = minimum(to_float(texture.width - 2) - left, to_float(texture.height - 2) - upper)
@@ -148,7 +149,7 @@ def locate_texels(texture: Record, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes, La
 
 @inline
 def ask_for(texture: Record, u: Lanes, v: Lanes) -> None:
-    """Starts to bring the texels at a point into the cache. Mip levels keep theirs close."""
+    """Prefetches the texels at a point, unless there are mip levels, whose texels lie close."""
     if texture.level_count != 1:
         return
     offsets = _neighbours(v, texture.height)[0] * texture.width + _neighbours(u, texture.width)[0]
@@ -160,13 +161,13 @@ def ask_for(texture: Record, u: Lanes, v: Lanes) -> None:
 
 @inline
 def _position(coordinate: Lanes, size: int) -> Lanes:
-    """In texels from the first one's centre: from -0.5 to size - 0.5, even for NaN."""
+    """Returns texels from the first one's centre: from -0.5 to size - 0.5, even for NaN."""
     return maximum(coordinate - floor(coordinate), 0.0) * to_float(size) - 0.5
 
 
 @inline
 def _neighbours(coordinate: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
-    """Both are within the texture for any coordinate, even NaN."""
+    """Returns the texels on either side, in bounds even for NaN, and the second's weight."""
     position = _position(coordinate, size)
     whole = floor(position)
     before = to_int(whole)
@@ -182,7 +183,7 @@ def _filter(around: Footprint, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
 
 @inline
 def _channel(around: Footprint, index: int) -> Lanes:
-    """The level of a linear channel, from 0 to 255."""
+    """Filters one linear channel, and returns a level from 0 to 255."""
     a, b, c, d = around.texels
     return _filter(around, level(a, index), level(b, index), level(c, index), level(d, index))
 
@@ -194,7 +195,7 @@ def _values(around: Footprint) -> Vector:
 
 @inline
 def srgb_color(around: Footprint) -> Vector:
-    """Linear. Texels are decoded before they are filtered, as a GPU does it."""
+    """Returns a footprint's linear colour. As on a GPU, texels are decoded and then filtered."""
     texels = around.texels
     a, b, c, d = _decode(texels[0]), _decode(texels[1]), _decode(texels[2]), _decode(texels[3])
     return (

@@ -1,21 +1,20 @@
-"""Threads that share out work, and survive a fork.
+"""A pool of threads that share the parts of a job, and that restarts after a fork.
 
 Waking a thread can take as long as a small frame. So a thread that is done stays awake for a
-moment, outside the GIL, and gives way to anything else that wants its core.
+moment, outside the GIL, and yields to anything else that wants its core.
 """
 
 import ctypes
-import math
 import os
 import sys
 import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple, TypeAlias
 
+import loky
 import numba
 import numpy as np
 from llvmlite import binding
@@ -32,37 +31,28 @@ binding.add_symbol("scout_give_way", ctypes.cast(_system_yield, ctypes.c_void_p)
 _give_way = numba.types.ExternalFunction("scout_give_way", numba.int32())
 
 _TURNS_AWAKE = 1_000
-"""About a millisecond."""
+"""How often an idle helper yields before it sleeps, which takes about a millisecond."""
 _ALL_PARTS = 2**62
 
 
 def usable_cores() -> int:
-    # Numba's setting is the cores that the process may use, unless the user has capped it.
-    cores: int = numba.config.NUMBA_NUM_THREADS
-    return min(cores, quota_of_cores() or cores)
-
-
-def quota_of_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
-    """A container's. It may see many more, and would be paused for using them."""
-    for names in ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]:
-        with suppress(OSError, ValueError):
-            quota, period = (int(x) for name in names for x in (cgroup / name).read_text().split())
-            return math.ceil(quota / period) if quota > 0 else None
-    return None
+    """Returns how many cores this process may use, within `NUMBA_NUM_THREADS` and a CPU quota."""
+    # Users cap Numba's threads, and loky knows a container's CPU quota.
+    return int(min(numba.config.NUMBA_NUM_THREADS, loky.cpu_count()))
 
 
 Work: TypeAlias = Callable[[Ints], None]
-"""It takes parts, and counts them in its argument, until none is left. So any number of threads
-may join in, and one that comes late does nothing."""
+"""A function that takes parts of a job until none is left, and counts them in its argument. So any
+number of threads may join in, and one that comes late does nothing."""
 
 
 class _Job(NamedTuple):
     work: Work
     taken: Ints
     at_work: Ints
-    """Its thread's flag."""
+    """A flag that is set while the helper works on this job."""
     next_taken: Ints
-    """That of the work after this. It first changes in a kernel, so when the GIL is free."""
+    """The next job's counter. It first changes inside a kernel, and so when the GIL is free."""
 
 
 class Workers:
@@ -73,17 +63,21 @@ class Workers:
         self._crew: _Crew | None = None
 
     def run(self, work: Work, most_threads: int) -> None:
-        if (helpers := min(self.count, most_threads) - 1) < 1:
+        """Runs `work` on up to `most_threads` threads at once, and returns when it is done."""
+        helpers = min(self.count, most_threads) - 1
+        if helpers < 1:
             return work(_counters())
+        crew = self._crew
         # A forked child inherits the crew, but not its threads.
-        if (crew := self._crew) is None or crew.pid != os.getpid():
-            # A helper that compiled would be deaf to Ctrl-C, and a fork would inherit its lock.
+        if crew is None or crew.pid != os.getpid():
+            # Compile on this thread: a helper would ignore Ctrl-C, and a fork would copy its lock.
             work(_counters() + _ALL_PARTS)
             _linger(_counters(), _counters() + 1)
             crew = self._crew = _Crew()
         return crew.run(work, helpers)
 
     def close(self) -> None:
+        """Ends the helper threads. The next `run` that needs them starts new ones."""
         if crew := self._crew:
             self._crew = None
             crew.dismiss()
@@ -92,6 +86,8 @@ class Workers:
 
 
 class _Crew:
+    """The helper threads of one process."""
+
     def __init__(self) -> None:
         self.pid, self._next_taken, self._posting = os.getpid(), _counters(), threading.Lock()
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
@@ -100,6 +96,7 @@ class _Crew:
         self.dismiss = weakref.finalize(self, self._jobs.put, None)
 
     def run(self, work: Work, helpers: int) -> None:
+        """Runs `work` on this thread and on so many `helpers`, which it starts if need be."""
         at_work, next_taken = _counters(helpers), _counters()
         with self._posting:
             taken, self._next_taken = self._next_taken, next_taken
@@ -129,6 +126,7 @@ def _help(jobs: SimpleQueue[_Job | None]) -> None:
 
 @kernel
 def _linger(at_work: Ints, next_taken: Ints) -> None:
+    """Clears a helper's flag, and spins until the next job begins or a millisecond has passed."""
     atomic_add(at_work, -1)
     for _ in range(_TURNS_AWAKE):
         if atomic_add(next_taken, 0):

@@ -1,4 +1,4 @@
-"""One row of `scout doctor --benchmark`: a renderer's frames against the CPU's, and its speed."""
+"""Compares a renderer's frames with the CPU's and times it, for `scout doctor --benchmark`."""
 
 import time
 from collections.abc import Callable
@@ -19,14 +19,19 @@ _SIZES = (384, 512), (128, 128)
 _LEAST_DB, _LEAST_SAME_LABELS = 38, 0.99
 
 
-def timed(name: RendererName, device: str) -> str:
-    """Raises if it draws other pictures than the CPU's rasteriser does."""
+def compare_and_time(name: RendererName, device: str) -> str:
+    """Draws four homes at two sizes, and returns lines about the hardware, speed and agreement.
+
+    Raises:
+        UnavailableError: The renderer does not start, or its frames or labels differ too much from
+            those of the rasteriser on the CPU.
+    """
     count = _COMPARED if device == "cpu" else 64
     homes = [find_scene(f"validation_{n:03d}").load() for n in range(_HOMES)]
     slots, starts = np.arange(count), [homes[n % _HOMES].start for n in range(count)]
     yaws_deg = [start.yaw_deg + 100 * (n // _HOMES) for n, start in enumerate(starts)]
     poses = camera_pose([start.position for start in starts], yaws_deg, np.full(count, -12))
-    some, told = (slots[:_COMPARED], poses[:_COMPARED]), []
+    compared, lines = (slots[:_COMPARED], poses[:_COMPARED]), []
     for sizes in _SIZES:
         with (
             closing(make_renderer(name, device, count, *sizes, None)) as tried,
@@ -36,17 +41,17 @@ def timed(name: RendererName, device: str) -> str:
                 tried.load(slot, homes[slot % _HOMES])
                 cpu.load(slot, homes[slot % _HOMES])
             frames = to_numpy(tried.draw(slots, poses))[:_COMPARED]
-            errors = np.square(frames - cpu.draw(*some).astype(float)).mean(axis=(1, 2, 3))
-            ids = to_numpy(tried.labels(*some).instance_ids)
-            same = (ids == cpu.labels(*some).instance_ids).mean()
+            errors = np.square(frames - cpu.draw(*compared).astype(float)).mean(axis=(1, 2, 3))
+            ids = to_numpy(tried.labels(*compared).instance_ids)
+            same = (ids == cpu.labels(*compared).instance_ids).mean()
             rate = count * _calls_a_second(tried.draw, slots, poses)
         least_db = 10 * np.log10(255**2 / max(errors.max(), 1e-5))
-        told.append(f"{sizes[0]} px: {rate:,.0f} frames/s in batches of {count}")
+        lines.append(f"{sizes[0]} px: {rate:,.0f} frames/s in batches of {count}")
         if (name, device) != ("raster", "cpu"):
-            told[-1] += f"; against raster on cpu, {least_db:.1f} dB and {same:.2%} of labels"
+            lines[-1] += f"; against raster on cpu, {least_db:.1f} dB and {same:.2%} of labels"
         if least_db < _LEAST_DB or same < _LEAST_SAME_LABELS:
-            raise UnavailableError("\n".join(["Its frames differ from the CPU's.", *told]))
-    return "\n".join([*_hardware(name, device), *told])
+            raise UnavailableError("\n".join(["Its frames differ from the CPU's.", *lines]))
+    return "\n".join([*_hardware(name, device), *lines])
 
 
 def _calls_a_second(draw: Callable[..., Any], *views: Any) -> float:
