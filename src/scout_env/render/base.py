@@ -69,7 +69,7 @@ class BaseRenderer(Renderer, Generic[Images]):
         """
 
     def _check_views(self, slots: Ints, camera_to_world: Floats) -> None:
-        shape = np.shape(camera_to_world)
+        shape = np.asarray(camera_to_world).shape
         if shape != (len(slots), 4, 4):
             raise InputError(f"Poses must have the shape ({len(slots)}, 4, 4), not {shape}.")
         for slot in np.asarray(slots).tolist():
