@@ -1,4 +1,4 @@
-"""Short names for array types. Shapes are given where the arrays are used."""
+"""Aliases for array types, and three small array functions."""
 
 from functools import cache
 from typing import Any, TypeAlias
@@ -15,12 +15,15 @@ DeviceArray: TypeAlias = Any
 
 
 def indices_of(mask: Bools) -> Ints:
-    """`np.flatnonzero` of a vector, which takes five times as long for a lone env."""
+    """Returns the indices at which a 1-D mask is true.
+
+    `np.flatnonzero` gives the same result, but takes five times as long on a mask of length 1.
+    """
     return mask.nonzero()[0]
 
 
 def any_along_last(flags: Bools) -> Bools:
-    """NumPy's `any` is slow on a short axis."""
+    """Returns `flags.any(axis=-1)`, computed in a way that is faster on a short axis."""
     found: Bools = flags @ _trues(flags.shape[-1])
     return found
 
@@ -31,13 +34,15 @@ def _trues(count: int) -> Bools:
 
 
 def to_numpy(value: Any) -> NDArray[Any]:
-    """An array, or a tensor on any device, as an array."""
+    """Converts an array, a sequence or a torch tensor on any device to a NumPy array.
+
+    A NumPy array is not copied. A tensor of floats narrower than 32 bits becomes float32.
+    """
     if type(value) is np.ndarray:
         return value
     if hasattr(value, "detach"):
         value = value.detach().cpu()
-        # NumPy has no bfloat16.
-        value = (
-            value.float() if value.is_floating_point() and value.itemsize < 4 else value
-        ).numpy()
+        if value.is_floating_point() and value.itemsize < 4:  # NumPy has no bfloat16.
+            value = value.float()
+        value = value.numpy()
     return np.asarray(value)

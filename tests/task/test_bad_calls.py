@@ -1,4 +1,4 @@
-"""Whatever a model can get wrong is a tool error that says how to mend it, and changes nothing."""
+"""Whatever a model can get wrong is a tool error that says how to fix it, and changes nothing."""
 
 import json
 

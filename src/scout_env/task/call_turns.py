@@ -1,4 +1,4 @@
-"""Plays tool calls: a turn is a list of calls, and each call gets a result."""
+"""Plays a turn of tool calls, and builds the JSON result of each. `Episodes` has the rules."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -20,7 +20,17 @@ Result: TypeAlias = dict[str, Any]
 
 
 def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Result]:
-    """Plays one turn of one episode. Returns a result for each call."""
+    """Plays one turn of one episode.
+
+    Args:
+        episodes: The episodes, which are changed in place.
+        row: The episode to play.
+        calls: Whatever the agent gave as calls. They run in order.
+
+    Returns:
+        A JSON-ready result for each call. A call that fails gets `{"error": text}` and changes
+        nothing, and the later calls still run.
+    """
     toolbox, absent = _Toolbox(episodes, row), episodes.rules.absent_tools
     results, statuses = [], [Status.NOT_CALLED] * len(TOOLS)
     for call in calls:
@@ -36,7 +46,8 @@ def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Resul
                 raise CallError(messages.TOO_MANY_CALLS)
             if episodes.end.item(row) == End.FINISHED:
                 raise CallError(messages.ALREADY_FINISHED)
-            result, status = toolbox.run(parse_arguments(tool, call.get("arguments"))), Status.DONE
+            arguments = parse_arguments(tool, call.get("arguments"))
+            result, status = getattr(toolbox, tool.name)(arguments), Status.DONE
         except CallError as error:
             result, status = {"error": str(error)}, Status.ERROR
         results.append(result)
@@ -48,48 +59,52 @@ def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Resul
 
 
 class _Toolbox:
-    """Runs checked calls on one episode. Its public methods are named for the tools."""
+    """Runs validated calls on one episode. It has a method with the name of each tool."""
 
     def __init__(self, episodes: Episodes, row: int) -> None:
         self.episodes, self.row, self.rows = episodes, row, np.array([row])
         self.briefing = episodes.briefings[row]
 
-    def run(self, call: tools.Tool) -> Result:
-        result: Result = getattr(self, call.name)(call)
-        return result
-
     def get_camera_pose(self, _: tools.GetCameraPose) -> Result:
+        """Reports the camera's pose in the task frame."""
         return self._pose()
 
     def get_camera_intrinsics(self, _: tools.GetCameraIntrinsics) -> Result:
+        """Reports the pinhole matrix, the image size and the clipping distances."""
         matrix = self.episodes.rules.intrinsics.tolist()
         (fx, _, cx), (_, fy, cy) = matrix[:2]
         optics = {"K": matrix, "fx": fx, "fy": fy, "cx": cx, "cy": cy}
         return optics | self._image_size() | {"near_m": NEAR_M, "far_m": FAR_M}
 
     def set_camera_position(self, call: tools.SetCameraPosition) -> Result:
+        """Jumps to a position, and reports the new pose."""
         self._check(self.episodes.jump(self.rows, np.array([[call.x, call.y, call.z]])))
         return self._arrival()
 
     def move_camera(self, call: tools.MoveCamera) -> Result:
+        """Moves by a step, and reports the new pose."""
         self._check(self.episodes.move(self.rows, np.array([[call.forward, call.right, call.up]])))
         return self._arrival()
 
     def rotate_camera(self, call: tools.RotateCamera) -> Result:
+        """Turns the camera, and reports the new pose."""
         self._check(self.episodes.rotate(self.rows, np.array([[call.yaw_deg, call.pitch_deg]])))
         return self._pose()
 
     def capture_image(self, _: tools.CaptureImage) -> Result:
+        """Captures a frame, and reports its name, size and pose."""
         self._check(self.episodes.capture(self.rows))
         frame = int(self.episodes.frame_count[self.row]) - 1
         pose = _describe_pose(self.episodes.frame_poses[self.row, frame])
         return {"frame": frame_name(frame), **self._image_size(), "pose": pose}
 
     def list_entities(self, _: tools.ListEntities) -> Result:
+        """Reports the targets and the search radius."""
         entities = self.briefing.inventory()
         return {"entities": entities, "count": len(entities), **self._radius()}
 
     def triangulate_observations(self, call: tools.TriangulateObservations) -> Result:
+        """Triangulates one target, and reports the point, with a caution if it is doubtful."""
         names = [seen.frame for seen in call.observations]
         frames = np.array([list(map(self._frame, names))])
         pixels = np.array([[seen.pixel_xy for seen in call.observations]])
@@ -119,6 +134,7 @@ class _Toolbox:
         }
 
     def submit_positions(self, call: tools.SubmitPositions) -> Result:
+        """Submits points, and reports which were rejected."""
         ids = [entry.id for entry in call.predictions]
         points = np.array([entry.xyz_m for entry in call.predictions]).reshape(-1, 3)
         faults = self.episodes.submit(self.rows.repeat(len(ids)), self._targets(ids), points)
@@ -136,6 +152,7 @@ class _Toolbox:
         }
 
     def finish_mapping(self, _: tools.FinishMapping) -> Result:
+        """Ends the episode, and reports how many targets were submitted."""
         self.episodes.finish(self.rows)
         total = len(self.briefing.entities)
         return {"finished": True, "submitted": self._submitted_count(), "total": total}
@@ -145,13 +162,14 @@ class _Toolbox:
             raise CallError(messages.explain(Fault(int(faults[0])), self.episodes.rules))
 
     def _targets(self, ids: list[str]) -> Ints:
-        """An unknown id gets a number past the last, for the rules to refuse."""
+        """Converts ids to indices. An unknown id gets one past the end, which the rules refuse."""
         index_of = self.briefing.index_of
         return np.array([index_of.get(each, len(index_of)) for each in ids], np.int64)
 
     def _frame(self, name: str) -> int:
-        """So does a name that is no frame's."""
-        return self.episodes.rules.max_images if (index := frame_index(name)) is None else index
+        """Converts a frame's name to its number. Other text gets a number that no frame has."""
+        index = frame_index(name)
+        return self.episodes.rules.max_images if index is None else index
 
     def _pose(self) -> Result:
         return _describe_pose(self.episodes.pose(self.rows)[0])

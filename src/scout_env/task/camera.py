@@ -16,7 +16,13 @@ FAR_M = 100.0
 
 @dataclass(frozen=True)
 class CameraStart:
-    """Where an episode begins, in the world. This pose is the task frame."""
+    """The camera's pose at the start of an episode. This pose defines the task frame.
+
+    Attributes:
+        position: The world position in metres, with z up.
+        yaw_deg: The rotation about the vertical. 0 faces +x, and positive turns left.
+        pitch_deg: The angle above level. Negative looks down.
+    """
 
     position: tuple[float, float, float]
     yaw_deg: float
@@ -24,18 +30,31 @@ class CameraStart:
 
     @property
     def task_to_world(self) -> Floats:
+        """The transform from the task frame to the world, (4, 4)."""
         return camera_pose(self.position, self.yaw_deg, self.pitch_deg)
 
 
 def intrinsic_matrix(size: int, fov_deg: float = FIELD_OF_VIEW_DEG) -> Floats:
-    """K of a square image. Pixel (0, 0) is the image's corner, not the first pixel's centre."""
+    """Returns the pinhole matrix K, (3, 3), of a square image that is `size` pixels wide.
+
+    Pixel (0, 0) is the image's top left corner, so the first pixel's centre is (0.5, 0.5).
+    """
     centre = size / 2
     focal = centre / np.tan(np.radians(fov_deg) / 2)
     return np.array([[focal, 0, centre], [0, focal, centre], [0, 0, 1]])
 
 
 def camera_pose(position: ArrayLike, yaw_deg: ArrayLike, pitch_deg: ArrayLike) -> Floats:
-    """Camera to world (..., 4, 4). Positive yaw turns left, and positive pitch looks up."""
+    """Builds camera-to-world transforms from positions and angles.
+
+    Args:
+        position: World positions in metres, (..., 3).
+        yaw_deg: Rotations about the vertical, (...). Positive turns left.
+        pitch_deg: Angles above level, (...). Positive looks up.
+
+    Returns:
+        The transforms, (..., 4, 4).
+    """
     yaw, pitch = np.radians(yaw_deg), np.radians(pitch_deg)
     cos_yaw, sin_yaw, cos_pitch, sin_pitch = np.cos(yaw), np.sin(yaw), np.cos(pitch), np.sin(pitch)
     pose = np.zeros((*np.shape(yaw), 4, 4))
@@ -48,14 +67,21 @@ def camera_pose(position: ArrayLike, yaw_deg: ArrayLike, pitch_deg: ArrayLike) -
 
 
 def pose_matrix(position: ArrayLike, rotation: ArrayLike) -> Floats:
-    """(4, 4), from the two parts that a tool's result has."""
+    """Builds a transform, (4, 4), from a position, (3,), and a rotation matrix, (3, 3)."""
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = rotation, position
     return pose
 
 
 def level_step(step: Floats, yaw_deg: Floats) -> Floats:
-    """From (forward, right, up) along a yaw to world axes, or back: the map is a reflection."""
+    """Converts steps from (forward, right, up) to world axes.
+
+    The conversion is a reflection, so it also converts steps from world axes back.
+
+    Args:
+        step: The steps, (N, 3). Forward and right are level with the floor.
+        yaw_deg: The camera's yaw in the world for each step, (N,).
+    """
     forward, right, up = step.T
     yaw = np.radians(yaw_deg)
     cos, sin = np.cos(yaw), np.sin(yaw)
@@ -63,13 +89,13 @@ def level_step(step: Floats, yaw_deg: Floats) -> Floats:
 
 
 def heading_deg(direction: Floats) -> tuple[Floats, Floats]:
-    """The yaw and pitch of a camera that looks along `direction` (..., 3), where z is up."""
+    """Returns the yaw and pitch of a camera that looks along `direction`, (..., 3), with z up."""
     x, y, z = np.moveaxis(direction, -1, 0)
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
 def invert(a_to_b: Floats) -> Floats:
-    """The inverse of rigid transforms (..., 4, 4)."""
+    """Inverts rigid transforms, (..., 4, 4)."""
     b_to_a = np.zeros_like(a_to_b)
     b_to_a[..., :3, :3] = a_to_b[..., :3, :3].mT
     b_to_a[..., :3, 3] = -transform(b_to_a, a_to_b[..., :3, 3])
@@ -78,13 +104,23 @@ def invert(a_to_b: Floats) -> Floats:
 
 
 def transform(a_to_b: Floats, points: Floats) -> Floats:
-    """`points` (..., 3) of frame a, in frame b. Leading axes broadcast."""
+    """Applies transforms, (..., 4, 4), to points, (..., 3). The leading axes broadcast."""
     turned: Floats = np.einsum("...ij,...j->...i", a_to_b[..., :3, :3], points)
     return turned + a_to_b[..., :3, 3]
 
 
 def project(camera_to_task: Floats, intrinsics: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The pixels (..., 2) of `points` (..., 3), and their depths: negative behind the camera."""
+    """Projects points into a camera's image.
+
+    Args:
+        camera_to_task: Camera poses, (..., 4, 4).
+        intrinsics: The pinhole matrix, (3, 3).
+        points: Points in the task frame, in metres, (..., 3).
+
+    Returns:
+        The pixels, (..., 2), and the depths in metres along the camera's forward axis, (...). A
+        point behind the camera has a negative depth.
+    """
     in_camera = transform(invert(camera_to_task), points)
     depth = in_camera[..., 0]
     return intrinsics[:2, 2] - intrinsics[0, 0] * in_camera[..., 1:] / depth[..., None], depth

@@ -1,4 +1,4 @@
-"""How two ground truths differ, in words."""
+"""Describes in words how two ground truths differ."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -13,7 +13,15 @@ TURN_TOLERANCE = 1e-5
 
 
 def differences(ours: GroundTruth, theirs: GroundTruth, any_start: bool = False) -> Iterator[str]:
-    """The first or the worst of each kind. With `any_start`, only the targets count."""
+    """Yields a phrase for each kind of difference between two ground truths.
+
+    Each phrase describes the first or the largest difference of its kind.
+
+    Args:
+        ours: The ground truth to describe.
+        theirs: The ground truth that was expected.
+        any_start: Whether to ignore the start and the radius, and compare only the targets.
+    """
     if ours.ids == theirs.ids:
         yield from _target_differences(ours, theirs)
     else:

@@ -1,16 +1,18 @@
-"""Why a well-formed tool call can fail. A failed call changes nothing."""
+"""The reasons why a well-formed tool call can fail. A failed call changes nothing."""
 
 from enum import IntEnum
 from typing import TypeVar
 
 import numpy as np
 
-from scout_env.arrays import Bools, Floats, Ints
+from scout_env.arrays import Bools, Ints
 
 Code = TypeVar("Code", bound=IntEnum)
 
 
 class Fault(IntEnum):
+    """The reason why a call failed, or `NONE` if it succeeded."""
+
     NONE = 0
     NOT_FINITE = 1
     MOVE_TOO_LONG = 2
@@ -27,7 +29,10 @@ class Fault(IntEnum):
 
 
 def first_true(conditions: dict[Code, Bools]) -> Ints:
-    """For each row, the first code whose condition holds, or 0. `np.select` is slow for one row."""
+    """Returns, for each row, the first code whose condition is true, or 0 if none is.
+
+    It stands in for `np.select`, which is slow for a single row.
+    """
     codes = np.zeros(len(next(iter(conditions.values()))), np.int64)
     for code, holds in reversed(conditions.items()):
         codes[holds] = int(code)
@@ -35,10 +40,5 @@ def first_true(conditions: dict[Code, Bools]) -> Ints:
 
 
 def passed(faults: Ints) -> Bools:
-    """Which are `Fault.NONE`. NumPy takes microseconds to make a number of an enum."""
+    """Returns which faults are `Fault.NONE`, without the slow comparison of an array to an enum."""
     return np.logical_not(faults)
-
-
-def those_that_passed(faults: Ints, rows: Ints, arguments: Floats) -> tuple[Ints, Floats]:
-    good = passed(faults)
-    return rows[good], arguments.compress(good, axis=0)

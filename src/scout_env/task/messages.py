@@ -1,4 +1,4 @@
-"""What the tools tell a model when a call fails or is doubtful. Each text says what to do next."""
+"""The errors and cautions that tools return to a model. Each tells it what to do next."""
 
 from difflib import get_close_matches
 
@@ -58,17 +58,19 @@ _EXPLANATIONS = {
 
 
 def explain(fault: Fault, in_force: Rules) -> str:
-    """For the faults that a call can still have once its arguments and names are checked."""
+    """Returns the error message for a fault that needs no detail from the call."""
     text = _EXPLANATIONS[fault]
     return worded(text, in_force, max_images=in_force.max_images, pixel_grid=in_force.pixel_grid)
 
 
 def absent_tool(in_force: Rules) -> str:
+    """Returns the error message for a call to a tool that this variant of the task lacks."""
     offered = ", ".join(tools_without(in_force.absent_tools))
     return f"There is no such tool. The tools are: {offered}."
 
 
 def unknown_id(given: str, briefing: Briefing, in_force: Rules) -> str:
+    """Returns the error message for an unknown target id, with the most similar known ids."""
     nearest = get_close_matches(given[:200], briefing.index_of)
     hint = f" The nearest are: {', '.join(nearest)}." if nearest else ""
     source = worded("{list_entities:list_entities|the objects to map}", in_force)
@@ -76,6 +78,7 @@ def unknown_id(given: str, briefing: Briefing, in_force: Rules) -> str:
 
 
 def unknown_frame(given: str, frame_count: int, in_force: Rules) -> str:
+    """Returns the error message for a frame name that is not among those captured."""
     or_capture = worded("{capture_image:, or call capture_image first}", in_force)
     return (
         f"There is no frame {quote(given)}. Use a name from {frame_name(0)} to "

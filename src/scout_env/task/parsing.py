@@ -1,4 +1,4 @@
-"""From whatever a model wrote to checked arguments, or to a message on how to mend the call."""
+"""Validates the tool calls that a model wrote, and explains how to fix those that are wrong."""
 
 import json
 import reprlib
@@ -12,29 +12,32 @@ from scout_env.task.rules import MAX_ARGUMENT_BYTES
 from scout_env.task.tools import TOOL_TYPES, Tool, tools_without
 
 UNREADABLE = "unreadable_call"
-"""The name of a call that a model wrote as text, and not rightly. That text is its arguments."""
+"""The name given to a call that a model wrote as malformed text. The text becomes its arguments."""
 
 _PROBLEMS_SHOWN = 4
 
 
 class _Brief(reprlib.Repr):
+    """A shortened `repr` that also accepts huge integers."""
+
     def repr_int(self, x: int, level: int) -> str:
+        """Returns an integer's `repr`, or a placeholder if it is huge."""
         return "<a huge integer>" if is_huge(x) else super().repr_int(x, level)
 
 
 def is_huge(value: object) -> bool:
-    """Python refuses to write an integer of thousands of digits: in `str`, `repr` and JSON."""
+    """Returns whether `value` is an integer so long that `str`, `repr` or JSON may refuse it."""
     return isinstance(value, int) and value.bit_length() > 2_000
 
 
 _brief = _Brief()
 _brief.maxstring = 80
 quote = _brief.repr
-"""A model's own text, cut short and escaped, for use in a message."""
+"""Returns a shortened `repr` of any value, for use in an error message."""
 
 
 def as_text(value: object) -> str:
-    """`str`, which also takes a value with a huge integer in it."""
+    """Returns `str(value)`, or a shortened `repr` if the value contains a huge integer."""
     try:
         return str(value)
     except ValueError:
@@ -46,12 +49,20 @@ class CallError(Exception):
 
 
 def tool_named_in(call: object, absent: Container[str] = ()) -> type[Tool]:
-    """It may be one of the `absent`, which an error does not list."""
+    """Returns the class of the tool that a call names, even if that tool is absent.
+
+    Args:
+        call: Whatever the agent gave as a call.
+        absent: The tools to leave out when an error lists the valid ones.
+
+    Raises:
+        CallError: If the call is malformed, or names none of the ten tools.
+    """
     if not isinstance(call, Mapping) or "name" not in call:
         raise CallError(f'A call is an object with a "name" and "arguments", not {quote(call)}.')
     name = call["name"]
     if isinstance(name, str) and name == UNREADABLE:
-        raise CallError(_how_to_mend(as_text(call.get("arguments"))))
+        raise CallError(_explain_unreadable(as_text(call.get("arguments"))))
     if not isinstance(name, str) or name not in TOOL_TYPES:
         offered = ", ".join(tools_without(absent))
         raise CallError(f"There is no tool {quote(name)}. The tools are: {offered}.")
@@ -59,7 +70,19 @@ def tool_named_in(call: object, absent: Container[str] = ()) -> type[Tool]:
 
 
 def parse_arguments(tool: type[Tool], arguments: object) -> Tool:
-    """`arguments` is a dict or JSON text. None and empty text stand for no arguments."""
+    """Validates a call's arguments against its tool's schema.
+
+    Args:
+        tool: The tool's class.
+        arguments: A dict or JSON text. None and empty text mean no arguments.
+
+    Returns:
+        An instance of `tool` that holds the arguments.
+
+    Raises:
+        CallError: If the arguments are too large, or do not fit the schema.
+    """
+    # A model's JSON can hold a lone surrogate, which UTF-8 cannot encode. It must not end the run.
     text = arguments_as_text(arguments).encode(errors="replace")
     if len(text) > MAX_ARGUMENT_BYTES:
         raise CallError(f"The arguments are over {MAX_ARGUMENT_BYTES:,} bytes. Split the call.")
@@ -73,7 +96,13 @@ def parse_arguments(tool: type[Tool], arguments: object) -> Tool:
 
 
 def arguments_as_text(arguments: object) -> str:
-    """A dict goes through JSON too, so both forms obey the same rules, and NumPy values work."""
+    """Returns a call's arguments as JSON text, so that dicts and text obey the same rules.
+
+    Text is returned unchanged, and NumPy values become lists and numbers.
+
+    Raises:
+        CallError: If the arguments have no JSON form.
+    """
     if isinstance(arguments, str):
         return arguments
     try:
@@ -84,7 +113,10 @@ def arguments_as_text(arguments: object) -> str:
 
 
 def without_huge_integers(value: Any) -> Any:
-    """Plain data that JSON can hold. The text in their place is as wrong a call as they were."""
+    """Returns a copy of nested data with a placeholder text for each huge integer.
+
+    The copy can be stored as JSON, and a call with the placeholder fails as the original did.
+    """
     if isinstance(value, dict):
         return dict(map(without_huge_integers, value.items()))
     if isinstance(value, list | tuple):
@@ -93,13 +125,16 @@ def without_huge_integers(value: Any) -> Any:
 
 
 def without_reason(value: Any) -> Any:
-    """Gemini adds a `reason` to its arguments, at any depth, and the official harness drops it."""
+    """Returns a copy of nested data without any `reason` key.
+
+    Gemini adds that key to its arguments at any depth, and the official harness drops it.
+    """
     if isinstance(value, dict):
         return {key: without_reason(each) for key, each in value.items() if key != "reason"}
     return list(map(without_reason, value)) if isinstance(value, list) else value
 
 
-def _how_to_mend(text: str) -> str:
+def _explain_unreadable(text: str) -> str:
     why = "it has other keys, or is no object"
     try:
         json.loads(text)

@@ -6,7 +6,12 @@ from scout_env.task.tools import TOOL_TYPES
 
 
 def tool_schemas() -> list[dict[str, Any]]:
-    """The `name`, `description` and `parameters` (a JSON Schema) of each of the ten tools."""
+    """Returns the ten tools in the form that model APIs take.
+
+    Returns:
+        A dict for each tool, in the order of `TOOLS`, with its `name`, its `description`, and its
+        `parameters` as a JSON Schema.
+    """
     schemas = []
     for name, tool in TOOL_TYPES.items():
         parameters = tool.model_json_schema()
@@ -16,7 +21,7 @@ def tool_schemas() -> list[dict[str, Any]]:
 
 
 def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
-    """`schema` without titles, which only cost tokens, or references, which some APIs refuse."""
+    """Removes titles, which waste tokens, and inlines references, which some APIs refuse."""
     if not isinstance(schema, dict):
         return schema
     if "$ref" in schema:

@@ -1,4 +1,8 @@
-"""The ten tools as a model sees them: names, descriptions and arguments."""
+"""The ten tools as a model sees them: their names, descriptions and arguments.
+
+`episodes.py` has their rules. The classes of the tools and of their arguments have no docstrings,
+because pydantic would put those into the schemas that models are sent and run folders digest.
+"""
 
 import re
 from collections.abc import Container
@@ -11,12 +15,14 @@ from scout_env.task.rules import MAX_MOVE_M, MAX_OBSERVATIONS, MAX_ROTATION_DEG
 
 
 class Call(TypedDict):
+    """A tool call: the tool's name, and its arguments as a dict or as JSON text."""
+
     name: str
     arguments: NotRequired[dict[str, Any] | str]
 
 
 class Status(IntEnum):
-    """How a tool fared in the last turn. Of several calls to one tool, the worst counts."""
+    """A tool's outcome in the last turn. Of several calls to one tool, the worst counts."""
 
     NOT_CALLED = 0
     DONE = 1
@@ -24,6 +30,8 @@ class Status(IntEnum):
 
 
 class Arguments(BaseModel):
+    """Strictly typed arguments: none may be extra, and every number must be finite."""
+
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -147,14 +155,16 @@ TOOLS = tuple(TOOL_TYPES)
 
 
 def tools_without(absent: Container[str]) -> list[str]:
+    """Returns the names of the tools that are not in `absent`, in the order of `TOOLS`."""
     return [name for name in TOOLS if name not in absent]
 
 
 def frame_name(index: int) -> str:
+    """Returns the name of the frame with this number, such as `frame_0003.png`."""
     return f"frame_{index:04d}.png"
 
 
 def frame_index(name: str) -> int | None:
-    """The inverse of `frame_name`, or None for any other text."""
+    """Returns the number of the frame with this name, or None if the text is no frame's name."""
     match = re.fullmatch(r"frame_([0-9]{4,9})\.png", name)
     return int(match[1]) if match and frame_name(int(match[1])) == name else None

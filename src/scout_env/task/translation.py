@@ -1,4 +1,4 @@
-"""The calls that an array action stands for."""
+"""Translates an array action into the equivalent tool calls, which is how it is recorded."""
 
 from typing import Any
 
@@ -11,7 +11,13 @@ from scout_env.task.tools import TOOLS, Call, frame_name
 
 
 def calls_of(turn: ArrayTurn, episodes: Episodes, row: int) -> list[Call]:
-    """`episodes` has played the turn already, since a submission may use its triangulations."""
+    """Returns the tool calls that one episode's array action stands for.
+
+    Args:
+        turn: The actions of all episodes.
+        episodes: The episodes after the turn, since a submission may use the turn's triangulations.
+        row: The episode to translate.
+    """
     own = ArrayTurn._make(part[row] for part in turn)
     ids = list(episodes.briefings[row].index_of)
     ids += [f"(no target {slot})" for slot in range(len(ids), len(own.submit))]

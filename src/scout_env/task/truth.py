@@ -1,4 +1,4 @@
-"""Where the targets really are: what scoring needs, and what an agent never sees."""
+"""The targets' true boxes, which scoring needs and an agent never sees."""
 
 import re
 import unicodedata
@@ -15,17 +15,17 @@ PADDING = -1
 
 @lru_cache(maxsize=4096)
 def group_of(category: str) -> str:
-    """The benchmark's group of a category: `book_02` is a `book`.
+    """Returns a category's group: the category without a trailing `_digits`, as in `book_02`.
 
-    Predictions are matched to a group's members whatever their ids. But each borrows the box of
-    the id that it was submitted under, so swapping members of different sizes lowers the score.
+    Predictions are matched to a group's members whatever their ids. But each takes the box of the
+    id that it was submitted under, so swapping members of different sizes lowers the score.
     """
     return re.sub(r"_\d+$", "", category)
 
 
 @lru_cache(maxsize=4096)
 def category_word(category: str) -> str:
-    """`CoffeeTable`, `coffee table ` and `coffee_table_02` are all `coffee_table`."""
+    """Normalises a category's spelling: `CoffeeTable` and `coffee table_02` give `coffee_table`."""
     composed = unicodedata.normalize("NFC", category)
     words = re.split(r"(?<=[a-z])(?=[A-Z])|[\s_\u200b\ufeff-]+", composed)
     return group_of("_".join(filter(None, words))).lower()
@@ -39,42 +39,44 @@ class GroundTruth:
     categories: tuple[str, ...]
     groups: tuple[str, ...]
     boxes: Floats
-    """(targets, 2, 3): the least and the greatest corner, in world axes."""
+    """The minimum and maximum corners in the world, in metres, (targets, 2, 3)."""
     centres: Floats
-    """(targets, 3), in world axes. The official files round them apart from the boxes."""
+    """World centres, (targets, 3). The official files round these and the boxes separately."""
     task_to_world: Floats
     radius_m: float
 
     @cached_property
     def index_of(self) -> dict[str, int]:
+        """A mapping from each target's id to its index."""
         return {target_id: index for index, target_id in enumerate(self.ids)}
 
     @cached_property
     def group_indices(self) -> Ints:
-        """Each target's group as a number, counted from 0 in order of first appearance."""
+        """Each target's group as a number, (targets,), from 0 in order of first appearance."""
         numbers = {group: number for number, group in enumerate(dict.fromkeys(self.groups))}
         return np.array([numbers[group] for group in self.groups])
 
 
 class Targets(NamedTuple):
-    """The ground truth of several episodes as arrays: a row each, padded to one length."""
+    """The ground truth of N episodes as arrays, padded to T targets. Lengths are in metres."""
 
     groups: Ints
-    """(episodes, targets): numbered from 0, and `PADDING` past an episode's last target."""
+    """Each target's group, numbered from 0, or -1 for padding, (N, T)."""
     centres: Floats
-    """(episodes, targets, 3), in world axes."""
+    """The centres of the boxes in the world, (N, T, 3)."""
     boxes: Floats
-    """(episodes, targets, 2, 3), in world axes."""
+    """The minimum and maximum corners of the boxes in the world, (N, T, 2, 3)."""
     task_to_world: Floats
-    """(episodes, 4, 4)."""
+    """The transform from each episode's task frame to the world, (N, 4, 4)."""
 
     @classmethod
     def blank(cls, *shape: int) -> Self:
-        """`shape` is (episodes, targets)."""
+        """Returns arrays of the shape (N, T) that hold only padding."""
         centres, boxes = np.zeros((*shape, 3)), np.zeros((*shape, 2, 3))
         return cls(np.full(shape, PADDING), centres, boxes, np.zeros((shape[0], 4, 4)))
 
     def put(self, row: int, truth: GroundTruth) -> None:
+        """Writes one scene's ground truth into a row."""
         known = row, slice(len(truth.ids))
         self.groups[row], self.task_to_world[row] = PADDING, truth.task_to_world
         self.groups[known], self.centres[known] = truth.group_indices, truth.centres

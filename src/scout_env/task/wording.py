@@ -1,4 +1,4 @@
-"""Fits a text to the rules in force: the tools that there are, and the kind of camera."""
+"""Adapts the texts that a model reads to the available tools and the kind of camera."""
 
 import re
 from typing import NamedTuple
@@ -23,6 +23,8 @@ _CAMERAS = {
 
 
 class _Choice(NamedTuple):
+    """A value that `str.format` renders as one side of the format spec `if so|otherwise`."""
+
     holds: bool
 
     def __format__(self, texts: str) -> str:
@@ -31,10 +33,13 @@ class _Choice(NamedTuple):
 
 
 def worded(template: str, rules: Rules, **values: object) -> str:
-    """As `str.format`, but `{name:this}` and `{name:this|or that}` depend on the tool `name`.
+    """Fills in a template as `str.format` does, with parts that depend on the rules.
 
-    So do `moves`, for either way to move, and `new_views`, for one of those with a capture.
-    `{camera}` says what stops the camera.
+    - `{name:this|that}` gives `this` if the tool `name` is available, and otherwise `that`. The
+      `|that` may be left out.
+    - `moves` works as a tool's name, and holds if the camera can move or jump. `new_views` holds if
+      it can also capture.
+    - `{camera}` gives a sentence on what stops the camera, if it can move.
     """
     has = {name: name not in rules.absent_tools for name in TOOLS}
     has["moves"] = has["move_camera"] or has["set_camera_position"]
@@ -44,9 +49,10 @@ def worded(template: str, rules: Rules, **values: object) -> str:
 
 
 def fitted(description: str, rules: Rules) -> str:
-    """A tool's description, true of the camera, and with no aside on an absent tool."""
-    for free, solid in _IF_SOLID.items() if rules.camera == "solid" else ():
-        description = description.replace(free, solid)
+    """Adapts a tool's description to a solid camera, and drops sentences on absent tools."""
+    if rules.camera == "solid":
+        for free, solid in _IF_SOLID.items():
+            description = description.replace(free, solid)
     for name in rules.absent_tools & _VERBS.keys():
         description = re.sub(rf"(?<=\.) [^.\n]*\b{_VERBS[name]}\b[^.\n]*\.", "", description)
     return description
