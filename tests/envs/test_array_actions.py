@@ -20,8 +20,10 @@ def translate(action, triangulate):
         ("move_camera", "move", ["forward", "right", "up"]),
         ("rotate_camera", "rotate", ["yaw_deg", "pitch_deg"]),
     ]:
-        calls += [call(name, **dict(zip(arguments, action[key], strict=True)))] * (name in on)
-    calls += [call("capture_image")] * ("capture_image" in on)
+        if name in on:
+            calls.append(call(name, **dict(zip(arguments, action[key], strict=True))))
+    if "capture_image" in on:
+        calls.append(call("capture_image"))
     for target, frames, pixels in zip(
         IDS, action["mark_frames"], action["mark_pixels"], strict=True
     ):
@@ -40,7 +42,9 @@ def translate(action, triangulate):
             if choice == 1 or (choice == 2 and target in latest)
         ]
         calls.append(call("submit_positions", predictions=predictions))
-    return calls + [call("finish_mapping")] * ("finish_mapping" in on)
+    if "finish_mapping" in on:
+        calls.append(call("finish_mapping"))
+    return calls
 
 
 def plausible_action(space, rng, frame_count):

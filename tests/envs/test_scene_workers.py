@@ -101,7 +101,8 @@ def test_the_next_scene_is_ready_before_the_episode_ends_and_a_copy_plays_on():
 
 def test_a_scene_that_fails_in_a_worker_gives_its_own_error(tmp_path):
     box = {"id": "a", "category": "mug", "mesh": "missing.glb"}
-    (path := tmp_path / "scene.json").write_text(json.dumps({"objects": [box]}))
+    path = tmp_path / "scene.json"
+    path.write_text(json.dumps({"objects": [box]}))
     errors = []
     for count in (0, 1):
         with make(scene_workers=count) as envs:
@@ -133,7 +134,8 @@ def test_a_temporary_folder_that_was_cleared_is_reported():
 def test_an_expected_scene_outlasts_the_bank_and_a_new_count_is_foreseen():
     pool = ScenePool(["train"], bank_size=BankSize(0, 0))
     pool.workers = Mock(build=Recipe.build)
-    ready = weakref.ref(scene := pool.load("train_0"))
+    scene = pool.load("train_0")
+    ready = weakref.ref(scene)
     pool.expect(0, "train_0")
     del scene
     assert ready()
@@ -161,7 +163,8 @@ def test_a_scene_that_kills_every_worker_gives_one_clear_error():
 
 @pytest.mark.parametrize("end", ["killed", "group ended", "never closed"])
 def test_a_script_needs_no_main_guard_and_leaves_nothing_behind(tmp_path, end):
-    (script := tmp_path / "script.py").write_text(SCRIPT)
+    script = tmp_path / "script.py"
+    script.write_text(SCRIPT)
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([sys.executable, script], text=True, process_group=0, **pipes) as parent:
         scene, folder = parent.stdout.readline().split()

@@ -233,7 +233,8 @@ def test_every_target_of_rooms_shows_from_a_place_that_it_can_reach():
     with cameras("rooms", 1) as envs, closing(RasterRenderer(48, 48, threads=1)) as renderer:
         for number, name in enumerate(scout_env.scene_names("rooms")):
             envs.reset(options={"scene": name})
-            renderer.load(0, scene := find_scene(name).load())
+            scene = find_scene(name).load()
+            renderer.load(0, scene)
             unseen = set(range(len(scene.objects)))
             for room in _tour(envs, fixed_layout(number).rooms):
                 unseen -= _shown_in(room, envs, renderer, scene, unseen, rng)
@@ -250,7 +251,8 @@ def _tour(envs, rooms, came_from=None):
         for x, y, _ in spots:
             np.testing.assert_allclose(go(envs, [(x, y, 1.45)])[0], (x, y, 1.45), atol=1e-9)
 
-    yield (room := room_at(*envs.unwrapped.episodes.position[0, :2]))
+    room = room_at(*envs.unwrapped.episodes.position[0, :2])
+    yield room
     for door in (each for each in room.openings if each.kind == "doorway"):
         near, far = (room.walls[door.wall].middle.shifted(door.offset, d) for d in (-0.4, 0.5))
         if room_at(*far[:2]) != came_from:

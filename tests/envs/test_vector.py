@@ -37,7 +37,8 @@ def sampled_actions(action_mode, steps=14):
         actions = [envs.action_space.sample() for _ in range(steps)]
     for step, action in enumerate(actions):
         if action_mode == "calls":
-            action[step % 3].extend([{"name": "finish_mapping"}] * (step % 2))
+            if step % 2:
+                action[step % 3].append({"name": "finish_mapping"})
             continue
         action["tools"][step % 3, 9] = step % 2
         action["mark_frames"] = np.minimum(action["mark_frames"], [0, 1, -1, -1])

@@ -1,5 +1,7 @@
-"""Checks an action's form. A wrong form is the program's mistake and raises; a wrong value is the
-agent's, and is left to the tools.
+"""Checks the form of an action.
+
+A wrong form is the program's mistake, and raises an `InputError`. A wrong value is the agent's
+mistake, and the tools report it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,22 +11,13 @@ import numpy as np
 from gymnasium import spaces
 
 from scout_env.arrays import to_numpy
-from scout_env.envs.call_space import CallSpace
-from scout_env.envs.config import EnvConfig
-from scout_env.envs.spaces import array_action_space
 from scout_env.errors import InputError
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.parsing import quote
-from scout_env.task.rules import Rules
-
-
-def action_space(config: EnvConfig, rules: Rules) -> spaces.Space[Any]:
-    if config.action_mode == "calls":
-        return CallSpace(rules.pixel_grid, names=config.tools)
-    return array_action_space(rules, config.max_views)
 
 
 def as_calls(action: object) -> Sequence[Any]:
+    """Returns an action of `calls` mode as a sequence of calls. One call may be given alone."""
     if isinstance(action, Mapping):
         return [action]
     if isinstance(action, list | tuple):
@@ -35,7 +28,7 @@ def as_calls(action: object) -> Sequence[Any]:
 
 
 def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
-    """`action` with the shapes of `space`, in the dtypes that the rules compute with."""
+    """Checks an action of `arrays` mode against the keys and shapes of `space`, and converts it."""
     if not isinstance(action, Mapping):
         raise InputError(f"In arrays mode an action is a dict of arrays, not {quote(action)}.")
     if wrong_keys := sorted(map(quote, action.keys() ^ space.spaces.keys())):
@@ -53,6 +46,16 @@ def as_array_turn(action: object, space: spaces.Dict) -> ArrayTurn:
 
 
 def as_array(name: str, value: Any, space: spaces.Space[Any]) -> Any:
+    """Converts an array or a tensor to int64 or float64, after checking it against a space.
+
+    Args:
+        name: What to call the value in an error.
+        value: The array or tensor.
+        space: Gives the shape, and whether integers are needed. Its bounds are not checked.
+
+    Raises:
+        InputError: If the value has another shape or kind of number.
+    """
     try:
         array = to_numpy(value)
     except (TypeError, ValueError) as error:

@@ -10,29 +10,40 @@ from scout_env.envs.config import EnvConfig
 from scout_env.envs.frames import FrameTransform
 from scout_env.envs.listeners import StepListener
 from scout_env.envs.privileged import Privileged, VectorPrivileged
+from scout_env.errors import InputError
 from scout_env.scenes.digests import digests_of
+from scout_env.task.parsing import quote
 
 
 class BaseEnv:
-    """`env.unwrapped`. Its arrays have a row for each slot, and the single env has one slot.
+    """What `env.unwrapped` offers to wrappers, on both the single env and the vector env.
+
+    Its arrays have a row for each slot, and the single env has one slot.
 
     Attributes:
-        config: The arguments that it was made with.
-        rules: The sizes and budgets in force, `pixel_grid` and `intrinsics`.
+        config: The validated arguments that the env was made with.
+        rules: The sizes and budgets in force, with `pixel_grid` and `intrinsics`.
+        slot_count: The number of envs in the batch.
         most_targets: The most targets that any of its scenes is played with.
-        output: Its `convert` turns an array into the kind that the env hands out.
-        episodes: The state of play, to read and never to change. No target's position is in it.
-        privileged: What an agent must not know.
-        notes: JSON that wrappers want kept in a run folder's `run.json`.
-        memos: By slot, what to record along with the next turn, such as a model's `text`.
-        intended_calls: By slot, the next turn's calls as a model gave them. They are recorded if
-            a wrapper changes them on their way to the env.
+        output: Its `convert(array)` gives an array or a tensor, whichever the env returns.
+        episodes: The state of play as arrays, which must only be read: `position`, `frame_poses`,
+            `submitted`, `turns_left`, `end` and so on. It also has the tools' own checks, such as
+            `in_bounds`. No target's position is in it.
+        privileged: The truth, which an agent must not know. `privileged.batched` has the vector
+            env's methods on both envs.
+        notes: A dict for JSON that a wrapper wants recorded once, in a run folder's `run.json`.
+        memos: By slot, JSON to record with that slot's next turn, such as a model's `text`.
+        intended_calls: By slot, the next turn's calls as a model gave them. They are recorded if a
+            wrapper changes them on their way to the env.
     """
 
     privileged: Privileged | VectorPrivileged
     _batch_type = Batch
 
-    def __init__(self, slot_count: int, arguments: dict[str, Any]) -> None:
+    def __init__(self, slot_count: int, render_mode: str | None, arguments: dict[str, Any]) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f'render_mode is "rgb_array" or None, not {quote(render_mode)}.')
+        self.render_mode = render_mode
         self.config = EnvConfig.from_arguments(arguments)
         self._batch = batch = self._batch_type(slot_count, self.config)
         self.slot_count, self.rules, self.output = slot_count, batch.rules, batch.output
@@ -42,37 +53,54 @@ class BaseEnv:
         self.notes: dict[str, Any] = {}
 
     def add_listener(self, listener: StepListener) -> None:
-        """Listeners are called in the order in which they were added."""
+        """Adds a listener, which hears of every reset and step below all wrappers.
+
+        Listeners are called in the order in which they were added. They see an ended episode before
+        an autoreset replaces it.
+        """
         self._batch.listeners.append(listener)
 
     def add_frame_transform(
         self, transform: FrameTransform, size: tuple[int, int] | None = None
     ) -> None:
-        """It comes after those added before. `size` is (height, width), if it changes that."""
+        """Applies a function to every frame as it is drawn, after the functions added before.
+
+        Args:
+            transform: A function of an image and its `View` that returns a uint8 RGB image.
+            size: The (height, width) of its results, if it changes the size.
+        """
         batch = self._batch
         if size and size != batch.rgb.shape[1:3]:
             batch.rgb = self.output.blank_frames(self.slot_count, *size)
         batch.frame_transforms.append((transform, tuple(batch.rgb.shape[1:])))
 
     def slot_array(self, name: str, initial: ArrayLike | None) -> NDArray[Any]:
-        """For a wrapper's own state: an array with a row for each slot, to change in place.
+        """Allocates an array for a wrapper's state in each episode.
 
-        A reset puts `initial` in a slot's row, and `get_state` and `set_state` carry the row.
-        With None for `initial`, a row is any object: replace it, and never change it.
+        A reset puts `initial` in the slot's row, and `get_state` and `set_state` carry the row.
+
+        Args:
+            name: The name under which a state holds the row.
+            initial: One slot's value. With None, a row holds any object, which must be replaced and
+                never changed in place.
+
+        Returns:
+            An array of shape (slot_count, *initial.shape), to be changed in place.
         """
         return self._batch.slot_arrays.add(name, np.asarray(initial))
 
     def latest_frame(self, slot: int = 0) -> Any:
-        """As in the env's own `obs["rgb"]`. The next capture overwrites it."""
+        """Returns the slot's latest frame, (H, W, 3). The next capture overwrites it."""
         return self._batch.rgb[slot]
 
     def frames_so_far(self, slot: int = 0) -> list[Any]:
-        """All of the episode's frames. Those before the latest are drawn again."""
+        """Returns all frames of the slot's episode. All but the latest are drawn again."""
         earlier = np.arange(self.episodes.frame_count[slot] - 1)
         redrawn = self._batch.draw(np.full_like(earlier, slot), earlier) if len(earlier) else []
         return [*redrawn, self.latest_frame(slot)]
 
     def scene_name(self, slot: int = 0) -> str:
+        """Returns the name of the scene that the slot is playing."""
         return self._batch.scenes[slot].name
 
     def scene_digests(self, slot: int = 0) -> dict[str, str]:
@@ -84,9 +112,15 @@ class BaseEnv:
         return self._batch.scenes[slot].doubts
 
     def reset_options(self, slot: int = 0) -> dict[str, Any]:
-        """With its scene, these begin the slot's episode again. A `start` is in the world."""
+        """Returns the reset options that, with its `scene`, begin the slot's episode again.
+
+        They may hold `target_count`, and `start` as a world (x, y, yaw_deg).
+        """
         return self._batch.starts[slot].options.copy()
 
     def rng(self, slot: int = 0) -> np.random.Generator:
-        """The stream that the slot's seed began. It draws the scenes, so `spawn` your own."""
+        """Returns the slot's seeded random generator.
+
+        It also draws the scenes, so do not draw from it: make your own with its `spawn`.
+        """
         raise NotImplementedError

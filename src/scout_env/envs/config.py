@@ -1,8 +1,10 @@
-"""The arguments of `gym.make("SpatialScout-v0", ...)`, checked once."""
+"""The arguments of `gym.make("SpatialScout-v0", ...)`, and their validation."""
 
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from math import inf
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -29,13 +31,13 @@ from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.task.camera import FIELD_OF_VIEW_DEG, MAX_FOV_DEG, MIN_FOV_DEG
 from scout_env.task.parsing import is_huge, quote
 from scout_env.task.rules import Camera, Preset, Rules
-from scout_env.task.tools import TOOLS
+from scout_env.task.tools import TOOLS, tools_without
 
 DEFAULT_MAX_TARGETS = 40
 MAX_IMAGES = 10_000  # Frame names have four digits.
 MAX_TURNS = 1_000_000
 MAX_SCENE_WORKERS = 256
-_SLOTS_A_WORKER, _MOST_DEFAULT_WORKERS = 8, 8
+_SLOTS_PER_WORKER, _MAX_DEFAULT_WORKERS = 8, 8
 VARIANTS: dict[str, Any] = {
     "tools": list(TOOLS),
     "fov_deg": FIELD_OF_VIEW_DEG,
@@ -44,7 +46,7 @@ VARIANTS: dict[str, Any] = {
     "random_start": False,
     "target_count": None,
 }
-"""The arguments that make another task than the benchmark's, each with its default as JSON."""
+"""The arguments that turn the benchmark into a variant, each with its default value as JSON."""
 
 _Size = Annotated[int, Field(gt=0, le=MAX_RENDER_SIZE)]
 _Scene = Annotated[
@@ -60,10 +62,11 @@ def _as_entries(scenes: Any) -> Any:
 
 
 def _as_tools(given: Any) -> tuple[str, ...]:
-    """In the order of `TOOLS`. Any entry may be several names with commas between them."""
+    """Returns tool names in the order of `TOOLS`. An entry may hold several, split by commas."""
     entries = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     names = {name.strip() for entry in entries for name in str(entry).split(",")} - {""}
-    if (unknown := names - set(TOOLS)) or not names:
+    unknown = names - set(TOOLS)
+    if unknown or not names:
         problem = f"there is no tool {min(unknown)!r}" if unknown else "name at least one tool"
         raise ValueError(f"{problem}. They are: {', '.join(TOOLS)}")
     return tuple(name for name in TOOLS if name in names)
@@ -76,7 +79,7 @@ def _in_fov_range(fov_deg: float) -> float:
 
 
 class EnvConfig(BaseModel):
-    """`docs/environment.md` explains each field."""
+    """The env's validated arguments. `ScoutEnv` describes each of them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -109,10 +112,8 @@ class EnvConfig(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_odd_integers(cls, value: Any, info: ValidationInfo) -> Any:
-        if (
-            isinstance(value, bool)
-            and cls.model_fields[str(info.field_name)].annotation is not bool
-        ):
+        is_flag = cls.model_fields[str(info.field_name)].annotation is bool
+        if isinstance(value, bool) and not is_flag:
             raise ValueError("it is not a switch, and takes no True or False")
         if is_huge(value):
             raise ValueError("it is too large")
@@ -120,11 +121,18 @@ class EnvConfig(BaseModel):
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
+        """Validates an env's keyword arguments.
+
+        Raises:
+            UnknownArgumentError: If the env has no argument of a given name.
+            InputError: If a value is invalid. The message names the first such argument.
+        """
         try:
             return cls(**arguments)
         except ValidationError as error:
             problem = error.errors()[0]
-            if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+            cause = problem.get("ctx", {}).get("error")
+            if isinstance(cause, InputError):
                 raise cause from None
             name = str(problem["loc"][0])
             if name not in cls.model_fields:
@@ -136,35 +144,49 @@ class EnvConfig(BaseModel):
             raise InputError(f"{name}={quote(arguments[name])}: {why}.") from None
 
     def scene_pool(self, slot_count: int = 1, limit: int | None = None) -> ScenePool:
+        """Builds the `ScenePool` of an env with `slot_count` slots, passing `limit` on."""
         size = SINGLE_ENV_BANK if slot_count == 1 else VECTOR_ENV_BANK
         if self.scene_memory_gb is not None:
             size = size._replace(most_bytes=1e9 * self.scene_memory_gb)
         return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, size, limit)
 
     def scene_worker_count(self, slot_count: int) -> int:
-        """By default a small batch gets none: a worker takes seconds to start."""
+        """Returns the number of scene workers for an env with `slot_count` slots.
+
+        By default a small batch gets none, because a worker takes seconds to start.
+        """
         if self.scene_workers is not None:
             return self.scene_workers
-        if slot_count < _SLOTS_A_WORKER:
+        if slot_count < _SLOTS_PER_WORKER:
             return 0
         from loky import cpu_count
 
         # Under torchrun, this many processes share the machine's cores.
         cores: int = cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
-        return max(0, min(slot_count // _SLOTS_A_WORKER, cores - 1, _MOST_DEFAULT_WORKERS))
+        return max(0, min(slot_count // _SLOTS_PER_WORKER, cores - 1, _MAX_DEFAULT_WORKERS))
 
     def warn_if_short_of_targets(self, most_targets: int, at_reset: int | None = None) -> None:
-        """`target_count` is a cap, so it is worth a word only if no scene reaches it."""
-        if (count := at_reset or self.target_count) and count > most_targets:
+        """Warns if `target_count` has no effect, because no scene has that many targets.
+
+        Args:
+            most_targets: The number of targets in the largest scene.
+            at_reset: The count that a reset gave, which overrides the env's.
+        """
+        count = at_reset or self.target_count
+        if count and count > most_targets:
             message = (
                 f"target_count={quote(count)} has no effect: it only removes targets, "
                 f"and no scene here has more than {most_targets}."
             )
-            # From this line, whoever calls, so that Python shows it once for many envs.
+            # With one source line for every caller, Python shows it once for many envs.
             warnings.warn(message, ScoutWarning, stacklevel=1)
 
     def rules(self, most_targets: int) -> Rules:
-        """The rules for scenes of up to `most_targets` targets."""
+        """Returns the rules for scenes of up to `most_targets` targets.
+
+        Raises:
+            InputError: If the render is too large, or `max_targets` is too small.
+        """
         render_size = self.render_size or round(self.image_size * 4 / 3)
         if render_size > MAX_RENDER_SIZE:
             raise InputError(
@@ -187,21 +209,24 @@ class EnvConfig(BaseModel):
 
 
 def variants_in(arguments: Mapping[str, Any]) -> list[str]:
-    """In words, those of an env's `arguments`, as JSON, that depart from the benchmark."""
+    """Returns `name=value` for each of an env's JSON arguments that departs from the benchmark."""
     given = VARIANTS | dict(arguments)
     changed = (name for name, default in VARIANTS.items() if given[name] != default)
     return [f"{name}={variant_text(given[name])}" for name in changed]
 
 
 def variant_text(value: Any) -> str:
+    """Formats a variant's value. A list of tools is named by what it lacks, if that is shorter."""
     if not isinstance(value, list):
         return str(value).removesuffix(".0")
-    if len(absent := [name for name in TOOLS if name not in value]) < len(value):
+    absent = tools_without(value)
+    if len(absent) < len(value):
         return f"all but {', '.join(absent)}" if absent else "all"
     return ", ".join(map(str, value))
 
 
 def require_room_for(target_count: int, rules: Rules) -> None:
+    """Raises an `InputError` if the spaces cannot hold a scene with this many targets."""
     if target_count > rules.max_targets:
         raise InputError(
             f"A scene has {target_count} targets, and the spaces have room for "
@@ -209,14 +234,16 @@ def require_room_for(target_count: int, rules: Rules) -> None:
         )
 
 
-def check_render_mode(render_mode: str | None) -> str | None:
-    if render_mode not in (None, "rgb_array"):
-        raise InputError(f'render_mode is "rgb_array" or None, not {quote(render_mode)}.')
-    return render_mode
+def require_whole(name: str, number: Any, least: int, most: float = inf) -> None:
+    """Raises an `InputError` unless the argument `name` is an integer from `least` to `most`."""
+    whole = isinstance(number, Integral) and not isinstance(number, bool)
+    if not whole or not least <= number <= most:
+        end = "up" if most == inf else f"to {most:,}"
+        raise InputError(f"{name} must be a whole number from {least} {end}, not {quote(number)}.")
 
 
 def check_options(options: dict[str, Any] | None, *known: str) -> dict[str, Any]:
-    """The `options` of a reset."""
+    """Returns a reset's options as a dict, or raises an `InputError` if one is not in `known`."""
     if unknown := (options or {}).keys() - set(known):
         raise InputError(f"There is no option {quote(unknown.pop())}, only: {', '.join(known)}.")
     return options or {}

@@ -10,6 +10,7 @@ from scout_env.task.camera import invert, transform
 
 
 def ground_truth_document(scene: Scene) -> dict[str, Any]:
+    """Returns the content of a scene's `ground_truth.json`, with lengths in metres."""
     truth = scene.truth
     in_task = transform(invert(truth.task_to_world), truth.centres)
     return {
@@ -37,6 +38,13 @@ def ground_truth_document(scene: Scene) -> dict[str, Any]:
 
 
 def predictions_document(scene: Scene, points: Floats, submitted: Bools) -> dict[str, Any]:
+    """Returns the content of an episode's `predictions.json`.
+
+    Args:
+        scene: The scene that was played.
+        points: A task-frame point for each target, in metres, (T, 3).
+        submitted: Which targets have a prediction, (T,).
+    """
     truth = scene.truth
     predictions = [
         {"id": truth.ids[at], "category": truth.categories[at], "xyz_m": points[at].tolist()}

@@ -1,4 +1,4 @@
-"""The labels of each slot's latest frame, kept where they were drawn."""
+"""A cache of the labels of each slot's latest frame, on the device that drew them."""
 
 import numpy as np
 
@@ -9,12 +9,14 @@ _NO_FRAME = -1
 
 
 class LatestLabels:
+    """The depth and instance ids of one frame for each slot."""
+
     def __init__(self, slot_count: int) -> None:
         self._frames = np.full(slot_count, _NO_FRAME)
         self._labels: Labels | None = None
 
     def put(self, rows: Ints, frames: Ints, labels: Labels, chosen: Bools) -> None:
-        """Stores the labels of the `chosen` views. At most one view is chosen for each row."""
+        """Stores the labels of the views in the mask `chosen`, at most one for each row."""
         if self._labels is None:
             self._labels = Labels(*(_room_for(len(self._frames), part) for part in labels))
         views = slice(None) if chosen.all() else indices_of(chosen)
@@ -23,13 +25,14 @@ class LatestLabels:
         self._frames[rows[views]] = frames[views]
 
     def get(self, rows: Ints, frames: Ints) -> Labels | None:
-        """Returns copies, or None unless all of these frames are kept."""
+        """Returns a copy of the labels of one frame for each row, or None if any is not stored."""
         if self._labels is None or (self._frames[rows] != frames).any():
             return None
         return Labels(*(kept[_beside(kept, rows)] for kept in self._labels))
 
 
 def _room_for(count: int, views: DeviceArray) -> DeviceArray:
+    """Allocates `count` uninitialised rows with the shape, dtype and device of `views`."""
     if isinstance(views, np.ndarray):
         return np.empty((count, *views.shape[1:]), views.dtype)
     import torch

@@ -1,4 +1,4 @@
-"""The Gymnasium ids. Their entry points are text, so registering imports no renderer."""
+"""Registers the Gymnasium ids. The entry points are text, so this imports no renderer."""
 
 import gymnasium as gym
 
@@ -10,6 +10,7 @@ _EXPLORE = "explore.env:ExploreEnv", "explore.env:ExploreVectorEnv"
 
 
 def register_envs() -> None:
+    """Registers the benchmark, its training alias, the Explore task, and each fixed scene."""
     for env_id, (single, vector), arguments in (
         (ENV_ID, _BENCHMARK, {}),
         ("SpatialScoutTrain-v0", _BENCHMARK, {"scenes": "train"}),
@@ -21,6 +22,6 @@ def register_envs() -> None:
             entry_point=f"scout_env.envs.{single}",
             vector_entry_point=f"scout_env.envs.{vector}",
             kwargs=arguments,
-            # It would warn of every tensor. The tests run the full checker instead.
+            # The passive checker warns about every tensor. The tests run the full checker.
             disable_env_checker=True,
         )

@@ -1,4 +1,4 @@
-"""Where each slot's next episode begins: its scene, its targets and its camera."""
+"""Chooses where each slot's next episode begins: its scene, its targets and its camera pose."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,25 +14,38 @@ from scout_env.scenes.pool import ScenePool, as_entry
 from scout_env.scenes.scene import Scene
 from scout_env.task.parsing import is_huge, quote
 
-RESET_OPTIONS = "scene", "state", "target_count", "start"
-
 _COUNT = TypeAdapter(PositiveInt)
 _SPOT = TypeAdapter(tuple[FiniteFloat, FiniteFloat, FiniteFloat])
 
 
+class ResetOptions(NamedTuple):
+    """One slot's reset options as the user gave them, not yet validated."""
+
+    scene: object = None
+    state: object = None
+    target_count: object = None
+    start: object = None
+
+
+NO_OPTIONS = ResetOptions()
+
+
 class Start(NamedTuple):
+    """Where an episode begins."""
+
     entry: str | Scene
-    """The scene as it was asked for."""
+    """The scene as it was requested."""
     loaded: Scene
-    """With its targets chosen, and its own start."""
+    """The loaded scene, with its targets chosen and its own camera start."""
     options: dict[str, Any]
-    """`target_count` if a reset has given one, and `start` if that is not the scene's own."""
+    """`target_count` if a reset has given one, and `start` if it is not the scene's own."""
     episodes_before: int = 0
-    """That the slot has played since it entered the scene."""
+    """The number of episodes that the slot has played since it entered the scene."""
     state: State | None = None
+    """The state to restore, if any."""
 
     def scene(self) -> Scene:
-        """As it is played. The start decides the task frame and the radius."""
+        """Returns the scene as it is played, with the `start` option applied."""
         if "start" not in self.options:
             return self.loaded
         (x, y, yaw_deg), own = self.options["start"], self.loaded.start
@@ -41,24 +54,29 @@ class Start(NamedTuple):
 
 
 class Starts:
+    """Chooses the start of each episode, from a slot's random stream and the reset's options."""
+
     def __init__(self, config: EnvConfig, slot_count: int) -> None:
         self._config, self.pool = config, config.scene_pool(slot_count)
         self._other_pools: dict[int, ScenePool] = {}
 
     def after(
-        self,
-        last: Start | None,
-        rng: np.random.Generator,
-        seeded: bool,
-        scene: object = None,
-        state: object = None,
-        target_count: object = None,
-        start: object = None,
+        self, last: Start | None, rng: np.random.Generator, seeded: bool, given: ResetOptions
     ) -> Start:
-        """The arguments after `seeded` are the reset's options, as the user gave them."""
-        if state is not None:
-            alone = scene is None and target_count is None and start is None
-            return self._restored(state, alone)
+        """Returns the start of a slot's next episode, with its scene loaded.
+
+        Args:
+            last: The start of the slot's current episode, or None before its first.
+            rng: The slot's random stream.
+            seeded: Whether this reset has a seed. If so, it always draws a scene.
+            given: The reset's options.
+
+        Raises:
+            InputError: If an option is invalid.
+        """
+        if given.state is not None:
+            return self._restored(given)
+        scene, target_count, start = given.scene, given.target_count, given.start
         options = _carried_options(last, target_count)
         pool = self._pool_for(options)
         if last and self._stays(last, seeded, scene):
@@ -81,35 +99,35 @@ class Starts:
         last: Start | None,
         rng: np.random.Generator,
         seeded: bool,
-        scene: object = None,
-        state: object = None,
-        target_count: object = None,
-        **_: object,
+        given: ResetOptions,
     ) -> None:
-        """Tells the workers which scene `after` will load when it gets these arguments."""
-        if not self.pool.workers or state is not None:
+        """Asks the scene workers to build the scene that `after` will load for these arguments."""
+        if not self.pool.workers or given.state is not None:
             return
-        pool = self._pool_for(_carried_options(last, target_count))
-        if last and self._stays(last, seeded, scene):
+        pool = self._pool_for(_carried_options(last, given.target_count))
+        if last and self._stays(last, seeded, given.scene):
             pool.expect(slot, None)
         else:
-            pool.expect(slot, pool.peek(rng) if scene is None else as_entry(scene))
+            pool.expect(slot, pool.peek(rng) if given.scene is None else as_entry(given.scene))
 
     def most_targets(self, start: Start) -> int:
-        """In its own scene, and in any that may follow it under the same count."""
+        """Returns the most targets in this scene, or in any that may follow it in the slot."""
         return max(len(start.loaded.objects), self._pool_for(start.options).most_targets)
 
     def _stays(self, last: Start, seeded: bool, scene: object) -> bool:
-        """Whether the next episode is in the same scene as the last."""
+        """Returns whether the next episode is in the same scene as the last."""
         limit = self._config.episodes_per_scene or np.inf
         return scene is None and not seeded and last.episodes_before + 1 < limit
 
-    def _restored(self, state: object, alone: bool) -> Start:
+    def _restored(self, given: ResetOptions) -> Start:
+        state = given.state
+        alone = given.scene is None and given.target_count is None and given.start is None
         if not isinstance(state, State) or not alone:
             raise InputError(
                 f"Give what get_state returned, and no scene or other option, not {quote(state)}."
             )
-        if not (pool := self._pool_for(state.options)).knows(state.scene):
+        pool = self._pool_for(state.options)
+        if not pool.knows(state.scene):
             raise InputError(
                 f"The state is in {state.scene}, which was made in Python, and this env does not "
                 "have it. Give that Scene in scenes=, or to a reset first."
@@ -124,13 +142,14 @@ class Starts:
         return self._other_pools[count]
 
     def _spot(self, scene: Scene, rng: np.random.Generator, given: object) -> tuple[float, ...]:
+        """Returns a camera start as a world (x, y, yaw_deg): the given one, or a random one."""
         if not self._config.random_start:
             raise InputError("The option start needs an env made with random_start=True.")
         if given is None:
             from scout_env.envs.obstacles.starts import draw_start
 
-            # Its own stream, so that a seed draws the same scenes as it does with fixed starts,
-            # and each scene's own, so that one seed does not face the same way in all.
+            # A spawned stream lets a seed draw the same scenes as it does with fixed starts. The
+            # scene's name is mixed in so that one seed does not face the same way in every scene.
             entropy = [int(rng.spawn(1)[0].integers(2**63)), crc32(ascii(scene.name).encode())]
             return draw_start(scene, np.random.default_rng(entropy))
         spot: tuple[float, ...] = _checked("start", given, _SPOT)
@@ -141,7 +160,7 @@ class Starts:
 
 
 def _carried_options(last: Start | None, target_count: object) -> dict[str, Any]:
-    """A target count holds for the episodes that follow, and a start does not."""
+    """Returns the next episode's options: a target count carries over, and a start does not."""
     options = {} if last is None else last.options.copy()
     options.pop("start", None)
     if target_count is not None:

@@ -1,4 +1,4 @@
-"""`gym.make_vec("SpatialScout-v0", num_envs=N)`."""
+"""The vector env, which `gym.make_vec("SpatialScout-v0", num_envs=N)` returns."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,10 +15,10 @@ from gymnasium.vector.utils import batch_space
 from scout_env.arrays import Bools, Ints, indices_of, to_numpy
 from scout_env.envs.actions import as_calls
 from scout_env.envs.base import BaseEnv
-from scout_env.envs.config import check_options, check_render_mode
+from scout_env.envs.config import check_options, require_whole
 from scout_env.envs.privileged import VectorPrivileged
 from scout_env.envs.single import ScoutEnv
-from scout_env.envs.starts import RESET_OPTIONS, Start
+from scout_env.envs.starts import NO_OPTIONS, ResetOptions, Start
 from scout_env.envs.state import State
 from scout_env.errors import InputError
 from scout_env.scenes.scene import Scene
@@ -29,10 +29,43 @@ Info: TypeAlias = dict[str, Any]
 
 
 class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
-    """N of `ScoutEnv` on one set of arrays, drawn in one batch.
+    """N copies of `ScoutEnv` that share one set of arrays and are drawn in one batch.
 
-    For equal seeds and actions it returns what a `SyncVectorEnv` of them would, `info` included.
-    In `arrays` mode, only ends and resets loop over envs.
+    For equal seeds and actions it returns exactly what a `SyncVectorEnv` of them would, including
+    `info`. One seed gives one episode, in any slot, at any batch size or thread count.
+
+    ## Actions
+
+    In `calls` mode, the action is a list with a turn for each env. In `arrays` mode it is
+    `ScoutEnv`'s dict with a leading axis of N on every entry, and a step loops only over the envs
+    that end or reset.
+
+    ## Observations
+
+    They are `ScoutEnv`'s, with a leading axis of N. With `output="torch"` they are tensors on
+    `device`, though the spaces describe the NumPy form.
+
+    ## Reward
+
+    Each env gets `ScoutEnv`'s reward. The rewards are float64, or float32 as a tensor.
+
+    ## End
+
+    Episodes end as in `ScoutEnv`. What follows depends on `autoreset_mode`:
+
+    - `"NextStep"`: the next step ignores that env's action, and resets it.
+    - `"SameStep"`: the env resets at once. Its last observation and info are in `info["final_obs"]`
+      and `info["final_info"]`.
+    - `"Disabled"`: call `reset(options={"reset_mask": ended})` before the next step.
+
+    Args:
+        num_envs: N, the number of envs.
+        autoreset_mode: One of the three names above, or a Gymnasium `AutoresetMode`.
+        render_mode: With `"rgb_array"`, `render` returns each env's latest frame.
+        **arguments: The keywords of `ScoutEnv`.
+
+    Raises:
+        ScoutError: If an argument is invalid, or the batch's frames cannot fit in memory.
     """
 
     metadata: dict[str, Any] = ScoutEnv.metadata
@@ -45,49 +78,66 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:
-        if not isinstance(num_envs, int | np.integer) or num_envs < 1:
-            raise InputError(f"num_envs must be a whole number from 1 up, not {quote(num_envs)}.")
-        self.num_envs, self.render_mode = int(num_envs), check_render_mode(render_mode)
+        require_whole("num_envs", num_envs, 1)
+        self.num_envs = int(num_envs)
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        BaseEnv.__init__(self, self.num_envs, arguments)
+        BaseEnv.__init__(self, self.num_envs, render_mode, arguments)
         self.privileged = VectorPrivileged(self._batch)
         self.single_observation_space, self.single_action_space = self._batch.make_spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        # One stream a slot, seeded as a single env's is, so an episode depends on its seed alone.
+        # Each slot has its own stream, as a single env has, so an episode depends only on its seed.
         self._rngs = [seeding.np_random()[0] for _ in range(self.num_envs)]
         self._active = np.ones(self.num_envs, bool)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[dict[str, Any], Info]:
-        """Slot i gets `seed + i`, or `seed[i]`.
+        """Starts new episodes, in all slots or in some.
 
-        `options["reset_mask"]` chooses the slots to reset. `options["scene"]` is a scene for all of
-        them, or one for each slot, where None leaves the choice to the seed. The single env's
-        other options are given in the same way, but `start` only as one for each slot.
+        Args:
+            seed: An integer gives slot i the seed `seed + i`. A list gives each slot its own.
+            options: `reset_mask` is N booleans that choose the slots to reset; the first reset must
+                be of all. Each option of `ScoutEnv.reset` is one value for all slots, or a list
+                with a value or None for each. `start` must be such a list.
+
+        Returns:
+            The observations of all slots, and an `info` for the slots that were reset.
+
+        Raises:
+            ScoutError: If a seed or an option is invalid. No episode has changed then.
         """
         self.closed = False  # Workers and threads start again, so the next close must stop them.
-        options = check_options(options, *RESET_OPTIONS, "reset_mask")
-        given = {key: self._per_slot(key, options[key]) for key in RESET_OPTIONS if key in options}
+        options = check_options(options, *ResetOptions._fields, "reset_mask")
+        columns = [self._per_slot(key, options.get(key)) for key in ResetOptions._fields]
+        given = list(map(ResetOptions, *columns))
         seeds, rngs = self._seeds(seed), list(self._rngs)
+        seeded = [each is not None for each in seeds]
         mask = self._slots_to_reset(options.get("reset_mask"))
         rows = indices_of(mask).tolist()
-        own = {row: {key: values[row] for key, values in given.items()} for row in rows}
         for row in rows:
-            if seeded := seeds[row] is not None:
+            if seeded[row]:
                 rngs[row] = seeding.np_random(int(seeds[row]))[0]
-            self._batch.foresee(row, rngs[row], seeded, **own[row])
+            self._batch.foresee(row, rngs[row], seeded[row], given[row])
         starts = {
-            row: self._batch.next_start(row, rngs[row], seeds[row] is not None, **own[row])
-            for row in rows
+            row: self._batch.next_start(row, rngs[row], seeded[row], given[row]) for row in rows
         }
-        self._rngs = rngs  # Only now, so that a refused reset seeds nothing.
+        self._rngs = rngs  # Assigned last, so that a reset that raises seeds nothing.
         info = self._reset_slots(starts, {}, mask)
         return self._batch.observe(), info
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, Info]:
+        """Plays one turn in every slot that is not paused, and resets as `autoreset_mode` says.
+
+        Returns:
+            The observations, the rewards, `terminated`, `truncated` and `info`.
+
+        Raises:
+            ResetNeeded: Before the first reset, or if an episode has ended and autoreset is
+                disabled.
+            ScoutError: If the actions have the wrong form for the env's `action_mode`.
+        """
         batch, mode = self._batch, self.autoreset_mode
         playing = self._active & (batch.episodes.end == End.NOT_YET.value)
         waiting = self._active & ~playing
@@ -111,22 +161,37 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         for row, row_info in row_infos.items():
             info = self._add_info(info, row_info, row)
         due = waiting | ended if mode == AutoresetMode.SAME_STEP else waiting
-        starts = {r: batch.next_start(r, self._rngs[r]) for r in indices_of(due).tolist()}
+        starts = {
+            row: batch.next_start(row, self._rngs[row], seeded=False, options=NO_OPTIONS)
+            for row in indices_of(due).tolist()
+        }
         info = self._reset_slots(starts, info, np.ones(self.num_envs, bool))
         terminated, truncated = map(self.output.convert, (terminated, truncated))
         return batch.observe(), self.output.rewards(rewards), terminated, truncated, info
 
     def get_state(self, slots: Any = None) -> Any:
-        """A list with a state for each of `slots` (indices, a mask, or all); or one index's."""
+        """Takes snapshots of episodes.
+
+        Args:
+            slots: An index, indices, a mask, or None for all.
+
+        Returns:
+            A list with a `State` for each of `slots`, or one `State` for a single index.
+        """
         states = list(map(self._batch.state, self._batch.rows_in(slots).tolist()))
         return states[0] if slots is not None and np.ndim(slots) == 0 else states
 
     def set_state(
         self, state: State | Sequence[State], slots: Any = None
     ) -> tuple[dict[str, Any], Info]:
-        """Puts one state into all of `slots`, or one into each. It returns what `reset` does.
+        """Continues from snapshots. The restored episodes count as privileged.
 
-        Those episodes count as privileged from now on.
+        Args:
+            state: One state for all of `slots`, or a list with one for each.
+            slots: Indices, a mask, or None for all.
+
+        Returns:
+            The observations and `info` of the bare env, as from `reset`.
         """
         rows = self._batch.rows if slots is None else self._batch.rows_in(slots)
         given = list(state) if isinstance(state, Sequence) else [state]
@@ -138,7 +203,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
 
     @contextmanager
     def paused(self, slots: Any) -> Iterator[None]:
-        """Inside, a step neither plays nor resets `slots`, which are indices or a mask."""
+        """Returns a context in which a step neither plays nor resets `slots`: indices or a mask."""
         before, self._active = self._active, self._active.copy()
         try:
             self._active[self._batch.rows_in(slots)] = False
@@ -147,13 +212,15 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             self._active = before
 
     def rng(self, slot: int = 0) -> np.random.Generator:
+        """Returns a slot's seeded generator. It draws the scenes, so `spawn` your own from it."""
         return self._rngs[slot]
 
     def render(self) -> tuple[Any, ...] | None:
-        """Each env's latest frame."""
+        """Returns a copy of each env's latest frame, or None if there is no `render_mode`."""
         return tuple(to_numpy(self._batch.rgb).copy()) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:
+        """Stops the renderer and the scene workers. Gymnasium's `close` calls it."""
         self._batch.close()
 
     def _play(self, playing: Bools, actions: Any) -> dict[int, Info]:
@@ -166,7 +233,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
         return self._batch.step_calls({row: as_calls(actions[row]) for row in rows})
 
     def _set_aside_ends(self, rows: Ints, row_infos: dict[int, Info]) -> None:
-        """In same-step mode, the reset's observation and info take the place of the last ones."""
+        """Moves the ended rows' last observation and info to `final_obs` and `final_info`."""
         last = self._batch.observe(rows)
         for index, row in enumerate(rows.tolist()):
             row_infos[row] = {
@@ -175,7 +242,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             }
 
     def _reset_slots(self, starts: dict[int, Start], info: Info, shown: Bools) -> Info:
-        """Adds the new episodes' `info`, and the running one of the slots in `shown`."""
+        """Resets the rows in `starts`, and adds their first info and `shown`'s running info."""
         self._batch.reset(starts)
         for key, values in self._batch.running_info().items():
             blank: Any = None if values.dtype == object else 0
@@ -197,7 +264,7 @@ class ScoutVectorEnv(BaseEnv, VectorEnv[dict[str, Any], Any, Any]):
             return [int(given) + row for row in range(self.num_envs)]
         seeds = self._per_slot("seed", given)
         if not all(seed is None or isinstance(seed, int | np.integer) for seed in seeds):
-            raise InputError(f"A seed is a whole number or None, unlike {quote(given)}.")
+            raise InputError(f"A seed must be a whole number or None, not {quote(given)}.")
         return seeds
 
     def _per_slot(self, name: str, given: Any) -> list[Any]:

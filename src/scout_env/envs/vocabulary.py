@@ -1,4 +1,4 @@
-"""The numbers in `obs["category"]`. Trained policies depend on them, so words are only appended."""
+"""The words that `obs["category"]` indexes. Policies depend on them, so they are only appended."""
 
 from importlib.resources import files
 
@@ -14,4 +14,5 @@ _INDICES = {word: index for index, word in enumerate(CATEGORIES)}
 
 
 def category_index(category: str) -> int:
+    """Returns a category's index in `CATEGORIES`, or that of `other` if it is not listed."""
     return _INDICES.get(category_word(category)) or _INDICES["other"]

@@ -1,5 +1,5 @@
-"""`SpatialScoutExplore-v0`: the moving and looking of the task, with the marking left out.
+"""`SpatialScoutExplore-v0`: the benchmark's moving and looking, without its marking.
 
-`env` has the two envs, `batch` plays a step, `finds` has the reward's rule, and `odometry` the
-observation's vector.
+`env` has the two envs, `batch` plays a step, `finds` has the reward's rule, and `odometry` computes
+the observation's vector.
 """

@@ -1,4 +1,4 @@
-"""A batch that takes discrete actions, and pays for finds."""
+"""The Explore task's batch, which takes discrete actions and rewards each target found."""
 
 from typing import Any
 
@@ -30,8 +30,10 @@ _PROGRESS_COLORS = (150, 155, 162), (240, 160, 20), (30, 150, 90)
 
 
 class ExploreBatch(Batch):
+    """A `Batch` with the spaces, the observations, the reward and the end of `ExploreEnv`."""
+
     step_limit: int | None = None
-    """Gymnasium's `TimeLimit` cannot wrap a vector env."""
+    """The vector env's `max_episode_steps`. Gymnasium's `TimeLimit` wraps only single envs."""
 
     def __init__(self, count: int, config: EnvConfig) -> None:
         super().__init__(count, config)
@@ -41,21 +43,25 @@ class ExploreBatch(Batch):
         self._turn = ArrayTurn.calling(_CALLED, (count, self.rules.max_targets, config.max_views))
 
     def make_spaces(self) -> tuple[spaces.Dict, spaces.Space[Any]]:
+        """Returns the space of `rgb` and `vector`, and that of the five actions."""
         vector = spaces.Box(-1, 1, (VECTOR_SIZE,), np.float32)
         image = super().make_spaces()[0]["rgb"]
         return spaces.Dict(rgb=image, vector=vector), spaces.Discrete(len(_MOVES))
 
     def as_turn(self, actions: Any, space: spaces.Space[Any]) -> ArrayTurn:
+        """Converts discrete actions to a turn that moves, rotates and captures."""
         chosen = as_array("An action", actions, space).ravel()
         if chosen.min() < 0 or chosen.max() >= len(_MOVES):
             raise InputError(f"An action is from 0 to {len(_MOVES) - 1}, not {quote(actions)}.")
         return self._turn._replace(move=_MOVES[chosen], rotate=_TURNS[chosen])
 
     def reset(self, starts: dict[int, Start]) -> None:
+        """Begins the episodes, and counts what their first frames show."""
         super().reset(starts)
         self._look(np.array(list(starts), np.int64))
 
     def outcome(self, played: Bools) -> Outcome:
+        """Rewards the targets that the new frames found, and ends the episodes that are over."""
         episodes, rows = self.episodes, indices_of(played)
         rewards = np.zeros(len(played))
         rewards[rows] = self._look(rows) / episodes.target_count[rows]
@@ -74,10 +80,12 @@ class ExploreBatch(Batch):
         return Outcome(rewards, terminated, truncated, infos)
 
     def observe(self, rows: Ints | None = None) -> dict[str, Any]:
+        """Returns `rgb` and `vector` for `rows`, or for all rows, in new arrays."""
         rows, convert = self.rows if rows is None else rows, self.output.convert
         return {"rgb": self.rgb[convert(rows)], "vector": convert(odometry(self.episodes, rows))}
 
     def running_info(self) -> dict[str, Any]:
+        """Returns each slot's scene, and its counts of finds, sightings and blocked moves."""
         found = self._finds.found.sum(axis=1)
         return super().running_info() | {
             "found": found,
@@ -87,6 +95,7 @@ class ExploreBatch(Batch):
         }
 
     def floor_plan(self, slot: int, size_px: int) -> Pixels:
+        """Draws a slot's path and targets on its floor plan. This reveals the truth."""
         row = self.rows_in(slot).item()
         self.truth_read[row] = True
         progress = self._finds.sighted[row].astype(int) + self._finds.found[row]
@@ -99,6 +108,7 @@ class ExploreBatch(Batch):
         return np.array(plan.image())
 
     def _look(self, rows: Ints) -> Ints:
+        """Checks each row's latest frame for targets, and returns how many it newly found."""
         if not len(rows):
             return rows
         to_targets = self.targets.centres[rows] - self.episodes.position[rows, None]

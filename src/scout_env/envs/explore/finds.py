@@ -1,4 +1,4 @@
-"""When a target has been seen well enough to triangulate."""
+"""The Explore task's rule for when a target has been seen well enough to triangulate."""
 
 import numpy as np
 
@@ -11,8 +11,11 @@ LEAST_PARALLAX_DEG = 10.0
 
 
 class Finds:
-    """A frame *sights* a target that is near and shows. It is *found* at a sighting that is far
-    enough round from its first."""
+    """Tracks which targets each episode has sighted and found.
+
+    A frame sights a target that is within 2 m and fills at least 0.1% of the image. The target is
+    found when it is sighted from a direction at least 10 degrees from that of its first sighting.
+    """
 
     def __init__(self, arrays: SlotArrays, max_targets: int) -> None:
         self.sighted: Bools = arrays.add("explore.sighted", np.zeros(max_targets, bool))
@@ -20,7 +23,13 @@ class Finds:
         self._first_rays: Floats = arrays.add("explore.first_rays", np.zeros((max_targets, 3)))
 
     def look(self, rows: Ints, shares: Floats, to_targets: Floats) -> Ints:
-        """How many targets each row's frame finds. `to_targets` is (rows, targets, 3)."""
+        """Takes in one new frame for each row, and returns how many targets each newly found.
+
+        Args:
+            rows: The episodes.
+            shares: The fraction of the frame that each target fills, (rows, T).
+            to_targets: The vector from the camera to each target's centre in metres, (rows, T, 3).
+        """
         range_m = np.linalg.norm(to_targets, axis=-1)
         sights = (shares >= LEAST_IMAGE_SHARE) & (range_m <= MOST_RANGE_M)
         rays = to_targets / np.maximum(range_m, 1e-9)[..., None]

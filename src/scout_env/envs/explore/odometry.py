@@ -1,4 +1,4 @@
-"""The observation's vector. All of it follows from the camera's own past poses."""
+"""The Explore task's `vector` observation, which depends only on the camera's own poses."""
 
 import numpy as np
 
@@ -15,10 +15,10 @@ VECTOR_SIZE = 6 + len(_PLACES_M) + len(_HEADINGS)
 
 
 def odometry(episodes: Episodes, rows: Ints) -> Floats:
-    """(rows, `VECTOR_SIZE`), from -1 to 1. `ExploreEnv` lists the values."""
+    """Returns the vectors, (rows, `VECTOR_SIZE`), from -1 to 1. `ExploreEnv` lists their values."""
     latest = episodes.frame_count[rows] - 1
     poses = episodes.frame_poses[rows, : latest.max() + 1]
-    # The task frame is pitched, which shortens the x of all that is level.
+    # The task frame is pitched, so a level vector's x is shortened by the cosine of that pitch.
     level = np.hypot(*episodes.task_to_world[rows, :2, 0].T)[:, None]
     places = poses[..., 0, 3] / level + 1j * poses[..., 1, 3]
     headings = poses[..., 1, 1] - 1j * poses[..., 0, 1] / level  # A camera's left axis is level.
