@@ -43,7 +43,8 @@ def test_a_loop_leaves_what_the_runner_would(tmp_path):
         gym.make("SpatialScout-v0", **arguments), tmp_path / "loop", agent="Agent"
     )
     with env:
-        (agent := Agent()).reset(*env.reset(seed=0))
+        agent = Agent()
+        agent.reset(*env.reset(seed=0))
         for turn in agent.turns:
             env.step(turn)
         env.reset()

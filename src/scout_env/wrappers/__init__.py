@@ -1,5 +1,11 @@
-"""Wrappers for the single env. `scout_env.wrappers.vector` has their namesakes for the vector env,
-and `docs/wrappers.md` explains each.
+"""Wrappers for an env from `gym.make`.
+
+`scout_env.wrappers.vector` has wrappers of the same names for an env from `gym.make_vec`, with the
+same arguments and results. Those that have both forms stack in any order. In a `SyncVectorEnv` or
+an `AsyncVectorEnv`, wrap each single env.
+
+`SpatialScoutExplore-v0` has no tools and no map, so `Chat`, `FlatActions`, `TrainingReward` and
+`ViewPlanning` refuse it.
 """
 
 from scout_env.envs.listeners import StepListener

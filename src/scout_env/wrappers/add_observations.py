@@ -5,22 +5,14 @@ from typing import Any, TypeAlias
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 
 from scout_env.arrays import Ints
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.listeners import StepListener
 from scout_env.errors import InputError
-from scout_env.wrappers.base import BaseVectorWrapper
-from scout_env.wrappers.checks import (
-    AnyEnv,
-    Observation,
-    observation_entries,
-    single_base,
-    vector_base,
-)
+from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
+from scout_env.wrappers.checks import AnyEnv, Observation, observation_entries
 from scout_env.wrappers.infos import Info, rows_with
 
 Spaces: TypeAlias = Mapping[str, gym.Space[Any]]
@@ -29,29 +21,32 @@ Observe: TypeAlias = Callable[[BaseEnv, Ints], Mapping[str, Any]]
 _NO_FRAME = 0
 
 
-class AddObservations(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """Adds the entries of `spaces`, which `observe(env.unwrapped, slots)` works out.
+class AddObservations(BaseWrapper, gym.ObservationWrapper[Any, Any, Any]):
+    """Adds entries that a function of yours computes to each observation.
 
-    `observe` returns an array for each key, with a row for each of `slots`, so one function serves
-    both envs. With `per_frame`, it is asked only about slots that have a new frame.
+    The wrapper takes care of the spaces and of tensors, and one function serves both the single env
+    and the vector env. The observation's keys are sorted, as those of its space are.
+
+    Args:
+        env: The env to wrap. Its observations must be dicts.
+        spaces: The space of each new entry for one env, by key.
+        observe: A function `observe(env.unwrapped, slots)` that returns an array or a tensor for
+            each key, with a row for each of the slot indices in `slots`. If it reads `privileged`,
+            the episode counts as privileged.
+        per_frame: If true, `observe` is called only for the slots that have a new frame.
     """
 
     def __init__(
         self, env: gym.Env[Any, Any], spaces: Spaces, observe: Observe, *, per_frame: bool = False
     ) -> None:
-        RecordConstructorArgs.__init__(self, spaces=spaces, observe=observe, per_frame=per_frame)
-        base = single_base(env, name := type(self).__name__)
-        super().__init__(env)
-        self.observation_space = _joined(env, spaces, name)
-        self._entries = _Entries(base, spaces, observe, per_frame)
+        super().__init__(env, spaces=spaces, observe=observe, per_frame=per_frame)
+        self.observation_space = _joined(env, spaces, type(self).__name__)
+        self._entries = _Entries(self._base, spaces, observe, per_frame)
 
-    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        return _merged(observation, self._entries.of_slot(0)), info
-
-    def step(self, action: Any) -> tuple[Observation, Any, bool, bool, Info]:
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        return _merged(observation, self._entries.of_slot(0)), reward, terminated, truncated, info
+    def observation(self, observation: Observation) -> Observation:
+        """Returns the env's current observation with the added entries."""
+        added = self._entries.of(np.array([0]))
+        return _merged(observation, {key: rows[0] for key, rows in added.items()})
 
 
 class VectorAddObservations(BaseVectorWrapper):
@@ -65,18 +60,19 @@ class VectorAddObservations(BaseVectorWrapper):
         *,
         per_frame: bool = False,
     ) -> None:
-        base = vector_base(env, name := type(self).__name__.removeprefix("Vector"))
         super().__init__(env)
-        self.single_observation_space = _joined(env, spaces, name)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self._entries = _Entries(base, spaces, observe, per_frame)
-        self._entries.keeps_last = base.autoreset_mode == AutoresetMode.SAME_STEP
+        name = type(self).__name__.removeprefix("Vector")
+        self._set_observation_space(_joined(env, spaces, name))
+        self._entries = _Entries(self._base, spaces, observe, per_frame)
+        self._entries.keeps_last = self.autoreset_mode == AutoresetMode.SAME_STEP
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """Resets the envs, and adds the entries to their observations."""
         observations, info = self.env.reset(seed=seed, options=options)
         return _merged(observations, self._entries.of(np.arange(self.num_envs))), info
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
+        """Steps the envs, and adds the entries to their observations and to any `final_obs`."""
         observations, rewards, terminated, truncated, info = self.env.step(actions)
         for slot in rows_with(info, "final_obs").tolist():
             info["final_obs"][slot] = _merged(info["final_obs"][slot], self._entries.last.pop(slot))
@@ -85,6 +81,8 @@ class VectorAddObservations(BaseVectorWrapper):
 
 
 class _Entries(StepListener):
+    """Computes the added entries, and keeps each slot's latest."""
+
     def __init__(self, base: BaseEnv, spaces: Spaces, observe: Observe, per_frame: bool) -> None:
         self._base, self._observe, self._per_frame = base, observe, per_frame
         self._frame_counts = np.full(base.slot_count, _NO_FRAME)
@@ -94,21 +92,20 @@ class _Entries(StepListener):
         }
         self.keeps_last = False
         self.last: dict[int, Observation] = {}
-        """Of each ended episode, before a reset replaced it."""
+        """By slot, the last entries of an episode that a same-step autoreset has replaced."""
         base.add_listener(self)
 
     def before_reset(self, slots: Ints) -> None:
-        if self.keeps_last and len(ended := slots[self._base.episodes.end[slots] > 0]):
+        """Saves ended episodes' last entries if they are needed, and marks the slots stale."""
+        ended = slots[self._base.episodes.end[slots] > 0]
+        if self.keeps_last and len(ended):
             values = self.of(ended)
             for index, slot in enumerate(ended.tolist()):
                 self.last[slot] = {key: rows[index] for key, rows in values.items()}
         self._frame_counts[slots] = _NO_FRAME
 
-    def of_slot(self, slot: int) -> Observation:
-        return {key: rows[0] for key, rows in self.of(np.array([slot])).items()}
-
     def of(self, slots: Ints) -> Observation:
-        """In new arrays."""
+        """Returns the current entries of `slots`, in new arrays."""
         convert, counts = self._base.output.convert, self._base.episodes.frame_count
         stale = slots[counts[slots] != self._frame_counts[slots]] if self._per_frame else slots
         if len(stale):

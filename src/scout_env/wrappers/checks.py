@@ -1,11 +1,12 @@
-"""A wrapper's checks of the env under it, and of its actions. Each error says what would do."""
+"""Checks of the env under a wrapper. Each raises an `InputError` that names the wrapper."""
 
 from typing import Any, TypeAlias
 
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
 
-from scout_env.arrays import Floats, to_numpy
+from scout_env.arrays import Floats
+from scout_env.envs.actions import as_array
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.explore.env import ExploreEnv, ExploreVectorEnv
 from scout_env.envs.single import ScoutEnv
@@ -17,7 +18,9 @@ Observation: TypeAlias = dict[str, Any]
 
 
 def single_base(env: AnyEnv, wrapper: str) -> ScoutEnv:
-    if not isinstance(base := getattr(env, "unwrapped", None), ScoutEnv):
+    """Returns `env.unwrapped`, which must be this package's single env."""
+    base = getattr(env, "unwrapped", None)
+    if not isinstance(base, ScoutEnv):
         raise InputError(
             f'scout_env.wrappers.{wrapper} takes an env from gym.make("SpatialScout-v0"). '
             f"For one from gym.make_vec, use scout_env.wrappers.vector.{wrapper}."
@@ -26,7 +29,9 @@ def single_base(env: AnyEnv, wrapper: str) -> ScoutEnv:
 
 
 def vector_base(env: AnyEnv, wrapper: str) -> ScoutVectorEnv:
-    if not isinstance(base := getattr(env, "unwrapped", None), ScoutVectorEnv):
+    """Returns `env.unwrapped`, which must be this package's vector env."""
+    base = getattr(env, "unwrapped", None)
+    if not isinstance(base, ScoutVectorEnv):
         raise InputError(
             f"scout_env.wrappers.vector.{wrapper} takes an env from "
             'gym.make_vec("SpatialScout-v0"). For a single env, or each of those in a '
@@ -36,7 +41,7 @@ def vector_base(env: AnyEnv, wrapper: str) -> ScoutVectorEnv:
 
 
 def observation_entries(env: AnyEnv, wrapper: str, *needed: str) -> dict[str, gym.Space[Any]]:
-    """The entries of one env's observation space, which must have the `needed` ones."""
+    """Returns the entries of one env's observation space, which must include `needed`."""
     space = env.single_observation_space if isinstance(env, VectorEnv) else env.observation_space
     if not isinstance(space, gym.spaces.Dict) or not set(needed) <= space.keys():
         wanted = f" with {' and '.join(needed)}" if needed else ""
@@ -48,6 +53,7 @@ def observation_entries(env: AnyEnv, wrapper: str, *needed: str) -> dict[str, gy
 
 
 def require_mapping_task(base: BaseEnv, wrapper: str) -> None:
+    """Refuses `SpatialScoutExplore-v0`, which has no tools and no map."""
     if isinstance(base, ExploreEnv | ExploreVectorEnv):
         raise InputError(
             f"{wrapper} needs tools and a map, and SpatialScoutExplore-v0 has neither. "
@@ -56,6 +62,7 @@ def require_mapping_task(base: BaseEnv, wrapper: str) -> None:
 
 
 def require_array_actions(base: BaseEnv, env: AnyEnv, wrapper: str) -> None:
+    """Refuses an env that does not take the benchmark's unchanged array actions."""
     require_mapping_task(base, wrapper)
     if base.config.action_mode != "arrays":
         raise InputError(f'{wrapper} needs an env made with action_mode="arrays".')
@@ -64,11 +71,6 @@ def require_array_actions(base: BaseEnv, env: AnyEnv, wrapper: str) -> None:
 
 
 def checked_action(action: Any, space: gym.Space[Any]) -> Floats:
-    wanted = f"A flat action is an array of real numbers with shape {space.shape}"
-    try:
-        array = to_numpy(action)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{wanted}: {error}") from None
-    if array.shape != space.shape or array.dtype.kind not in "fiu":
-        raise InputError(f"{wanted}, not one of {array.dtype} with shape {array.shape}.")
+    """Returns a flat action as float64, after checking that it has the shape of `space`."""
+    array: Floats = as_array("A flat action", action, space)
     return array

@@ -4,7 +4,6 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorActionWrapper, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -17,78 +16,106 @@ from scout_env.task.camera import level_step
 from scout_env.task.episodes import UNUSED_VIEW
 from scout_env.task.rules import MAX_MOVE_M, MAX_PITCH_DEG, MAX_ROTATION_DEG
 from scout_env.task.triangulation import has_baseline
-from scout_env.wrappers.base import BaseVectorWrapper
-from scout_env.wrappers.checks import (
-    AnyEnv,
-    checked_action,
-    require_array_actions,
-    single_base,
-    vector_base,
-)
+from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
+from scout_env.wrappers.checks import AnyEnv, checked_action, require_array_actions
 
 CAMERA_VALUES = 6  # Forward, right, up; yaw, pitch; capture.
 TARGET_VALUES = 7  # Mark, u, v; submit, x, y, z.
 FINISH_ABOVE = 0.9  # High, so that an untrained policy's episodes are not all two turns long.
 
 _CLEARANCE_M = 1e-6
-# Even with nothing to do, since a turn with no call ends the episode.
+# These are called even with nothing to do, because a turn with no call ends the episode.
 _ALWAYS_CALLED = tools.MoveCamera, tools.RotateCamera, tools.SubmitPositions
 
 
-class FlatActions(gym.ActionWrapper[Any, Any, Any], RecordConstructorArgs):
-    """Every action is a legal turn, and none ends the episode by accident.
+class FlatActions(BaseWrapper, gym.ActionWrapper[Any, Any, Any]):
+    """Takes actions as one `Box` in [-1, 1], and makes a legal turn of each.
 
-    The values are forward, right, up, yaw, pitch and capture; then mark, u, v, submit, x, y and z
-    for each target; then finish, with `allow_finish`. Without it, the last turn finishes. A mark
-    is of the frame in the latest observation, and is triangulated with that target's earlier ones.
-    The values for a tool that the env does not have are ignored.
+    An action has 6 + 7T values, where T is `max_targets`, so 286 by default. Values are clipped to
+    [-1, 1], and NaN counts as 0. The values for a tool that the env lacks are ignored. The camera
+    cannot jump. In order, the values are:
+
+    - **forward, right, up**: a move in metres.
+    - **yaw, pitch**: a rotation, where 1 is 180 degrees of yaw, or 85 of pitch.
+    - **capture**: above 0, takes a frame after the move and the rotation.
+    - For each target, **mark, u, v**: with mark above 0, marks a pixel of the frame in the latest
+      observation. -1 is the left or top edge, and 1 is the right or bottom one.
+    - After each target's v, **submit, x, y, z**: submit below -1/3 leaves the map alone. From 1/3
+      up, it submits (x, y, z) times the radius. In between, it submits the target's latest
+      triangulation, if there is one.
+    - With `allow_finish`, one more value, **finish**: above 0.9, calls `finish_mapping`.
+
+    The wrapper keeps each target's marks in the latest `max_views` frames in which it was marked,
+    and triangulates them whenever the target is marked. A second mark in one frame replaces the
+    first. The kept marks are not in the observation.
+
+    | what the tools would refuse | what the wrapper does |
+    |---|---|
+    | A move over 1 m | Shortens it to 1 m. |
+    | A move past the camera's bounds | Slides along them, or may drop it if they have no width. |
+    | A move past a solid camera's heights | Slides along them. A wall still stops the whole move. |
+    | A capture with no image left | Skips it. |
+    | A mark of a padded target | Ignores it. |
+    | Marks from places under 5 cm apart | Keeps them, and waits for a wider baseline. |
+    | A point beyond the radius | Pulls (x, y, z) in to the radius. |
+    | A turn with no call | Always moves and rotates, even if by zero. |
+
+    Two tool errors remain: rays that are nearly parallel, and rays that meet behind a camera.
+    Uniformly random actions give one on about nine turns in ten. `tool_status` shows it, and that
+    target keeps its earlier triangulation. A triangulated point more than 0.5 m past the radius is
+    left out of the map, with no error.
+
+    Args:
+        env: An env made with `action_mode="arrays"`.
+        allow_finish: If true, `finish_mapping` is called only when the policy asks. Otherwise every
+            episode lasts `max_turns`, and its last turn calls `finish_mapping`.
     """
 
     def __init__(self, env: gym.Env[Any, Any], *, allow_finish: bool = False) -> None:
-        RecordConstructorArgs.__init__(self, allow_finish=allow_finish)
-        base = single_base(env, "FlatActions")
-        super().__init__(env)
-        self._decoder = _Decoder(base, env, allow_finish)
+        super().__init__(env, allow_finish=allow_finish)
+        self._decoder = _Decoder(self._base, env, allow_finish)
         self.action_space = gym.spaces.Box(-1, 1, (self._decoder.size,), np.float32)
 
     def action(self, action: Any) -> dict[str, Any]:
+        """Converts a flat action to the env's dict of arrays, and remembers its marks."""
         turn = self._decoder.turn(checked_action(action, self.action_space)[None])
         return {key: rows[0] for key, rows in turn._asdict().items()}
 
 
 class VectorFlatActions(BaseVectorWrapper, VectorActionWrapper[Any, Any, Any, Any]):
-    """`FlatActions` for the vector env."""
+    """`FlatActions` for the vector env. Its actions have a row for each env."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any], *, allow_finish: bool = False) -> None:
-        base = vector_base(env, "FlatActions")
         super().__init__(env)
-        self._decoder = _Decoder(base, env, allow_finish)
+        self._decoder = _Decoder(self._base, env, allow_finish)
         self.single_action_space = gym.spaces.Box(-1, 1, (self._decoder.size,), np.float32)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def actions(self, actions: Any) -> dict[str, Any]:
+        """Converts flat actions to the env's dict of arrays, and remembers their marks."""
         return self._decoder.turn(checked_action(actions, self.action_space))._asdict()
 
 
 class _Decoder:
-    """It remembers each target's latest marks, as a policy sees one frame at a time."""
+    """Converts flat actions to turns. It remembers marks, as a policy sees one frame at a time."""
 
     def __init__(self, base: BaseEnv, env: AnyEnv, allow_finish: bool) -> None:
         require_array_actions(base, env, "FlatActions")
-        if base.rules.absent_tools.issuperset(names := [tool.name for tool in _ALWAYS_CALLED]):
+        names = [tool.name for tool in _ALWAYS_CALLED]
+        if base.rules.absent_tools.issuperset(names):
             raise InputError(f"FlatActions needs one of these tools: {', '.join(names)}.")
         self._episodes, self._allow_finish = base.episodes, allow_finish
         self._slots = np.arange(base.slot_count)
         marks = base.rules.max_targets, base.config.max_views
         self._targets = slice(CAMERA_VALUES, CAMERA_VALUES + marks[0] * TARGET_VALUES)
-        self.size = self._targets.stop + bool(allow_finish)
+        self.size = self._targets.stop + (1 if allow_finish else 0)
         self._frames = base.slot_array("FlatActions.frames", np.full(marks, UNUSED_VIEW))
         self._pixels = base.slot_array("FlatActions.pixels", np.zeros((*marks, 2)))
 
     def turn(self, actions: Floats) -> ArrayTurn:
-        """`actions` is (envs, size). Values are clipped to [-1, 1], and NaN counts as 0."""
+        """Converts flat actions, (envs, size), to a turn."""
         episodes, rules = self._episodes, self._episodes.rules
-        actions = np.clip(np.nan_to_num(actions.astype(np.float64)), -1, 1)
+        actions = np.clip(np.nan_to_num(actions), -1, 1)
         move, rotate, capture = actions[:, :3], actions[:, 3:5], actions[:, 5]
         per_target = actions[:, self._targets].reshape(len(actions), -1, TARGET_VALUES)
         mark, pixel, submit, point = np.split(per_target, [1, 3, 4], axis=-1)
@@ -115,7 +142,7 @@ class _Decoder:
         )
 
     def _remember(self, marked: Bools, pixels: Floats) -> None:
-        """Marks are of the latest frame, and kept newest first. A second one replaces the first."""
+        """Stores marks of the latest frame, newest first. A second one replaces the first."""
         latest = np.broadcast_to(self._episodes.frame_count[:, None] - 1, marked.shape)
         new_view = marked & (self._frames[..., 0] != latest)
         self._frames[new_view, 1:] = self._frames[new_view, :-1]
@@ -123,23 +150,24 @@ class _Decoder:
         self._frames[marked, 0], self._pixels[marked, 0] = latest[marked], pixels[marked]
 
     def _has_baseline(self, marked: Bools) -> Bools:
+        """Returns which marked targets, (envs, T), have marks from cameras far enough apart."""
         frames, ready = self._frames[marked], np.zeros_like(marked)
         places = self._episodes.frame_poses[np.nonzero(marked)[0][:, None], frames, :3, 3]
         ready[marked] = has_baseline(np.ascontiguousarray(places), frames != UNUSED_VIEW)
         return ready
 
     def _within_bounds(self, step_m: Floats) -> Floats:
-        """A camera that meets its bounds slides along them, which never lengthens a step."""
+        """Returns steps that slide along the camera's bounds, and are no longer than before."""
         here, yaw_deg = self._episodes.position, self._episodes.yaw_deg
         least, most = np.moveaxis(self._episodes.camera_bounds, 1, 0)
-        if self._episodes.rules.camera == "solid":  # Or a wish to rise would stop the whole move.
+        if self._episodes.rules.camera == "solid":  # Its height limits would stop the whole move.
             low, high = self._episodes.heights_m.T
             step_m[:, 2] = step_m[:, 2].clip(
                 np.minimum(low - here[:, 2], 0), np.maximum(high - here[:, 2], 0)
             )
         room = np.minimum(least + _CLEARANCE_M - here, 0), np.maximum(most - _CLEARANCE_M - here, 0)
         step_m = level_step(np.clip(level_step(step_m, yaw_deg), *room), yaw_deg)
-        # Bounds with no width leave no room for rounding either.
+        # If the bounds have zero width, rounding can still carry a step outside. It is dropped.
         arrives = self._episodes.in_bounds(self._slots, here + level_step(step_m, yaw_deg))
         return np.where(arrives[:, None], step_m, 0)
 

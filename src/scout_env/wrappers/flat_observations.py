@@ -5,54 +5,56 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium.spaces import Box, Discrete, MultiBinary, MultiDiscrete
-from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
-from gymnasium.vector.utils import batch_space
 
 from scout_env.errors import InputError
-from scout_env.wrappers.base import BaseVectorWrapper
-from scout_env.wrappers.checks import (
-    AnyEnv,
-    Observation,
-    observation_entries,
-    single_base,
-    vector_base,
-)
+from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
+from scout_env.wrappers.checks import AnyEnv, Observation, observation_entries
 from scout_env.wrappers.infos import Info, rows_with
 
 _IMAGE = "rgb"
 
 
-class FlatObservations(gym.ObservationWrapper[Any, Any, Any], RecordConstructorArgs):
-    """Gives each entry but `rgb` one axis, and sorts the keys. Values and dtypes stay.
+class FlatObservations(BaseWrapper, gym.ObservationWrapper[Any, Any, Any]):
+    """Gives every entry of the observation but `rgb` one axis, as trainers expect.
 
-    With `boxes`, each of those entries is a float32 `Box`, which any trainer can stack and scale.
+    So `pose` becomes 16 values, and `depth` H x W of them. It also flattens what the wrappers
+    inside it add, and sorts the keys. With this wrapper and `FlatActions`, Stable-Baselines3's
+    `check_env` gives no warning for an `image_size` of 36 or more.
+
+    Args:
+        env: The env to wrap.
+        boxes: If true, every entry but `rgb` becomes a float32 `Box` of the same values, including
+            the integers, which a trainer's buffer would round once they are normalised. Otherwise
+            each entry keeps its dtype, and the masks stay `MultiBinary`, on which `VecFrameStack`,
+            `VecNormalize` and skrl fail. A saved model loads only with the setting that it was
+            trained with.
     """
 
     def __init__(self, env: gym.Env[Any, Any], *, boxes: bool = False) -> None:
-        RecordConstructorArgs.__init__(self, boxes=boxes)
-        single_base(env, "FlatObservations")
-        super().__init__(env)
+        super().__init__(env, boxes=boxes)
         self.observation_space, self._boxes = _flat_space(env, boxes), boxes
 
     def observation(self, observation: Observation) -> Observation:
+        """Returns the flattened observation."""
         return _flatten(observation, self._boxes)
 
 
 class VectorFlatObservations(BaseVectorWrapper):
-    """`FlatObservations` for the vector env."""
+    """`FlatObservations` for the vector env. Each entry keeps its leading axis over the envs."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any], *, boxes: bool = False) -> None:
-        vector_base(env, "FlatObservations")
         super().__init__(env)
-        self.single_observation_space, self._boxes = _flat_space(env, boxes), boxes
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._set_observation_space(_flat_space(env, boxes))
+        self._boxes = boxes
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """Resets the envs, and flattens their observations."""
         observations, info = self.env.reset(seed=seed, options=options)
         return _flatten(observations, self._boxes, self.num_envs), info
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, Info]:
+        """Steps the envs, and flattens their observations, including any in `final_obs`."""
         observations, rewards, terminated, truncated, info = self.env.step(actions)
         for row in rows_with(info, "final_obs"):
             info["final_obs"][row] = _flatten(info["final_obs"][row], self._boxes)
@@ -83,7 +85,7 @@ def _flat_space(env: AnyEnv, boxes: bool) -> gym.spaces.Dict:
 
 
 def _float_box(key: str, space: gym.Space[Any]) -> Box:
-    """Trainers store observations in the space's dtype, so integers would round scaled ones."""
+    """Returns a flat float32 `Box` that holds every value of `space`."""
     bounds: tuple[Any, Any]
     match space:
         case Box():

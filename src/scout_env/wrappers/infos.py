@@ -10,11 +10,12 @@ Info: TypeAlias = dict[str, Any]
 
 
 def rows_with(info: Info, key: str) -> Ints:
+    """Returns the indices of the envs for which a vector env's `info` has `key`."""
     return np.flatnonzero(info.get(f"_{key}", False))
 
 
 def info_of(info: Info, row: int) -> Info:
-    """What a single env would have returned."""
+    """Returns one env's part of a vector env's `info`, as a single env would have returned it."""
     return {
         key: info_of(value, row) if isinstance(value, dict) else _plain(value[row])
         for key, value in info.items()

@@ -1,4 +1,4 @@
-"""Leaves a run folder behind any loop, for `scout score` and `scout report`."""
+"""Records the episodes of any loop into a run folder, for `scout score` and `scout report`."""
 
 from contextlib import suppress
 from copy import deepcopy
@@ -7,28 +7,41 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
-from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
 
 from scout_env.envs.base import BaseEnv
-from scout_env.errors import InputError
+from scout_env.envs.config import require_whole
 from scout_env.files import contents, writing
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import Run
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.run_folder import describe_run, folder_names, join_run
-from scout_env.task.parsing import quote
-from scout_env.wrappers.base import BaseVectorWrapper
-from scout_env.wrappers.checks import single_base, vector_base
+from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
 
 
-class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """Records one episode in `every` into the folder `out`, under the name `agent`.
+class Record(BaseWrapper):
+    """Records episodes into a run folder, for `scout score` and `scout report`.
 
-    It records the turns that reach the env, so it may lie anywhere among other wrappers. An episode
-    that a time limit or a reset cuts short is scored as it stands, as `abandoned`. One that is in
-    play at `close` is kept, and is in no score.
+    - It records the turns that reach the env, so it may lie anywhere among the wrappers. An array
+      action is stored as its calls, with their results. With `Chat`, the model's text is kept too,
+      and `run.json` has its prompt, tools and `marks` under `notes`. Frames are saved as
+      `TransformFrames` left them.
+    - An episode that a `TimeLimit` or `reset` cuts short ends as `abandoned`, and its map is scored
+      in `all_episodes`. One that is in play at `close` keeps its turns and frames, and is in no
+      score. An episode with no turn is not recorded.
+    - On `SpatialScoutExplore-v0` it keeps the walk and its frames, but not the reward. Nothing is
+      submitted, so the score is 0, and an episode that ends before `max_turns` is `abandoned`.
+    - An episode in which anything read `privileged` is marked as privileged. `set_state` abandons
+      the episode in play, and begins a privileged one, whose folder has `start.json`.
+    - A copied or unpickled env starts to record at its next reset.
+
+    Args:
+        env: The env to wrap.
+        out: The run folder. Envs with the same settings may share one, across processes and over
+            time.
+        agent: The agent's name in the record.
+        every: Records one episode in this many. Saving a frame as a PNG takes longer than drawing
+            it, so raise this while you train.
     """
 
     def __init__(
@@ -39,17 +52,18 @@ class Record(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         agent: str = "recorded",
         every: int = 1,
     ) -> None:
-        RecordConstructorArgs.__init__(self, out=out, agent=agent, every=every)
-        self._folder = _SharedFolder(single_base(env, "Record"), out, agent, every)
-        super().__init__(env)
+        super().__init__(env, out=out, agent=agent, every=every)
+        self._folder = _SharedFolder(self._base, out, agent, every)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        """Steps the env, and ends the record if a wrapper inside this one ended the episode."""
         observation, reward, terminated, truncated, info = self.env.step(action)
         if terminated or truncated:  # If the record has not ended, a wrapper ended the episode.
             self._folder.recorder.end(0, "abandoned")
         return observation, reward, terminated, truncated, info
 
     def close(self) -> None:
+        """Saves the episode in play as stopped, and closes the env."""
         self._folder.close()
         super().close()
 
@@ -65,20 +79,20 @@ class VectorRecord(BaseVectorWrapper):
         agent: str = "recorded",
         every: int = 1,
     ) -> None:
-        self._folder = _SharedFolder(vector_base(env, "Record"), out, agent, every)
         super().__init__(env)
+        self._folder = _SharedFolder(self._base, out, agent, every)
 
     def close(self, **kwargs: Any) -> None:
+        """Saves the episodes in play as stopped, and closes the env."""
         self._folder.close()
         super().close(**kwargs)
 
 
 class _SharedFolder:
-    """Other envs, in other processes too, may be recording into the same run."""
+    """A run folder into which other envs, in any process, may be recording too."""
 
     def __init__(self, base: BaseEnv, out: str | PathLike[str], agent: str, every: int) -> None:
-        if not isinstance(every, int | np.integer) or every < 1:
-            raise InputError(f"every must be a whole number, at least 1, not {quote(every)}.")
+        require_whole("every", every, 1)
         folder = Path(out).expanduser().absolute()
         self._base, self._folder = base, folder
         self._run = describe_run(
@@ -91,12 +105,13 @@ class _SharedFolder:
         self.recorder = Recorder(base, self._write, every)
 
     def close(self) -> None:
+        """Marks the episodes that are in play as stopped."""
         for slot, log in self._logs.items():
             if self.recorder.leave_open(slot) and slot not in self._first_entries:
                 log.break_off("stopped", "The env was closed in the middle of the episode.")
 
     def _write(self, slot: int, entry: Entry) -> None:
-        """An episode's folder is made at its first turn, so that one with none leaves nothing."""
+        """Writes an entry. An episode gets its folder only at its first turn."""
         if not entry.turn and not entry.ending:
             self._first_entries[slot] = entry
         elif slot not in self._first_entries:
@@ -108,13 +123,15 @@ class _SharedFolder:
             log.add(entry)
 
     def _with_notes(self) -> Run:
-        """Wrappers outside this one were made after it."""
-        if (notes := self._base.notes) != self._run.notes:
+        """Returns the run with the env's current notes, which later wrappers may have added to."""
+        notes = self._base.notes
+        if notes != self._run.notes:
             self._run = self._run.model_copy(update={"notes": deepcopy(notes)})
             join_run(self._folder, self._run)
         return self._run.model_copy(update={"wrappers": notes.get("frame_transforms", [])})
 
     def _claim(self, slot: int) -> Path:
+        """Creates the next free episode folder. Another process may take a number first."""
         (stem,) = folder_names([self._base.scene_name(slot)])
         while True:
             folder, self._number = self._folder / f"{self._number:05d}-{stem}", self._number + 1

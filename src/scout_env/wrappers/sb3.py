@@ -1,11 +1,11 @@
-"""The vector env as Stable-Baselines3 wants it. Only this file imports that library."""
+"""Adapts the vector env to Stable-Baselines3. Only this file imports that library."""
 
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
+from gymnasium.spaces import Box, Discrete, MultiBinary, MultiDiscrete
 from gymnasium.vector import VectorEnv, VectorWrapper
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
@@ -15,20 +15,27 @@ from scout_env.arrays import Bools, to_numpy
 from scout_env.errors import InputError
 from scout_env.wrappers.infos import Info, info_of, rows_with
 
-_ARRAY_SPACES = (
-    gym.spaces.Box,
-    gym.spaces.Discrete,
-    gym.spaces.MultiDiscrete,
-    gym.spaces.MultiBinary,
-)
-
 
 class SB3VecEnv(VecEnv):
-    """A Stable-Baselines3 `VecEnv` over one of our vector envs, wrapped or not.
+    """A Stable-Baselines3 `VecEnv` over a vector env. It needs the `rl` extra, and goes outermost.
 
-    Whatever the env's autoreset mode and output, it returns NumPy arrays and resets in the step
-    that ends an episode. That step's info has `terminal_observation`, and `episode` as `Monitor`
-    writes it. The envs are one object, so attributes and methods belong to all of them at once.
+    - It returns NumPy arrays, also with `output="torch"`.
+    - It resets in the step that ends an episode, whatever the env's autoreset mode. That step's
+      info has `terminal_observation`, and the reset's own info is in `reset_infos`.
+    - That info also has `episode`, with `r`, `l` and `t`, so no `VecMonitor` is needed. Its
+      `TimeLimit.truncated` is true if `max_episode_steps` cut an episode of
+      `SpatialScoutExplore-v0`.
+    - `seed(s)` gives env i the seed `s + i` at the next reset. `set_options` takes a `scene`, for
+      all envs or for each.
+    - `get_attr`, `set_attr` and `env_method` reach the vector env and its wrappers. The envs are
+      one object, so the last two act on all of them at once, and refuse a subset.
+
+    Args:
+        envs: An env from `gym.make_vec`, wrapped or not, whose action is one array. The benchmark
+            needs `FlatActions` or `ViewPlanning` for that.
+
+    Raises:
+        ScoutError: If `envs` is not a vector env, or its action is not one array.
     """
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
@@ -37,7 +44,7 @@ class SB3VecEnv(VecEnv):
                 "SB3VecEnv takes a vector env, from gym.make_vec. "
                 "Stable-Baselines3 takes a single env as it is."
             )
-        if not isinstance(envs.single_action_space, _ARRAY_SPACES):
+        if not isinstance(envs.single_action_space, Box | Discrete | MultiDiscrete | MultiBinary):
             raise InputError(
                 "Stable-Baselines3 needs an action that is one array. Make the env with "
                 'action_mode="arrays", and wrap it in FlatActions or ViewPlanning first.'
@@ -50,7 +57,7 @@ class SB3VecEnv(VecEnv):
         self._started_at = time.monotonic()
 
     def reset(self) -> Any:
-        """Uses up what `seed` and `set_options` were given."""
+        """Resets all envs with what `seed` and `set_options` stored, which applies only once."""
         seeds: Any = self._seeds if any(seed is not None for seed in self._seeds) else None
         keys = {key for options in self._options for key in options}
         options = {key: [each.get(key) for each in self._options] for key in keys}
@@ -62,16 +69,18 @@ class SB3VecEnv(VecEnv):
         return _as_numpy(observations)
 
     def step_async(self, actions: Any) -> None:
+        """Stores the actions for `step_wait`."""
         self._actions = actions
 
     def step_wait(self) -> tuple[Any, Any, Any, list[Info]]:
+        """Plays the stored actions, and returns observations, rewards, done flags and infos."""
         observations, *numbers, info = self.envs.step(self._actions)
         observations = _as_numpy(observations)
         rewards, terminated, truncated = map(to_numpy, numbers)
         ended = terminated | truncated
         self._returns += rewards
         self._lengths += 1
-        infos = [info_of(info, row) for row in range(self.num_envs)]  # SB3 wants a dict an env.
+        infos = [info_of(info, row) for row in range(self.num_envs)]
         if len(rows_with(info, "final_obs")):
             self._unpack_resets(ended, infos)
         elif ended.any():
@@ -87,15 +96,19 @@ class SB3VecEnv(VecEnv):
         return observations, rewards.astype(np.float32), ended, infos
 
     def close(self) -> None:
+        """Closes the vector env."""
         self.envs.close()
 
     def get_images(self) -> list[Any]:
+        """Returns each env's latest frame, or None for each if there is no `render_mode`."""
         return list(self.envs.render() or [None] * self.num_envs)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Returns an attribute of the outermost layer that has it, repeated for each env."""
         return [getattr(self._owner_of(attr_name), attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Sets an attribute on the outermost layer that has it. `indices` must be all envs."""
         self._require_all(indices)
         setattr(self._owner_of(attr_name), attr_name, value)
 
@@ -108,6 +121,7 @@ class SB3VecEnv(VecEnv):
         return [method(*method_args, **keywords)] * self.num_envs
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
+        """Returns, for each env, whether a wrapper of this class is applied. `Monitor` is."""
         # `evaluate_policy` asks for `Monitor` to learn whether `info["episode"]` is there.
         wrapped = wrapper_class is Monitor or any(
             isinstance(layer, wrapper_class) for layer in self._layers()
@@ -115,13 +129,14 @@ class SB3VecEnv(VecEnv):
         return [wrapped for _ in self._get_indices(indices)]
 
     def _unpack_resets(self, ended: Bools, infos: list[Info]) -> None:
-        """In same-step mode the env has reset already, and has set the ends aside in `info`."""
+        """Splits the infos of a same-step autoreset into those of the end and of the reset."""
         for row in np.flatnonzero(ended).tolist():
             first = self.reset_infos[row] = infos[row]
             last_observation = _as_numpy(first.pop("final_obs"))
             infos[row] = first.pop("final_info", {}) | {"terminal_observation": last_observation}
 
     def _reset_ended(self, ended: Bools, last: Any, infos: list[Info]) -> Any:
+        """Resets the ended envs, and returns the new observations of all envs."""
         rows = np.flatnonzero(ended).tolist()
         for row in rows:
             infos[row]["terminal_observation"] = _copy_row(last, row)

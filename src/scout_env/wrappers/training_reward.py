@@ -4,7 +4,6 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
 
 from scout_env.arrays import Floats, Ints
@@ -14,24 +13,37 @@ from scout_env.errors import InputError
 from scout_env.task.episodes import End
 from scout_env.task.parsing import quote
 from scout_env.task.scoring import best_matching_sums, nearest_matching, pair_distances, pair_ious
-from scout_env.wrappers.base import BaseVectorWrapper
-from scout_env.wrappers.checks import require_mapping_task, single_base, vector_base
+from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
+from scout_env.wrappers.checks import require_mapping_task
 from scout_env.wrappers.infos import Info
 
 Measure: TypeAlias = Literal["iou", "distance"]
 
-HALF_VALUE_M = 0.2  # The paper calls a mean centre error up to this good.
+HALF_VALUE_M = 0.2  # The paper counts a mean centre error of up to this as good.
 
 
-class TrainingReward(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """Replaces the reward. An episode's rewards sum to the value of its last map.
+class TrainingReward(BaseWrapper):
+    """Replaces the reward with one that is easier to learn from.
 
-    - `measure`: that value is the benchmark's `all_mean_iou`, or with `"distance"` the mean over
-      targets of a number that is 1 at the centre and halves every `half_value_m`.
-    - `dense`: each turn pays what it changed in the value, rather than the last turn all of it.
-    - `require_finish`: the value is 0 if the episode ends without `finish_mapping`.
+    With any arguments, an episode's rewards sum to the value of its last map, from 0 to 1.
+    `info["metrics"]` stays the benchmark's. Use one wrapper with several arguments, since a second
+    would replace the first one's reward.
 
-    `dense` and `"distance"` make an episode privileged.
+    `dense` and `measure="distance"` make an episode privileged. A dense reward tells the policy how
+    good each submission was, so keep it out of the policy's input when you evaluate.
+
+    Args:
+        env: The env to wrap.
+        measure: With `"iou"`, a map's value is its `all_mean_iou`. With `"distance"`, it is the
+            mean over targets of `0.5 ** (error / half_value_m)`, with 0 for a target that has no
+            prediction. So a near miss counts, where IoU gives 0. For the centre errors, a group's
+            predictions and targets are paired by the matching of least summed distance.
+        dense: If true, each turn pays its change in the value, which may be negative. Otherwise the
+            last turn pays it all.
+        require_finish: If true, the value is 0 if the episode ends without `finish_mapping`, as the
+            official aggregate drops such episodes. With `dense`, the last turn takes back what was
+            paid.
+        half_value_m: The centre error, in metres, that earns half a target's value.
     """
 
     def __init__(
@@ -43,21 +55,21 @@ class TrainingReward(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         require_finish: bool = False,
         half_value_m: float = HALF_VALUE_M,
     ) -> None:
-        RecordConstructorArgs.__init__(
-            self,
+        super().__init__(
+            env,
             measure=measure,
             dense=dense,
             require_finish=require_finish,
             half_value_m=half_value_m,
         )
-        base = single_base(env, "TrainingReward")
-        super().__init__(env)
-        self._map_values = _MapValues(base, measure, dense, require_finish, half_value_m)
+        self._map_values = _MapValues(self._base, measure, dense, require_finish, half_value_m)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
+        """Steps the env, and returns the new reward in place of its own."""
         observation, _, terminated, truncated, info = self.env.step(action)
         (reward,) = self._map_values.pay()
-        reward = float(reward) if isinstance(reward, float) else reward
+        if self._base.output.kind == "numpy":
+            reward = float(reward)
         return observation, reward, terminated, truncated, info
 
 
@@ -73,17 +85,17 @@ class VectorTrainingReward(BaseVectorWrapper):
         require_finish: bool = False,
         half_value_m: float = HALF_VALUE_M,
     ) -> None:
-        base = vector_base(env, "TrainingReward")
         super().__init__(env)
-        self._map_values = _MapValues(base, measure, dense, require_finish, half_value_m)
+        self._map_values = _MapValues(self._base, measure, dense, require_finish, half_value_m)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
+        """Steps the envs, and returns the new rewards in place of their own."""
         observations, _, terminated, truncated, info = self.env.step(actions)
         return observations, self._map_values.pay(), terminated, truncated, info
 
 
 class _MapValues(StepListener):
-    """Owes each env what its map is worth, less what it was worth before."""
+    """Tracks the value of each env's map, and the change in it that has not yet been paid."""
 
     def __init__(
         self,
@@ -105,20 +117,23 @@ class _MapValues(StepListener):
         base.add_listener(self)
 
     def after_reset(self, slots: Ints) -> None:
-        if self._dense or self._measure == "distance":  # These tell more than the benchmark does.
+        """Marks the new episodes as privileged, if the reward makes them so."""
+        if self._dense or self._measure == "distance":  # These reveal more than the benchmark.
             self._base.privileged.batched.mark_used(slots=slots)
 
     def after_step(self, step: Step) -> None:
+        """Values the maps of the envs that played or, unless dense, of those that ended."""
         end = self._base.episodes.end
         slots = step.slots if self._dense else step.slots[end[step.slots] != End.NOT_YET]
         if len(slots):
             values = self._value_of_maps(slots)
             if self._require_finish:
-                values[end[slots] > End.FINISHED] = 0
+                values[end[slots] > End.FINISHED] = 0  # The episodes that ended in another way.
             self._owed[slots] += values - self._values[slots]
             self._values[slots] = values
 
     def pay(self) -> Any:
+        """Returns the rewards that have accrued since the last call, one for each env."""
         owed, self._owed = self._owed, np.zeros_like(self._owed)
         return self._base.output.rewards(owed)
 

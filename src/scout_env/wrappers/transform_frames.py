@@ -4,9 +4,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
-from gymnasium.vector.utils import batch_space
 
 from scout_env.envs.base import BaseEnv
 from scout_env.envs.frames import FrameTransform
@@ -14,26 +12,32 @@ from scout_env.errors import InputError
 from scout_env.records.descriptions import describe
 from scout_env.render.protocol import MAX_RENDER_SIZE
 from scout_env.task.parsing import quote
-from scout_env.wrappers.base import BaseVectorWrapper
-from scout_env.wrappers.checks import single_base, vector_base
+from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
 
 Size = tuple[int, int]
 
 
-class TransformFrames(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """`f(image, view)` gets each frame as it is drawn, and returns the one to use: uint8 RGB.
+class TransformFrames(BaseWrapper):
+    """Changes every frame with a function, as the frame is drawn.
 
-    That one is in `obs["rgb"]`, in `info["frames"]`, in `Chat`'s messages and in the run folder,
-    whatever the order of the wrappers. `view` has the frame's `name`, `number`, `slot`, `pose` and
-    `intrinsics`. If `f` changes the size, give the new `size` as (height, width).
+    The changed frame is in `obs["rgb"]`, in `info["frames"]`, in `Chat`'s messages and in the run
+    folder, whatever the order of the wrappers. `set_state` draws frames again, so seed any noise
+    with `view.number`.
+
+    Args:
+        env: The env to wrap.
+        f: A function `f(image, view)` that takes one NumPy frame, (H, W, 3), and returns a uint8
+            RGB image. `view` has the frame's `name`, `number`, `slot`, `pose` and `intrinsics`. If
+            `f` reads `privileged`, the episode counts as privileged.
+        size: The (height, width) of the images that `f` returns, if it changes the size. The tools'
+            pixels stay as they were, so keep the scene in the top left corner.
     """
 
     def __init__(
         self, env: gym.Env[Any, Any], f: FrameTransform, *, size: Size | None = None
     ) -> None:
-        RecordConstructorArgs.__init__(self, f=f, size=size, _disable_deepcopy=True)
-        _install(single_base(env, "TransformFrames"), f, size)
-        super().__init__(env)
+        super().__init__(env, f=f, size=size, _disable_deepcopy=True)
+        _install(self._base, f, size)
         self.observation_space = _resized(env.observation_space, size)
 
 
@@ -43,10 +47,9 @@ class VectorTransformFrames(BaseVectorWrapper):
     def __init__(
         self, env: VectorEnv[Any, Any, Any], f: FrameTransform, *, size: Size | None = None
     ) -> None:
-        _install(vector_base(env, "TransformFrames"), f, size)
         super().__init__(env)
-        self.single_observation_space = _resized(env.single_observation_space, size)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        _install(self._base, f, size)
+        self._set_observation_space(_resized(env.single_observation_space, size))
 
 
 def _install(base: BaseEnv, f: FrameTransform, size: Size | None) -> None:

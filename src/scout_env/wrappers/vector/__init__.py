@@ -1,6 +1,9 @@
-"""Wrappers for the vector env. `docs/wrappers.md` explains each.
+"""Wrappers for an env from `gym.make_vec`.
 
-`SB3VecEnv` is public too. It loads torch, so it comes on first use, and not with `import *`.
+Each takes the arguments of the wrapper of the same name in `scout_env.wrappers`, and gives the same
+numbers. They work in all three autoreset modes, and with both kinds of `output`.
+
+`SB3VecEnv` is public too. It needs torch, so it loads on first use, and not with `import *`.
 """
 
 from typing import TYPE_CHECKING, Any
