@@ -56,7 +56,8 @@ def test_the_counted_bytes_are_near_the_allocated_ones():
     pool = ScenePool(names, bank_size=BankSize(1e9, 3))
     with_the_same_models = [find_scene(name).load() for name in names]
     for number, scene in enumerate(with_the_same_models):
-        pool._bank.keep(twin := replace(scene, name=str(number)), one_off=False)
+        twin = replace(scene, name=str(number))
+        pool._bank.keep(twin, one_off=False)
         pack_scene(twin)
     before = pool._bank.used_bytes
     tracemalloc.start()

@@ -1,6 +1,7 @@
-"""Scenes as plain data, and the loaders and generator that make them.
+"""Scenes as plain data, and the loaders and the generator that make them.
 
-The names in `__all__` are for ordering homes and for building a scene, which `scenes=` then takes.
+`scenes=` takes a `Homes(...)`, which specifies generated homes, or a `Scene`, which is built from
+the other names here.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -31,7 +32,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """trimesh and SciPy load on first use."""
+    """Imports `from_trimesh` on first use, because trimesh and SciPy are slow to load."""
     if name != "from_trimesh":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from scout_env.scenes.user.python.trimeshes import from_trimesh

@@ -9,21 +9,23 @@ from scout_env.scenes.scene import Scene
 from scout_env.scenes.texture import Texture
 
 # These estimates include the renderer's packed copy, which lives as long as the scene does.
-_BYTES_A_VERTEX, _BYTES_A_TRIANGLE = 32, 50
-_BYTES_A_MESH, _BYTES_A_PLACED_MESH, _BYTES_AN_OBJECT = 3_000, 400, 1_200
+_BYTES_PER_VERTEX, _BYTES_PER_TRIANGLE = 32, 50
+_BYTES_PER_MESH, _BYTES_PER_PLACED_MESH, _BYTES_PER_OBJECT = 3_000, 400, 1_200
 
 
 class BankSize(NamedTuple):
+    """The limits of a `SceneBank`."""
+
     most_bytes: float
     most_one_offs: int
-    """Of scenes that are unlikely to come again, such as the homes of an endless suite."""
+    """The most scenes to keep that are unlikely to come again, such as an endless suite's homes."""
 
 
 SINGLE_ENV_BANK, VECTOR_ENV_BANK = BankSize(0.5e9, 8), BankSize(2e9, 500)
 
 
 class SceneBank:
-    """The scenes that were used last, up to a number of bytes. What they share counts once."""
+    """A cache of the most recently used scenes. A mesh or a texture that they share counts once."""
 
     def __init__(self, size: BankSize) -> None:
         self.size, self.used_bytes = size, 0
@@ -72,15 +74,14 @@ class SceneBank:
         self._one_offs.pop(name, None)
         self.used_bytes -= _own_bytes(scene)
         for part in self._parts.pop(name):
-            if uses := self._uses[part] - 1:
-                self._uses[part] = uses
-            else:
+            self._uses[part] -= 1
+            if not self._uses[part]:
                 self._uses.pop(part)
                 self.used_bytes -= self._sizes.pop(part)
         self._undecoded = {texture for texture in self._undecoded if texture in self._sizes}
 
     def _count_decoded_textures(self) -> None:
-        """A texture is decoded when it is first drawn, which is after its scene came here."""
+        """Adds the sizes of textures that were decoded after their scene entered the bank."""
         for texture in [each for each in self._undecoded if not each.awaits_decoding]:
             self._undecoded.remove(texture)
             self._sizes[texture] = _bytes_of(texture)
@@ -89,11 +90,11 @@ class SceneBank:
 
 def _own_bytes(scene: Scene) -> int:
     object_count = len(scene.objects) + len(scene.scenery)
-    return _BYTES_A_PLACED_MESH * len(scene.meshes) + _BYTES_AN_OBJECT * object_count
+    return _BYTES_PER_PLACED_MESH * len(scene.meshes) + _BYTES_PER_OBJECT * object_count
 
 
 def _bytes_of(part: Mesh | Texture) -> int:
     if isinstance(part, Texture):
         return 0 if part.awaits_decoding else part.mipmap.texels.nbytes
-    geometry = _BYTES_A_VERTEX * len(part.vertices) + _BYTES_A_TRIANGLE * len(part.triangles)
-    return _BYTES_A_MESH + geometry
+    geometry = _BYTES_PER_VERTEX * len(part.vertices) + _BYTES_PER_TRIANGLE * len(part.triangles)
+    return _BYTES_PER_MESH + geometry

@@ -19,8 +19,8 @@ _known: WeakKeyDictionary[Scene, dict[str, str]] = WeakKeyDictionary()
 def digests_of(scene: Scene) -> dict[str, str]:
     """Returns a checksum for each part of a scene, such as its targets and its stage.
 
-    They are of what was loaded, so a file's layout and its place on disk do not matter. A generated
-    home has none: its name and the run's `looks_version` say what it is.
+    The checksums cover what was loaded, so a file's layout and its place on disk do not matter. A
+    generated home has none, because its name and the run's `looks_version` determine it.
     """
     if source_of(scene.name) == "rooms":
         return {}
@@ -57,7 +57,7 @@ def _checksum(values: Iterable[Any]) -> str:
         if not isinstance(value, np.ndarray):
             data = json.dumps(value, default=float).encode()
         elif value.dtype.kind == "f":
-            # Another CPU may compute other last bits. Adding zero turns -0.0 into 0.0.
+            # Rounded, as the last bits vary between CPUs. Adding zero turns -0.0 into 0.0.
             data = (value.round(5) + 0.0).astype(np.float32).tobytes()
         else:
             data = value.tobytes()

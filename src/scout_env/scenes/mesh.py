@@ -19,7 +19,7 @@ TEXTURE_SLOTS = "color_texture", "emission_texture", "normal_texture", "metallic
 
 
 class Tiling(NamedTuple):
-    """A texture's coordinates are its mesh's times the scale, plus the offset."""
+    """How a texture lies on a mesh: its coordinates are the mesh's uvs times scale, plus offset."""
 
     scale: tuple[float, float] = (1.0, 1.0)
     offset: tuple[float, float] = (0.0, 0.0)
@@ -27,7 +27,23 @@ class Tiling(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """Metallic-roughness. Colours are linear. A texture replaces its factor, as in SAPIEN."""
+    """A metallic-roughness material. Colours are linear, and other values are from 0 to 1.
+
+    A texture replaces its factor instead of multiplying it, as in SAPIEN.
+
+    Attributes:
+        color: The base colour, as RGBA.
+        metallic: 0 for a non-metal, and 1 for a metal.
+        roughness: 0 for a mirror finish, and 1 for a matt one.
+        emission: The light that the surface gives off, as RGB.
+        double_sided: Whether the backs of triangles are drawn too.
+        color_texture: The base colour in sRGB, with linear alpha.
+        emission_texture: The emission in sRGB.
+        normal_texture: Normals in tangent space, as in glTF.
+        metallic_roughness_texture: Roughness in green and metallic in blue, as in glTF.
+        tilings: A scale and an offset for the uvs of any texture, by its field's name.
+        reflectance: The fraction of light that a non-metal reflects when it is seen head on.
+    """
 
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
     metallic: float = 0.0
@@ -35,17 +51,11 @@ class Material:
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)
     double_sided: bool = False
     color_texture: Texture | None = None
-    """sRGB, with linear alpha."""
     emission_texture: Texture | None = None
-    """sRGB."""
     normal_texture: Texture | None = None
-    """Tangent space, as in glTF."""
     metallic_roughness_texture: Texture | None = None
-    """Roughness in green and metallic in blue, as in glTF."""
     tilings: Mapping[str, Tiling] = field(default_factory=dict)
-    """By the name of its field, each texture that does not lie on the mesh's uvs as they are."""
     reflectance: float = 0.04
-    """Of what is not metal, seen head on."""
 
     @cached_property
     def textures(self) -> dict[str, Texture]:
@@ -55,26 +65,27 @@ class Material:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles of one material, anticlockwise from the front. Every vertex is in a triangle.
+    """A triangle mesh with one material.
 
-    In a `Scene` for `scenes=`, any lists or arrays of numbers will do, and unused vertices are
-    dropped. Without normals it is shaded flat, and it needs uvs only for a texture.
+    It needs only `vertices` and `triangles`. Without normals it is shaded flat, and it needs `uvs`
+    only for a texture. In a `Scene` for `scenes=`, any lists or arrays of numbers will do, and
+    unused vertices are dropped. Everywhere else, every vertex must be in a triangle.
     """
 
     vertices: Floats
-    """(vertices, 3), float32, in metres."""
+    """The positions in metres, (vertices, 3), float32."""
     normals: Floats = field(default_factory=lambda: np.empty((0, 3)))
-    """(vertices, 3), float32, of unit length. Where they are zero, only ambient light shows."""
+    """The unit normals, (vertices, 3), float32. Where they are zero, only ambient light shows."""
     uvs: Floats = field(default_factory=lambda: np.empty((0, 2)))
-    """(vertices, 2), float32. (0, 0) is a texture's top left corner."""
+    """The texture coordinates, (vertices, 2), float32. (0, 0) is a texture's top left corner."""
     triangles: Ints = field(default_factory=lambda: np.empty((0, 3), np.int32))
-    """(triangles, 3), int32."""
+    """The vertex indices of each triangle, anticlockwise from the front, (triangles, 3), int32."""
     material: Material = field(default_factory=Material)
     tangents: Floats | None = None
-    """(vertices, 2, 3), float32: a normal texture's x and y axes. With None they follow the uvs."""
+    """A normal texture's x and y axes, (vertices, 2, 3), float32. With None they follow the uvs."""
 
     def transformed(self, matrix: Floats) -> Self:
-        """A copy under any affine `matrix` (4, 4). A mirrored copy still faces outwards."""
+        """Returns a copy under an affine transform, (4, 4). A mirrored copy still faces out."""
         linear = matrix[:3, :3]
         # The cofactors turn normals as the inverse transpose does, and exist for a flat scale too.
         wrapped = np.tile(linear, (2, 2))
@@ -93,12 +104,12 @@ class Mesh:
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:
-    """Of meshes that have one material, and no tangents."""
+    """Concatenates meshes that have the same material and no tangents into one."""
     return Mesh(*joined_arrays(meshes), meshes[0].material)
 
 
 def joined_arrays(pieces: Sequence[Any]) -> tuple[Floats, Floats, Floats, Ints]:
-    """The `vertices`, `normals`, `uvs` and `triangles` of several pieces, as those of one."""
+    """Concatenates the `vertices`, `normals`, `uvs` and `triangles` of several meshes or pieces."""
     firsts = accumulate((len(piece.vertices) for piece in pieces[:-1]), initial=0)
     return (
         np.concatenate([piece.vertices for piece in pieces]),
@@ -109,7 +120,7 @@ def joined_arrays(pieces: Sequence[Any]) -> tuple[Floats, Floats, Floats, Ints]:
 
 
 def unit(vectors: Floats) -> Floats:
-    """Along the last axis. A vector that is zero stays so."""
+    """Normalises vectors along the last axis. A zero vector stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
     units: Floats = vectors / np.maximum(lengths, 1e-30)[..., None]
     return units

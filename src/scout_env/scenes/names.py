@@ -30,36 +30,47 @@ _SCENE_KEYS = b'"objects"', b'"mesh"'
 
 
 def scene_names(suite: str | Path | Homes) -> list[str]:
-    """The scenes of a fixed suite such as `rooms`, of `Homes` with a `count`, or of a folder."""
-    name = (
-        suite.name if isinstance(suite, Homes) else str(suite) if isinstance(suite, Path) else suite
-    )
+    """Lists the scenes of a suite.
+
+    Args:
+        suite: A fixed suite's name such as `"rooms"`, a `Homes` with a `count`, or a folder of
+            scene files.
+
+    Returns:
+        The names, each of which `scenes=` and `reset(options={"scene": name})` take.
+
+    Raises:
+        ScoutError: If `suite` is unknown, is one scene, or is endless as `"train"` is.
+    """
+    name = suite.name if isinstance(suite, Homes) else suite
+    if isinstance(name, Path):
+        name = str(name)
     if not isinstance(name, str) or list(members(name)) == [name]:
         raise InputError(
-            f"{quote(name)} is no fixed suite. Those are: {', '.join(FIXED_SUITES)}, and Homes "
+            f"{quote(name)} is not a fixed suite. Those are: {', '.join(FIXED_SUITES)}, and Homes "
             "with a count."
         )
     return list(members(name))
 
 
 def order_named(name: str) -> Homes | None:
-    """None for any other name, also that of one of an order's homes."""
+    """Returns the `Homes` with this name, or None for any other name, such as one of its homes'."""
     order, seed = read_name(name) if is_ordered(name) else (None, None)
     return order if seed is None else None
 
 
 def members(name: str) -> Sequence[str]:
-    """The scenes of a suite, a folder, or an order that has an end. Or else just `name`."""
+    """Returns the scenes of a fixed suite, a folder or a `Homes` with a count, or else `[name]`."""
     if (order := order_named(name)) and order.count:
         return [order.home_name(seed) for seed in range(order.count)]
-    # Unlike pathlib's, these take any text: one that is empty, or too long for a name.
+    # Unlike pathlib, `os.path` accepts any text, even if it is empty or too long for a path.
     path = os.path.expanduser(name)  # noqa: PTH111
     is_folder = is_made_in_python(name) and os.path.isdir(path)  # noqa: PTH112
-    return scene_files_in(Path(name)) if is_folder else FIXED_SUITES.get(name, [name])
+    return _scene_files_in(Path(name)) if is_folder else FIXED_SUITES.get(name, [name])
 
 
-def scene_files_in(folder: Path) -> list[str]:
-    """Those in it, and in its folders. Other JSON, such as a scan's labels, is passed over."""
+def _scene_files_in(folder: Path) -> list[str]:
+    """Returns the scene files in a folder and its direct subfolders, skipping any other JSON."""
     inside = contents(folder.expanduser())
     inside += [path for each in inside if each.is_dir() for path in contents(each)]
     files = (path for path in inside if path.suffix.lower() == ".json" and path.is_file())
@@ -70,16 +81,23 @@ def scene_files_in(folder: Path) -> list[str]:
 
 
 def is_endless(name: str) -> bool:
-    return name == TRAIN or bool((order := order_named(name)) and not order.count)
+    """Returns whether the name is that of `train`, or of a `Homes` with no count."""
+    order = order_named(name)
+    return not order.count if order else name == TRAIN
 
 
 def seeded_name(endless: str, seed: int) -> str:
-    """The name of one home of `train` or of an order."""
-    return order.home_name(seed) if (order := order_named(endless)) else train_name(seed)
+    """Returns the name of the home that an endless suite generates from `seed`."""
+    order = order_named(endless)
+    return order.home_name(seed) if order else f"{TRAIN}_{seed}"
 
 
 def first_scenes(names: Sequence[str], limit: int | None) -> list[str]:
-    """The single scenes among `names`, and then the endless entries' homes, seed by seed."""
+    """Returns the first `limit` scenes: the single ones, and then the endless suites' by seed.
+
+    Raises:
+        InputError: If one of `names` is endless, and `limit` is None.
+    """
     endless = list(filter(is_endless, names))
     if endless and limit is None:
         what = "The train suite" if endless[0] == TRAIN else f"The order {endless[0]}"
@@ -90,24 +108,20 @@ def first_scenes(names: Sequence[str], limit: int | None) -> list[str]:
     return list(dict.fromkeys([*(name for name in names if name not in endless), *homes]))[:limit]
 
 
-def train_name(seed: int) -> str:
-    return f"{TRAIN}_{seed}"
-
-
 def train_seed(name: str) -> int | None:
-    """The inverse of `train_name`, or None for any other name."""
+    """Returns the seed of a home such as `train_7`, or None for any other name."""
     match = re.fullmatch(rf"{TRAIN}_(0|[1-9][0-9]{{0,19}})", name)
     return int(match[1]) if match else None
 
 
 def fixed_home(name: str) -> tuple[str, int] | None:
-    """Its suite and its place there, or None if it is in none of `HOME_SUITES`."""
+    """Returns the suite and the index of a home of `HOME_SUITES`, or None for any other name."""
     suite, _, index = name.rpartition("_")
     return (suite, int(index)) if name in HOME_SUITES.get(suite, ()) else None
 
 
 def source_of(name: str) -> str:
-    """Where a scene comes from, as far as its name tells."""
+    """Returns a scene's source, judged by its name: a data set, `rooms`, `file` or `unknown`."""
     if name in OFFICIAL_SCENES:
         return OFFICIAL_SCENES[name].source
     if fixed_home(name) or is_ordered(name) or train_seed(name) is not None:
@@ -116,11 +130,12 @@ def source_of(name: str) -> str:
 
 
 def is_made_in_python(name: str) -> bool:
-    """Of a scene that was played here. Those of every other source are known by their names."""
+    """Returns whether the name can only be a `Scene`'s, because no other source has such names."""
     return name not in SUITES and source_of(name) == "unknown"
 
 
 def unknown_scene(name: str) -> InputError:
+    """Returns the error for a name that is no scene's, with the most similar known names."""
     if name in SUITES or order_named(name):
         example = FIXED_SUITES.get(name, [seeded_name(name, 0)])[0]
         return InputError(f"{name!r} is a suite. One scene is needed here, such as {example}.")

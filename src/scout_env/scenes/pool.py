@@ -1,4 +1,4 @@
-"""The scenes that one env may play: it draws them by seed, loads them, and shares them."""
+"""The scenes that one env may play, which it draws by seed, loads, and shares among its slots."""
 
 import os
 from collections import deque
@@ -28,9 +28,13 @@ _ADOPTED_SCENES_KEPT = 8
 
 
 def as_entry(given: object) -> str | Scene:
-    """What a user gave as a scene."""
+    """Converts what a user gave as a scene to a name, or returns it if it is a `Scene`.
+
+    Raises:
+        InputError: If it is not a name, a path, a `Homes` or a `Scene`.
+    """
     if isinstance(given, str | os.PathLike):
-        return str(os.fsdecode(given))  # Not NumPy's str.
+        return str(os.fsdecode(given))  # `str` converts NumPy's string type.
     if isinstance(given, Homes):
         return given.name
     if not isinstance(given, Scene):
@@ -42,6 +46,20 @@ def as_entry(given: object) -> str | Scene:
 
 
 class ScenePool:
+    """The scenes that an env may play. It draws them at random, loads them and caches them.
+
+    Args:
+        entries: Suites' names, scenes' names, or scenes.
+        data_dir: The folder of the official data, or None for the default.
+        target_count: The most targets to keep in each scene, or None for all.
+        scenery: Whether objects that are not targets stay in the scenes.
+        bank_size: How many of the scenes that were played stay in memory.
+        limit: If given, only the official scenes among the first `limit` need to be on disk.
+
+    Raises:
+        InputError: If an entry is unknown, or two scenes have one name.
+    """
+
     def __init__(
         self,
         entries: Sequence[str | Scene],
@@ -51,10 +69,6 @@ class ScenePool:
         bank_size: BankSize = SINGLE_ENV_BANK,
         limit: int | None = None,
     ) -> None:
-        """Each of `entries` is a suite or a scene. One that is unknown or absent is refused now.
-
-        With a `limit`, only the official scenes among the first so many need to be on disk.
-        """
         self.workers: SceneWorkers | None = None
         """The processes that build scenes, or None to build them in `load`."""
         self._bank_size = bank_size
@@ -65,7 +79,7 @@ class ScenePool:
         groups = ([entry.name] if isinstance(entry, Scene) else members(entry) for entry in entries)
         expanded = (name for group in groups for name in group)
         self.names = tuple(dict.fromkeys(expanded))
-        """The scenes. An endless suite stays one entry, and is drawn as often as any one scene."""
+        """The scenes' names. An endless suite is one entry, drawn as often as any one scene."""
         self._listed = frozenset(self.names)
         self._target_count, self._scenery = target_count or MAX_TARGETS, scenery
         # Scenes load late, and some trainers change the working directory first.
@@ -80,30 +94,34 @@ class ScenePool:
 
     @property
     def most_targets(self) -> int:
+        """The most targets that any of the pool's scenes is played with."""
         return min(self._most_uncut, self._target_count)
 
     def with_target_count(self, target_count: int) -> Self:
-        """The same scenes, cut to another count."""
+        """Returns a pool of the same scenes that keeps another number of targets."""
         other = copy(self)
         other._target_count = target_count
-        other._forget_scenes()
-        # One limit on memory, however many counts there are.
-        other._bank, other._adopted, other._held = self._bank, self._adopted, self._held
+        # The bank stays shared, so that one limit on memory covers every count.
+        other._in_use, other._copies = WeakValueDictionary(), WeakKeyDictionary()
         return other
 
     def draw(self, rng: np.random.Generator) -> str:
+        """Returns the name of a random scene. An endless suite gives a home with a random seed."""
         name = self.names[rng.integers(len(self.names))]
         return seeded_name(name, int(rng.integers(2**63))) if is_endless(name) else name
 
     def peek(self, rng: np.random.Generator) -> str:
-        """What `draw` would return, without using up the random numbers."""
+        """Returns what `draw` would return, without advancing `rng`."""
         state = rng.bit_generator.state
         name = self.draw(rng)
         rng.bit_generator.state = state
         return name
 
     def load(self, entry: str | Scene) -> Scene:
-        """Any scene, in this pool or not. While one is in use, all who ask get the same object."""
+        """Returns a scene as an env plays it, whether or not it is among the pool's names.
+
+        While a scene is in use, every caller gets the same object.
+        """
         if isinstance(entry, Scene):
             return self._adopt(entry)
         scene = self._in_use.get(entry) or self._in_use.setdefault(entry, self._build(entry))
@@ -111,7 +129,7 @@ class ScenePool:
         return scene
 
     def expect(self, slot: int, entry: str | Scene | None) -> None:
-        """Has the workers build what `slot` will load next, if that is not ready."""
+        """Has the workers build what `slot` will load next, unless it is ready. None cancels."""
         if not self.workers:
             return
         name = entry if isinstance(entry, str) and entry not in self._given else None
@@ -129,7 +147,10 @@ class ScenePool:
         return Recipe(name, *self._places, self._scenery, self._target_count)
 
     def _adopt(self, given: Scene) -> Scene:
-        """Its name is then known while it is in use or recent, or the user holds `given`."""
+        """Checks and copies a `Scene` that a reset was given.
+
+        The pool then knows its name while it is in use or recent, or while the user holds `given`.
+        """
         if scene := self._copies.get(given):
             return scene
         whole = checked_scene(given)
@@ -143,7 +164,7 @@ class ScenePool:
             )
         if name not in self._given:
             self._keep_adopted(scene)
-        if scene is not given:  # An entry that holds its own key would stay for ever.
+        if scene is not given:  # A weak key that is its own value would never be freed.
             self._copies[given] = scene
         return scene
 
@@ -152,6 +173,7 @@ class ScenePool:
         self._adopted.append(scene)
 
     def knows(self, name: str) -> bool:
+        """Returns false only for the name of a scene made in Python that this pool lacks."""
         return name in self._given or name in self._in_use or not is_made_in_python(name)
 
     def _count_targets(self, name: str) -> int:
@@ -167,7 +189,7 @@ class ScenePool:
         self._copies: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
     def __getstate__(self) -> tuple[dict[str, Any], list[Scene]]:
-        """Of the loaded scenes, only those that nothing could load again."""
+        """Leaves out the loaded scenes, except for adopted ones, which cannot be loaded again."""
         loaded = ("_in_use", "_bank", "_adopted", "_held", "_copies")
         others = (each for each in self._in_use.values() if each.name not in self._given)
         adopted = [each for each in others if is_made_in_python(each.name)]

@@ -22,7 +22,7 @@ DEFAULT_START = CameraStart((0, 0, 1.45), 0, -12)
 
 
 class GrowingBounds(NamedTuple):
-    """Camera bounds that nobody chose. For a scene made in Python, they grow to hold it."""
+    """The default camera bounds. For a scene made in Python, they grow to hold it."""
 
     min: Vector
     max: Vector
@@ -33,24 +33,36 @@ DEFAULT_BOUNDS = GrowingBounds(*OFFICIAL_CAMERA_BOUNDS)
 
 @dataclass(frozen=True, eq=False)
 class SceneObject:
-    """Something to find. The agent sees its `id`, which is unique, and its `category`."""
+    """An object in a scene: a target to locate, or a piece of scenery.
+
+    Attributes:
+        id: A name that is unique in the scene. The agent sees it, so it must not tell where the
+            object is.
+        category: The kind of object, which the agent also sees.
+        meshes: The geometry in the object's own frame. Objects that share meshes share their
+            memory.
+        model_to_world: The object's pose, (4, 4). In a `Scene` for `scenes=` it may also scale or
+            mirror, which the env moves into the meshes. Everywhere else it is rigid.
+        category_known: If false, the object comes last when `target_count` chooses targets.
+        group: The group that it is scored in, or None for its category's. The loaders set it where
+            a scene spells one category in several ways.
+        always_drawn: If true, it is drawn as scenery even without `scenery=True`.
+    """
 
     id: str
     category: str
     meshes: tuple[Mesh, ...]
     model_to_world: Floats = field(default_factory=lambda: np.eye(4))
-    """(4, 4) and rigid. In a `Scene` for `scenes=`, a scale in it is moved into the meshes."""
     category_known: bool = True
     group: str | None = None
-    """Set by the loaders, where a user's scene spells this category in several ways."""
     always_drawn: bool = False
-    """As scenery, it is drawn even without `scenery=True`."""
 
     @cached_property
     def box(self) -> Floats:
-        """(2, 3): the tight world-aligned box of the drawn vertices.
+        """The minimum and maximum corners of the vertices' tight world-aligned box, (2, 3).
 
-        It is rounded to micrometres, like the official boxes, so a flat object is exactly flat.
+        It is in metres, rounded to micrometres as the official boxes are, so that a flat object is
+        exactly flat.
         """
         least, most = _turned_bounds(self.meshes, self.model_to_world[:3, :3])
         box: Floats = (np.array([least, most]) + self.model_to_world[:3, 3]).round(6)
@@ -59,39 +71,63 @@ class SceneObject:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """What `scenes=` takes. Metres, with z up. Every one of `objects` is a target."""
+    """A scene as plain data, in metres with z up.
+
+    `scenes=` and `reset(options={"scene": ...})` take one wherever they take a name. An env checks
+    and copies it when it first gets it, so a later change to its arrays has no effect. A wrong
+    scene raises `ScoutError`, which names the object and the cause.
+
+    A scene file's limits hold here too, such as 1,000 targets and 20 million triangles. A flat or
+    invisible object becomes scenery that is always drawn. An env's spaces are sized when it is
+    made, so set `max_targets` to give a reset more than 40 targets.
+
+    Attributes:
+        name: The name by which records and states know the scene, so each scene needs its own. It
+            may not be a suite's or a built-in scene's, or end in `.json`.
+        source: Where the scene comes from, such as `ReplicaCAD`, `iTHOR`, `rooms` or `file`.
+        start: The first camera pose, which defines the task frame. By default it is 1.45 m above
+            the origin, facing +x and 12 degrees down.
+        objects: The targets. The agent sees their ids in this order, so the order must not tell
+            where they are.
+        stage: The building, as meshes in world axes. It is drawn, and is not a target.
+        lights: By default, ambient light and two directional lights.
+        camera_bounds: The camera's (min, max) world position. They must hold the start and each
+            target's centre. By default they are ±15 m, grown in steps of 5 m to hold the scene.
+        removed_count: The number of objects that were loaded and are not targets.
+        config_file: The official data's own name for the scene, if it has one.
+        scenery: Objects that are not targets. They are drawn only with `scenery=True`.
+        keeps_scenery: If true, the scenery is always kept. A scan needs that, since each object
+            that is removed would leave a hole.
+        doubts: Sentences to print beside the scene's scores, on what may make them misleading. The
+            env adds those that it finds, such as a missing texture.
+        is_checked: Whether an env has loaded or checked the scene. Pickling keeps this, and
+            `dataclasses.replace` does not.
+    """
 
     name: str
-    """Records and states know the scene by it."""
     source: str = "python"
-    """Where it comes from: `ReplicaCAD`, `iTHOR`, `rooms`, `file` and so on."""
     start: CameraStart = DEFAULT_START
     objects: tuple[SceneObject, ...] = ()
     stage: tuple[Mesh, ...] = ()
-    """The building, in world axes. It is drawn, and is no target."""
     lights: Lights = DEFAULT_LIGHTS
     camera_bounds: tuple[Vector, Vector] = DEFAULT_BOUNDS
     removed_count: int = 0
-    """How many objects were loaded and are no targets."""
     config_file: str | None = None
-    """The official data's own name for the scene, if it has one."""
     scenery: tuple[SceneObject, ...] = ()
-    """Objects that are no targets, and no part of the building. `scenery=True` keeps them."""
     keeps_scenery: bool = False
-    """As if `scenery=True` were always given. Each object of a scan would leave a hole."""
     doubts: tuple[str, ...] = ()
-    """Whole sentences on what may make its scores misleading, such as a missing texture."""
     is_checked: bool = field(default=False, init=False)
-    """An env has loaded or checked it. Pickling keeps this, and `replace` does not."""
 
     def __repr__(self) -> str:
         return f"<Scene {self.name}>"
 
     def nearest(self, target_count: int, scenery: bool = False) -> Self:
-        """This scene with only its first targets by the benchmark's order, still in load order.
+        """Returns the scene with only the targets nearest to its start, in their original order.
 
-        With `scenery` the other objects join the scenery, and without it the only scenery left
-        is what is always drawn.
+        Args:
+            target_count: The most targets to keep. Those of a known category come first.
+            scenery: If true, the other objects join the scenery. Otherwise they are removed, as is
+                all scenery that is not always drawn.
         """
         scenery = scenery or self.keeps_scenery
         kept = tuple(obj for obj in self.scenery if scenery or obj.always_drawn)
@@ -111,9 +147,9 @@ class Scene:
 
     @cached_property
     def meshes(self) -> tuple[Mesh, ...]:
-        """In load order: the stage's, the targets', and then the scenery's.
+        """All meshes in drawing order: the stage's, the targets', and then the scenery's.
 
-        Glass hides what is behind it and loaded later, which is why scenery comes last.
+        Glass hides whatever is behind it and later in this order, which is why scenery comes last.
         """
         objects = (*self.objects, *self.scenery)
         return (*self.stage, *[mesh for obj in objects for mesh in obj.meshes])
@@ -126,6 +162,7 @@ class Scene:
 
     @cached_property
     def truth(self) -> GroundTruth:
+        """The targets' ids, groups and world boxes, with the task frame and the search radius."""
         boxes = np.array([obj.box for obj in self.objects])
         centres = boxes.mean(axis=1)
         return GroundTruth(
@@ -146,7 +183,7 @@ def _turned_bounds(meshes: tuple[Mesh, ...], turn: Floats) -> tuple[Floats, Floa
     vertices = np.concatenate([mesh.vertices for mesh in meshes])
     turned = turn @ vertices[:_PIECE].T
     least, most = turned.min(axis=1), turned.max(axis=1)
-    # A piece at a time, so that a scan's millions stay in the cache.
+    # In pieces that fit the CPU's cache, since a scan has millions of vertices.
     for start in range(_PIECE, len(vertices), _PIECE):
         turned = turn @ vertices[start : start + _PIECE].T
         least, most = np.minimum(least, turned.min(axis=1)), np.maximum(most, turned.max(axis=1))
@@ -159,5 +196,6 @@ def set_box(obj: SceneObject, box: Floats) -> None:
 
 
 def mark_checked(scene: Scene) -> Scene:
+    """Sets `scene.is_checked`, so that no env checks it again, and returns the scene."""
     object.__setattr__(scene, "is_checked", True)
     return scene

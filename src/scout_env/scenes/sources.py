@@ -1,4 +1,4 @@
-"""From any scene's name to the code that loads it."""
+"""Finds the code that loads a scene, given its name. A new source goes into `find_scene`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,12 +22,14 @@ MOST_TARGETS_IN_TRAIN = 40
 
 
 class Source(NamedTuple):
+    """A scene that was found: an upper bound on its targets, and a function that loads it."""
+
     most_targets: int
     load: Callable[[], Scene]
 
 
 class Recipe(NamedTuple):
-    """All that any process needs to build a scene as an env plays it."""
+    """Everything that a process needs to build a scene as an env plays it."""
 
     name: str
     data_dir: Path | None
@@ -36,17 +38,28 @@ class Recipe(NamedTuple):
     target_count: int
 
     def build(self) -> Scene:
+        """Loads the scene, with only the targets and the scenery that the env plays with."""
         return self.cut(find_scene(self.name, self.data_dir, self.relative_to, self.scenery).load())
 
     def cut(self, whole: Scene) -> Scene:
-        """Leaves only the targets and the scenery that the env plays with."""
+        """Returns a loaded scene with only the targets and the scenery that the env plays with."""
         return mark_checked(whole.nearest(self.target_count, self.scenery))
 
 
 def find_scene(
     name: str, data_dir: Path | None = None, relative_to: Path = Path(), scenery: bool = False
 ) -> Source:
-    """Checks quickly that the scene exists, and raises an error that says what to do if not."""
+    """Checks quickly that a scene exists, without loading it.
+
+    Args:
+        name: A generated home's or an official scene's name, or a scene file's path.
+        data_dir: The folder of the official data, or None for the default.
+        relative_to: The folder in which a relative path starts.
+        scenery: Whether the loader should also read the objects that are not targets.
+
+    Raises:
+        ScoutError: If there is no such scene, or its files are missing.
+    """
     if home := fixed_home(name):
         suite, index = home
         count = fixed_kind(index).target_count

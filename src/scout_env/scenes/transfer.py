@@ -46,11 +46,14 @@ class _Unpickler(pickle.Unpickler):
         self._find_part = find_part
 
     def find_class(self, module: str, name: str) -> Any:
+        """Finds a global as usual, but gives the receiver's lookup in place of `_reference`."""
         found = super().find_class(module, name)
         return self._find_part if found is _reference else found
 
 
 class Sender:
+    """A worker's end of the transfer, which writes scenes into `folder`."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._digests: WeakKeyDictionary[Part, str] = WeakKeyDictionary()
@@ -96,6 +99,8 @@ class Sender:
 
 
 class Receiver:
+    """The env's end of the transfer, which reads scenes from `folder`."""
+
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._parts: WeakValueDictionary[str, Part] = WeakValueDictionary()

@@ -24,7 +24,7 @@ from scout_env.scenes.scene import Scene
 from scout_env.scenes.sources import Recipe
 from scout_env.scenes.transfer import PartGoneError, Receiver, Sender
 
-_JOBS_A_WORKER = 3
+_JOBS_PER_WORKER = 3
 """A worker has three jobs in flight: one queued, one being built and one being read back."""
 _MOST_DEATHS = 3
 _WORKER_ENVIRONMENT = {
@@ -41,11 +41,14 @@ class _Built(NamedTuple):
 
 
 class SceneWorkers:
-    """Starts its processes when first needed, and again after `close`, a fork or a pickle.
+    """Processes that build scenes ahead of time.
+
+    They start when they are first needed, and again after `close`, a fork or a pickle. A daemon
+    process may have no children, so there the caller's thread builds the scenes.
 
     Args:
-        count: How many processes there are.
-        on_arrival: Called with each scene that a worker has built, on a background thread.
+        count: The number of processes.
+        on_arrival: Called on a background thread with each scene that a worker has built.
     """
 
     def __init__(self, count: int, on_arrival: Callable[[Scene], None]) -> None:
@@ -54,11 +57,16 @@ class SceneWorkers:
 
     def expect(self, slot: int, recipe: Recipe | None) -> None:
         """Starts to build `slot`'s next scene, in place of its earlier request. None cancels."""
-        if (recipe or self._crew) and (crew := self._running_crew()):
+        crew = self._running_crew() if recipe or self._crew else None
+        if crew:
             crew.expect(slot, recipe)
 
     def build(self, recipe: Recipe) -> Scene:
-        """Waits for the scene, whether it was expected or not."""
+        """Returns a scene, and waits until it is built, whether it was expected or not.
+
+        Raises:
+            UnavailableError: If three workers died while the scene was among their jobs.
+        """
         crew = self._running_crew()
         if not crew:
             return recipe.build()
@@ -76,6 +84,7 @@ class SceneWorkers:
         return built.scene
 
     def close(self) -> None:
+        """Stops the processes, and removes their temporary folder."""
         crew, self._crew = self._crew, None
         if crew and crew.process_id == os.getpid():
             crew.close()
@@ -100,7 +109,7 @@ class _Crew:
         self._folder = Path(mkdtemp(prefix="scout-env-"))
         self._remove_folder = finalize(self, _remove, self._folder, self.process_id)
         self._receiver = Receiver(self._folder)
-        self._threads = ThreadPoolExecutor(_JOBS_A_WORKER * count, "scout-scenes")
+        self._threads = ThreadPoolExecutor(_JOBS_PER_WORKER * count, "scout-scenes")
         self._processes, self._replacing = self._new_processes(), threading.Lock()
         self._is_closed = False
         self._expected: dict[int, Recipe] = {}
@@ -108,6 +117,7 @@ class _Crew:
         self._jobs: dict[Recipe, Future[_Built | str]] = {}
 
     def expect(self, slot: int, recipe: Recipe | None) -> None:
+        """Replaces a slot's request, and cancels a job that no slot waits for any more."""
         before = self._expected.pop(slot, None)
         if recipe:
             self._expected[slot] = recipe
@@ -122,11 +132,13 @@ class _Crew:
                     job.cancel()
 
     def take(self, recipe: Recipe) -> _Built | str:
+        """Waits for a scene, and returns it or the name of the error that its worker met."""
         job = self._jobs.pop(recipe, None)
         # If the job is still queued, run it now, ahead of the queue.
         return self._fetch(recipe) if not job or job.cancel() else job.result()
 
     def close(self) -> None:
+        """Cancels the jobs, stops the processes and the threads, and removes the folder."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._replacing:
             self._is_closed = True
