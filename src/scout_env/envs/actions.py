@@ -59,11 +59,13 @@ def as_array(name: str, value: Any, space: spaces.Space[Any]) -> Any:
     try:
         array = to_numpy(value)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} is not an array: {error}") from None
+        raise InputError(f"{name} must be an array of shape {space.shape}: {error}") from None
     if array.shape != space.shape:
         raise InputError(f"{name} must have shape {space.shape}, not {array.shape}.")
     whole = np.dtype(space.dtype).kind == "i"
     if array.dtype.kind not in ("biu" if whole else "fiu"):
         wanted = "integers" if whole else "real numbers"
-        raise InputError(f"{name} must hold {wanted}, not {array.dtype}.")
+        raise InputError(
+            f"{name} must hold {wanted} in the shape {space.shape}, not {array.dtype}."
+        )
     return array.astype(np.int64 if whole else np.float64, copy=False)

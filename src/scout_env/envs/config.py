@@ -238,8 +238,8 @@ def require_whole(name: str, number: Any, least: int, most: float = inf) -> None
     """Raises an `InputError` unless the argument `name` is an integer from `least` to `most`."""
     whole = isinstance(number, Integral) and not isinstance(number, bool)
     if not whole or not least <= number <= most:
-        end = "up" if most == inf else f"to {most:,}"
-        raise InputError(f"{name} must be a whole number from {least} {end}, not {quote(number)}.")
+        limits = f"of at least {least}" if most == inf else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {limits}, not {quote(number)}.")
 
 
 def check_options(options: dict[str, Any] | None, *known: str) -> dict[str, Any]:
