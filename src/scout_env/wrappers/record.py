@@ -16,6 +16,7 @@ from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import Run
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.run_folder import describe_run, folder_names, join_run
+from scout_env.task.episodes import End
 from scout_env.wrappers.base import BaseVectorWrapper, BaseWrapper
 
 
@@ -105,9 +106,12 @@ class _SharedFolder:
         self.recorder = Recorder(base, self._write, every)
 
     def close(self) -> None:
-        """Marks the episodes that are in play as stopped."""
+        """Ends the records of episodes that are over, and marks those in play as stopped."""
         for slot, log in self._logs.items():
-            if self.recorder.leave_open(slot) and slot not in self._first_entries:
+            # The Explore task ends an episode after the recorder has heard its last step.
+            if self._base.episodes.end[slot] != End.NOT_YET:
+                self.recorder.end(slot, "abandoned")
+            elif self.recorder.leave_open(slot) and slot not in self._first_entries:
                 log.break_off("stopped", "The env was closed in the middle of the episode.")
 
     def _write(self, slot: int, entry: Entry) -> None:
