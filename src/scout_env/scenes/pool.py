@@ -101,8 +101,9 @@ class ScenePool:
         """Returns a pool of the same scenes that keeps another number of targets."""
         other = copy(self)
         other._target_count = target_count
-        # The bank stays shared, so that one limit on memory covers every count.
-        other._in_use, other._copies = WeakValueDictionary(), WeakKeyDictionary()
+        other._forget_scenes()
+        # The pools share these, so that one limit on memory covers them all.
+        other._bank, other._adopted, other._held = self._bank, self._adopted, self._held
         return other
 
     def draw(self, rng: np.random.Generator) -> str:
