@@ -8,7 +8,7 @@ from support.playing import play_out
 from scout_env import ScoutError
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
-from scout_env.envs.marking.masks import detect
+from scout_env.envs.marking import detect
 
 
 def sweep_with_masks_only(env):

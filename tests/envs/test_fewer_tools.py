@@ -159,7 +159,7 @@ def test_no_text_names_an_absent_tool_whichever_are_left(preset):
 def test_a_users_prompt_that_names_an_absent_tool_is_refused(tmp_path):
     path = tmp_path / "mine.txt"
     path.write_text("Call triangulate_observations.")
-    assert Narrator(Rules("standard"), ChatOptions.read(path)).prompt == path.read_text()
+    assert Narrator(Rules("standard"), ChatOptions(prompt_file=path)).prompt == path.read_text()
     with pytest.raises(ScoutError, match=r"mine\.txt tells of triangulate_observations"):
         wrappers.Chat(make(tools=without("triangulate_observations")), prompt_file=path)
 

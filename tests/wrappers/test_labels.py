@@ -6,7 +6,7 @@ from support.extras import OUTPUTS, require
 from support.toys import CENTRES, pixel_of, to_task, to_world, toy_scene
 
 from scout_env import wrappers
-from scout_env.envs.marking.masks import detect, image_shares
+from scout_env.envs.marking import detect, image_shares
 from scout_env.envs.output import Output
 
 BEHIND = {"lamp-0": to_world([-2, 0, 0])}

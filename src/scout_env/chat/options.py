@@ -88,11 +88,6 @@ class ChatOptions:
         self.prompt, self.tools = UsersText.read(self.prompt_file), UsersText.read(self.tools_file)
         self.users_tools()  # A malformed file is refused now, before anything is played.
 
-    @classmethod
-    def read(cls, prompt_file: FilePath | None = None, **options: Any) -> Self:
-        """Makes the options, as the constructor does."""
-        return cls(prompt_file=prompt_file, **options)
-
     def recorded(self) -> dict[str, Any]:
         """Returns the options other than the files, as a run's record has them."""
         return {

@@ -61,7 +61,7 @@ def mcp(
     from scout_env.chat.options import ChatOptions
     from scout_env.records.resuming import OnChange
 
-    chat = ChatOptions.read(**options.given(flags, options.WORDING_FLAGS))
+    chat = ChatOptions(**options.given(flags, options.WORDING_FLAGS))
     arguments = options.given(flags, options.ENV_FLAGS) | options.given({"max_turns": max_turns})
     on_change = OnChange.of(overwrite, allow_changes)
     with next_episode(out.expanduser(), name, limit, chat, arguments, on_change) as server:

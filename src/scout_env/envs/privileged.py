@@ -9,7 +9,7 @@ import numpy as np
 from scout_env.arrays import Bools, Ints, to_numpy
 from scout_env.envs.batch import Batch
 from scout_env.envs.documents import ground_truth_document, predictions_document
-from scout_env.envs.marking.masks import Detections, detect
+from scout_env.envs.marking import Detections, detect
 from scout_env.errors import InputError
 from scout_env.render.protocol import Labels
 from scout_env.task.parsing import quote

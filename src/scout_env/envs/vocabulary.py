@@ -4,8 +4,6 @@ from importlib.resources import files
 
 from scout_env.task.truth import category_word
 
-__all__ = ["CAPACITY", "CATEGORIES", "category_index", "category_word"]
-
 CATEGORIES = tuple(files(__package__).joinpath("vocabulary.txt").read_text("utf-8").split())
 CAPACITY = 1024
 """The space's bound, which stays as the vocabulary grows."""

@@ -15,7 +15,7 @@ from scout_env.agents.looking import LookingAgent
 from scout_env.agents.navigation import View
 from scout_env.agents.protocol import episode_rng
 from scout_env.arrays import Floats, Pixels
-from scout_env.envs.marking.masks import detect
+from scout_env.envs.marking import detect
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
 from scout_env.task.camera import transform

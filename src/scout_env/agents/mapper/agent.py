@@ -27,11 +27,11 @@ from scout_env.agents.mapper.sightings import Sightings
 from scout_env.agents.navigation import View
 from scout_env.agents.protocol import episode_seed
 from scout_env.arrays import Floats, Pixels, to_numpy
-from scout_env.envs.vocabulary import category_word
 from scout_env.errors import InputError, ScoutWarning
 from scout_env.task.camera import project, transform
 from scout_env.task.parsing import quote
 from scout_env.task.tools import Call, frame_name
+from scout_env.task.truth import category_word
 
 _MOST_MARKS = 6
 _NOTHING = Detections(np.empty((0, 2)), np.empty((0, 0)), np.empty(0))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scout_env.arrays import Floats
-from scout_env.envs.vocabulary import category_word
+from scout_env.task.truth import category_word
 
 _SYNONYMS = {
     "bike": "bicycle",

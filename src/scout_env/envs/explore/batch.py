@@ -11,7 +11,7 @@ from scout_env.envs.batch import Batch, Outcome
 from scout_env.envs.config import EnvConfig
 from scout_env.envs.explore.finds import Finds
 from scout_env.envs.explore.odometry import VECTOR_SIZE, odometry
-from scout_env.envs.marking.masks import image_shares
+from scout_env.envs.marking import image_shares
 from scout_env.envs.starts import Start
 from scout_env.errors import InputError
 from scout_env.scenes.plan_picture import PlanPicture

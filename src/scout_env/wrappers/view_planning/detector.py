@@ -6,7 +6,7 @@ import numpy as np
 
 from scout_env.arrays import Ints
 from scout_env.envs.base import BaseEnv
-from scout_env.envs.marking.masks import Detections
+from scout_env.envs.marking import Detections
 from scout_env.errors import InputError
 from scout_env.task.episodes import UNUSED_VIEW
 from scout_env.task.parsing import quote

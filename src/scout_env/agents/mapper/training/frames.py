@@ -11,12 +11,11 @@ import torch
 from torch import Tensor
 
 from scout_env.arrays import Floats, Ints, to_numpy
-from scout_env.envs.marking.masks import count_ids
-from scout_env.envs.vocabulary import category_word
+from scout_env.envs.marking import count_ids
 from scout_env.scenes.scene import MAX_TARGETS
 from scout_env.task.camera import camera_pose, heading_deg, invert, project, transform
 from scout_env.task.tools import TOOLS
-from scout_env.task.truth import PADDING, Targets
+from scout_env.task.truth import PADDING, Targets, category_word
 
 CELL_PX = 8
 _VIEWS_A_SCENE = 32

@@ -1,1 +1,0 @@
-"""Measures the targets in instance masks, for agents and wrappers alike."""
