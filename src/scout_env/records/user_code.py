@@ -135,11 +135,11 @@ def _remove_unused_variables(script: ast.Module) -> bool:
     """Removes top-level assignments that nothing reads, and returns whether there were any."""
     names = (node for node in ast.walk(script) if isinstance(node, ast.Name))
     read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-    for block in [script, *(each for each in script.body if isinstance(each, ast.If))]:
-        for statement in block.body:
+    for block in [script.body, *(each.body for each in script.body if isinstance(each, ast.If))]:
+        for statement in block:
             match statement:
                 case ast.Assign([ast.Name(name)]) if name not in read:
-                    block.body.remove(statement)
+                    block.remove(statement)
                     return True
     return False
 
