@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
@@ -42,6 +43,11 @@ def writing(path: Path) -> Iterator[None]:
         if error.errno not in _NO_ROOM or isinstance(error, NoRoomError):
             raise
         raise NoRoomError(error.errno, error.strerror, str(path)) from error
+
+
+def cache_folder() -> Path:
+    """Returns scout-env's folder in the user's cache."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "scout-env"
 
 
 def contents(folder: Path) -> list[Path]:

@@ -31,11 +31,15 @@ DataDir = Annotated[
     Path | None, typer.Option(help="The folder of the official data. Default: $SCOUT_DATA.")
 ]
 TargetCount = Annotated[int | None, typer.Option(help="Keep only the N nearest targets.")]
+Furniture = Annotated[
+    str | None, typer.Option(help="Real meshes for the homes: a .sh3f file, or a folder.")
+]
 
 ENV_FLAGS = {
     "scenes": _flag(list[str], "A suite, scene, scene file or folder; repeatable. Default: rooms."),
     "target_count": TargetCount,
     "data_dir": DataDir,
+    "furniture": Furniture,
     "protocol": _flag(str, "The preset of the rules: standard (the default) or reference."),
     "renderer": _flag(str, "The renderer: raster (the default) or maniskill."),
     "device": _flag(str, "Where to render: cpu (the default), cuda or cuda:N."),

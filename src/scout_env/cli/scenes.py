@@ -11,6 +11,7 @@ from scout_env.cli import data, options
 from scout_env.cli.importing import import_
 from scout_env.errors import InputError, MissingDataError
 from scout_env.files import require_free, write_picture
+from scout_env.report.wording import printable
 from scout_env.scenes.homes.kinds import HomeKind
 from scout_env.scenes.homes.order import Homes, is_ordered, kinds_in, read_name
 from scout_env.scenes.names import (
@@ -63,11 +64,12 @@ def show(
     ] = None,
     overwrite: options.Overwrite = False,
     target_count: options.TargetCount = None,
+    furniture: options.Furniture = None,
     data_dir: options.DataDir = None,
 ) -> None:
     """Draw a scene's floor plan, with the targets and the start, and several views."""
     from scout_env.report.scene_picture import scene_picture
-    from scout_env.scenes.sources import find_scene
+    from scout_env.scenes.sources import find_furniture, find_scene
 
     name = order.home_name(0) if (order := order_named(name)) else name
     if out:
@@ -77,9 +79,24 @@ def show(
         raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
     if target_count is not None and target_count < 1:
         raise InputError(f"--target-count must be at least 1, not {target_count}.")
-    scene = find_scene(name, data_dir).load()
+    scene = find_scene(name, data_dir, furniture=find_furniture(furniture)).load()
     write_picture(out, scene_picture(scene.nearest(target_count) if target_count else scene))
     typer.echo(f"Wrote {out}")
+
+
+@app.command("furniture")
+def describe_furniture(
+    library: Annotated[str, typer.Argument(help="What --furniture takes.")],
+    credit: Annotated[
+        bool, typer.Option("--credits", help="Print each model's author and licence.")
+    ] = False,
+) -> None:
+    """Prepare a furniture library, and print its digest and its categories, or its credits."""
+    from scout_env.scenes.homes.library.cache import open_library
+
+    opened = open_library(library)
+    for line in opened.credits() if credit else opened.summary():
+        typer.echo(printable(line))
 
 
 def _row(name: str, data_dir: Path | None) -> tuple[str, str, str, str]:

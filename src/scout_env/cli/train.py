@@ -32,15 +32,18 @@ def train_detector(
         bool, typer.Option(help="Compute in bfloat16. This is slow on a CPU that lacks it.")
     ] = False,
     device: Annotated[str, typer.Option(help="Where to train and render: cpu or cuda.")] = "cpu",
+    furniture: options.Furniture = None,
     data_dir: options.DataDir = None,
 ) -> None:
     """Train a detector for --agent mapper. Run it again to resume."""
     require_extra("train", "torch", "onnx", "safetensors")
     from scout_env.agents.mapper.training.export import export
     from scout_env.agents.mapper.training.loop import CHECKPOINT, Recipe, Training
+    from scout_env.envs.config import EnvConfig
 
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
-    recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained)
+    digest = EnvConfig.from_arguments({"furniture": furniture}).furniture
+    recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained, digest)
     path = out / "detector.onnx"
     if not (out / CHECKPOINT).exists():  # A checkpoint can make the detector again.
         require_free(path, overwrite=overwrite)
@@ -71,4 +74,6 @@ def train_detector(
     export(training.network, path)
     settings = json.dumps({"detector": str(path)}, ensure_ascii=False)
     flags = [word for each in scenes or [] for word in ("--scenes", each)] + ["--limit", "4"]
+    if furniture:
+        flags += ["--furniture", furniture, *([] if scenes else ["--scenes", "validation"])]
     typer.echo(f"Play it: scout run --agent mapper {shlex.join([*flags, '--settings', settings])}")

@@ -28,6 +28,7 @@ from scout_env.render.protocol import MAX_RENDER_SIZE
 from scout_env.scenes.bank import SINGLE_ENV_BANK, VECTOR_ENV_BANK
 from scout_env.scenes.pool import ScenePool, as_entry
 from scout_env.scenes.scene import MAX_TARGETS, Scene
+from scout_env.scenes.sources import find_furniture
 from scout_env.task.camera import FIELD_OF_VIEW_DEG, MAX_FOV_DEG, MIN_FOV_DEG
 from scout_env.task.parsing import is_huge, quote
 from scout_env.task.rules import Camera, Preset, Rules
@@ -45,6 +46,7 @@ VARIANTS: dict[str, Any] = {
     "camera": "free",
     "random_start": False,
     "target_count": None,
+    "furniture": None,
 }
 """The arguments that turn the benchmark into a variant, each with its default value as JSON."""
 
@@ -78,6 +80,13 @@ def _in_fov_range(fov_deg: float) -> float:
     return fov_deg
 
 
+def _as_digest(furniture: Any) -> str | None:
+    if furniture is not None and not isinstance(furniture, str | os.PathLike):
+        raise ValueError("it must be the path of a furniture library")
+    library = find_furniture(furniture)
+    return library.digest if library else None
+
+
 class EnvConfig(BaseModel):
     """The env's validated arguments. `ScoutEnv` describes each of them."""
 
@@ -108,6 +117,8 @@ class EnvConfig(BaseModel):
     scenery: bool = False
     camera: Camera = "free"
     random_start: bool = False
+    furniture: Annotated[str | None, BeforeValidator(_as_digest)] = None
+    """The library's digest, which stands for it in a run's record and in other processes."""
 
     @field_validator("*", mode="before")
     @classmethod
@@ -148,7 +159,10 @@ class EnvConfig(BaseModel):
         size = SINGLE_ENV_BANK if slot_count == 1 else VECTOR_ENV_BANK
         if self.scene_memory_gb is not None:
             size = size._replace(most_bytes=1e9 * self.scene_memory_gb)
-        return ScenePool(self.scenes, self.data_dir, self.target_count, self.scenery, size, limit)
+        cuts = self.target_count, self.scenery
+        return ScenePool(
+            self.scenes, self.data_dir, *cuts, size, limit, find_furniture(self.furniture)
+        )
 
     def scene_worker_count(self, slot_count: int) -> int:
         """Returns the number of scene workers for an env with `slot_count` slots.

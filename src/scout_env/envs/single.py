@@ -133,6 +133,8 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
             ten.
         fov_deg (float): A variant: the field of view, from 10 to 150. The default is 57.3, which is
             1 radian.
+        furniture (str | Path | None): A variant: a library of real meshes for the generated
+            homes. See `docs/furniture.md`.
         scenery (bool): A variant: if true, objects that are not targets stay in the scene.
         camera (str): A variant: `"free"` (the default), or `"solid"` to have walls stop it.
         random_start (bool): A variant: if true, the seed draws the camera's start.

@@ -23,7 +23,7 @@ from scout_env.records.reader import (
     read_turns,
     repeats_in,
 )
-from scout_env.scenes.names import is_made_in_python
+from scout_env.scenes.names import is_made_in_python, source_of
 
 _ANYWHERE: dict[str, Any] = {
     "renderer": "raster",
@@ -50,6 +50,8 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
             return "It cannot be replayed: its scene was made in Python, and is not in the folder."
         run = episode.played_as or run
         arguments = run.env | _ANYWHERE
+        if source_of(episode.scene) != "rooms":  # A run may mix homes with other scenes.
+            arguments["furniture"] = None
         with ScoutEnv(
             scenes=episode.scene, protocol=run.protocol, data_dir=data_dir, **arguments
         ) as env:

@@ -94,7 +94,7 @@ class TaskSpec:
     @property
     def make_env(self) -> MakeEnv:
         """A function that makes one episode's env from a loaded scene, on any machine."""
-        arguments = self.config.model_dump(exclude={"scenes", "target_count"})
+        arguments = self.config.model_dump(exclude={"scenes", "target_count", "furniture"})
         return partial(
             _make_env, arguments | {"max_targets": self.rules.max_targets}, self.wrappers
         )

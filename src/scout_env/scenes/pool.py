@@ -13,15 +13,23 @@ import numpy as np
 from scout_env.errors import InputError
 from scout_env.scenes.bank import SINGLE_ENV_BANK, BankSize, SceneBank
 from scout_env.scenes.homes.order import Homes
-from scout_env.scenes.names import first_scenes, is_endless, is_made_in_python, members, seeded_name
+from scout_env.scenes.names import (
+    first_scenes,
+    is_endless,
+    is_made_in_python,
+    members,
+    seeded_name,
+    source_of,
+)
 from scout_env.scenes.official import OFFICIAL_SCENES
 from scout_env.scenes.scene import MAX_TARGETS, Scene
-from scout_env.scenes.sources import Recipe, find_scene
+from scout_env.scenes.sources import Recipe
 from scout_env.scenes.user.python.mesh_checks import kind_of
 from scout_env.scenes.user.python.scene_checks import checked_scene
 from scout_env.task.differences import differences
 
 if TYPE_CHECKING:
+    from scout_env.scenes.homes.library.cache import Library
     from scout_env.scenes.workers import SceneWorkers
 
 _ADOPTED_SCENES_KEPT = 8
@@ -55,6 +63,7 @@ class ScenePool:
         scenery: Whether objects that are not targets stay in the scenes.
         bank_size: How many of the scenes that were played stay in memory.
         limit: If given, only the official scenes among the first `limit` need to be on disk.
+        furniture: Real furniture for the generated homes.
 
     Raises:
         InputError: If an entry is unknown, or two scenes have one name.
@@ -68,10 +77,11 @@ class ScenePool:
         scenery: bool = False,
         bank_size: BankSize = SINGLE_ENV_BANK,
         limit: int | None = None,
+        furniture: "Library | None" = None,
     ) -> None:
         self.workers: SceneWorkers | None = None
         """The processes that build scenes, or None to build them in `load`."""
-        self._bank_size = bank_size
+        self._bank_size, self._furniture = bank_size, furniture
         self._given: dict[str, Scene] = {}
         for scene in (checked_scene(e) for e in dict.fromkeys(entries) if isinstance(e, Scene)):
             if self._given.setdefault(scene.name, scene) is not scene:
@@ -85,7 +95,9 @@ class ScenePool:
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
         unplayed = OFFICIAL_SCENES.keys() - first_scenes(self.names, limit) if limit else set()
-        examples = (seeded_name(name, 0) if is_endless(name) else name for name in self.names)
+        examples = [seeded_name(name, 0) if is_endless(name) else name for name in self.names]
+        if furniture and "rooms" not in map(source_of, examples):
+            raise InputError("furniture is for generated homes, and none of these scenes is one.")
         self._most_uncut = max(
             OFFICIAL_SCENES[name].target_count if name in unplayed else self._count_targets(name)
             for name in examples
@@ -145,7 +157,7 @@ class ScenePool:
         return self.workers.build(recipe) if self.workers else recipe.build()
 
     def _recipe(self, name: str) -> Recipe:
-        return Recipe(name, *self._places, self._scenery, self._target_count)
+        return Recipe(name, *self._places, self._scenery, self._target_count, self._furniture)
 
     def _adopt(self, given: Scene) -> Scene:
         """Checks and copies a `Scene` that a reset was given.
@@ -180,7 +192,7 @@ class ScenePool:
     def _count_targets(self, name: str) -> int:
         if given := self._given.get(name):
             return len(given.objects)
-        return find_scene(name, *self._places, self._scenery).most_targets
+        return self._recipe(name).find().most_targets
 
     def _forget_scenes(self) -> None:
         self._in_use: WeakValueDictionary[str, Scene] = WeakValueDictionary()

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from os import PathLike, fspath
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from scout_env.errors import InputError
+from scout_env.scenes.homes.layout import Layout
 from scout_env.scenes.homes.order import is_ordered, kinds_in, read_name
 from scout_env.scenes.homes.suites import (
     build_home,
@@ -17,6 +21,9 @@ from scout_env.scenes.names import fixed_home, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
 from scout_env.scenes.scene import Scene, mark_checked
 from scout_env.scenes.user.load import count_targets, load_scene_file
+
+if TYPE_CHECKING:
+    from scout_env.scenes.homes.library.cache import Library
 
 MOST_TARGETS_IN_TRAIN = 40
 
@@ -36,10 +43,15 @@ class Recipe(NamedTuple):
     relative_to: Path
     scenery: bool
     target_count: int
+    furniture: "Library | None" = None
 
     def build(self) -> Scene:
         """Loads the scene, with only the targets and the scenery that the env plays with."""
-        return self.cut(find_scene(self.name, self.data_dir, self.relative_to, self.scenery).load())
+        return self.cut(self.find().load())
+
+    def find(self) -> Source:
+        """Checks quickly that the scene exists, without loading it."""
+        return find_scene(self.name, self.data_dir, self.relative_to, self.scenery, self.furniture)
 
     def cut(self, whole: Scene) -> Scene:
         """Returns a loaded scene with only the targets and the scenery that the env plays with."""
@@ -47,7 +59,11 @@ class Recipe(NamedTuple):
 
 
 def find_scene(
-    name: str, data_dir: Path | None = None, relative_to: Path = Path(), scenery: bool = False
+    name: str,
+    data_dir: Path | None = None,
+    relative_to: Path = Path(),
+    scenery: bool = False,
+    furniture: "Library | None" = None,
 ) -> Source:
     """Checks quickly that a scene exists, without loading it.
 
@@ -56,18 +72,28 @@ def find_scene(
         data_dir: The folder of the official data, or None for the default.
         relative_to: The folder in which a relative path starts.
         scenery: Whether the loader should also read the objects that are not targets.
+        furniture: Real furniture for a generated home. Other scenes ignore it.
 
     Raises:
         ScoutError: If there is no such scene, or its files are missing.
     """
     if home := fixed_home(name):
         suite, index = home
+        if furniture and suite == "rooms":
+            raise InputError(
+                "The rooms suite never changes, so it takes no furniture. Play validation, unseen "
+                "or train with it."
+            )
         count = fixed_kind(index).target_count
-        return Source(count, lambda: build_home(name, fixed_layout(index, suite)))
+        return _home(name, count, partial(fixed_layout, index, suite), furniture)
     if (seed := train_seed(name)) is not None:
-        return Source(MOST_TARGETS_IN_TRAIN, lambda: build_home(name, train_layout(seed)))
+        return _home(name, MOST_TARGETS_IN_TRAIN, partial(train_layout, seed), furniture)
     if is_ordered(name):
-        return _ordered_home(name)
+        order, seed = read_name(name)
+        if seed is None:
+            raise unknown_scene(name)
+        count = max(kind.target_count for kind in kinds_in(order))
+        return _home(name, count, partial(ordered_layout, order, seed), furniture)
     if name in OFFICIAL_SCENES:
         find_official(name, data_dir)
         count = OFFICIAL_SCENES[name].target_count
@@ -80,9 +106,16 @@ def find_scene(
     raise unknown_scene(name)
 
 
-def _ordered_home(name: str) -> Source:
-    order, seed = read_name(name)
-    if seed is None:
-        raise unknown_scene(name)
-    most_targets = max(kind.target_count for kind in kinds_in(order))
-    return Source(most_targets, lambda: build_home(name, ordered_layout(order, seed)))
+def find_furniture(source: str | PathLike[str] | None) -> "Library | None":
+    """Opens the library at a path or with a digest, or returns None for None."""
+    if source is None:
+        return None
+    from scout_env.scenes.homes.library.cache import open_library  # It loads SciPy.
+
+    return open_library(fspath(source))
+
+
+def _home(
+    name: str, most_targets: int, lay_out: Callable[..., Layout], furniture: "Library | None"
+) -> Source:
+    return Source(most_targets, lambda: build_home(name, lay_out(furniture), furniture))

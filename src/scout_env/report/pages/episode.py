@@ -27,8 +27,10 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
     episode, page = episodes[at], folder / run.pages[episodes[at].name]
     rules = run.read.rules_of(episode)
     turns, _ = read_play(episode.folder)
+    settings = episode.played_as or run.read.run
+    furniture = settings.env.get("furniture") if settings else None
     try:
-        scene, why_boxes = played_scene(episode, data_dir), None
+        scene, why_boxes = played_scene(episode, data_dir, furniture), None
     except (ScoutError, OSError) as error:
         scene, why_boxes = scene_of_boxes(episode.truth), str(error)
 

@@ -16,7 +16,7 @@ from scout_env.report.scene_picture import group_color
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.names import is_made_in_python
 from scout_env.scenes.scene import Scene, SceneObject
-from scout_env.scenes.sources import find_scene
+from scout_env.scenes.sources import find_furniture, find_scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, CameraStart, camera_pose, heading_deg
 from scout_env.task.differences import differences
 from scout_env.task.scoring import predicted_boxes
@@ -26,11 +26,12 @@ _VIEW_PX = 720
 _PITCH_DEG = -74
 
 
-def played_scene(episode: Episode, data_dir: Path | None) -> Scene:
+def played_scene(episode: Episode, data_dir: Path | None, furniture: str | None = None) -> Scene:
     """Loads an episode's scene. Raises `ScoutError` if it is absent or has changed."""
     if episode.origin and is_made_in_python(episode.scene):
         raise InputError(f"{episode.scene} was made in Python, and a run folder holds no meshes.")
-    scene = find_scene(episode.scene, data_dir).load().nearest(len(episode.truth.ids))
+    source = find_scene(episode.scene, data_dir, furniture=find_furniture(furniture))
+    scene = source.load().nearest(len(episode.truth.ids))
     if change := next(differences(scene.truth, episode.truth, episode.began_elsewhere), None):
         raise InputError(f"{episode.scene} is not the scene that was played: {change}.")
     return replace(scene, start=_start_of(episode.truth)) if episode.began_elsewhere else scene

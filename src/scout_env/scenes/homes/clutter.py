@@ -3,8 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 
+from scout_env.scenes.homes.catalog import categories
 from scout_env.scenes.homes.furnisher import Furnisher
 from scout_env.scenes.homes.space import Piece
 
@@ -64,10 +66,59 @@ _BELONGINGS = {
         WALL: "wall_clock picture",
     },
 }
-BELONGINGS = {
-    kind: {place: things.split() for places, things in table.items() for place in places.split()}
-    for kind, table in _BELONGINGS.items()
+# The same for what only real furniture brings. These are placed if a library has a model of them.
+_CUTLERY = "fork spoon knife butter_knife"
+_POCKET = "key_chain watch"
+_REAL_BELONGINGS = {
+    "living_room": {
+        "coffee_table": f"cup newspaper bottle toy {_POCKET}",
+        "side_table": "photo_frame statue telephone cup",
+        "tv_stand": "statue photo_frame",
+        "bookshelf wall_shelf chest_of_drawers": "statue photo_frame radio toy",
+        FLOOR: "beanbag basket boots handbag mat tennis_racket",
+        WALL: "light_switch",
+    },
+    "kitchen": {
+        "kitchen_counter dishwasher": "paper_towel_roll salt_shaker knife ladle spatula dish_sponge "
+        "bottle cup radio",
+        "dining_table": f"cup salt_shaker bottle newspaper {_CUTLERY}",
+        "wall_shelf": "cup salt_shaker bottle",
+        FLOOR: "basket mat",
+        WALL: "light_switch hand_towel",
+    },
+    "bedroom": {
+        "bed": "cloth handbag toy tennis_racket",
+        "nightstand": f"photo_frame cup {_POCKET}",
+        "chest_of_drawers": f"cloth photo_frame statue handbag {_POCKET}",
+        "desk": "pen desktop",
+        "wall_shelf": "toy statue photo_frame",
+        FLOOR: "boots beanbag safe tennis_racket mat",
+        WALL: "light_switch",
+    },
+    "bathroom": {
+        "washing_machine stool nightstand wall_shelf": "dish_sponge cloth bottle cup",
+        FLOOR: "clothes_dryer scrub_brush mat basket",
+        WALL: "light_switch hand_towel toilet_paper_hanger",
+    },
+    "office": {
+        "desk": f"pen desktop telephone cup newspaper photo_frame {_POCKET}",
+        "filing_cabinet bookshelf wall_shelf": "statue radio photo_frame",
+        FLOOR: "safe",
+        WALL: "light_switch",
+    },
 }
+
+
+def _by_place(tables: dict[str, dict[str, str]]) -> dict[str, dict[str, list[str]]]:
+    return {
+        kind: {
+            place: things.split() for places, things in table.items() for place in places.split()
+        }
+        for kind, table in tables.items()
+    }
+
+
+BELONGINGS, REAL_BELONGINGS = _by_place(_BELONGINGS), _by_place(_REAL_BELONGINGS)
 
 # The most of each category that a room may have. For any other category it is one.
 _SEVERAL = {
@@ -87,11 +138,46 @@ _UPRIGHT_DEG = {"row_of_books": 0, "microwave": 4, "cushion": 14} | dict.fromkey
 )
 # These stand anywhere on their host, turned by at most this much, so that their fronts show.
 _FRONTED_DEG = dict.fromkeys(
-    ("laptop", "teddy_bear", "camera", "binder", "desk_lamp", "cereal_box"), 45
+    (
+        "laptop",
+        "teddy_bear",
+        "camera",
+        "binder",
+        "desk_lamp",
+        "cereal_box",
+        "desktop",
+        "photo_frame",
+        "radio",
+        "telephone",
+    ),
+    45,
 )
 # The height of the middle of what hangs lower or higher than a picture.
-_HANGING_Z_M = {"wall_clock": 1.95, "towel_rack": 1.15}
+_HANGING_Z_M = {
+    "wall_clock": 1.95,
+    "towel_rack": 1.15,
+    "light_switch": 1.15,
+    "hand_towel": 1.2,
+    "toilet_paper_hanger": 0.7,
+}
+# These stand with their backs to a wall, and other things on the floor stand at an angle.
+_AGAINST_WALL = {"clothes_dryer", "safe"}
 _ATTEMPTS = 120
+
+
+@cache
+def known_categories() -> frozenset[str]:
+    """Returns every category that a home can have: ours, and those that need real furniture."""
+    tables = REAL_BELONGINGS.values()
+    real = (thing for table in tables for things in table.values() for thing in things)
+    return frozenset([*categories(), *real])
+
+
+@cache
+def host_categories() -> frozenset[str]:
+    """Returns the categories that other things may be put on."""
+    tables = [*BELONGINGS.values(), *REAL_BELONGINGS.values()]
+    return frozenset(["rug", *(place for table in tables for place in table)]) - {FLOOR, WALL}
 
 
 def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rng: Random) -> bool:
@@ -113,7 +199,7 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
         (room, place, thing)
         for room in rooms
         for place in _places(room)
-        for thing in BELONGINGS[room.room.kind].get(_name(place), ())
+        for thing in _belongings(room, _name(place))
     ]
     numbers_of = defaultdict(list)
     for number, (_, _, thing) in enumerate(options):
@@ -156,6 +242,11 @@ def add_clutter(rooms: Sequence[Furnisher], count: int, grouped_share: float, rn
     return missing == 0
 
 
+def _belongings(room: Furnisher, place: str) -> list[str]:
+    ours, real = (each[room.room.kind].get(place, []) for each in (BELONGINGS, REAL_BELONGINGS))
+    return ours + [thing for thing in real if thing in room.stock.real_shapes]
+
+
 def _places(room: Furnisher) -> list[Piece | str]:
     return [FLOOR, WALL, *room.space.pieces]
 
@@ -167,7 +258,9 @@ def _name(place: Piece | str) -> str:
 def _put(room: Furnisher, place: Piece | str, thing: str) -> Piece | None:
     if isinstance(place, str):
         if place == FLOOR:
-            return room.near_wall(thing)
+            return (
+                room.against_wall(thing, 0.4) if thing in _AGAINST_WALL else room.near_wall(thing)
+            )
         return room.on_wall(thing, _HANGING_Z_M.get(thing, 1.55))
     if thing in _UPRIGHT_DEG:
         return room.on(place, thing, _UPRIGHT_DEG[thing], (None, 0.9))

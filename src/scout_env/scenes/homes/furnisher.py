@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeAlias, TypeVar
 
-from scout_env.scenes.homes.catalog import FINISH_COUNT, Model, model, shapes_in
-from scout_env.scenes.homes.kinds import Shapes
+from scout_env.scenes.homes.catalog import FINISH_COUNT
 from scout_env.scenes.homes.layout import Placement, Room, Spot, direction_of
 from scout_env.scenes.homes.space import SKIRTING_M, Piece, Space
+from scout_env.scenes.homes.stock import Footprint, Stock
 
 _TRIES = 14
 _FINISHES = tuple(range(FINISH_COUNT))
@@ -20,7 +20,7 @@ _IN_SETS = {"chair", "stool", "nightstand", "plate", "wine_glass", "office_chair
 _MATCHING = {"kitchen_counter", "kitchen_sink", "kitchen_cupboard", "stove", "dishwasher"}
 
 Option = TypeVar("Option")
-Proposal: TypeAlias = Callable[[Model], tuple[Spot, float] | None]
+Proposal: TypeAlias = Callable[[Footprint], tuple[Spot, float] | None]
 """Draws a spot and a height for a model, or returns None if this draw cannot fit."""
 
 
@@ -33,13 +33,13 @@ class Furnisher:
 
     Args:
         room: The empty room.
-        shapes: Which of each category's shapes may be drawn.
+        stock: The shapes that may be drawn.
         rng: The home's random stream.
     """
 
-    def __init__(self, room: Room, shapes: Shapes, rng: Random) -> None:
+    def __init__(self, room: Room, stock: Stock, rng: Random) -> None:
         self.space, self.room, self.rng = Space(room), room, rng
-        self._walls, self._shapes = room.walls, shapes
+        self._walls, self.stock = room.walls, stock
         self._finish = rng.randrange(FINISH_COUNT)
 
     def against_wall(
@@ -54,7 +54,7 @@ class Furnisher:
             margin: How much wall stays free between it and each corner.
         """
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             width, depth, _ = made.size
             wall = self._choice(self._walls)
             share = self._choice((-1, 1)) if at_end else self.rng.uniform(-1, 1)
@@ -70,7 +70,7 @@ class Furnisher:
         if not anchor:
             return None
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             (width, depth, _), (anchor_width, anchor_depth, _) = made.size, anchor.model.size
             right = self._choice((-1, 1)) * ((anchor_width + width) / 2 + gap)
             return anchor.spot.shifted(right, (anchor_depth - depth) / 2), 0
@@ -99,7 +99,7 @@ class Furnisher:
         if not anchor:
             return None
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             side, across, _ = anchor.model.size
             if side_deg % 180:
                 side, across = across, side
@@ -118,7 +118,7 @@ class Furnisher:
         along_x, along_y, _ = Spot(0, 0, wall.yaw_deg).shifted(right=1)
         in_line = (anchor.spot.x - wall.x) * along_x + (anchor.spot.y - wall.y) * along_y
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             offset = in_line + self.rng.uniform(-0.8, 0.8)
             return wall.shifted(offset, -made.size[1] / 2 - _WALL_GAP_M), 0
 
@@ -127,7 +127,7 @@ class Furnisher:
     def in_the_open(self, category: str, margin: float = 0.7) -> Piece | None:
         """Stands a thing at least `margin` from the walls, and square to them."""
 
-        def propose(made: Model) -> tuple[Spot, float] | None:
+        def propose(made: Footprint) -> tuple[Spot, float] | None:
             yaw_deg = self._choice((0, 90))
             width, depth = made.size[1::-1] if yaw_deg else made.size[:2]
             x = (self.room.size[0] - width) / 2 - margin
@@ -140,7 +140,7 @@ class Furnisher:
     def near_wall(self, category: str, *, in_corner: bool = False) -> Piece | None:
         """Stands a thing near a wall, at a random angle but with its front to the room."""
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             wall, reach = self._choice(self._walls), math.hypot(*made.size[:2]) / 2 + _WALL_GAP_M
             share = self._choice((-1, 1)) if in_corner else self.rng.uniform(-1, 1)
             turn_deg = -35 * share + self.rng.uniform(-20, 20)
@@ -151,7 +151,7 @@ class Furnisher:
     def on_wall(self, category: str, middle_z: float = 1.55) -> Piece | None:
         """Hangs a thing on a random wall, with its middle at the height `middle_z`."""
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             (width, depth, height), wall = made.size, self._choice(self._walls)
             offset = self.rng.uniform(-1, 1) * ((wall.length - width) / 2 - 0.15)
             z = middle_z - height / 2
@@ -164,7 +164,7 @@ class Furnisher:
         if not anchor:
             return None
 
-        def propose(made: Model) -> tuple[Spot, float]:
+        def propose(made: Footprint) -> tuple[Spot, float]:
             to_wall = anchor.model.size[1] / 2 + _WALL_GAP_M - _HANGING_GAP_M
             lowest = max(z, anchor.block.top + 0.04)
             return anchor.spot.shifted(0, to_wall - made.size[1] / 2), lowest
@@ -196,7 +196,7 @@ class Furnisher:
         if place[0] is not None:
             supports = (max(supports, key=lambda each: (each.headroom, each.width * each.depth)),)
 
-        def propose(made: Model) -> tuple[Spot, float] | None:
+        def propose(made: Footprint) -> tuple[Spot, float] | None:
             x, y, z, support_width, support_depth, headroom = self._choice(supports)
             yaw_deg = round(turn_deg + self.rng.uniform(-askew_deg, askew_deg))
             (width, depth, height), z = made.size, host_z + z
@@ -223,16 +223,15 @@ class Furnisher:
         host: Piece | None = None,
         tries: int = _TRIES,
     ) -> Piece | None:
-        shapes, twin = shapes_in(category, self._shapes), self._twin(category)
-        is_matching, choice = category in _MATCHING, self._choice
+        shapes, twin = self.stock.shapes_of(category), self._twin(category)
+        is_matching, choice, footprint = category in _MATCHING, self._choice, self.stock.footprint
         for _ in range(tries):
             if twin:
                 shape, finish = twin.shape, twin.finish
             else:
                 finish = self._finish if is_matching else choice(_FINISHES)
                 shape = choice(shapes)
-            # All finishes have the same geometry, so only the first is built to try a shape.
-            made = model(category, shape, 0)
+            made = footprint(category, shape)
             if proposal := propose(made):
                 spot, z = proposal
                 if piece := self.space.add(made, shape, finish, spot, z, clear, host):

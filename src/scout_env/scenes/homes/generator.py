@@ -3,44 +3,55 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain, repeat
 from random import Random
+from typing import TYPE_CHECKING
 
 from scout_env.scenes.homes.clutter import add_clutter
 from scout_env.scenes.homes.furnisher import Furnisher
 from scout_env.scenes.homes.furniture import RECIPES, Steps
-from scout_env.scenes.homes.kinds import HomeKind, Shapes
+from scout_env.scenes.homes.kinds import HomeKind
 from scout_env.scenes.homes.layout import Layout, Room, Spot, direction_of
 from scout_env.scenes.homes.rooms import lay_out_rooms
 from scout_env.scenes.homes.space import Block
+from scout_env.scenes.homes.stock import Stock, stock_of
 from scout_env.scenes.scene import OFFICIAL_CAMERA_BOUNDS
+
+if TYPE_CHECKING:
+    from scout_env.scenes.homes.library.cache import Library
 
 # The farthest that a target may be from the start with up to four rooms, and what each more adds.
 _MAX_REACH_M, _REACH_PER_ROOM_M = 9.0, 1.25
 _MAX_EXTENT_M = OFFICIAL_CAMERA_BOUNDS[1][0]
 _CAMERA_ROOM_M = 0.7
+_PATIENCE = 60
 
 
-def generate_layout(kind: HomeKind, rng: Random) -> Layout:
+def generate_layout(kind: HomeKind, rng: Random, library: "Library | None" = None) -> Layout:
     """Draws layouts until one has exactly the targets asked for and a place to start.
 
     Args:
         kind: The rooms, the number of targets, and which shapes may be used. The call never returns
             if the targets cannot fit, so check them against `room_for` first.
         rng: The only source of randomness. Any change to the draws changes a seed's home.
+        library: Real furniture to use in place of our shapes.
 
     Returns:
         The layout, with its placements in random order.
     """
-    layout = None
-    while layout is None:
-        layout = _attempt(kind, rng)
-    return layout
+    # A library may have only a sofa that fits no room, or a desk with no level top.
+    stocks = chain(
+        repeat(stock_of(kind.shapes, library), _PATIENCE),
+        repeat(stock_of(kind.shapes, library, keeps_ours=True), _PATIENCE),
+        repeat(stock_of(kind.shapes)),
+    )
+    return next(filter(None, (_attempt(kind, stock, rng) for stock in stocks)))
 
 
-def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
+def _attempt(kind: HomeKind, stock: Stock, rng: Random) -> Layout | None:
     """Lays out rooms, adds furniture, fills up with clutter and finds a start, or returns None."""
     bare = lay_out_rooms(kind.rooms, rng)
-    attempts = [_begin_room(room, kind.shapes, rng) for room in bare]
+    attempts = [_begin_room(room, stock, rng) for room in bare]
     begun = [attempt for attempt in attempts if attempt]
     if len(begun) < len(bare):
         return None
@@ -57,13 +68,13 @@ def _attempt(kind: HomeKind, rng: Random) -> Layout | None:
     # Shuffled, so that neither the inventory's order nor an id's number tells where a thing is.
     placements = [piece.placement for room in rooms for piece in room.space.pieces]
     rng.shuffle(placements)
-    return Layout(bare, tuple(placements), start)
+    return Layout(bare, tuple(placements), start, kind.shapes)
 
 
-def _begin_room(room: Room, shapes: Shapes, rng: Random) -> tuple[Furnisher, Steps] | None:
+def _begin_room(room: Room, stock: Stock, rng: Random) -> tuple[Furnisher, Steps] | None:
     """Places a room's essential furniture, and returns its furnisher and the rest of its recipe."""
     for _ in range(8):
-        furnisher = Furnisher(room, shapes, rng)
+        furnisher = Furnisher(room, stock, rng)
         steps = RECIPES[room.kind](furnisher)
         if next(steps):
             return furnisher, steps

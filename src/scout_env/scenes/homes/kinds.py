@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations_with_replacement
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from scout_env.scenes.homes.layout import RoomKind
-
-Shapes: TypeAlias = Literal["all", "seen", "unseen"]
+from scout_env.scenes.homes.layout import RoomKind, Shapes
 
 MAX_ROOMS = 8
 MOST_TARGETS: dict[RoomKind, int] = {

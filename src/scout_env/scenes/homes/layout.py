@@ -7,6 +7,7 @@ import math
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
+Shapes: TypeAlias = Literal["all", "seen", "unseen"]
 RoomKind: TypeAlias = Literal["living_room", "kitchen", "bedroom", "bathroom", "office"]
 
 CEILING_M = 2.65
@@ -111,3 +112,5 @@ class Layout(NamedTuple):
     """The objects, in inventory order."""
     start: tuple[float, float, float]
     """The camera's x and y in metres, and its yaw in degrees."""
+    shapes: Shapes = "all"
+    """The split that its shapes were drawn from."""

@@ -18,12 +18,11 @@ from scout_env.scenes.homes.kinds import (
     MAX_ROOMS,
     MOST_TARGETS,
     HomeKind,
-    Shapes,
     home_of,
     room_for,
     usual_homes,
 )
-from scout_env.scenes.homes.layout import RoomKind
+from scout_env.scenes.homes.layout import RoomKind, Shapes
 from scout_env.task.parsing import quote
 
 MAX_HOMES = 100_000

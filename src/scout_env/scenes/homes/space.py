@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from scout_env.scenes.homes import layout
-from scout_env.scenes.homes.catalog import Model
 from scout_env.scenes.homes.layout import CEILING_M, Placement, Room, Spot, direction_of
+from scout_env.scenes.homes.stock import Footprint
 from scout_env.scenes.lights import Vector
 
 # Things may touch: one rests on another, and units stand flush.
@@ -87,7 +87,7 @@ class Piece:
     """An object that has been placed in a room, with its bounding box as a `Block`."""
 
     placement: Placement
-    model: Model
+    model: Footprint
     block: Block
     approach: Block | None
     """The space in front of it, which other furniture leaves clear."""
@@ -123,7 +123,7 @@ class Space:
 
     def add(
         self,
-        made: Model,
+        made: Footprint,
         shape: int,
         finish: int,
         spot: Spot,

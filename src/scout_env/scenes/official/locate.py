@@ -5,6 +5,7 @@ import posixpath
 from pathlib import Path, PureWindowsPath
 
 from scout_env.errors import InputError, MissingDataError
+from scout_env.files import cache_folder
 
 # The official data set's root, then its assets/ folder or ManiSkill's data folder.
 LAYOUTS = ("assets/scene_datasets", "scene_datasets")
@@ -21,7 +22,7 @@ def data_dirs(data_dir: Path | None) -> list[Path]:
     if chosen := data_dir or os.environ.get("SCOUT_DATA"):
         return [Path(chosen).expanduser()]
     maniskill_homes = filter(None, [os.environ.get("MS_ASSET_DIR"), "~/.maniskill"])
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "scout-env" / "data"
+    cache = cache_folder() / "data"
     return [cache, *(Path(home).expanduser() / "data" for home in maniskill_homes)]
 
 

@@ -36,6 +36,8 @@ class Recipe:
     batch_size: int
     seed: int
     pretrained: bool
+    furniture: str | None = None
+    """The digest of a furniture library."""
 
 
 class Training:
@@ -134,7 +136,12 @@ class Training:
             if (count := round(share * recipe.steps) - self.step) > 0:
                 seed = recipe.seed * recipe.steps + self.step
                 batches = labelled_frames(
-                    recipe.batch_size, size_px, seed, scenes=recipe.scenes, **env_arguments
+                    recipe.batch_size,
+                    size_px,
+                    seed,
+                    scenes=recipe.scenes,
+                    furniture=recipe.furniture,
+                    **env_arguments,
                 )
                 with closing(batches):
                     yield from islice(batches, count)

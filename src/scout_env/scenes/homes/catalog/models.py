@@ -55,7 +55,7 @@ class Model:
         part = part.grounded()
         meshes = part.meshes()
         triangles = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
-        supports = tuple(_measure(corners, triangles) for corners in part.supports)
+        supports = tuple(measure_support(corners, triangles) for corners in part.supports)
         return cls(category, meshes, supports)
 
     @cached_property
@@ -113,7 +113,7 @@ def placed_boxes(models: Sequence[Model], model_to_world: Floats) -> Floats:
     return boxes
 
 
-def _measure(corners: Floats, triangles: Floats) -> Support:
+def measure_support(corners: Floats, triangles: Floats) -> Support:
     """Makes a `Support` of a rectangle's corners (4, 3) and the model's triangles (n, 3, 3)."""
     least, greatest = corners.min(axis=0), corners.max(axis=0)
     if np.minimum(corners - least, greatest - corners).max() > 1e-6 or np.ptp(corners[:, 2]) > 1e-6:

@@ -9,8 +9,8 @@ from typing import TypeAlias, TypeVar
 
 from scout_env.errors import InputError
 from scout_env.scenes.homes.catalog.models import Model
-from scout_env.scenes.homes.kinds import Shapes
 from scout_env.scenes.homes.kit import Part, join
+from scout_env.scenes.homes.layout import Shapes
 
 FINISH_COUNT = 4
 """Every shape comes in this many finishes."""
