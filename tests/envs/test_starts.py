@@ -188,8 +188,7 @@ def test_a_recorded_count_and_start_replay(tmp_path):
 
 
 class Walker:
-    def __init__(self, radii, fail_at=None):
-        self.radii, self.fail_at = radii, fail_at
+    radii, fail_at = None, None
 
     def reset(self, obs, info):
         self.radii.append(obs["radius"].item())
@@ -215,15 +214,18 @@ class Walker:
 def test_a_run_resumes_from_its_recorded_start_even_if_draws_change(tmp_path, monkeypatch):
     task = {"scenes": "train_1", "image_size": 16, "camera": "solid", "random_start": True}
     run, radii = partial(scout_env.evaluate, out=tmp_path / "run", seed=3, **task), []
-    run(partial(Walker, radii, fail_at=1))
+    monkeypatch.setattr(Walker, "radii", radii)
+    monkeypatch.setattr(Walker, "fail_at", 1)
+    run(Walker)
+    monkeypatch.setattr(Walker, "fail_at", None)
     monkeypatch.setattr("scout_env.envs.obstacles.starts.draw_start", lambda *_: (0.0, 0.0, 0.0))
     for _ in range(2):
-        assert run(partial(Walker, radii)).end_counts == {"finished": 1}
+        assert run(Walker).end_counts == {"finished": 1}
     assert radii[0] == radii[1]
     assert dict(replay_run(tmp_path / "run", None)) == {"train_1": None}
     assert write_report([tmp_path / "run"], tmp_path / "report").problems == []
     with pytest.raises(ScoutError, match="seed was 3 and is now 4"):
-        run(partial(Walker, radii), seed=4)
+        run(Walker, seed=4)
 
 
 def test_the_command_takes_a_seed_and_each_repeat_has_its_own_start(tmp_path):
