@@ -28,6 +28,7 @@ def centroid(weights):
 
 @pytest.mark.parametrize("renderer", ["raster", "maniskill"])
 @pytest.mark.parametrize("fov_deg", [20, 110])
+@pytest.mark.filterwarnings("ignore:.*may not be in metres")  # A narrow view needs a tiny marker.
 def test_a_marker_triangulates_to_where_it_is(renderer, fov_deg):
     if renderer == "maniskill":
         require_maniskill()
