@@ -35,8 +35,8 @@ def score_with_true(axes, folder):
     for each in read_run(folder).episodes:
         points = transform(each.truth.task_to_world, each.points)
         points[:, axes] = each.truth.centres[each.targets][:, axes]
-        mended = transform(invert(each.truth.task_to_world), points)
-        ious.append(score(each.truth, each.targets, mended).metrics[SCORE])
+        fixed = transform(invert(each.truth.task_to_world), points)
+        ious.append(score(each.truth, each.targets, fixed).metrics[SCORE])
     return np.mean(ious)
 
 

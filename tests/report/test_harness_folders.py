@@ -194,7 +194,7 @@ def test_a_comparison_shows_each_run_s_settings(tmp_path):
     said = scout("compare", tmp_path / "one", tmp_path / "two").stdout
     assert "First: m-1; effort low; turn budget 4;" in said
     assert "Second: m-2; turn budget 100;" in said
-    assert "budgets differ" in said
+    assert "max_turns differs: 4 in the first run, and 100 in the second." in said
 
 
 def test_the_harness_s_sample_is_read_whole_and_left_as_it_is(shared, tmp_path, page):

@@ -18,9 +18,10 @@ class Agent(Protocol):
     It may also have these attributes:
 
     - `settings`: a dict for the record. A run does not resume with other settings.
-    - `needed_tools` and `action_mode`: a run that cannot give it these is refused at once.
+    - `needed_tools` and `action_mode`: a run is refused if its env lacks these.
     - `default_scenes`: the suite that it plays where none is given.
     - `doubts`: warnings that are stored with its episode, and printed beside the scores.
+    - `close()`: it is called after the episode.
     """
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
@@ -28,7 +29,7 @@ class Agent(Protocol):
 
         Args:
             obs: The observation that the env's `reset` returned.
-            info: Its `info`, to which the runner has added the episode's `seed`.
+            info: Its `info`, to which the runner has added `seed`, `repeat` and `start_pitch_deg`.
         """
 
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> Action | Awaitable[Action]:

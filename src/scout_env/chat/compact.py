@@ -100,7 +100,8 @@ def shape_of(schema: Mapping[str, Any]) -> str:
     if properties := schema.get("properties"):
         shapes = (f"{name}:{shape_of(each)}".rstrip(":") for name, each in properties.items())
         return "{" + ",".join(shapes) + "}"
-    if isinstance(items := schema.get("items"), Mapping):
+    items = schema.get("items")
+    if isinstance(items, Mapping):
         return f"[{shape_of(items) or ','.join('xyz'[: schema.get('maxItems', 0)])}]"
     return ""
 

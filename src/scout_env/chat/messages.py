@@ -97,7 +97,8 @@ def valid_json(arguments: Any) -> str:
     text = quote(arguments)
     try:
         text = arguments_as_text(arguments)
-        if isinstance(parsed := json.loads(text), dict):
+        parsed = json.loads(text)
+        if isinstance(parsed, dict):
             json.dumps(parsed, allow_nan=False)
             return text
     except (CallError, ValueError, RecursionError):

@@ -232,7 +232,8 @@ def _unreadable(body: str) -> Call:
 
 def _as_json(call: Call) -> str:
     entry: dict[str, Any] = dict(call)
-    if isinstance(arguments := call.get("arguments"), str):
+    arguments = call.get("arguments")
+    if isinstance(arguments, str):
         if call["name"] == UNREADABLE:
             return arguments
         with suppress(ValueError, RecursionError):  # Broken ones stay a string.

@@ -24,7 +24,7 @@ class BaseEnv:
         config: The validated arguments that the env was made with.
         rules: The sizes and budgets in force, with `pixel_grid` and `intrinsics`.
         slot_count: The number of envs in the batch.
-        most_targets: The most targets that any of its scenes is played with.
+        most_targets: The largest number of targets among its scenes.
         output: Its `convert(array)` gives an array or a tensor, whichever the env returns.
         episodes: The state of play as arrays, which must only be read: `position`, `frame_poses`,
             `submitted`, `turns_left`, `end` and so on. It also has the tools' own checks, such as

@@ -31,8 +31,8 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
 
     In `calls` mode, an action is a list of `{"name", "arguments"}` that run in order, or one such
     call. `arguments` is a dict or JSON text, or is left out. A call that fails gets
-    `{"error": text}` and changes nothing. That includes a call with over 1 MB of arguments or 100
-    observations, and every call of a turn that has over 1,000.
+    `{"error": text}` and changes nothing. A call also fails if it has over 1 MB of arguments or
+    over 100 observations. In a turn of over 1,000 calls, all fail.
 
     In `arrays` mode, an action is a dict of arrays or tensors that stands for these calls, in this
     order: jump, move, rotate, capture, triangulate, submit, finish.
@@ -126,7 +126,7 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
         scene_workers (int): The processes that build coming scenes, from 0 to 256. The default is
             one for every 8 envs, but at most 8, and at most one less than the cores. With 0, the
             stepping thread builds them. It changes no result.
-        scene_memory_gb (float): The memory for scenes that were played and may come again. The
+        scene_memory_gb (float): The size of the cache of scenes that were played, in GB. The
             default is 0.5 for one env, and otherwise 2. 0 keeps none, and `inf` keeps all. It
             changes no result.
         tools (list[str]): A variant: the names of the only tools that exist. The default is all

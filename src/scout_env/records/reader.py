@@ -112,7 +112,8 @@ class RunFolder:
         given = {each.name: self.run.env.get(each.name) for each in fields(Rules)}
         numbers: dict[str, Any] = {k: v for k, v in given.items() if isinstance(v, int | float)}
         numbers["camera"] = given["camera"] or "free"
-        if isinstance(tools := self.run.env.get("tools"), list):
+        tools = self.run.env.get("tools")
+        if isinstance(tools, list):
             numbers["absent_tools"] = frozenset(name for name in TOOLS if name not in tools)
         return Rules(self.run.protocol, **numbers)
 

@@ -120,10 +120,11 @@ def _without_noise(tree: ast.Module) -> ast.Module:
         evaluate.add("evaluate")
     is_script = False
     for node in ast.walk(tree):
+        body = getattr(node, "body", None)
         if isinstance(node, ast.Call) and ast.unparse(node.func) in evaluate:
             is_script = True
             node.keywords = [each for each in node.keywords if each.arg == "wrappers"]
-        elif isinstance(body := getattr(node, "body", None), list):
+        elif isinstance(body, list):
             body[:] = [statement for statement in body if not _is_noise(statement)]
     has_removed = is_script
     while has_removed:

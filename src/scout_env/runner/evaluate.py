@@ -46,8 +46,8 @@ def evaluate(
     Called again with the same folder, it resumes. `docs/runs.md` describes runs in full.
 
     Args:
-        agent_factory: A class or function that makes an `Agent`, a `VLM`, or a name that `scout run
-            --agent` takes. Each episode gets a new agent and a new env.
+        agent_factory: One of three things: a class or function that makes an `Agent`; a `VLM`; or
+            a name that `scout run --agent` takes. Each episode gets a new agent and a new env.
         out: The run folder.
         name: The agent's name in the record. By default it is that of its class.
         wrappers: Functions `f(env)` that wrap each episode's env, from the innermost out.
@@ -63,7 +63,8 @@ def evaluate(
         allow_changes: Whether to resume although the settings, your own code or the scenes have
             changed. The scores are then marked as mixed.
         progress: Whether to show progress on standard error.
-        **env_arguments: The arguments of the env. `scenes` is `rooms` by default.
+        **env_arguments: The arguments of the env. Without `scenes`, it plays the agent's
+            `default_scenes`, or else `rooms`.
 
     Returns:
         The scores of all episodes in the folder. Those that a provider's failure or `max_cost` left
@@ -95,7 +96,17 @@ def evaluate(
 
 
 def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> Iterator[str]:
-    """Tries all that a run needs, for the price of two small requests. It writes nothing."""
+    """Checks that the scenes load and that a model answers two small requests. It writes nothing.
+
+    Args:
+        spec: The run to try.
+        folder: Its folder, which is checked as for a resume.
+        repeats: How often each scene would be played.
+        on_change: What the run would do if the folder holds another.
+
+    Yields:
+        Lines that say how each check went.
+    """
     task = spec.task
     require_run_or_empty(folder)
     plan_resumption(folder, spec.run, task.pool, repeats, on_change)
@@ -112,7 +123,7 @@ def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> I
 
 @contextmanager
 def _showing_progress(shown: bool) -> Iterator[Callable[[Tally], None]]:
-    """Gives a function that shows a tally as a live bar, or in a log as a line an episode."""
+    """Gives a function that shows progress: a live bar, or a line per episode in a log."""
     console = Console(stderr=True, quiet=not shown, highlight=False)
     live = shown and (console.is_interactive or console.is_jupyter)
     columns = (

@@ -212,6 +212,7 @@ def _make_env(
 
 
 def _wrapped(env: gym.Env[Any, Any], wrap: Wrap) -> gym.Env[Any, Any]:
-    if getattr(wrapped := wrap(env), "unwrapped", None) is not env.unwrapped:
+    wrapped = wrap(env)
+    if getattr(wrapped, "unwrapped", None) is not env.unwrapped:
         raise InputError(f"{describe(wrap)} must return the env that it was given, wrapped.")
     return wrapped

@@ -39,7 +39,7 @@ UNUSED_VIEW = -1
 
 # In float32, a move of (0.6, 0.8, 0) is a little longer than one metre.
 _MOVE_SLACK_M = 1e-7
-# A level jump is given in the pitched task frame, and in rounded numbers.
+# The tolerance for a level jump, whose height drifts when its coordinates are rounded.
 _HEIGHT_SLACK_M = 1e-4
 
 FreeShares: TypeAlias = Callable[[Ints, Floats, Floats], Floats]

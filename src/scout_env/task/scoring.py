@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
-import scipy  # Its `optimize` loads at first use, which spares a first frame half a second.
+import scipy  # Its `optimize` loads at first use, which saves half a second at start-up.
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.camera import transform
@@ -70,7 +70,7 @@ def pair_ious(truth: Targets, points: Floats, submitted: Bools) -> Floats:
         across groups, so that one matching over all targets matches each group separately.
     """
     maps, ids, targets = pairs = _pairs_within_groups(truth, submitted)
-    # A prediction borrows the box of the id that it came under, whichever target it matches.
+    # A prediction uses the box of the id that it was submitted under, whichever target it matches.
     shifts = transform(truth.task_to_world[:, None], points) - truth.centres
     ious = np.zeros((*submitted.shape, submitted.shape[1]))
     ious[pairs] = box_iou((truth.boxes + shifts[:, :, None])[maps, ids], truth.boxes[maps, targets])

@@ -59,7 +59,7 @@ class Mapper(LookingAgent):
     """
 
     _least_views_a_turn = 6  # Joining costs as much as several frames, so views come in batches.
-    # A move reveals whether the camera is solid, before an image is spent on a view from above.
+    # A first jump to the origin shows whether the camera is solid, and costs no image.
     _first_moves = (calls.jump(np.zeros(3)),)
 
     def __init__(
@@ -202,7 +202,7 @@ def _is_point(given: Floats) -> bool:
 
 
 def _squared(image: Pixels) -> Pixels:
-    """Resizes an image to a square. The camera is square, so any other was stretched."""
+    """Makes an image square. The camera's is square, so a wrapper has stretched any other."""
     height, width, _ = image.shape
     if height == width:
         return image

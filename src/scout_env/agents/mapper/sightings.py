@@ -141,7 +141,8 @@ def _apart(boxes: Floats) -> list[int]:
     areas, left = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), np.ones(len(boxes), bool)
     kept: list[int] = []
     while left.any() and len(kept) < _MOST_BOXES:
-        kept.append(first := int(left.argmax()))
+        first = int(left.argmax())
+        kept.append(first)
         ends = np.minimum(boxes[first, 2:], boxes[:, 2:])
         shared = (ends - np.maximum(boxes[first, :2], boxes[:, :2])).clip(0).prod(axis=1)
         left &= shared < _MOST_OVERLAP * (areas + areas[first] - shared)

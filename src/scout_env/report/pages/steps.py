@@ -137,7 +137,8 @@ def _shown_call(name: str, arguments: str, result: dict[str, Any]) -> ShownCall:
 
 def _object_in(arguments: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        if isinstance(asked := json.loads(arguments), dict):
+        asked = json.loads(arguments)
+        if isinstance(asked, dict):
             return asked
     return {}
 

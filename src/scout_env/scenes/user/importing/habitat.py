@@ -80,7 +80,8 @@ def _centre_of_mass(template: Template, raw: Placement, shapes: Shapes) -> Float
 def _facing(template: Template) -> Floats:
     """Returns the rotation (3, 3) that turns an asset's `up` to +y and its `front` to -z."""
     up, back = unit(np.array(template.up, float)), -unit(np.array(template.front, float))
-    if abs(np.linalg.norm(right := np.cross(up, back)) - 1) > 1e-3:
+    right = np.cross(up, back)
+    if abs(np.linalg.norm(right) - 1) > 1e-3:
         raise InputError("its up and its front are not at right angles")
     return np.stack([right, up, back])
 

@@ -66,7 +66,8 @@ class MeshChecker:
                 raise InputError(f"a material's {name} must be from 0 to {most:,.0f}")
             return tuple(values.tolist()) if shape else values.item()
 
-        if len(color := levels("color", None)) not in (3, 4):
+        color = levels("color", None)
+        if len(color) not in (3, 4):
             raise InputError("a material's color must be RGB or RGBA")
         textures: dict[str, Any] = {}
         for slot in TEXTURE_SLOTS:

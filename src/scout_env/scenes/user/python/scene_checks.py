@@ -129,7 +129,8 @@ def _placed(obj: SceneObject, checker: MeshChecker) -> SceneObject:
         pose = numbers(obj.model_to_world, "model_to_world", 4, 4)
         if not np.allclose(pose[3], (0, 0, 0, 1)):
             raise InputError("the last row of model_to_world must be 0, 0, 0, 1; is it transposed?")
-        if np.linalg.matrix_rank(linear := pose[:3, :3]) < 3:
+        linear = pose[:3, :3]
+        if np.linalg.matrix_rank(linear) < 3:
             raise InputError("model_to_world has a scale of 0")
     if np.linalg.det(linear) < 0 or not np.allclose(linear @ linear.T, np.eye(3), 0, 1e-6):
         shaping = np.eye(4)

@@ -52,7 +52,8 @@ def item(items: Sequence[Item], index: int, kind: str) -> Item:
     """Follows one of the indices by which the parts of a document refer to each other."""
     if index >= len(items):
         raise InputError(f"it refers to {kind} {index}, but has only {len(items)}")
-    if isinstance(found := items[index], ValidationError):  # See `OfficialDocument`.
+    found = items[index]
+    if isinstance(found, ValidationError):  # See `OfficialDocument`.
         problem = found.errors()[0]
         where = ".".join(map(str, [f"{kind} {index}", *problem["loc"]]))
         raise InputError(f"{where}: {problem['msg']}")
