@@ -55,6 +55,7 @@ nav:
       - Train a policy: rl.md
       - Wrap the env: wrappers.md
       - Choose scenes: scenes.md
+      - Train with real furniture: furniture.md
       - Import your own scenes: importing.md
       - Use the baselines: mapper.md
   - Reference:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from pathlib import Path
 
 import gymnasium as gym
@@ -46,6 +47,14 @@ def shared():
 @pytest.fixture(scope="session")
 def data_dir(shared):
     return shared / "official" / "data"
+
+
+@pytest.fixture(scope="session")
+def sweet_home():
+    """The folder with Sweet Home 3D's libraries, which `.ci/run` unpacks into the virtual env."""
+    if not (folder := Path(sys.prefix, "furniture")).is_dir():
+        pytest.skip(f"needs Sweet Home 3D's libraries in {folder}: see docs/furniture.md")
+    return folder
 
 
 @pytest.fixture

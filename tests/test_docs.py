@@ -23,6 +23,7 @@ from scout_env.runner.specs import RunSpec
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
+SWEET_HOME = Path(sys.prefix, "furniture")
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 ONLY_PARSED = re.compile(
@@ -37,6 +38,7 @@ NEEDS = {
     r"stable_baselines3": needs("stable_baselines3"),
     r'import torch|"torch"': needs("torch"),
     r'"maniskill"': needs("mani_skill"),
+    r"sweet-home": pytest.mark.skipif(not SWEET_HOME.is_dir(), reason=f"needs {SWEET_HOME}"),
     r"replicacad|scenes verify|sofa\.glb": pytest.mark.skipif(
         not SHARED.is_dir(), reason="needs the reference data in ../shared"
     ),
@@ -145,6 +147,7 @@ def variables(tmp_path, monkeypatch):
     monkeypatch.setenv("SCOUT_DATA", str(SHARED / "official/data"))
     if SHARED.is_dir():
         shutil.copy(next(SHARED.glob("gltf/BoxTextured/**/*.glb")), "sofa.glb")
+    monkeypatch.setitem(STAND_INS, r"sweet-home\b", str(SWEET_HOME))
     monkeypatch.setitem(sys.modules, "page", module := ModuleType("page"))
     yield vars(module)
     for saved in tmp_path.glob("*.py"):

@@ -10,13 +10,15 @@ from scipy.stats import spearmanr
 from scout_env.scenes import Homes
 from scout_env.scenes.homes.catalog import model
 from scout_env.scenes.homes.layout import CEILING_M
+from scout_env.scenes.homes.library.cache import open_library
 from scout_env.scenes.homes.suites import build_home, fixed_layout, ordered_layout, train_layout
 
 HANGING = {
     *("picture", "mirror", "wall_clock", "whiteboard", "wall_shelf", "towel_rack"),
-    *("kitchen_cupboard", "range_hood"),
+    *("kitchen_cupboard", "range_hood", "light_switch", "hand_towel", "toilet_paper_hanger"),
 }
 ORDERS = [Homes(8), Homes(6, 160, "seen"), Homes(3, 9), Homes(["bathroom"] * 3, 60, "unseen")]
+FURNISHED_COUNT = 32
 LAYOUTS = {
     "rooms": lambda: map(fixed_layout, range(80)),
     "train": lambda: map(train_layout, range(40)),
@@ -24,10 +26,14 @@ LAYOUTS = {
 }
 
 
-@pytest.fixture(scope="module", params=LAYOUTS)
+@pytest.fixture(scope="module", params=[*LAYOUTS, "furnished"])
 def homes(request):
-    layouts = LAYOUTS[request.param]()
-    return [(layout, build_home("home", layout)) for layout in layouts]
+    if request.param in LAYOUTS:
+        return [(layout, build_home("home", layout)) for layout in LAYOUTS[request.param]()]
+    library = open_library(request.getfixturevalue("sweet_home"))
+    layouts = [train_layout(seed, library) for seed in range(FURNISHED_COUNT)]
+    layouts += [fixed_layout(index, "unseen", library) for index in range(0, 80, 10)]
+    return [(layout, build_home("home", layout, library)) for layout in layouts]
 
 
 def triangles_of(obj):
@@ -108,7 +114,8 @@ def test_everything_is_in_a_room_and_rests_on_something_or_hangs_on_a_wall(homes
 
 def test_no_box_is_flat_and_a_third_stand_askew(homes):
     objects = [obj for _, scene in homes for obj in scene.objects]
-    assert min(np.ptp(obj.box, axis=0).min() for obj in objects) > 0.005
+    for obj in objects:  # A real butter knife is 3 mm thick.
+        assert np.ptp(obj.box, axis=0).min() > (0.002 if obj.category == "butter_knife" else 0.005)
     off_axis = [np.abs(obj.model_to_world[:2, 0]).min() for obj in objects]
     assert np.mean(np.array(off_axis) > np.sin(np.radians(10))) > 1 / 3
 

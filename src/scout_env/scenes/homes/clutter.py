@@ -79,8 +79,8 @@ _REAL_BELONGINGS = {
         WALL: "light_switch",
     },
     "kitchen": {
-        "kitchen_counter dishwasher": "paper_towel_roll salt_shaker knife ladle spatula dish_sponge "
-        "bottle cup radio",
+        "kitchen_counter dishwasher": "paper_towel_roll salt_shaker knife ladle spatula "
+        "dish_sponge bottle cup radio",
         "dining_table": f"cup salt_shaker bottle newspaper {_CUTLERY}",
         "wall_shelf": "cup salt_shaker bottle",
         FLOOR: "basket mat",

@@ -118,9 +118,10 @@ def open_library(source: str | Path) -> Library:
 
 def _library_files(path: Path) -> list[Path]:
     inside = contents(path) if path.is_dir() else [path]
-    files = [
-        each for each in inside if each.suffix.lower() == ".sh3f" or each.name.lower() == TABLE
-    ]
+    files = [each for each in inside if each.name.lower() == TABLE]
+    if path.is_dir() and not files:  # Debian's package has its libraries some folders down.
+        inside = sorted(each for each in path.rglob("*") if not each.name.startswith("."))
+    files += [each for each in inside if each.suffix.lower() == ".sh3f"]
     if not files:
         raise InputError(
             f"{path} is no furniture library. Give a .sh3f file, a folder of them, or a folder of "

@@ -22,3 +22,6 @@ class Listing(NamedTuple):
     credit: str
     """Its author and licence, or an empty string."""
     doubt: str | None = None
+    """Why its category may be wrong, if there is a reason."""
+    was_inspected: bool = False
+    """Whether it is known to look right, though its file names an image that is missing."""

@@ -1,5 +1,6 @@
 """Turns a listed mesh into a `Model`: upright, at its real size, and with its supports."""
 
+from dataclasses import replace
 from functools import cache
 from statistics import geometric_mean, median
 
@@ -25,6 +26,7 @@ _SIZE_FACTOR = 6
 """A model may be this many times as long as our shapes of its category, or as short."""
 _OTHER_LENGTHS_M = 0.02, 1.5
 """The least and the greatest length in a category for which we have no shape."""
+_FROSTED_GLASS = np.array([0.62, 0.70, 0.74])
 
 
 def prepare(listing: Listing) -> tuple[Model, list[str]]:
@@ -39,12 +41,22 @@ def prepare(listing: Listing) -> tuple[Model, list[str]]:
             f"{listing.mesh.name} has {file.triangle_count:,} triangles, and the limit is "
             f"{MAX_MODEL_TRIANGLES:,}; simplify it"
         )
-    meshes = _at_real_size(opaque_first(file.meshes()), listing)
+    meshes = _at_real_size(opaque_first(map(_frosted, file.meshes())), listing)
     _require_likely_size(np.ptp(_bounds(meshes), axis=0), listing.category)
     if fault := why_unscorable(SceneObject("", "", meshes)):
         raise InputError(f"{listing.mesh.name} {fault}")
     supports = find_supports(meshes) if listing.category in host_categories() else ()
-    return Model(listing.category, meshes, supports), file.doubts
+    doubts = [] if listing.was_inspected else file.doubts
+    return Model(listing.category, meshes, supports), doubts
+
+
+def _frosted(mesh: Mesh) -> Mesh:
+    """Makes glass opaque and pale. Drawn as the benchmark draws it, it would be nearly black."""
+    *color, alpha = mesh.material.color
+    if mesh.material.color_texture or alpha in (0, 1):
+        return mesh
+    red, green, blue = (alpha * np.array(color) + (1 - alpha) * _FROSTED_GLASS).tolist()
+    return replace(mesh, material=replace(mesh.material, color=(red, green, blue, 1.0)))
 
 
 def _at_real_size(meshes: tuple[Mesh, ...], listing: Listing) -> tuple[Mesh, ...]:

@@ -79,7 +79,7 @@ def _levels(heights: Floats) -> Iterator[float]:
 
 
 def _rectangles(free: Bools) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
-    """Yields the first and past-the-last cell of the largest free rectangles, which are disjoint."""
+    """Yields the largest disjoint free rectangles, each by its first and past-the-last cell."""
     least = round(_LEAST_SIDE_M / _CELL_M)
     for _ in range(_MOST_AT_A_LEVEL):
         best_area, best = 0, ((0, 0), (0, 0))

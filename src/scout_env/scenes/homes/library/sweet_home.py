@@ -96,8 +96,8 @@ def _listings(
         except (KeyError, ValueError) as error:
             raise InputError(f"{place} has a missing or wrong size or rotation: {error}") from None
         credit = f"{entry.get('creator', 'Unknown author')}. {' '.join(licence.split())}".strip()
-        size_m = width, depth, height
-        yield Listing(model_id, place, category, mesh, Y_UP_TO_Z_UP @ turn, size_m, credit, doubt)
+        size_m, turn = (width, depth, height), Y_UP_TO_Z_UP @ turn
+        yield Listing(model_id, place, category, mesh, turn, size_m, credit, doubt, is_labelled)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
