@@ -79,14 +79,20 @@ def test_frames_and_broken_calls_are_kept_and_the_trace_ends_at_the_finish(tmp_p
 
 
 def test_a_broken_run_holds_no_truth_and_resumes_and_other_settings_are_refused(tmp_path):
+    turns = [call("capture_image")]
+
+    def make_agent():
+        return Scripted(*turns)
+
     with pytest.raises(RuntimeError):
-        scout_env.evaluate(lambda: Scripted(call("capture_image")), out=tmp_path, **SMALL)
+        scout_env.evaluate(make_agent, out=tmp_path, **SMALL)
     assert not (tmp_path / "rooms_000" / "ground_truth.json").exists()
 
-    first = scout_env.evaluate(lambda: Scripted(call("finish_mapping")), out=tmp_path, **SMALL)
-    assert scout_env.evaluate(Scripted, out=tmp_path, threads=1, **SMALL) == first
+    turns.append(call("finish_mapping"))
+    first = scout_env.evaluate(make_agent, out=tmp_path, **SMALL)
+    assert scout_env.evaluate(make_agent, out=tmp_path, threads=1, **SMALL) == first
     with pytest.raises(scout_env.ScoutError, match="max_turns was 100 and is now 5"):
-        scout_env.evaluate(Scripted, out=tmp_path, max_turns=5, **SMALL)
+        scout_env.evaluate(make_agent, out=tmp_path, max_turns=5, **SMALL)
 
 
 @pytest.mark.parametrize(
