@@ -70,5 +70,5 @@ def describe(source, config_file):
 
 if __name__ == "__main__":
     out, *scenes = sys.argv[1:]
-    built = {source: describe(source, file) for source, file in (s.split("=") for s in scenes)}
+    built = {file: describe(source, file) for source, file in (s.split("=") for s in scenes)}
     Path(out).write_text(json.dumps(built | {"movable": constants.load_ai2thor_metadata()[2]}))

@@ -17,6 +17,7 @@ from support.thor import (
     list_as,
     object_config,
     scene_config,
+    write_house,
     write_json,
     write_thor,
 )
@@ -24,8 +25,10 @@ from support.vulkan import require_maniskill
 
 from scout_env.errors import InputError, MissingDataError
 from scout_env.scenes.official import OFFICIAL_SCENES, load_official, thor
+from scout_env.scenes.sources import find_scene
 
 MUG = "ai2thorhab-uncompressed/assets/objects/Mug_1.glb"
+TRAINING_HOUSE = "2/ProcTHOR-Train-7.scene_instance.json"
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +37,11 @@ def maniskill(tmp_path_factory):
     require_maniskill()
     folder = tmp_path_factory.mktemp("maniskill")
     root, out = write_thor(folder / "data", 45), folder / "built.json"
+    write_house(root, "ProcTHOR", TRAINING_HOUSE, object_count=10)
     entries = [OFFICIAL_SCENES[name] for name in THOR_SCENES]
     script = Path(__file__).with_name("maniskill_thor.py")
     command = [sys.executable, script, out, *(f"{e.source}={e.config_file}" for e in entries)]
+    command.append(f"ProcTHOR={TRAINING_HOUSE}")
     subprocess.run(command, env=os.environ | {"MS_ASSET_DIR": str(folder)}, timeout=180, check=True)
     return root.parent, json.loads(out.read_text())
 
@@ -61,7 +66,7 @@ def place(root, monkeypatch):
 def test_a_scene_equals_maniskills(maniskill, name):
     scene_datasets, built = maniskill
     scene = thor.load(OFFICIAL_SCENES[name], scene_datasets)
-    theirs = built[scene.source]
+    theirs = built[scene.config_file]
     assert 0 < theirs["dynamic_count"] < len(scene.objects)
     assert scene.truth.ids == tuple(theirs["boxes"])
     assert_allclose(scene.truth.boxes, list(theirs["boxes"].values()), rtol=0, atol=1e-5)
@@ -73,6 +78,16 @@ def test_a_scene_equals_maniskills(maniskill, name):
         for sun in scene.lights.directionals
     ]
     assert_allclose(suns, theirs["directionals"], atol=1e-6)
+
+
+def test_a_training_house_equals_maniskills(maniskill):
+    scene_datasets, built = maniskill
+    scene = find_scene("official-train_3-procthor_train_7", scene_datasets.parent).load()
+    theirs = built[TRAINING_HOUSE]
+    assert scene.truth.ids == tuple(theirs["boxes"])
+    assert_allclose(scene.truth.boxes, list(theirs["boxes"].values()), rtol=0, atol=1e-5)
+    stage = scene.stage[0].vertices
+    assert_allclose([stage.min(axis=0), stage.max(axis=0)], theirs["stage"], rtol=0, atol=1e-5)
 
 
 def test_the_movable_categories_are_maniskills(maniskill):

@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import replace
+from pathlib import PurePosixPath
+from zlib import crc32
 
 import numpy as np
 
@@ -18,6 +20,8 @@ TEMPLATES = {
     "objects/Soap_Dispenser": "Bottle",  # Both, though the word is not its category.
     "objects/Cabinet_5e0161e9": "Undefined",
 }
+WALLS = [(0, 0, 10, 0), (10, 0, 10, 6), (10, 6, 0, 6), (0, 6, 0, 0), (5, 0, 5, 2.5), (5, 3.5, 5, 6)]
+"""The walls of `write_house`, each from one (x, y) to another."""
 
 
 def write_thor(folder, object_count=None):
@@ -39,6 +43,38 @@ def write_thor(folder, object_count=None):
         }
         write_json(scene_config(root, name), content)
     return root
+
+
+def write_house(root, source, config_file, object_count=60, west=0, scale=1):
+    """Adds a house to the miniature: two rooms of 5 x 6 m with a door, on a lawn.
+
+    The rooms span x from `west` to `west + 10` and y from 0 to 6, in the world's axes, before
+    `scale` shrinks the plan. Returns the config's path.
+    """
+    rng = np.random.default_rng(crc32(config_file.encode()))
+    slabs = [((-3, -3, 0), (13, 9, 0)), ((0, 0, 2.5), (10, 6, 2.5))]
+    slabs += [((x, y, 0), (to_x, to_y, 2.5)) for x, y, to_x, to_y in WALLS]
+    x, y, z = np.concatenate([_rectangle(*slab) for slab in slabs]).T
+    x, y = scale * x + west, scale * y
+    corners = np.column_stack([-y, z, -x] if source == "ProcTHOR" else [x, z, -y])
+    stage = f"stages/{source}/{PurePosixPath(config_file).name.partition('.')[0]}"
+    Gltf(corners).save_glb(root / f"ai2thor-hab/assets/{stage}.glb")
+    instances = []
+    for template in np.resize(list(TEMPLATES), object_count).tolist():
+        # Along the long walls, which leaves the middle of each room free.
+        x, y = scale * rng.uniform(0.2, 9.3), scale * rng.choice([0.5, 5.6])
+        place = [west + x, rng.uniform(0, 1.4), -y]
+        instances.append({"template_name": template, "translation": place})
+    path = root / "ai2thor-hab/configs/scenes" / source / config_file
+    write_json(path, {"stage_instance": {"template_name": stage}, "object_instances": instances})
+    return path
+
+
+def _rectangle(low, high):
+    """Returns the corners of two triangles that are level, or else upright."""
+    (x, y, z), (to_x, to_y, to_z) = low, high
+    second, fourth = ((to_x, y, z), (x, to_y, z)) if z == to_z else ((to_x, to_y, z), (x, y, to_z))
+    return np.array([low, second, high, low, high, fourth], float)
 
 
 def list_as(monkeypatch, name, object_count):

@@ -15,6 +15,7 @@ from scout_env.errors import InputError
 from scout_env.files import require_free
 from scout_env.scenes.names import FIXED_SUITES, TRAIN, source_of, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.scenes.official.houses import HOW_TO_GET, OFFICIAL_TRAIN, read_training_name
 
 if TYPE_CHECKING:
     from scout_env.scenes.official.pull import Pull
@@ -93,6 +94,8 @@ def _official_names(scenes: list[str]) -> list[str]:
         members = FIXED_SUITES.get(entry, (entry,))
         if members[0] in OFFICIAL_SCENES:
             names += members
+        elif entry == OFFICIAL_TRAIN or read_training_name(entry):
+            raise InputError(f"{entry} is not the benchmark's, and has no truth file. {HOW_TO_GET}")
         elif entry == TRAIN or source_of(members[0]) == "rooms":
             raise InputError(f"{entry} is built in: it has no data to download or to verify.")
         elif entry.lower().endswith(".json"):

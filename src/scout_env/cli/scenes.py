@@ -1,5 +1,6 @@
 """`scout scenes`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -23,8 +24,15 @@ from scout_env.scenes.names import (
     members,
     order_named,
     seeded_name,
+    training_suite,
 )
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official
+from scout_env.scenes.official.houses import (
+    OFFICIAL_TRAIN,
+    TARGET_COUNT,
+    source_of_house,
+    training_name,
+)
 
 app = typer.Typer(help="List, show, import, download and check scenes.", no_args_is_help=True)
 app.command("import")(import_)
@@ -35,7 +43,8 @@ app.command()(data.verify)
 @app.command("list")
 def list_scenes(
     suite: Annotated[
-        str | None, typer.Argument(help="Only this suite, or an order such as homes-3rooms-first5.")
+        str | None,
+        typer.Argument(help="A suite, such as official-train, or an order: homes-3rooms."),
     ] = None,
     data_dir: options.DataDir = None,
 ) -> None:
@@ -48,16 +57,20 @@ def list_scenes(
     table = Table("scene", "targets", "what", "data", box=None, pad_edge=False)
     # An order's names can be wider than the screen.
     table.columns[0].no_wrap, table.columns[0].overflow = not is_ordered(suite or ""), "fold"
-    for each in [suite] if suite else [*HOME_SUITES, TRAIN, "official"]:
-        for name in members(each):
-            table.add_row(*_row(name, data_dir))
+    if suite == OFFICIAL_TRAIN:
+        rows = _house_rows(data_dir)
+    else:
+        suites = [suite] if suite else [*HOME_SUITES, TRAIN, "official"]
+        rows = (_row(name, data_dir) for each in suites for name in members(each))
+    for row in rows:
+        table.add_row(*row)
     Console(highlight=False).print(table)
 
 
 @app.command()
 def show(
     name: Annotated[
-        str, typer.Argument(help="A scene, a scene file, or an order: its first home.")
+        str, typer.Argument(help="A scene, a scene file, or an order or official-train: its first.")
     ],
     out: Annotated[
         Path | None, typer.Option(help="The picture. Default: NAME-preview.png.")
@@ -72,6 +85,8 @@ def show(
     from scout_env.scenes.sources import find_furniture, find_scene
 
     name = order.home_name(0) if (order := order_named(name)) else name
+    if name == OFFICIAL_TRAIN:
+        name = next(training_suite(data_dir).each_once())
     if out:
         require_free(out, overwrite=overwrite)
     out = out or Path(f"{Path(name).stem}-preview.png")
@@ -97,6 +112,13 @@ def describe_furniture(
     opened = open_library(library)
     for line in opened.credits() if credit else opened.summary():
         typer.echo(printable(line))
+
+
+def _house_rows(data_dir: Path | None) -> Iterator[tuple[str, str, str, str]]:
+    suite = training_suite(data_dir)
+    for house in suite.houses:
+        state = "skipped" if suite.fault(house) else "here"
+        yield training_name(house, 0), f"up to {TARGET_COUNT}", source_of_house(house), state
 
 
 def _row(name: str, data_dir: Path | None) -> tuple[str, str, str, str]:

@@ -55,7 +55,7 @@ class TaskSpec:
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
             raise InputError("wrappers is a list of functions or classes that each take an env.")
         pool = config.scene_pool(limit=limit)
-        scenes = first_scenes(pool.names, limit)
+        scenes = first_scenes(pool.names, limit, config.data_dir)
         require_official_truth(scenes, config.data_dir)
         if config.target_count and config.target_count > pool.most_targets:
             raise InputError(

@@ -2,16 +2,21 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from itertools import chain
+from itertools import chain, count, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scout_env.errors import InputError
 from scout_env.files import contents, read_bytes
 from scout_env.scenes.homes.order import Homes, is_ordered, read_name
 from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.scenes.official.houses import OFFICIAL_TRAIN, read_training_name, source_of_house
 from scout_env.task.parsing import quote
+
+if TYPE_CHECKING:
+    from scout_env.scenes.official.training import TrainingSuite
 
 HOME_SUITES = {
     suite: tuple(f"{suite}_{index:03d}" for index in range(80))
@@ -25,16 +30,17 @@ FIXED_SUITES: dict[str, tuple[str, ...]] = {
 FIXED_SCENES = (*FIXED_SUITES["rooms"], *FIXED_SUITES["official"])
 TRAIN = "train"
 """The endless suite. Its scenes are `train_0`, `train_1` and so on."""
-SUITES = (*FIXED_SUITES, TRAIN)
+SUITES = (*FIXED_SUITES, TRAIN, OFFICIAL_TRAIN)
 _SCENE_KEYS = b'"objects"', b'"mesh"'
 
 
-def scene_names(suite: str | Path | Homes) -> list[str]:
+def scene_names(suite: str | Path | Homes, data_dir: str | Path | None = None) -> list[str]:
     """Lists the scenes of a suite.
 
     Args:
         suite: A fixed suite's name such as `"rooms"`, a `Homes` with a `count`, or a folder of
-            scene files.
+            scene files. `"official-train"` gives each playable house once, with the seed 0.
+        data_dir: The folder of the official data, for `"official-train"`. The default is the env's.
 
     Returns:
         The names, each of which `scenes=` and `reset(options={"scene": name})` take.
@@ -45,12 +51,22 @@ def scene_names(suite: str | Path | Homes) -> list[str]:
     name = suite.name if isinstance(suite, Homes) else suite
     if isinstance(name, Path):
         name = str(name)
+    if isinstance(name, str) and name == OFFICIAL_TRAIN:
+        return list(training_suite(Path(data_dir) if data_dir else None).each_once())
     if not isinstance(name, str) or list(members(name)) == [name]:
         raise InputError(
             f"{quote(name)} is not a fixed suite. Those are: {', '.join(FIXED_SUITES)}, and Homes "
             "with a count."
         )
     return list(members(name))
+
+
+def training_suite(data_dir: Path | None) -> "TrainingSuite":
+    """Lists the houses of `official-train`, or raises `MissingDataError` if there are none."""
+    # Imported late: other suites' names should not wait for the file readers.
+    from scout_env.scenes.official.training import TrainingSuite
+
+    return TrainingSuite(data_dir)
 
 
 def order_named(name: str) -> Homes | None:
@@ -92,8 +108,13 @@ def seeded_name(endless: str, seed: int) -> str:
     return order.home_name(seed) if order else f"{TRAIN}_{seed}"
 
 
-def first_scenes(names: Sequence[str], limit: int | None) -> list[str]:
+def first_scenes(
+    names: Sequence[str], limit: int | None, data_dir: Path | None = None
+) -> list[str]:
     """Returns the first `limit` scenes: the single ones, and then the endless suites' by seed.
+
+    `official-train`, which is in `data_dir`, repeats its houses with new starts to reach `limit`.
+    With no limit, it gives each house once.
 
     Raises:
         InputError: If one of `names` is endless, and `limit` is None.
@@ -103,9 +124,17 @@ def first_scenes(names: Sequence[str], limit: int | None) -> list[str]:
         what = "The train suite" if endless[0] == TRAIN else f"The order {endless[0]}"
         other_way = "" if endless[0] == TRAIN else ", or give Homes a count"
         raise InputError(f"{what} has no end. Say how many homes to play with limit{other_way}.")
-    seeds = range(limit if endless and limit else 0)
-    homes = (seeded_name(name, seed) for seed in seeds for name in endless)
-    return list(dict.fromkeys([*(name for name in names if name not in endless), *homes]))[:limit]
+    suites = [_homes_of(name) for name in endless]
+    if OFFICIAL_TRAIN in names:
+        houses = training_suite(data_dir)
+        suites.append(houses.endlessly() if limit else houses.each_once())
+    singles = (name for name in names if name not in endless and name != OFFICIAL_TRAIN)
+    in_turn = chain.from_iterable(islice(zip(*suites, strict=False), limit))
+    return list(dict.fromkeys([*singles, *in_turn]))[:limit]
+
+
+def _homes_of(endless: str) -> Iterator[str]:
+    return (seeded_name(endless, seed) for seed in count())
 
 
 def train_seed(name: str) -> int | None:
@@ -124,6 +153,8 @@ def source_of(name: str) -> str:
     """Returns a scene's source, judged by its name: a data set, `rooms`, `file` or `unknown`."""
     if name in OFFICIAL_SCENES:
         return OFFICIAL_SCENES[name].source
+    if training := read_training_name(name):
+        return source_of_house(training[0])
     if fixed_home(name) or is_ordered(name) or train_seed(name) is not None:
         return "rooms"
     return "file" if name.lower().endswith(".json") else "unknown"
@@ -136,6 +167,11 @@ def is_made_in_python(name: str) -> bool:
 
 def unknown_scene(name: str) -> InputError:
     """Returns the error for a name that is no scene's, with the most similar known names."""
+    if name.startswith(OFFICIAL_TRAIN):
+        return InputError(
+            f"{name!r} is not one scene. Those of {OFFICIAL_TRAIN} have a seed and a house, as in "
+            f"{OFFICIAL_TRAIN}_0-procthor_train_7. `scout scenes list {OFFICIAL_TRAIN}` lists them."
+        )
     if name in SUITES or order_named(name):
         example = FIXED_SUITES.get(name, [seeded_name(name, 0)])[0]
         return InputError(f"{name!r} is a suite. One scene is needed here, such as {example}.")

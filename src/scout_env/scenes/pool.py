@@ -1,16 +1,18 @@
 """The scenes that one env may play, which it draws by seed, loads, and shares among its slots."""
 
 import os
+import warnings
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
-from scout_env.errors import InputError
+from scout_env.errors import InputError, MissingDataError, ScoutWarning
 from scout_env.scenes.bank import SINGLE_ENV_BANK, BankSize, SceneBank
 from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.names import (
@@ -20,8 +22,10 @@ from scout_env.scenes.names import (
     members,
     seeded_name,
     source_of,
+    training_suite,
 )
 from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.scenes.official.houses import OFFICIAL_TRAIN, TARGET_COUNT
 from scout_env.scenes.scene import MAX_TARGETS, Scene
 from scout_env.scenes.sources import Recipe
 from scout_env.scenes.user.python.mesh_checks import kind_of
@@ -33,6 +37,8 @@ if TYPE_CHECKING:
     from scout_env.scenes.workers import SceneWorkers
 
 _ADOPTED_SCENES_KEPT = 8
+_MOST_FAILED_HOUSES = 30
+"""If so many fail to load in a row, the fault is not one house's."""
 
 
 def as_entry(given: object) -> str | Scene:
@@ -89,12 +95,14 @@ class ScenePool:
         groups = ([entry.name] if isinstance(entry, Scene) else members(entry) for entry in entries)
         expanded = (name for group in groups for name in group)
         self.names = tuple(dict.fromkeys(expanded))
-        """The scenes' names. An endless suite is one entry, drawn as often as any one scene."""
+        """The scenes' names. An endless suite or `official-train` counts as one scene in a draw."""
         self._listed = frozenset(self.names)
         self._target_count, self._scenery = target_count or MAX_TARGETS, scenery
         # Scenes load late, and some trainers change the working directory first.
         self._places = data_dir and data_dir.expanduser().absolute(), Path.cwd()
-        unplayed = OFFICIAL_SCENES.keys() - first_scenes(self.names, limit) if limit else set()
+        self._houses = training_suite(self._places[0]) if OFFICIAL_TRAIN in self.names else None
+        others = [name for name in self.names if name != OFFICIAL_TRAIN]
+        unplayed = OFFICIAL_SCENES.keys() - first_scenes(others, limit) if limit else set()
         examples = [seeded_name(name, 0) if is_endless(name) else name for name in self.names]
         if furniture and "rooms" not in map(source_of, examples):
             raise InputError("furniture is for generated homes, and none of these scenes is one.")
@@ -119,14 +127,38 @@ class ScenePool:
         return other
 
     def draw(self, rng: np.random.Generator) -> str:
-        """Returns the name of a random scene. An endless suite gives a home with a random seed."""
-        name = self.names[rng.integers(len(self.names))]
-        return seeded_name(name, int(rng.integers(2**63))) if is_endless(name) else name
+        """Returns the name of a random scene. An endless suite gives a home with a random seed.
+
+        A house of `official-train` is loaded here. If that fails, another is drawn with a warning,
+        so that one bad file among thousands does not end a training.
+        """
+        entry, names = self._candidates(rng)
+        if entry != OFFICIAL_TRAIN:
+            return next(names)
+        for name in islice(names, _MOST_FAILED_HOUSES):
+            try:
+                self._last_drawn = self.load(name)  # The bank may have no room to keep it.
+            except (InputError, MissingDataError) as error:
+                failure = error
+                warnings.warn(
+                    f"{OFFICIAL_TRAIN} skips a house: {error}", ScoutWarning, stacklevel=1
+                )
+            else:
+                return name
+        raise failure
+
+    def _candidates(self, rng: np.random.Generator) -> tuple[str, Iterator[str]]:
+        """Draws one of `names`, and returns it with the scenes to try for it, in order."""
+        entry = self.names[rng.integers(len(self.names))]
+        if self._houses and entry == OFFICIAL_TRAIN:
+            return entry, self._houses.shuffled(int(rng.integers(2**63)))
+        name = seeded_name(entry, int(rng.integers(2**63))) if is_endless(entry) else entry
+        return entry, iter([name])
 
     def peek(self, rng: np.random.Generator) -> str:
-        """Returns what `draw` would return, without advancing `rng`."""
+        """Returns the scene that `draw` would try first, without advancing `rng`."""
         state = rng.bit_generator.state
-        name = self.draw(rng)
+        name = next(self._candidates(rng)[1])
         rng.bit_generator.state = state
         return name
 
@@ -192,6 +224,8 @@ class ScenePool:
     def _count_targets(self, name: str) -> int:
         if given := self._given.get(name):
             return len(given.objects)
+        if name == OFFICIAL_TRAIN:
+            return TARGET_COUNT
         return self._recipe(name).find().most_targets
 
     def _forget_scenes(self) -> None:
@@ -199,11 +233,12 @@ class ScenePool:
         self._bank = SceneBank(self._bank_size)
         self._adopted: deque[Scene] = deque(maxlen=_ADOPTED_SCENES_KEPT)
         self._held: dict[int, Scene | None] = {}
+        self._last_drawn: Scene | None = None
         self._copies: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
     def __getstate__(self) -> tuple[dict[str, Any], list[Scene]]:
         """Leaves out the loaded scenes, except for adopted ones, which cannot be loaded again."""
-        loaded = ("_in_use", "_bank", "_adopted", "_held", "_copies")
+        loaded = ("_in_use", "_bank", "_adopted", "_held", "_last_drawn", "_copies")
         others = (each for each in self._in_use.values() if each.name not in self._given)
         adopted = [each for each in others if is_made_in_python(each.name)]
         return {key: value for key, value in vars(self).items() if key not in loaded}, adopted

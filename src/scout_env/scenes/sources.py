@@ -19,6 +19,7 @@ from scout_env.scenes.homes.suites import (
 )
 from scout_env.scenes.names import fixed_home, train_seed, unknown_scene
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_official
+from scout_env.scenes.official.houses import TARGET_COUNT, find_house, read_training_name
 from scout_env.scenes.scene import Scene, mark_checked
 from scout_env.scenes.user.load import count_targets, load_scene_file
 
@@ -68,7 +69,7 @@ def find_scene(
     """Checks quickly that a scene exists, without loading it.
 
     Args:
-        name: A generated home's or an official scene's name, or a scene file's path.
+        name: The name of a scene of any suite, or a scene file's path.
         data_dir: The folder of the official data, or None for the default.
         relative_to: The folder in which a relative path starts.
         scenery: Whether the loader should also read the objects that are not targets.
@@ -98,6 +99,12 @@ def find_scene(
         find_official(name, data_dir)
         count = OFFICIAL_SCENES[name].target_count
         return Source(count, lambda: load_official(name, data_dir, scenery))
+    if training := read_training_name(name):
+        from scout_env.scenes.official.training import load_training_scene  # It loads the readers.
+
+        house, seed = training
+        copies = find_house(house, data_dir)
+        return Source(TARGET_COUNT, lambda: load_training_scene(copies, seed, scenery))
     if name.lower().endswith(".json"):
         path = relative_to / Path(name).expanduser()
         return Source(

@@ -11,14 +11,20 @@ from scout_env.task.camera import CameraStart
 
 
 @dataclass(frozen=True)
-class OfficialScene:
-    """One scene of the benchmark: its source file, its counts and its camera start."""
+class SceneFile:
+    """A scene's name, and the file that describes it in its source's data."""
 
     name: str
     source: str
     """`iTHOR`, `RoboTHOR`, `ArchitecTHOR`, `ProcTHOR` or `ReplicaCAD`."""
     config_file: str
     """The source's own file for the scene."""
+
+
+@dataclass(frozen=True)
+class OfficialScene(SceneFile):
+    """One scene of the benchmark: its source file, its counts and its camera start."""
+
     object_count: int
     """The number of objects before the targets are chosen."""
     target_count: int

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -100,13 +100,9 @@ def _load_all(name: str, data_dir: Path | None, **options: Any) -> Scene:
 
 def _skip_if_whole(stage: Path) -> tuple[Mesh, ...]:
     """Returns no meshes for a GLB of its stated length. Reading any other file names its fault."""
-    from scout_env.scenes.official.models import read_model
+    from scout_env.scenes.official.models import is_whole_glb, read_model
 
-    with suppress(OSError, ValueError), stage.open("rb") as file:
-        magic, _version, length = file.read(4), file.read(4), file.read(4)
-        if magic == b"glTF" and int.from_bytes(length, "little") == stage.stat().st_size:
-            return ()
-    return read_model(stage)
+    return () if is_whole_glb(stage) else read_model(stage)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from scout_env.files import cache_folder
 # The official data set's root, then its assets/ folder or ManiSkill's data folder.
 LAYOUTS = ("assets/scene_datasets", "scene_datasets")
 BENCHMARK = "benchmark"
+THOR_CONFIGS = Path("ai2thor/ai2thor-hab/configs/scenes")
 
 
 def data_dirs(data_dir: Path | None) -> list[Path]:
@@ -26,9 +27,14 @@ def data_dirs(data_dir: Path | None) -> list[Path]:
     return [cache, *(Path(home).expanduser() / "data" for home in maniskill_homes)]
 
 
+def scene_datasets_folders(data_dir: Path | None) -> list[Path]:
+    """Lists the places where a `scene_datasets` folder may be, in the order of `data_dirs`."""
+    return [folder / layout for folder in data_dirs(data_dir) for layout in LAYOUTS]
+
+
 def find_scene_datasets(scene_file: Path, data_dir: Path | None) -> Path:
     """Returns the first `scene_datasets` folder that holds the relative path `scene_file`."""
-    folders = [folder / layout for folder in data_dirs(data_dir) for layout in LAYOUTS]
+    folders = scene_datasets_folders(data_dir)
     for folder in folders:
         if (folder / scene_file).is_file():
             return folder

@@ -4,6 +4,7 @@ Scenes of one source are furnished from the same models. Sharing them makes the 
 load, and spares the renderer decoding the same textures again.
 """
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -21,6 +22,14 @@ def read_model(path: Path) -> tuple[Mesh, ...]:
     except (OSError, ValueError):
         return read_gltf(path)  # This raises an error that names the file.
     return _read_version(path.absolute(), status.st_mtime_ns, status.st_size)
+
+
+def is_whole_glb(path: Path) -> bool:
+    """Returns whether a file begins as a GLB, and is as long as its header says."""
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        magic, _version, length = file.read(4), file.read(4), file.read(4)
+        return magic == b"glTF" and int.from_bytes(length, "little") == path.stat().st_size
+    return False
 
 
 @lru_cache(maxsize=KEPT_FILES)

@@ -6,6 +6,7 @@ truth does too.
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,8 @@ import numpy as np
 
 from scout_env.files import errors_naming, read_json
 from scout_env.scenes.mesh import Y_UP_TO_Z_UP, Mesh
-from scout_env.scenes.official.catalog import OfficialScene
-from scout_env.scenes.official.locate import inside
+from scout_env.scenes.official.catalog import OfficialScene, SceneFile
+from scout_env.scenes.official.locate import THOR_CONFIGS, inside
 from scout_env.scenes.official.models import read_model
 from scout_env.scenes.scene import Scene, SceneObject
 from scout_env.scenes.user.formats.gltf import read_gltf
@@ -35,14 +36,30 @@ MOVABLE = frozenset(Path(__file__).with_name("thor_movable.txt").read_text("utf-
 DYNAMIC_LIFT_M = 0.005
 
 
-class _TemplateFiles(NamedTuple):
+class TemplateFiles(NamedTuple):
+    """The two files of an object's template."""
+
     model: Path
     config: Path
 
 
-def scene_file(entry: OfficialScene) -> Path:
+def scene_file(entry: SceneFile) -> Path:
     """Returns the path of the scene's config, relative to `scene_datasets`."""
-    return Path(FOLDER, "ai2thor-hab/configs/scenes", entry.source, entry.config_file)
+    return THOR_CONFIGS / entry.source / entry.config_file
+
+
+def stage_file(scene_datasets: Path, scene: SceneConfig) -> Path:
+    """Returns the path of a scene's building."""
+    return inside(scene_datasets / FOLDER, "ai2thor-hab/assets", f"{scene.stage.template_name}.glb")
+
+
+def template_files(scene_datasets: Path, name: str) -> TemplateFiles:
+    """Returns the paths of the model and the config of an object's template."""
+    root = scene_datasets / FOLDER
+    return TemplateFiles(
+        inside(root, "ai2thorhab-uncompressed/assets", f"{name}.glb"),
+        inside(root, "ai2thorhab-uncompressed/configs", f"{name}.object_config.json"),
+    )
 
 
 def needed_files(
@@ -62,9 +79,18 @@ def load(
     scene_datasets: Path,
     read_stage: Callable[[Path], tuple[Mesh, ...]] = read_gltf,
 ) -> Scene:
-    """Loads the scene with all its objects. `read_stage` reads the building's GLB.
+    """Loads a scene of the benchmark as `read_scene` does, with the benchmark's start."""
+    return replace(read_scene(entry, scene_datasets, read_stage), start=entry.start)
 
-    By default the stage is not cached, because no other scene shares it.
+
+def read_scene(
+    entry: SceneFile,
+    scene_datasets: Path,
+    read_stage: Callable[[Path], tuple[Mesh, ...]] = read_gltf,
+) -> Scene:
+    """Loads a scene with all its objects and the default start. `read_stage` reads the building.
+
+    By default the stage is not cached, because no other house shares it.
     """
     instances, stage, files = _contents(entry, scene_datasets)
     category_of = read_categories(scene_datasets / CATEGORIES_FILE)
@@ -79,7 +105,6 @@ def load(
     return Scene(
         name=entry.name,
         source=entry.source,
-        start=entry.start,
         objects=tuple(objects),
         stage=tuple(mesh.transformed(stage_to_world) for mesh in read_stage(stage)),
         config_file=entry.config_file,
@@ -87,22 +112,20 @@ def load(
 
 
 def _contents(
-    entry: OfficialScene, scene_datasets: Path
-) -> tuple[list[Instance], Path, dict[str, _TemplateFiles]]:
+    entry: SceneFile, scene_datasets: Path
+) -> tuple[list[Instance], Path, dict[str, TemplateFiles]]:
     """Returns the scene's instances, its stage's file, and the files of each template."""
-    root, path = scene_datasets / FOLDER, scene_datasets / scene_file(entry)
-    scene, files = read_json(path, SceneConfig), {}
+    path = scene_datasets / scene_file(entry)
+    scene = read_json(path, SceneConfig)
     with errors_naming(path):
-        stage = inside(root, "ai2thor-hab/assets", f"{scene.stage.template_name}.glb")
-        for name in (instance.template_name for instance in scene.object_instances):
-            model = inside(root, "ai2thorhab-uncompressed/assets", f"{name}.glb")
-            config = inside(root, "ai2thorhab-uncompressed/configs", f"{name}.object_config.json")
-            files[name] = _TemplateFiles(model, config)
+        stage = stage_file(scene_datasets, scene)
+        names = (instance.template_name for instance in scene.object_instances)
+        files = {name: template_files(scene_datasets, name) for name in names}
     return scene.object_instances, stage, files
 
 
 def _scene_object(
-    instance: Instance, index: int, files: _TemplateFiles, category: str
+    instance: Instance, index: int, files: TemplateFiles, category: str
 ) -> SceneObject:
     model_to_world = instance.model_to_world
     name = instance.template_name.lower()
