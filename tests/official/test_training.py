@@ -154,11 +154,11 @@ def test_the_start_is_like_the_benchmarks_and_decides_the_targets(root, tmp_path
 
 
 def test_a_cramped_house_starts_indoors_though_its_lawn_has_more_room(root, tmp_path):
-    write_house(root, "iTHOR", f"FloorPlan401_physics{SUFFIX}", object_count=20, scale=0.4)
+    write_house(root, "iTHOR", f"FloorPlan401_physics{SUFFIX}", object_count=20, scale=0.25)
     for seed in range(4):
         x, y, _ = load("ithor_401", seed, tmp_path).start.position
-        assert 0.1 < x < 3.9
-        assert 0.1 < y < 2.3
+        assert 0.1 < x < 2.4
+        assert 0.1 < y < 1.4
 
 
 def test_a_house_beyond_the_benchmarks_bounds_with_few_objects(root, tmp_path):

@@ -59,12 +59,12 @@ def write_house(root, source, config_file, object_count=60, west=0, scale=1):
     corners = np.column_stack([-y, z, -x] if source == "ProcTHOR" else [x, z, -y])
     stage = f"stages/{source}/{PurePosixPath(config_file).name.partition('.')[0]}"
     Gltf(corners).save_glb(root / f"ai2thor-hab/assets/{stage}.glb")
-    instances = []
+    instances, no_turn = [], [1, 0, 0, 0]
     for template in np.resize(list(TEMPLATES), object_count).tolist():
         # Along the long walls, which leaves the middle of each room free.
         x, y = scale * rng.uniform(0.2, 9.3), scale * rng.choice([0.5, 5.6])
         place = [west + x, rng.uniform(0, 1.4), -y]
-        instances.append({"template_name": template, "translation": place})
+        instances.append({"template_name": template, "translation": place, "rotation": no_turn})
     path = root / "ai2thor-hab/configs/scenes" / source / config_file
     write_json(path, {"stage_instance": {"template_name": stage}, "object_instances": instances})
     return path

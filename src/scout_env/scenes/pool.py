@@ -137,7 +137,8 @@ class ScenePool:
             return next(names)
         for name in islice(names, _MOST_FAILED_HOUSES):
             try:
-                self._last_drawn = self.load(name)  # The bank may have no room to keep it.
+                # It is held, because the bank may have no room to keep it.
+                self._last_drawn: Scene | None = self.load(name)
             except (InputError, MissingDataError) as error:
                 failure = error
                 warnings.warn(
@@ -233,7 +234,7 @@ class ScenePool:
         self._bank = SceneBank(self._bank_size)
         self._adopted: deque[Scene] = deque(maxlen=_ADOPTED_SCENES_KEPT)
         self._held: dict[int, Scene | None] = {}
-        self._last_drawn: Scene | None = None
+        self._last_drawn = None
         self._copies: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
     def __getstate__(self) -> tuple[dict[str, Any], list[Scene]]:
