@@ -42,7 +42,9 @@ def import_(
         bool | None,
         _flag("Let a camera outside see in. Default: on for a scan.", "Source"),
     ] = None,
-    align: Annotated[bool, _flag("Apply ScanNet's axisAlignment. Default: on.", "Source")] = True,
+    align: Annotated[
+        bool, _flag("Turn a scan so that its walls lie along the axes. Default: on.", "Source")
+    ] = True,
     labels: Annotated[str | None, _flag("The PLY property with the instances.", "Source")] = None,
     names: Annotated[
         Path | None, _flag('Instance names as JSON: {"7": "chair"}.', "Source")

@@ -3,11 +3,13 @@
 import colorsys
 import unicodedata
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from scout_env.render.raster import RasterRenderer
+from scout_env.scenes.mesh import Mesh
 from scout_env.scenes.plan_picture import INK, PlanPicture
 from scout_env.scenes.scene import Scene
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose
@@ -53,7 +55,7 @@ def _draw_key(draw: ImageDraw.ImageDraw, scene: Scene) -> None:
 
 
 def scene_views(scene: Scene) -> dict[str, Image.Image]:
-    """Renders four views around the start, and two of all targets from above.
+    """Renders four views around the start, and two of all targets from above with no ceiling.
 
     Returns:
         Images of `VIEW_PX` a side, by their captions, such as "first frame" and "from above".
@@ -69,8 +71,32 @@ def scene_views(scene: Scene) -> dict[str, Image.Image]:
         pose[:3, 3] -= 1.05 * np.linalg.norm(high - low) * pose[:3, 0]
     with closing(RasterRenderer(VIEW_PX, 2 * VIEW_PX)) as renderer:
         renderer.load(0, scene)
-        frames = renderer.draw(np.zeros(len(poses), int), np.array(list(poses.values())))
+        opened = without_ceiling(scene)
+        slots = np.zeros(len(poses), int)
+        if opened is not scene:
+            renderer.load(1, opened)
+            slots[-2:] = 1
+        frames = renderer.draw(slots, np.array(list(poses.values())))
     return dict(zip(poses, map(Image.fromarray, frames), strict=True))
+
+
+def without_ceiling(scene: Scene) -> Scene:
+    """Returns a scene without what would hide its rooms from above, or itself if nothing would."""
+    stage = tuple(filter(None, (_below(mesh, scene.start.position[2]) for mesh in scene.stage)))
+    return scene if stage == scene.stage else replace(scene, stage=stage)
+
+
+def _below(mesh: Mesh, z: float) -> Mesh | None:
+    """Removes the triangles above `z` that show from above: level, sloping or bumpy, not walls."""
+    high = np.flatnonzero(sum(mesh.vertices[:, 2][corner] for corner in mesh.triangles.T) > 3 * z)
+    a, b, c = (mesh.vertices.take(corner, axis=0) for corner in mesh.triangles[high].T)
+    normals = np.cross(b - a, c - a)
+    upwards = abs(normals[:, 2]) if mesh.material.double_sided else normals[:, 2]
+    hiding = high[upwards > 0.3 * np.linalg.norm(normals, axis=1)]
+    if not len(hiding):
+        return mesh
+    kept = np.delete(mesh.triangles, hiding, axis=0)
+    return replace(mesh, triangles=kept) if len(kept) else None
 
 
 def group_color(truth: GroundTruth, target: int) -> tuple[int, int, int]:

@@ -10,6 +10,7 @@ from scout_env.scenes.scene import Scene, SceneObject
 
 _MOST_POINTS = 30_000
 """A mesh with more vertices is subsampled, which does not visibly change its outline."""
+_WIDEST_GAP_M = 5.0
 
 
 class FloorPlan(NamedTuple):
@@ -25,7 +26,8 @@ def floor_plan(scene: Scene) -> FloorPlan:
     """Computes a scene's floor plan.
 
     Args:
-        scene: Any scene. Its stage is cut level at the camera's starting height.
+        scene: Any scene. Its stage is cut level at the camera's starting height, and a far
+            backdrop is left out.
 
     Returns:
         The walls as segments, which may be none, and a convex outline for each target.
@@ -35,7 +37,22 @@ def floor_plan(scene: Scene) -> FloorPlan:
         a, b, c = (mesh.vertices[:, 2] > z)[mesh.triangles.T]
         triangles.append(mesh.vertices[mesh.triangles[(a != b) | (a != c)]])
     walls = _section(np.concatenate(triangles), z)
-    return FloorPlan(walls, [_outline(obj) for obj in scene.objects])
+    outlines = [_outline(obj) for obj in scene.objects]
+    used = np.concatenate([*outlines, [scene.start.position[:2]]])
+    return FloorPlan(_without_backdrop(walls, used.min(axis=0), used.max(axis=0)), outlines)
+
+
+def _without_backdrop(walls: Floats, low: Floats, high: Floats) -> Floats:
+    """Keeps the walls around the box from `low` to `high`, up to the first wide empty gap."""
+    if not len(walls):
+        return walls
+    lows, highs = walls.min(axis=1), walls.max(axis=1)
+    nearest_m = np.maximum(lows - high, low - highs).max(axis=1).clip(0)
+    farthest_m = np.maximum(highs - high, low - lows).max(axis=1).clip(0)
+    order = nearest_m.argsort()
+    reached_m = np.maximum.accumulate(farthest_m[order])[:-1]
+    is_gap = nearest_m[order][1:] - reached_m > np.maximum(_WIDEST_GAP_M, (high - low).max())
+    return walls[nearest_m <= reached_m[is_gap.argmax()]] if is_gap.any() else walls
 
 
 def _section(triangles: Floats, z: float) -> Floats:

@@ -12,7 +12,7 @@ from scout_env.arrays import Floats
 from scout_env.errors import InputError
 from scout_env.records.reader import Episode
 from scout_env.render.raster import RasterRenderer
-from scout_env.report.scene_picture import group_color
+from scout_env.report.scene_picture import group_color, without_ceiling
 from scout_env.scenes.mesh import Material, Mesh
 from scout_env.scenes.names import is_made_in_python
 from scout_env.scenes.scene import Scene, SceneObject
@@ -53,8 +53,7 @@ def scene_of_boxes(truth: GroundTruth) -> Scene:
 
 def true_and_mapped(scene: Scene, episode: Episode) -> list[Image.Image]:
     """Returns two views from above: the true scene, and each object where it was submitted."""
-    truth, eye_z = episode.truth, scene.start.position[2]
-    scene = replace(scene, stage=tuple(filter(None, (_below(m, eye_z) for m in scene.stage))))
+    truth, scene = episode.truth, without_ceiling(scene)
     moved = []
     boxes = predicted_boxes(truth, episode.targets, episode.points)
     for target, box in zip(episode.targets, boxes, strict=True):
@@ -77,15 +76,6 @@ def _overlook(boxes: Floats) -> Floats:
     needed_m = 1.12 * abs(local[:, 1:]).max(axis=1) / np.tan(FIELD_OF_VIEW_RAD / 2) - local[:, 0]
     pose[:3, 3] -= max(needed_m.max(), 1) * pose[:3, 0]
     return pose
-
-
-def _below(mesh: Mesh, z: float) -> Mesh | None:
-    """Removes the horizontal triangles above `z`, since a ceiling would hide the rooms."""
-    heights = mesh.vertices[mesh.triangles, 2]
-    kept = (heights.min(axis=1) < z) | (np.ptp(heights, axis=1) > 0.01)
-    if kept.all():
-        return mesh
-    return replace(mesh, triangles=mesh.triangles[kept]) if kept.any() else None
 
 
 def _box(box: Floats, color: tuple[int, int, int]) -> Mesh:

@@ -25,6 +25,7 @@ from scout_env.scenes.scene import (
 from scout_env.scenes.user.formats.obj.mtl import BARE
 from scout_env.scenes.user.formats.ply.labels import OFTEN_A_CLASS
 from scout_env.scenes.user.importing.habitat import cut_habitat
+from scout_env.scenes.user.importing.layout import scan_tiles
 from scout_env.scenes.user.importing.pieces import Choices, Piece, box_around, matches
 from scout_env.scenes.user.importing.room import cut_room
 from scout_env.scenes.user.importing.start import (
@@ -92,14 +93,18 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
     if path.suffix.lower() == ".json":
         pieces, notes = cut_habitat(path, shapes, choices), [f"{path.name} is a Habitat scene."]
     else:
-        pieces, notes = cut_room(path, shapes, choices)
+        pieces, notes = cut_room(path, shapes, choices, is_scan)
         notes.insert(0, f"{path.name} is {'a labelled scan' if is_ply else 'a whole room'}.")
     with errors_naming(path):
         shapes.require_few_triangles([piece.placement for piece in pieces])
     things = {id(piece): placed(shapes, piece.placement, piece.name) for piece in pieces}
     with errors_naming(path):
-        targets, stage, dropped, role_notes = _roles(pieces, things, choices)
-        objects, building = ([things[id(piece)] for piece in role] for role in (targets, stage))
+        is_a_room = path.suffix.lower() not in (".ply", ".json")
+        tiles = scan_tiles(pieces, list(things.values())) if is_a_room else set()
+        targets, stage, dropped, role_notes = _roles(pieces, things, tiles, choices)
+        objects = [things[id(piece)] for piece in targets]
+        building = [things[id(piece)] for piece in stage if not piece.is_outdoors]
+        outdoors = [piece.name for piece in stage if piece.is_outdoors]
         box = box_around(each.box for each in objects + building or things.values())
         # The size is checked before the targets are counted: in a tiny room they all seem flat.
         _check_size(box, objects, choices.scale)
@@ -111,8 +116,10 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
                 f"See --labels, --split and --target. {' '.join(role_notes)}".strip()
             )
         _check_labels(targets, objects, shapes)
-        camera = _camera(objects, building, box, choices)
+        camera = _camera(objects, building, box, choices, has_outdoors=bool(outdoors))
     notes += role_notes
+    if outdoors:
+        notes.append(f"These lie around the room, and are not in its size: {_counted(outdoors)}.")
 
     targets = [piece._replace(category=_category(piece, choices)) for piece in targets]
     document: dict[str, Any] = {"version": VERSION, "camera": camera}
@@ -130,7 +137,8 @@ def import_scene(path: Path, out: Path, choices: Choices) -> Imported:
         one_sided = choices.one_sided
         if one_sided is None:
             one_sided = is_scan and faces_inwards(building, camera["position"])
-        document["stage"] = _stage(stage, not dropped, one_sided, choices.scale is not None)
+        states_scale = choices.scale is not None or bool(outdoors)
+        document["stage"] = _stage(stage, not dropped, one_sided, states_scale)
     data = _as_text(document, _objects(targets, choices.seed)).encode()
     with errors_naming(f"{out}, made from {path}"):
         scene = scene_of(parse_json(data, SceneFile), shapes, str(out))
@@ -158,28 +166,38 @@ def _check(path: Path, out: Path, choices: Choices) -> None:
 
 
 def _roles(
-    pieces: list[Piece], things: dict[int, SceneObject], choices: Choices
+    pieces: list[Piece], things: dict[int, SceneObject], tiles: set[int], choices: Choices
 ) -> tuple[list[Piece], list[Piece], list[Piece], list[str]]:
     """Returns the targets, the stage, the dropped pieces, and sentences for the user."""
     roles: dict[str, list[Piece]] = {"target": [], "stage": [], "drop": []}
     flags = [(role, pattern) for role in roles for pattern in getattr(choices, role)]
     unused = {*flags, *(("category", pattern) for pattern in choices.category)}
-    unscorable = []
-    for piece in pieces:
+    unscorable, too_far = [], []
+    for at, piece in enumerate(pieces):
         unused -= {flag for flag in unused if matches(flag[1], piece.name, piece.category)}
         told = [flag for flag in flags if matches(flag[1], piece.name, piece.category)]
         is_unscorable = not piece.is_building and why_unscorable(things[id(piece)])
         if is_unscorable and not told:
             unscorable.append(piece.name)
+        default = "stage" if piece.is_building or is_unscorable or at in tiles else "target"
+        if piece.is_outdoors and not told and abs(things[id(piece)].box).max() > MAX_COORDINATE_M:
+            default = "drop"
+            too_far.append(piece.name)
         # The longest pattern is the most exact, as in --stage '*' --target 'chair*'.
-        default = "stage" if piece.is_building or is_unscorable else "target", ""
-        roles[max(told, key=lambda flag: len(flag[1]), default=default)[0]].append(piece)
+        roles[max(told, key=lambda flag: len(flag[1]), default=(default, ""))[0]].append(piece)
     if unused:
         (role, pattern), names = min(unused), _counted(piece.name for piece in pieces)
         raise InputError(
             f"--{role} {pattern!r} matches no name or category. Its pieces are: {names}."
         )
     notes = []
+    if tiles:
+        notes.append(
+            f"{len(tiles):,} pieces, such as {pieces[min(tiles)].name}, adjoin and hold the floor, "
+            "so they are taken as tiles of a scan. If they are objects, name them with --target."
+        )
+    if too_far:
+        notes.append(f"Surroundings that reach past {MAX_COORDINATE_M:,} m are dropped.")
     if unscorable:
         notes.append(
             f"Flat or invisible pieces cannot be scored, so {len(unscorable)} went to the stage, "
@@ -251,7 +269,11 @@ def _check_start(start: Vector, targets: list[SceneObject], stage: list[SceneObj
 
 
 def _camera(
-    targets: list[SceneObject], stage: list[SceneObject], box: Floats, choices: Choices
+    targets: list[SceneObject],
+    stage: list[SceneObject],
+    box: Floats,
+    choices: Choices,
+    has_outdoors: bool,
 ) -> dict[str, Any]:
     """Returns the `camera` key. It has bounds only if the default ones are too small."""
     yaw_deg: float
@@ -260,7 +282,8 @@ def _camera(
         x, y, _ = box_around(each.box for each in targets).mean(axis=0) - choices.start
         position, yaw_deg = choices.start, round(math.degrees(math.atan2(y, x)))
     else:
-        start = pick_start(targets, stage)
+        walls = box_around(each.box for each in stage) if has_outdoors and stage else None
+        start = pick_start(targets, stage, within=walls)
         position, yaw_deg = start.position, start.yaw_deg
     yaw_deg = yaw_deg if choices.yaw_deg is None else choices.yaw_deg
     pitch_deg = DEFAULT_START.pitch_deg

@@ -20,6 +20,8 @@ class Piece(NamedTuple):
     category: str | None
     is_building: bool
     placement: Placement
+    is_outdoors: bool = False
+    """Whether it is a backdrop, a wide ground or the like, which is no part of the room's size."""
 
 
 class Choices(BaseModel, extra="forbid", frozen=True):
@@ -47,6 +49,12 @@ class Choices(BaseModel, extra="forbid", frozen=True):
     yaw_deg: float | None = None
     target_count: int | None = None
     seed: int = 0
+
+
+def joined(members: Sequence[Piece]) -> Piece:
+    """Returns the first of several pieces of one mesh file, with the parts of them all."""
+    parts = tuple(part for each in members for part in each.placement.parts or ())
+    return members[0]._replace(placement=members[0].placement.model_copy(update={"parts": parts}))
 
 
 def box_around(boxes: Iterable[Floats]) -> Floats:

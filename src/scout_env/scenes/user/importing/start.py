@@ -25,8 +25,16 @@ _CRAMPED_M = 1.5
 """In a wall, three quarters of all lines are shorter than this. In a narrow hall they are not."""
 
 
-def pick_start(targets: Sequence[SceneObject], stage: Sequence[SceneObject]) -> CameraStart:
-    """Chooses a start at eye height over the floor, clear of everything, facing many targets."""
+def pick_start(
+    targets: Sequence[SceneObject], stage: Sequence[SceneObject], within: Floats | None = None
+) -> CameraStart:
+    """Chooses a start at eye height over the floor, clear of everything, facing many targets.
+
+    Args:
+        targets: The objects to have in sight.
+        stage: The building.
+        within: A box (2, 3) that the start must be in, as seen from above.
+    """
     rng = np.random.default_rng(0)
     boxes = np.array([each.box for each in targets])
     centres = boxes.mean(axis=1)
@@ -50,6 +58,9 @@ def pick_start(targets: Sequence[SceneObject], stage: Sequence[SceneObject]) -> 
         blocked[west : east + 1, south : north + 1] = True
     # Where there is a floor, its edge counts as a wall: a scan's walls have holes.
     clear = ~blocked & (floor | ~(floor & ~blocked).any())
+    if within is not None:
+        x_in, y_in = ((within[0, i] < e[1:]) & (e[:-1] < within[1, i]) for i, e in enumerate(edges))
+        clear &= x_in[:, None] & y_in
     room_m = np.asarray(ndimage.distance_transform_edt(np.pad(clear, 1)))[1:-1, 1:-1] * cell_m
     cells = rng.permutation(np.argwhere(room_m >= min(_ELBOW_ROOM_M, room_m.max())))[:_PLACES]
     places = low + (cells + 0.5) * cell_m
@@ -71,12 +82,12 @@ def pick_start(targets: Sequence[SceneObject], stage: Sequence[SceneObject]) -> 
 
 def faces_inwards(stage: Sequence[SceneObject], point: Sequence[float]) -> bool:
     """Returns whether most of the stage faces `point`, as it does in a scan taken from there."""
-    triangles, area_vectors = _some_triangles(stage)
+    triangles, area_vectors = some_triangles(stage)
     facing = np.vecdot(area_vectors, np.subtract(point, triangles[:, 0]))
     return bool(facing.sum() > 0.1 * abs(facing).sum())
 
 
-def _some_triangles(stage: Sequence[SceneObject]) -> tuple[Floats, Floats]:
+def some_triangles(stage: Sequence[SceneObject]) -> tuple[Floats, Floats]:
     """Samples triangles (n, 3, 3), with normals (n, 3) as long as the area that each stands for."""
     placed = [(each.model_to_world, mesh) for each in stage for mesh in each.meshes]
     step = 1 + sum(len(mesh.triangles) for _, mesh in placed) // _MOST_TRIANGLES
@@ -93,7 +104,7 @@ def _some_triangles(stage: Sequence[SceneObject]) -> tuple[Floats, Floats]:
 
 def _surface_points(stage: Sequence[SceneObject], rng: np.random.Generator) -> tuple[Floats, Bools]:
     """Samples points (n, 3) evenly by area, and says for each whether its surface is level."""
-    triangles, normals = _some_triangles(stage)
+    triangles, normals = some_triangles(stage)
     sides = triangles[:, 1:] - triangles[:, :1]
     areas = np.linalg.norm(normals, axis=1)
     if not areas.any():

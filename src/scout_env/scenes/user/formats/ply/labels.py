@@ -1,6 +1,7 @@
 """Finds which instance each triangle of a scan belongs to, and what the instances are called."""
 
 import glob
+import re
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -36,11 +37,13 @@ class _Segments(BaseModel):
 class _Instance(BaseModel):
     id: _Number = Field(validation_alias=AliasChoices("objectId", "id"))
     name: str = Field(validation_alias=AliasChoices("label", "class_name"))
+    class_id: int | None = None
+    """Replica gives a negative one to what is no object, such as a blurred patch."""
     segments: list[_Number] = []
 
 
 class _Instances(BaseModel):
-    """ScanNet's aggregation file, or Replica's `info_semantic.json`."""
+    """ScanNet's aggregation file, 3RScan's `semseg.json`, or Replica's `info_semantic.json`."""
 
     all: list[_Instance] = Field(validation_alias=AliasChoices("segGroups", "objects"))
 
@@ -63,16 +66,25 @@ def _scannet_files(mesh: Path) -> _ScanNetFiles | None:
     return _ScanNetFiles(min(segments), aggregation, mesh.with_name(f"{scene}.txt"))
 
 
-def instance_names(mesh: Path) -> dict[str, str]:
-    """Reads the names of a scan's instances from ScanNet's or Replica's file beside `mesh`.
+def instance_names(mesh: Path) -> dict[str, str] | None:
+    """Reads the names of a scan's objects from ScanNet's, Replica's or 3RScan's file beside `mesh`.
 
     Returns:
-        Each name by its instance's number, as text. It is empty if there is no such file.
+        Each name by its instance's number, as text, or None if there is no such file. Instances
+        that the file marks as no object are left out.
     """
-    scannet = _scannet_files(mesh)
-    path = scannet.aggregation if scannet else mesh.with_name("info_semantic.json")
-    instances = read_json(path, _Instances).all if path.exists() else []
-    return {str(each.id): each.name for each in instances}
+    if scannet := _scannet_files(mesh):
+        paths = [scannet.aggregation]
+    else:
+        # 3RScan has a label file for each version of its mesh.
+        version = "".join(re.findall(r"\.v\d+(?=\.)", mesh.name))
+        paths = [mesh.with_name("info_semantic.json"), mesh.with_name(f"semseg{version}.json")]
+        paths += sorted(mesh.parent.glob("semseg*.json"), reverse=True)
+    path = next(filter(Path.exists, paths), None)
+    if not path:
+        return None
+    instances = read_json(path, _Instances).all
+    return {str(each.id): each.name for each in instances if (each.class_id or 0) >= 0}
 
 
 def axis_alignment(mesh: Path) -> Floats | None:
