@@ -47,8 +47,8 @@ def _without_backdrop(walls: Floats, low: Floats, high: Floats) -> Floats:
     if not len(walls):
         return walls
     lows, highs = walls.min(axis=1), walls.max(axis=1)
-    nearest_m = np.maximum(lows - high, low - highs).max(axis=1).clip(0)
-    farthest_m = np.maximum(highs - high, low - lows).max(axis=1).clip(0)
+    nearest_m = np.linalg.norm(np.maximum(lows - high, low - highs).clip(0), axis=1)
+    farthest_m = np.linalg.norm(np.maximum(highs - high, low - lows).clip(0), axis=1)
     order = nearest_m.argsort()
     reached_m = np.maximum.accumulate(farthest_m[order])[:-1]
     is_gap = nearest_m[order][1:] - reached_m > np.maximum(_WIDEST_GAP_M, (high - low).max())

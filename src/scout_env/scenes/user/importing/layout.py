@@ -51,7 +51,7 @@ def find_room(boxes_m: Floats, may_be_wall: Bools) -> Floats | None:
     is_wall = may_be_wall & (heights >= _LOWEST_WALL_M) & (heights <= ROOM_HEIGHTS_M[1])
     walls = boxes_m[is_wall][np.argsort(-lengths[is_wall])[:_MOST_COMPARED]]
     is_thing = ~is_wall & (sizes.max(axis=1) <= _LONGEST_THING_M)
-    centres = boxes_m[is_thing].mean(axis=1)
+    centres = boxes_m[is_thing].mean(axis=1)[:, :2]
     if not len(walls) or not len(centres):
         return None
     # A backdrop that goes all around the room does not touch it, though their boxes overlap.
@@ -60,10 +60,12 @@ def find_room(boxes_m: Floats, may_be_wall: Bools) -> Floats | None:
     numbers = _components(_are_near(walls, _WIDEST_DOORWAY_M) & ~around & ~around.T)
     joined = [box_around(walls[numbers == number]) for number in np.unique(numbers)]
     rooms = [box for box in [*walls, *joined] if np.ptp(box, axis=0)[:2].min() >= _NARROWEST_ROOM_M]
-    counts = [((box[0] <= centres) & (centres <= box[1])).all(axis=1).sum() for box in rooms]
+    counts = [
+        ((box[0, :2] <= centres) & (centres <= box[1, :2])).all(axis=1).sum() for box in rooms
+    ]
     if not any(counts):
         return None
-    fullest = (box for box, count in zip(rooms, counts, strict=True) if count >= 0.8 * max(counts))
+    fullest = (box for box, count in zip(rooms, counts, strict=True) if count >= 0.7 * max(counts))
     room = min(fullest, key=lambda box: np.ptp(box, axis=0).prod())
     # In centimetres a keyboard passes for a room, but most large things are far above or below it.
     outdoors = boxes_m[is_outdoors(boxes_m, room)]

@@ -262,7 +262,7 @@ class _Cutter:
         if any(matches(p, each.name, category_of(each.name)) for p in named for each in inside):
             return True
         if words.is_several(node.name):
-            return True
+            return len(node.children) > 1
         if is_a_room(node.name) or self._is_building(node, node.name) or self._holds_the_room(node):
             # A picture may hang on its wall in the tree too, but a door's handle is the door's.
             return "door" not in (own or "") and "window" not in (own or "")

@@ -78,7 +78,9 @@ def assembled(pieces: Sequence[Piece], shapes: Shapes, split: Sequence[str]) -> 
         if any(matches(pattern, each.name) for pattern in split for each in members):
             done += members
             continue
-        in_stage = _is_door_or_window(thing, walls) or all(each.is_building for each in members)
+        # The plan's walls are named, so a thing that only has a wall's shape is furniture.
+        is_fixed = all(part.piece.is_outdoors or is_building(part.stem) for part in thing)
+        in_stage = is_fixed or _is_door_or_window(thing, walls)
         done.append(joined(members)._replace(category=_category(thing), is_building=in_stage))
     return done
 
@@ -128,7 +130,8 @@ def _cut(run: list[_Part]) -> int | None:
     """Returns an index at which another thing begins, or None if the run is one thing."""
     spans = np.array([part.span for part in run])
     heads, tails = _growing(spans), _growing(spans[::-1])[::-1]
-    for at in range(1, len(run)):
+    overlaps = {at: _overlap(heads[at - 1], tails[at]) for at in range(1, len(run))}
+    for at in sorted(overlaps, key=overlaps.__getitem__):
         head, tail = heads[at - 1], tails[at]
         rests = _rests_on(run[at:], tail, head) or _rests_on(run[:at], head, tail)
         if rests or _stand_side_by_side(head, tail):
@@ -136,9 +139,8 @@ def _cut(run: list[_Part]) -> int | None:
     seen: dict[str, int] = {}
     for again, part in enumerate(run):
         if part.stem and part.stem in seen:
-            between = range(seen[part.stem] + 1, again + 1)
-            at = min(between, key=lambda at: _overlap(heads[at - 1], tails[at]))
-            if _overlap(heads[at - 1], tails[at]) < 0.5:
+            at = min(range(seen[part.stem] + 1, again + 1), key=overlaps.__getitem__)
+            if overlaps[at] < 0.5:
                 return at
         seen[part.stem] = again
     return None
@@ -146,11 +148,12 @@ def _cut(run: list[_Part]) -> int | None:
 
 def _rests_on(parts: list[_Part], span: Floats, support: Floats) -> bool:
     """Tells a lamp on a table, or a table on a rug, from a chair's back, which is as wide."""
-    if span[0, -1] < support[1, -1] - _RESTING_M or _widths(support).min() < _BULKY_M:
+    if support[1, -1] < _THIN_M:  # Furniture is often left at floor level, through its rug.
+        widths = _widths(support)
+        return bool(widths.min() > 0.8 and (widths > 1.2 * _widths(span)).any())
+    is_bulky = min(_widths(support).min(), _height(support)) >= _BULKY_M
+    if not is_bulky or span[0, -1] < support[1, -1] - _RESTING_M:
         return False
-    if _height(support) < _BULKY_M:
-        is_rug = _height(support) < _THIN_M and support[0, -1] < _LOOSE_M
-        return bool(is_rug and _widths(support).min() > 0.8)
     things = [_span_of(run) for run in _touching_runs(parts)]
     return all(
         (_widths(thing) < 0.9 * _widths(support)).all()

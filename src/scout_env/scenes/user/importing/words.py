@@ -105,7 +105,7 @@ def is_a_room(name: str) -> bool:
 
 def singular(word: str) -> str:
     """Removes a plural's final s."""
-    return word if word.endswith("ss") else word.removesuffix("s")
+    return word if word.endswith(("ss", "us")) else word.removesuffix("s")
 
 
 def _nouns(name: str) -> list[str]:
