@@ -33,7 +33,7 @@ from scout_env.scenes.user.python.scene_checks import checked_scene
 from scout_env.task.differences import differences
 
 if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.cache import Library
+    from scout_env.scenes.homes.library.prepared import Library
     from scout_env.scenes.workers import SceneWorkers
 
 _ADOPTED_SCENES_KEPT = 8

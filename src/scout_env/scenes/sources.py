@@ -24,7 +24,7 @@ from scout_env.scenes.scene import Scene, mark_checked
 from scout_env.scenes.user.load import count_targets, load_scene_file
 
 if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.cache import Library
+    from scout_env.scenes.homes.library.prepared import Library
 
 MOST_TARGETS_IN_TRAIN = 40
 

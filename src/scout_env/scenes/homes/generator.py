@@ -18,7 +18,7 @@ from scout_env.scenes.homes.stock import Stock, stock_of
 from scout_env.scenes.scene import OFFICIAL_CAMERA_BOUNDS
 
 if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.cache import Library
+    from scout_env.scenes.homes.library.prepared import Library
 
 # The farthest that a target may be from the start with up to four rooms, and what each more adds.
 _MAX_REACH_M, _REACH_PER_ROOM_M = 9.0, 1.25

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from scout_env.scenes.homes import catalog
 from scout_env.scenes.homes.catalog import Model, Support
 from scout_env.scenes.homes.layout import Shapes
-
-if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.cache import Library
+from scout_env.scenes.homes.library.prepared import Library
 
 FIRST_REAL_SHAPE = 1_000
 """A placement's shape from this number up is a library's model, counted in its `entries`."""
@@ -40,7 +38,7 @@ class Stock:
     """
 
     split: Shapes
-    library: "Library | None" = None
+    library: Library | None = None
     keeps_ours: bool = False
 
     @cached_property

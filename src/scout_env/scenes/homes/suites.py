@@ -19,7 +19,7 @@ from scout_env.scenes.scene import Scene, SceneObject, set_box
 from scout_env.task.camera import CameraStart
 
 if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.cache import Library
+    from scout_env.scenes.homes.library.prepared import Library
 
 EYE_HEIGHT_M, START_PITCH_DEG = 1.45, -12.0
 

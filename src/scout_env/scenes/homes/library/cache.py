@@ -7,80 +7,29 @@ import re
 import shutil
 import warnings
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from filelock import FileLock
 
 from scout_env.errors import InputError, MissingDataError, ScoutWarning
 from scout_env.files import cache_folder, contents, errors_naming, read_bytes, write_whole, writing
-from scout_env.scenes.homes.catalog import Model, Support
+from scout_env.scenes.homes.catalog import Model
 from scout_env.scenes.homes.library.listing import Listing
 from scout_env.scenes.homes.library.mesh_folder import TABLE, mesh_folder_listings
+from scout_env.scenes.homes.library.prepared import INDEX, Entry, Library, read_library
 from scout_env.scenes.homes.library.preparing import prepare
 from scout_env.scenes.homes.library.sweet_home import sweet_home_listings
 
 _FORMAT = 1
 """Raise it when a change to the preparation, or to a pickled class, outdates the cache."""
 _DIGEST = re.compile("[0-9a-f]{16}")
-_INDEX = "index.pickle"
-_MODELS_IN_MEMORY = 1_000
 _LOOKS = ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".bin"
 _LEAST_TO_HOLD_OUT, _HELD_OUT_ONE_IN = 3, 5
-
-
-class Entry(NamedTuple):
-    """A prepared model without its meshes, which is all that a home's layout needs."""
-
-    id: str
-    category: str
-    size: tuple[float, float, float]
-    supports: tuple[Support, ...]
-    credit: str
-    doubts: tuple[str, ...]
-    held_out: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Library:
-    """A prepared furniture library. Each model's meshes are read when it is first placed."""
-
-    digest: str
-    """It is the same wherever the same models have the same categories and sizes."""
-    folder: Path
-    entries: tuple[Entry, ...]
-
-    def model(self, number: int) -> Model:
-        """Returns the model of `entries[number]`. Homes that are in use share its meshes."""
-        return _read_model(self.folder, number)
-
-    def summary(self) -> Iterator[str]:
-        """Yields lines with its digest, and with how many models each category has."""
-        counts = Counter(entry.category for entry in self.entries)
-        held_out = sum(entry.held_out for entry in self.entries)
-        yield (
-            f"The furniture {self.digest} has {len(self.entries):,} models in {len(counts)} "
-            f"categories, of which {held_out:,} are held out for the unseen suite."
-        )
-        yield ", ".join(f"{category} {count}" for category, count in sorted(counts.items()))
-
-    def credits(self) -> Iterator[str]:
-        """Yields a line for each author and licence, with the ids of its models."""
-        ids = defaultdict(list)
-        for entry in self.entries:
-            ids[entry.credit or "No credit is given"].append(entry.id)
-        for credit, models in sorted(ids.items()):
-            yield f"{credit}: {', '.join(models)}"
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _read_library, (self.folder,)
 
 
 def open_library(source: str | Path) -> Library:
@@ -98,12 +47,12 @@ def open_library(source: str | Path) -> Library:
     if not path.exists():
         if not _DIGEST.fullmatch(str(source)):
             raise MissingDataError(f"The furniture {path} is missing.")
-        if not (cache / source / _INDEX).exists():
+        if not (cache / source / INDEX).exists():
             raise MissingDataError(
                 f"The furniture with the digest {source} has not been prepared on this machine. "
                 "Run `scout scenes furniture PATH` on that library first."
             )
-        return _read_library(cache / source)
+        return read_library(cache / source)
     files = _library_files(path)
     # The stamp spares reading the library again while none of its files has changed.
     stamp = cache / f"{_stamp(files)}.stamp"
@@ -113,7 +62,7 @@ def open_library(source: str | Path) -> Library:
         with FileLock(cache / ".lock"):  # Many envs may start at once.
             if not _is_prepared(stamp):
                 write_whole(stamp, _prepare_all(files, cache).encode())
-    return _read_library(cache / stamp.read_text())
+    return read_library(cache / stamp.read_text())
 
 
 def _library_files(path: Path) -> list[Path]:
@@ -150,7 +99,7 @@ def _stamp(files: list[Path]) -> str:
 
 
 def _is_prepared(stamp: Path) -> bool:
-    return stamp.exists() and (stamp.parent / stamp.read_text() / _INDEX).exists()
+    return stamp.exists() and (stamp.parent / stamp.read_text() / INDEX).exists()
 
 
 def _prepare_all(files: list[Path], cache: Path) -> str:
@@ -174,11 +123,11 @@ def _prepare_all(files: list[Path], cache: Path) -> str:
             facts = model.category, model.size, model.supports, listing.credit, tuple(doubts)
             entries.append(Entry(listing.id, *facts))
             digest.update(_content(listing, model))
-        (prepared / _INDEX).write_bytes(pickle.dumps(_with_held_out(entries)))
+        (prepared / INDEX).write_bytes(pickle.dumps(_with_held_out(entries)))
         folder = cache / digest.hexdigest()[:16]
         if folder.exists():  # Other processes may be reading it. Only its credits can differ.
-            (prepared / _INDEX).replace(folder / _INDEX)
-            _read_library.cache_clear()
+            (prepared / INDEX).replace(folder / INDEX)
+            read_library.cache_clear()
         else:
             shutil.move(prepared, folder)
     return folder.name
@@ -214,14 +163,3 @@ def _with_held_out(entries: list[Entry]) -> tuple[Entry, ...]:
             alike.sort(key=lambda each: sha256(ascii(each).encode()).digest())
             held_out.update(alike[: max(1, len(alike) // _HELD_OUT_ONE_IN)])
     return tuple(entry._replace(held_out=entry.id in held_out) for entry in entries)
-
-
-@lru_cache(maxsize=8)
-def _read_library(folder: Path) -> Library:
-    return Library(folder.name, folder, pickle.loads(read_bytes(folder / _INDEX)))
-
-
-@lru_cache(maxsize=_MODELS_IN_MEMORY)
-def _read_model(folder: Path, number: int) -> Model:
-    model: Model = pickle.loads(read_bytes(folder / f"{number}.pickle"))
-    return model

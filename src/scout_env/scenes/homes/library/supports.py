@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import ndimage
 
-from scout_env.arrays import Bools, Floats
+from scout_env.arrays import Bools, Floats, Ints
 from scout_env.scenes.homes.catalog import Support
 from scout_env.scenes.homes.catalog.models import SUPPORT_TOLERANCE_M, measure_support
 from scout_env.scenes.mesh import Mesh
@@ -85,7 +85,7 @@ def _rectangles(free: Bools) -> Iterator[tuple[tuple[int, int], tuple[int, int]]
         best_area, best = 0, ((0, 0), (0, 0))
         # `runs` has the length along y of the free run that ends at each cell.
         counted = np.cumsum(free, axis=1)
-        runs = counted - np.maximum.accumulate(np.where(free, 0, counted), axis=1)
+        runs: Ints = counted - np.maximum.accumulate(np.where(free, 0, counted), axis=1)
         depths = runs
         for width in range(1, len(free) + 1):
             x, y = np.unravel_index(depths.argmax(), depths.shape)
