@@ -50,7 +50,8 @@ def test_a_comparison_says_that_the_tasks_differ(swept, tmp_path):
     plain = {"limit": 1, "max_images": 2, "tools": scout_env.TOOLS[::-1], **SMALL}
     assert scout_env.evaluate(SweepAgent, out=tmp_path, **plain).variants == VARIANTS[2:]
     said = scout("compare", tmp_path, swept[0]).stdout
-    assert f"Only the second has: {'; '.join(VARIANTS[:2])}." in said
+    assert "in the first run, and 80 in the second." in said
+    assert "tools differs" in said
 
 
 @pytest.mark.parametrize(
@@ -75,14 +76,14 @@ def test_a_replay_is_at_the_recorded_angle(swept, tmp_path):
 
 
 class Scripted:
-    def __init__(self, asked, fail_at=None):
-        self.asked, self.fail_at = asked, fail_at
+    def __init__(self, asked, outages=()):
+        self.asked, self.outages = asked, outages
 
     def reset(self, obs, info):
         self.number, self.results = 0, []
 
     def act(self, obs, info):
-        if self.number == self.fail_at:
+        if self.number in self.outages:
             raise ProviderError("Down.")
         self.asked.append(self.number)
         self.recall(obs, info, {})
@@ -96,9 +97,14 @@ class Scripted:
 
 
 def test_an_episode_that_called_an_absent_tool_resumes_and_replays(tmp_path):
-    asked = []
-    for fail_at in 3, None:
-        scores = scout_env.evaluate(partial(Scripted, asked, fail_at), out=tmp_path, **TASK)
+    asked, outages = [], [3]
+
+    def make_agent():
+        return Scripted(asked, outages)
+
+    scout_env.evaluate(make_agent, out=tmp_path, **TASK)
+    outages.clear()
+    scores = scout_env.evaluate(make_agent, out=tmp_path, **TASK)
     assert (asked, scores.end_counts) == (list(range(TURNS)), {"finished": 1})
     assert "There is no such tool" in (tmp_path / SCENES[0] / "turns.jsonl").read_text()
     assert dict(replay_run(tmp_path, None)) == {SCENES[0]: None}

@@ -30,16 +30,16 @@ class Circle:
 
 
 class Paid:
-    """Each `act` is on `bill`, and the one at `fail_at` breaks off."""
+    """Each `act` is on `bill`, and those in `outages` break off."""
 
-    def __init__(self, choose, bill, fail_at=None):
-        self.choose, self.bill, self.fail_at = choose, bill, fail_at
+    def __init__(self, choose, bill, outages=()):
+        self.choose, self.bill, self.outages = choose, bill, outages
 
     def reset(self, obs, info):
         self.seen = []
 
     def act(self, obs, info):
-        if len(self.seen) == self.fail_at:
+        if len(self.seen) in self.outages:
             raise ProviderError("Down.")
         self.recall(obs, info, {})
         self.bill.append(self.seen)
@@ -50,6 +50,12 @@ class Paid:
 
     def recall(self, obs, info, memo):
         self.seen = [*self.seen, (obs, info)]
+
+
+def paying(choose, bill, fail_at):
+    """A run resumes only with the same arguments, but it overlooks lists, which may be logs."""
+    outages = [fail_at]
+    return lambda: Paid(choose, bill, outages)
 
 
 def scripted(seen):
@@ -89,7 +95,7 @@ def test_a_policy_plays_each_scene_once_and_scores_as_in_a_loop(tmp_path):
 def test_a_resumed_run_pays_for_no_turn_twice_and_ends_alike(tmp_path, choose, arguments):
     bills = {"whole": [], "resumed": []}
     for name, fail_at in ("whole", None), ("resumed", 3), ("resumed", None):
-        agent = partial(Paid, choose, bills[name], fail_at)
+        agent = paying(choose, bills[name], fail_at)
         scores = scout_env.evaluate(agent, out=tmp_path / name, limit=1, **arguments)
         assert bool(scores.open) == bool(fail_at)
     np.testing.assert_equal(bills["resumed"], bills["whole"])
@@ -106,7 +112,7 @@ def test_a_resumed_agent_is_shown_the_frames_that_it_saw(tmp_path):
         return TransformFrames(env, lambda image, view: np.full_like(image, next(shades)))
 
     for fail_at in 3, None:
-        agent = partial(Paid, scripted, bill, fail_at)
+        agent = paying(scripted, bill, fail_at)
         scores = scout_env.evaluate(agent, out=tmp_path, wrappers=[fickle], limit=1, **SMALL)
     assert [obs["rgb"].max() for obs, _ in bill[-1]] == [1, 1, 2, 4, 4]
     assert [np.max(Image.open(path)) for path in sorted(tmp_path.glob("*/*.png"))] == [1, 2, 3, 4]

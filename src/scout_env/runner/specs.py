@@ -80,9 +80,11 @@ class TaskSpec:
     def env_for_all_scenes(self) -> ScoutEnv:
         """Makes one env, without the wrappers, that can be reset into each of `scenes`."""
         # The suite's official scenes past the limit may not be on disk.
-        scenes = [
+        names = [
             each for each in self.pool.names if each in self.scenes or each not in OFFICIAL_SCENES
         ]
+        given = {each.name: each for each in self.config.scenes if isinstance(each, Scene)}
+        scenes = [given.get(name, name) for name in names]
         fixed: dict[str, Any] = {"scenes": scenes, "max_targets": self.rules.max_targets}
         return ScoutEnv(**self.config.model_dump() | fixed)
 
