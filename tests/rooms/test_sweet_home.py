@@ -13,13 +13,13 @@ from scout_env.scenes.homes.library.cache import open_library
 from scout_env.scenes.sources import find_scene
 from scout_env.task.camera import camera_pose, heading_deg
 
-# The 106 object types of AI2-THOR, as ProcTHOR's asset database has them. A type is spelt as our
-# category is, unless that follows a colon.
+# The object types of AI2-THOR in ProcTHOR's `placement-annotations.json`, less doors and windows.
+# A type is spelt as our category is, unless that follows a colon.
 THOR_TYPES = """
 alarm_clock aluminum_foil apple arm_chair:armchair baseball_bat basket_ball:ball bed blinds book
 boots bottle bowl box:cardboard_box bread butter_knife cd candle cart cell_phone chair cloth
 clothes_dryer coffee_machine coffee_table counter_top:kitchen_counter credit_card cup desk desk_lamp
-desktop dining_table dish_sponge dog_bed doorframe doorway dresser:chest_of_drawers dumbbell egg
+desktop dining_table dish_sponge dog_bed dresser:chest_of_drawers dumbbell egg
 faucet floor_lamp footstool fork fridge garbage_bag garbage_can:trash_can hand_towel
 hand_towel_holder house_plant kettle key_chain knife ladle laptop laundry_hamper:laundry_basket
 lettuce light_switch microwave mug newspaper ottoman painting:picture pan:frying_pan
@@ -28,7 +28,7 @@ room_decor safe salt_shaker scrub_brush shelving_unit:bookshelf shower_curtain s
 side_table sink:bathroom_sink soap_bar soap_bottle:soap_dispenser sofa spatula spoon spray_bottle
 statue stool tv_stand table_top_decor teddy_bear television tennis_racket tissue_box toaster toilet
 toilet_paper toilet_paper_hanger tomato towel towel_holder:towel_rack vacuum_cleaner vase
-washing_machine watch watering_can window wine_bottle
+washing_machine watch watering_can wine_bottle
 """
 
 

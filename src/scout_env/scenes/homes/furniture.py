@@ -21,7 +21,12 @@ def living_room(room: Furnisher) -> Steps:
     stand = room.opposite(sofa, "tv_stand")
     television = room.on(stand, "television", askew_deg=0, place=(0, 0))
     rug = room.facing(sofa, "rug", gap=0.03)
-    table = room.on(rug, "coffee_table", 0, (0, 0)) or room.facing(sofa, "coffee_table", gap=0.35)
+    table = room.on(rug, "coffee_table", 0, (0, 0))
+    if rug and not table and "rug" in room.stock.real_shapes:
+        # A library's rug may be too small for any table, and would then be in the table's way.
+        room.space.remove_last()
+        rug = None
+    table = table or room.facing(sofa, "coffee_table", gap=0.35)
     yield television and table
     yield room.facing(rug or table, "armchair", 90, gap=0.15, askew_deg=35)
     yield room.above(sofa, "picture", 1.2)
