@@ -78,8 +78,8 @@ def _check_header(header: list[str], table: Path) -> None:
 
 def _listing(row: dict[str, str], folder: Path, place: str) -> Listing:
     name, category = row.get("mesh", ""), category_word(row.get("category", ""))
-    if not name:
-        raise InputError("it names no mesh")
+    if not name or not category:
+        raise InputError("it needs a mesh and a category")
     if category not in known_categories():
         nearest = ", ".join(get_close_matches(category, known_categories(), cutoff=0))
         raise InputError(f"there is no category {category!r}; the nearest are {nearest}")
