@@ -5,6 +5,8 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from hashlib import sha256
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +23,7 @@ _PROBLEMS_SHOWN = 3
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LFS_POINTER = b"version https://git-lfs"
 _CLUTTER = {"__macosx", "desktop.ini", "ehthumbs.db", "lost+found", "thumbs.db"}
+_checksums: ContextVar[dict[Path, str] | None] = ContextVar("checksums", default=None)
 
 
 @contextmanager
@@ -59,6 +62,17 @@ def contents(folder: Path) -> list[Path]:
     )
 
 
+@contextmanager
+def noting_reads() -> Iterator[dict[Path, str]]:
+    """Yields a dict that gets the SHA-256 of each file that `read_bytes` reads meanwhile."""
+    checksums: dict[Path, str] = {}
+    token = _checksums.set(checksums)
+    try:
+        yield checksums
+    finally:
+        _checksums.reset(token)
+
+
 def read_bytes(path: Path) -> bytes:
     """Returns a file's content.
 
@@ -76,6 +90,8 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(
             f"{path} is a Git LFS pointer, and not the file itself; run `git lfs pull`"
         )
+    if (checksums := _checksums.get()) is not None:
+        checksums[path] = sha256(data).hexdigest()
     return data
 
 

@@ -144,6 +144,7 @@ def test_the_table_reads_the_same_as_spreadsheets_save_it(folder, saved):
         ("chair.obj,chiar,0.4,0.4,0.9", "no category 'chiar'; the nearest are chair"),
         ("chair.obj,chair,44,50,90", "44 x 50 x 90 m.*in metres"),
         ("chair.obj,mug,1,1,1.2", "a mug is"),
+        ("chair.obj,chair,0.4,0.4,0.009", "would stretch chair.obj 100 times"),
         ("chair.obj,chair,0.4,-0.4,0.9", "above 0"),
         ("chair.obj,chair,0.4,40 cm,0.9", "depth_m must be a number, not '40 cm'"),
         ("chair.obj,chair,0,4,0,4,0,9", "more cells than the header"),
@@ -154,6 +155,29 @@ def test_a_wrong_row_is_refused_with_its_number(folder, row, cause):
     (folder / "furniture.csv").write_text(f"{HEADER}{ROWS}\n{row}\n", "utf-8")
     with pytest.raises(ScoutError, match=rf"furniture\.csv, row 6: .*{cause}"):
         open_library(folder)
+
+
+def test_only_an_edit_to_a_file_that_a_model_uses_prepares_it_again(folder, caplog):
+    def save_chair(mesh):
+        for name, data in trimesh.exchange.gltf.export_gltf(mesh.scene()).items():
+            if name.endswith(".bin") or not (folder / name).exists():
+                (folder / name).write_bytes(data)
+
+    save_chair(chair())
+    (folder / "furniture.csv").write_text(HEADER + "model.gltf,chair,0.44,0.5,0.9\n")
+    before = open_library(folder)
+    (folder / "preview.png").touch()
+    assert open_library(folder) is before
+    assert caplog.text.count("Preparing") == 1
+
+    save_chair(boxes([(10, 5, 10), (50, 30, 50)], [(10, 30, 10), (50, 95, 14)]))
+    after = open_library(folder)
+    assert after.digest != before.digest
+    assert_allclose(np.unique(after.model(0).meshes[0].vertices[:, 2]), [0, 0.25, 0.9], atol=1e-6)
+
+
+def test_the_command_lists_the_categories():
+    assert {"sofa", "fork"} <= set(scout("scenes", "furniture").stdout.strip().split(", "))
 
 
 def test_a_column_in_other_units_is_refused(folder):
@@ -175,7 +199,8 @@ def test_an_sh3f_is_read_by_our_table_with_its_rotation_and_credits(tmp_path):
 
 
 def test_another_sh3f_is_read_by_its_names_with_a_doubt(tmp_path):
-    path = write_sh3f(tmp_path / "a.sh3f", {"id": "x#1", "name": "Chair"}, {"name": "Spaceship"})
+    unusable = {"name": "Spaceship"}, {"id": "x#2", "name": "Mug", "height": 200}
+    path = write_sh3f(tmp_path / "a.sh3f", {"id": "x#1", "name": "Chair"}, *unusable)
     (doubt,) = find_scene(KITCHEN, furniture=open_library(path)).load().doubts
     assert "from its name alone" in doubt
 
@@ -202,7 +227,10 @@ def test_an_sh3f_writes_nothing_outside_the_cache_and_is_not_unpacked_past_the_l
 
 
 def test_held_out_models_are_only_in_the_unseen_homes(folder):
-    rows = "".join(f"chair.obj,chair,0.44,0.5,{0.8 + n / 100}\n" for n in range(10))
+    rows = ""
+    for n in range(10):  # Each mesh is listed at two widths, and has a height of its own.
+        chair().apply_scale(n + 1).export(folder / f"{n}.obj")
+        rows += "".join(f"{n}.obj,chair,{wide},0.5,{0.8 + n / 100}\n" for wide in (0.42, 0.44))
     (folder / "furniture.csv").write_text(HEADER + rows)
     library = open_library(folder)
 

@@ -24,6 +24,7 @@ from scout_env.scenes.names import (
     members,
     order_named,
     seeded_name,
+    source_of,
     training_suite,
 )
 from scout_env.scenes.official import OFFICIAL_SCENES, find_official
@@ -70,7 +71,10 @@ def list_scenes(
 @app.command()
 def show(
     name: Annotated[
-        str, typer.Argument(help="A scene, a scene file, or an order or official-train: its first.")
+        str,
+        typer.Argument(
+            help="A scene or a scene file. An order or official-train shows its first scene."
+        ),
     ],
     out: Annotated[
         Path | None, typer.Option(help="The picture. Default: NAME-preview.png.")
@@ -94,21 +98,34 @@ def show(
         raise InputError(f"--out must end in .png, .jpg or .webp, and is {out}.")
     if target_count is not None and target_count < 1:
         raise InputError(f"--target-count must be at least 1, not {target_count}.")
-    scene = find_scene(name, data_dir, furniture=find_furniture(furniture)).load()
+    source = find_scene(name, data_dir, furniture=find_furniture(furniture))
+    if furniture and source_of(name) != "rooms":
+        raise InputError(f"--furniture is for generated homes, and {name} is not one.")
+    scene = source.load()
     write_picture(out, scene_picture(scene.nearest(target_count) if target_count else scene))
     typer.echo(f"Wrote {out}")
 
 
 @app.command("furniture")
 def describe_furniture(
-    library: Annotated[str, typer.Argument(help="What --furniture takes.")],
+    library: Annotated[
+        str | None,
+        typer.Argument(help="A .sh3f file, a folder of them, or a folder with a furniture.csv."),
+    ] = None,
     credit: Annotated[
         bool, typer.Option("--credits", help="Print each model's author and licence.")
     ] = False,
 ) -> None:
-    """Prepare a furniture library, and print its digest and its categories, or its credits."""
+    """Prepare a furniture library, and print its digest and its categories, or its credits.
+
+    With no library, it prints every category that a model may have.
+    """
+    from scout_env.scenes.homes.clutter import known_categories
     from scout_env.scenes.homes.library.cache import open_library
 
+    if library is None:
+        typer.echo(", ".join(sorted(known_categories())))
+        return
     opened = open_library(library)
     for line in opened.credits() if credit else opened.summary():
         typer.echo(printable(line))

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 _ADOPTED_SCENES_KEPT = 8
 _MOST_FAILED_HOUSES = 30
-"""If so many fail to load in a row, the fault is not one house's."""
+"""After this many failures in a row, `draw` raises the last error."""
 
 
 def as_entry(given: object) -> str | Scene:

@@ -82,8 +82,8 @@ def find_scene(
         suite, index = home
         if furniture and suite == "rooms":
             raise InputError(
-                "The rooms suite never changes, so it takes no furniture. Play validation, unseen "
-                "or train with it."
+                "The rooms suite never changes, so it takes no furniture. It is the default of "
+                "runs: give --scenes validation, unseen or train."
             )
         count = fixed_kind(index).target_count
         return _home(name, count, partial(fixed_layout, index, suite), furniture)

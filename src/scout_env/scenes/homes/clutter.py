@@ -66,7 +66,7 @@ _BELONGINGS = {
         WALL: "wall_clock picture",
     },
 }
-# The same for what only real furniture brings. These are placed if a library has a model of them.
+# We have no shapes for these categories. They are placed if a library has a model of them.
 _CUTLERY = "fork spoon knife butter_knife"
 _POCKET = "key_chain watch"
 _REAL_BELONGINGS = {

@@ -10,7 +10,7 @@ from scout_env.scenes.homes.layout import Shapes
 from scout_env.scenes.homes.library.prepared import Library
 
 FIRST_REAL_SHAPE = 1_000
-"""A placement's shape from this number up is a library's model, counted in its `entries`."""
+"""The shape `FIRST_REAL_SHAPE + n` is the library's `entries[n]`. Lower numbers are ours."""
 
 
 class Footprint(Protocol):
@@ -72,7 +72,7 @@ class Stock:
         return catalog.model(category, shape, finish)
 
     def doubts(self, category: str, shape: int) -> tuple[str, ...]:
-        """Returns what a home that has this shape should say beside its scores."""
+        """Returns the warnings to print beside the scores of a home that uses this shape."""
         if self.library and shape >= FIRST_REAL_SHAPE:
             return self.library.entries[shape - FIRST_REAL_SHAPE].doubts
         if category in self.real_shapes:

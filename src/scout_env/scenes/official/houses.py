@@ -1,7 +1,7 @@
 """Finds and names the houses of `official-train`: the THOR scenes that the benchmark does not use.
 
 A house is known by the split and the numbers in its config's file name, whatever its subfolder,
-case, separators or padding. So no such copy of a benchmark scene passes for another house.
+case, separators or padding. A benchmark scene is still recognised if its copy differs in these.
 """
 
 import os

@@ -6,7 +6,6 @@ import pickle
 import re
 import shutil
 import warnings
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
@@ -17,7 +16,15 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from scout_env.errors import InputError, MissingDataError, ScoutWarning
-from scout_env.files import cache_folder, contents, errors_naming, read_bytes, write_whole, writing
+from scout_env.files import (
+    cache_folder,
+    contents,
+    errors_naming,
+    noting_reads,
+    read_bytes,
+    write_json,
+    writing,
+)
 from scout_env.scenes.homes.catalog import Model
 from scout_env.scenes.homes.library.listing import Listing
 from scout_env.scenes.homes.library.mesh_folder import TABLE, mesh_folder_listings
@@ -25,10 +32,12 @@ from scout_env.scenes.homes.library.prepared import INDEX, Entry, Library, read_
 from scout_env.scenes.homes.library.preparing import prepare
 from scout_env.scenes.homes.library.sweet_home import sweet_home_listings
 
-_FORMAT = 1
+_log = logging.getLogger("scout_env")
+
+_FORMAT = 2
 """Raise it when a change to the preparation, or to a pickled class, outdates the cache."""
 _DIGEST = re.compile("[0-9a-f]{16}")
-_LOOKS = ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".bin"
+_LOOKS = ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2"
 _LEAST_TO_HOLD_OUT, _HELD_OUT_ONE_IN = 3, 5
 
 
@@ -54,15 +63,16 @@ def open_library(source: str | Path) -> Library:
             )
         return read_library(cache / source)
     files = _library_files(path)
-    # The stamp spares reading the library again while none of its files has changed.
-    stamp = cache / f"{_stamp(files)}.stamp"
-    if not _is_prepared(stamp):
+    paths = json.dumps([str(each.absolute()) for each in files])
+    stamp = cache / f"{sha256(paths.encode()).hexdigest()[:16]}.json"
+    if not (digest := _stamped_digest(stamp)):
         with writing(cache):
             cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / ".lock"):  # Many envs may start at once.
-            if not _is_prepared(stamp):
-                write_whole(stamp, _prepare_all(files, cache).encode())
-    return read_library(cache / stamp.read_text())
+            if not (digest := _stamped_digest(stamp)):
+                digest, sources = _prepare_all(files, cache)
+                write_json(stamp, [digest, {str(each): _state_of(each) for each in sources}])
+    return read_library(cache / digest)
 
 
 def _library_files(path: Path) -> list[Path]:
@@ -79,58 +89,74 @@ def _library_files(path: Path) -> list[Path]:
     return files
 
 
-def _stamp(files: list[Path]) -> str:
-    watched = set(files)
-    for table in (each for each in files if each.name.lower() == TABLE):
-        # A mesh's textures and materials lie in its folder, or in folders beside or below it.
-        for listing in mesh_folder_listings(table):
-            watched |= {listing.mesh, listing.mesh.parent}
-    for folder in [each for each in watched if each.is_dir()]:
-        beside = [folder.parent / name for name in ("textures", "materials")]
-        watched |= {
-            path
-            for each in (folder, *beside)
-            for path in each.rglob("*")
-            if path.suffix.lower() in _LOOKS
-        }
-    stats = ((str(each.absolute()), each.stat()) for each in watched if each.is_file())
-    facts = sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats)
-    return sha256(json.dumps(facts).encode()).hexdigest()[:16]
+def _stamped_digest(stamp: Path) -> str | None:
+    """Returns the digest from the last preparation, unless one of its files has changed since."""
+    if not stamp.exists():
+        return None
+    digest, states = json.loads(read_bytes(stamp))
+    is_current = all(_state_of(Path(name)) == state for name, state in states.items())
+    return digest if is_current and (stamp.parent / digest / INDEX).exists() else None
 
 
-def _is_prepared(stamp: Path) -> bool:
-    return stamp.exists() and (stamp.parent / stamp.read_text() / INDEX).exists()
+def _state_of(path: Path) -> list[int]:
+    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else []
 
 
-def _prepare_all(files: list[Path], cache: Path) -> str:
-    """Prepares every model into a new folder of the cache, and returns that folder's name."""
+def _prepare_all(files: list[Path], cache: Path) -> tuple[str, set[Path]]:
+    """Prepares every model into a folder of the cache.
+
+    Returns:
+        The folder's name, which is the digest, and the paths whose change would outdate it.
+    """
     with TemporaryDirectory(dir=cache) as scratch, writing(cache), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ScoutWarning)  # They become doubts of the homes.
+        warnings.simplefilter("ignore", ScoutWarning)  # Each home that has the model reports them.
         listings = {each.id: each for each in _listings(files, Path(scratch))}
-        if not listings:
-            raise InputError(f"{files[0]} has no model of a category that the homes have.")
-        logging.getLogger("scout_env").warning(
-            f"Preparing {len(listings):,} furniture models. Later starts reuse them."
-        )
-        prepared, entries, digest = Path(scratch, "prepared"), [], sha256()
+        _log.warning(f"Preparing {len(listings):,} furniture models. Later starts reuse them.")
+        prepared, digest, sources = Path(scratch, "prepared"), sha256(), set(files)
         prepared.mkdir()
-        for number, (_, listing) in enumerate(sorted(listings.items())):
-            with errors_naming(listing.place):
-                model, doubts = prepare(listing)
-            doubts += filter(None, [listing.doubt])
+        entries: list[Entry] = []
+        shapes = []
+        for listing, model, doubts, checksums in _models(listings):
             model.outline  # noqa: B018 - It is cached in the pickle, which saves a hull for each.
-            (prepared / f"{number}.pickle").write_bytes(pickle.dumps(model))
+            (prepared / f"{len(entries)}.pickle").write_bytes(pickle.dumps(model))
             facts = model.category, model.size, model.supports, listing.credit, tuple(doubts)
             entries.append(Entry(listing.id, *facts))
-            digest.update(_content(listing, model))
-        (prepared / INDEX).write_bytes(pickle.dumps(_with_held_out(entries)))
+            shapes.append(_shape_of(checksums))
+            # Computed vertices and decoded images are left out, since they vary between machines.
+            turn = (listing.turn.round(6) + 0.0).tolist()
+            content = listing.id, listing.category, listing.size_m, turn, sorted(checksums.values())
+            digest.update(json.dumps(content).encode())
+            sources.update(checksums)
+            if doubts:  # A texture that is missing may be added to one of these folders.
+                sources.update(listing.mesh.parent.glob("**/"))
+        if not entries:
+            raise InputError(f"{files[0]} has no model of a category that the homes have.")
+        (prepared / INDEX).write_bytes(pickle.dumps(_with_held_out(entries, shapes)))
         folder = cache / digest.hexdigest()[:16]
         if folder.exists():  # Other processes may be reading it. Only its credits can differ.
             (prepared / INDEX).replace(folder / INDEX)
             read_library.cache_clear()
         else:
             shutil.move(prepared, folder)
-    return folder.name
+    # The files that were unpacked from an archive are gone by now.
+    return folder.name, {each.absolute() for each in sources if each.exists()}
+
+
+def _models(
+    listings: dict[str, Listing],
+) -> Iterator[tuple[Listing, Model, list[str], dict[Path, str]]]:
+    """Yields each listing with its model, its doubts, and a checksum of each file that was read."""
+    for _, listing in sorted(listings.items()):
+        try:
+            with errors_naming(listing.place), noting_reads() as checksums:
+                model, doubts = prepare(listing)
+        except InputError as error:
+            if not listing.doubt:
+                raise
+            # Its category was a guess, and the user cannot correct an archive.
+            _log.warning(f"A model is left out. {error}")
+        else:
+            yield listing, model, [*doubts, *filter(None, [listing.doubt])], checksums
 
 
 def _listings(files: list[Path], scratch: Path) -> Iterator[Listing]:
@@ -141,25 +167,23 @@ def _listings(files: list[Path], scratch: Path) -> Iterator[Listing]:
             yield from sweet_home_listings(path, scratch / str(number))
 
 
-def _content(listing: Listing, model: Model) -> bytes:
-    """Returns what the digest covers: the source, rather than what this CPU computed from it."""
-    materials = [mesh.material for mesh in model.meshes]
-    textures = (each for material in materials for each in material.textures.values())
-    looks = {str(material.color) for material in materials}
-    looks |= {str(zlib.crc32(texture.pixels.tobytes())) for texture in textures}
-    turn = (listing.turn.round(6) + 0.0).tolist()
-    facts = [listing.id, listing.category, listing.size_m, turn, sorted(looks)]
-    return json.dumps(facts).encode() + read_bytes(listing.mesh)
+def _shape_of(checksums: dict[Path, str]) -> str:
+    """Returns a key that is the same for every size and colour of one mesh."""
+    return " ".join(each for path, each in checksums.items() if path.suffix.lower() not in _LOOKS)
 
 
-def _with_held_out(entries: list[Entry]) -> tuple[Entry, ...]:
-    """Holds out a fifth of each category that has three models or more, and at least one."""
-    ids = defaultdict(list)
-    for entry in entries:
-        ids[entry.category].append(entry.id)
-    held_out = set()
-    for alike in ids.values():
-        if len(alike) >= _LEAST_TO_HOLD_OUT:
-            alike.sort(key=lambda each: sha256(ascii(each).encode()).digest())
-            held_out.update(alike[: max(1, len(alike) // _HELD_OUT_ONE_IN)])
-    return tuple(entry._replace(held_out=entry.id in held_out) for entry in entries)
+def _with_held_out(entries: list[Entry], shapes: list[str]) -> tuple[Entry, ...]:
+    """Holds out a fifth of each category that has three shapes or more, and at least one.
+
+    A shape that is held out is so in every row that uses it, or training would see it.
+    """
+    first_ids: dict[str, dict[str, str]] = defaultdict(dict)
+    for entry, shape in zip(entries, shapes, strict=True):
+        first_ids[entry.category].setdefault(shape, entry.id)
+    held_out: set[str] = set()
+    for ids in first_ids.values():
+        if len(ids) >= _LEAST_TO_HOLD_OUT:
+            ranks = {shape: sha256(ascii(name).encode()).digest() for shape, name in ids.items()}
+            held_out.update(sorted(ids, key=ranks.__getitem__)[: len(ids) // _HELD_OUT_ONE_IN or 1])
+    pairs = zip(entries, shapes, strict=True)
+    return tuple(entry._replace(held_out=shape in held_out) for entry, shape in pairs)

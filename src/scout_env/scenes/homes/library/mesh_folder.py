@@ -21,6 +21,7 @@ TABLE = "furniture.csv"
 MAX_ROWS = 100_000
 _SIZES = "width_m", "depth_m", "height_m"
 _COLUMNS = "mesh", "category", *_SIZES, "up", "yaw_deg", "credit"
+_ALL_LISTED = "`scout scenes furniture` with no library lists them all"
 _SEPARATOR_LINE = re.compile(r"\A\s*sep=.\n")  # Excel reads and writes this before the header.
 
 
@@ -32,7 +33,11 @@ def mesh_folder_listings(table: Path) -> list[Listing]:
     """
     rows = _rows(table)
     header = [category_word(name) for name in rows[0][1]] if rows else []
+    while header and not header[-1]:
+        header.pop()
     _check_header(header, table)
+    if len(rows) == 1:
+        raise InputError(f"{table} has no row below its header.")
     if len(rows) - 1 > MAX_ROWS:
         raise InputError(f"{table} has {len(rows) - 1:,} rows, and the limit is {MAX_ROWS:,}.")
     listings: dict[str, Listing] = {}
@@ -63,8 +68,6 @@ def _rows(table: Path) -> list[tuple[int, list[str]]]:
 
 def _check_header(header: list[str], table: Path) -> None:
     """Other columns are the user's own notes, unless they look like a mistyped one of ours."""
-    while header and not header[-1]:
-        header.pop()
     advice = f"Its columns may be {', '.join(_COLUMNS)}."
     if "mesh" not in header or "category" not in header:
         raise InputError(f"{table} needs a header row with mesh and category in it. {advice}")
@@ -82,7 +85,9 @@ def _listing(row: dict[str, str], folder: Path, place: str) -> Listing:
         raise InputError("it needs a mesh and a category")
     if category not in known_categories():
         nearest = ", ".join(get_close_matches(category, known_categories(), cutoff=0))
-        raise InputError(f"there is no category {category!r}; the nearest are {nearest}")
+        raise InputError(
+            f"there is no category {category!r}; the nearest are {nearest}. {_ALL_LISTED}"
+        )
     mesh = referred_path(folder, name)
     check_model_path(mesh)
     up = row.get("up", "").lower() or "y"
@@ -91,7 +96,8 @@ def _listing(row: dict[str, str], folder: Path, place: str) -> Listing:
     turn = rpy_pose((0, 0, 0), (0, 0, math.radians(_number(row, "yaw_deg") or 0))) @ UPRIGHT[up]
     width, depth, height = (_number(row, column) for column in _SIZES)
     size_m = width, depth, height
-    model_id = " ".join([category, PureWindowsPath(name).as_posix(), str(size_m)])
+    sizes = [f"{column}={size}" for column, size in zip(_SIZES, size_m, strict=True) if size]
+    model_id = " ".join([category, PureWindowsPath(name).as_posix(), *sizes])
     return Listing(model_id, place, category, mesh, turn, size_m, row.get("credit", ""))
 
 

@@ -24,6 +24,7 @@ MAX_MODEL_TRIANGLES = 400_000
 _LONGEST_SIDE_M = 4.0
 _SIZE_FACTOR = 6
 """A model may be this many times as long as our shapes of its category, or as short."""
+_MOST_STRETCH = 4
 _OTHER_LENGTHS_M = 0.02, 1.5
 """The least and the greatest length in a category for which we have no shape."""
 _FROSTED_GLASS = np.array([0.62, 0.70, 0.74])
@@ -68,6 +69,13 @@ def _at_real_size(meshes: tuple[Mesh, ...], listing: Listing) -> tuple[Mesh, ...
     if not all(size > 0 for size in given.values()):
         raise InputError("a size must be above 0")
     factors = {axis: size / (high - low)[axis] for axis, size in given.items()}
+    if factors and not listing.was_inspected:
+        stretch = max(factors.values()) / min(factors.values())
+        if stretch > _MOST_STRETCH:
+            raise InputError(
+                f"these sizes would stretch {listing.mesh.name} {stretch:.0f} times as much one "
+                "way as another; check them, and its up and yaw_deg"
+            )
     others = geometric_mean(factors.values()) if factors else 1.0
     scale = np.array([factors.get(axis, others) for axis in range(3)])
     base = np.array([*(low + high)[:2] / 2, low[2]])

@@ -72,11 +72,11 @@ def _listings(
     entries: list[dict[str, str]], path: Path, scratch: Path, licence: str
 ) -> Iterator[Listing]:
     labels = _labels()
-    # In a library that the table covers, a model that it leaves out is none of our categories.
+    # If the table covers this library, any model that is not in the table is skipped.
     is_labelled = any(entry.get("id") in labels for entry in entries)
     for entry in entries:
         name, model = entry.get("name", ""), entry.get("model", "")
-        model_id, doubt = entry.get("id", model), None
+        model_id, doubt = entry.get("id", f"{path.stem}#{model}"), None
         category = labels.get(model_id)
         if not is_labelled and category_word(name) in known_categories() and model.endswith(".obj"):
             category = category_word(name)

@@ -37,7 +37,7 @@ def is_larger_than_furniture(box_m: Floats) -> bool:
 
 
 def find_room(boxes_m: Floats, may_be_wall: Bools) -> Floats | None:
-    """Finds the smallest shell, or set of joined walls, that holds nearly as much as any does.
+    """Finds the room: the smallest shell or set of walls that is nearly as full as the fullest.
 
     Args:
         boxes_m: The box of each mesh in a file, (n, 2, 3).
@@ -67,7 +67,8 @@ def find_room(boxes_m: Floats, may_be_wall: Bools) -> Floats | None:
         return None
     fullest = (box for box, count in zip(rooms, counts, strict=True) if count >= 0.7 * max(counts))
     room = min(fullest, key=lambda box: np.ptp(box, axis=0).prod())
-    # In centimetres a keyboard passes for a room, but most large things are far above or below it.
+    # If centimetres are read as metres, a keyboard is as large as a room. But then most large
+    # things are far above or below it.
     outdoors = boxes_m[is_outdoors(boxes_m, room)]
     if 2 * (_gaps(outdoors, room)[:, 2] > ROOM_HEIGHTS_M[1]).sum() > len(outdoors):
         return None

@@ -76,7 +76,7 @@ def cut_room(
     known_up = choices.up or _up_of_floor(parts, labels)
     up = known_up or ("z" if is_ply else "y")
     keys: dict[str, Any] = {"up": up, "scale": choices.scale or 1.0}
-    guess = f"It has no floor to go by, so {up} is taken as up. If it lies on its side, give --up."
+    guess = f"No part is named floor, so {up} is taken as up. If it lies on its side, give --up."
     notes, pose = [f"{up} is up." if known_up else guess], UPRIGHT[up]
     if is_ply and choices.align and (turn := axis_alignment(path)) is not None:
         keys |= {"rotation_deg": rpy_deg_of(turn), "position": tuple(turn[:3, 3].tolist())}

@@ -147,7 +147,7 @@ def _cut(run: list[_Part]) -> int | None:
 
 
 def _rests_on(parts: list[_Part], span: Floats, support: Floats) -> bool:
-    """Tells a lamp on a table, or a table on a rug, from a chair's back, which is as wide."""
+    """Returns whether the parts stand on the support as a lamp does, unlike a chair's back."""
     if support[1, -1] < _THIN_M:  # Furniture is often left at floor level, through its rug.
         widths = _widths(support)
         return bool(widths.min() > 0.8 and (widths > 1.2 * _widths(span)).any())
@@ -170,7 +170,7 @@ def _stand_side_by_side(one: Floats, other: Floats) -> bool:
 
 
 def _is_door_or_window(thing: Sequence[_Part], walls: Sequence[Floats]) -> bool:
-    """A wardrobe has doors and hinges too, but it is deep and stands clear of the wall."""
+    """Returns whether it is a door or a window. A wardrobe is deep, and stands clear of walls."""
     span, stems = _span_of(thing), " ".join(part.stem for part in thing)
     opens, is_glazed = bool(_OPENS.search(stems)), bool(_GLAZED.search(stems))
     middles = [span.mean(axis=0)]
