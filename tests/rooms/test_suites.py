@@ -2,7 +2,7 @@ import gc
 import json
 import weakref
 import zlib
-from collections import Counter
+from collections import Counter, namedtuple
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -58,7 +58,8 @@ def test_each_name_keeps_its_home(suite, digest):
         layouts = [train_layout(seed) for seed in [*range(100), 2**63 - 1]]
     else:
         layouts = [fixed_layout(index, suite) for index in range(80)]
-    assert sha256(json.dumps(layouts).encode()).hexdigest()[:16] == digest
+    homes = [(each.rooms, each.placements, each.start) for each in layouts]
+    assert sha256(json.dumps(homes).encode()).hexdigest()[:16] == digest
 
 
 @pytest.mark.parametrize("suite", ["validation", "unseen"])
@@ -166,5 +167,6 @@ def test_scenes_list_and_show(tmp_path):
 
 def test_each_train_seed_keeps_its_home():
     """Users' runs and states name these homes by their seeds. The sum is of release 17a48d0."""
-    layouts = [train_layout(seed) for seed in range(100)]
+    as_released = namedtuple("Layout", "rooms placements start")
+    layouts = [as_released(*train_layout(seed)[:3]) for seed in range(100)]
     assert zlib.crc32(repr(layouts).encode()) == 3241834526
