@@ -14,6 +14,7 @@ import numpy as np
 
 from scout_env.errors import InputError, MissingDataError, ScoutWarning
 from scout_env.scenes.bank import SINGLE_ENV_BANK, BankSize, SceneBank
+from scout_env.scenes.homes.library.prepared import Library
 from scout_env.scenes.homes.order import Homes
 from scout_env.scenes.names import (
     first_scenes,
@@ -33,7 +34,6 @@ from scout_env.scenes.user.python.scene_checks import checked_scene
 from scout_env.task.differences import differences
 
 if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.prepared import Library
     from scout_env.scenes.workers import SceneWorkers
 
 _ADOPTED_SCENES_KEPT = 8
@@ -83,7 +83,7 @@ class ScenePool:
         scenery: bool = False,
         bank_size: BankSize = SINGLE_ENV_BANK,
         limit: int | None = None,
-        furniture: "Library | None" = None,
+        furniture: Library | None = None,
     ) -> None:
         self.workers: SceneWorkers | None = None
         """The processes that build scenes, or None to build them in `load`."""

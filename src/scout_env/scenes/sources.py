@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scout_env.errors import InputError
 from scout_env.scenes.homes.layout import Layout
+from scout_env.scenes.homes.library.prepared import Library
 from scout_env.scenes.homes.order import is_ordered, kinds_in, read_name
 from scout_env.scenes.homes.suites import (
     build_home,
@@ -22,9 +23,6 @@ from scout_env.scenes.official import OFFICIAL_SCENES, find_official, load_offic
 from scout_env.scenes.official.houses import TARGET_COUNT, find_house, read_training_name
 from scout_env.scenes.scene import Scene, mark_checked
 from scout_env.scenes.user.load import count_targets, load_scene_file
-
-if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.prepared import Library
 
 MOST_TARGETS_IN_TRAIN = 40
 
@@ -44,7 +42,7 @@ class Recipe(NamedTuple):
     relative_to: Path
     scenery: bool
     target_count: int
-    furniture: "Library | None" = None
+    furniture: Library | None = None
 
     def build(self) -> Scene:
         """Loads the scene, with only the targets and the scenery that the env plays with."""
@@ -64,7 +62,7 @@ def find_scene(
     data_dir: Path | None = None,
     relative_to: Path = Path(),
     scenery: bool = False,
-    furniture: "Library | None" = None,
+    furniture: Library | None = None,
 ) -> Source:
     """Checks quickly that a scene exists, without loading it.
 
@@ -113,7 +111,7 @@ def find_scene(
     raise unknown_scene(name)
 
 
-def find_furniture(source: str | PathLike[str] | None) -> "Library | None":
+def find_furniture(source: str | PathLike[str] | None) -> Library | None:
     """Opens the library at a path or with a digest, or returns None for None."""
     if source is None:
         return None
@@ -123,6 +121,6 @@ def find_furniture(source: str | PathLike[str] | None) -> "Library | None":
 
 
 def _home(
-    name: str, most_targets: int, lay_out: Callable[..., Layout], furniture: "Library | None"
+    name: str, most_targets: int, lay_out: Callable[..., Layout], furniture: Library | None
 ) -> Source:
     return Source(most_targets, lambda: build_home(name, lay_out(furniture), furniture))

@@ -5,20 +5,17 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain, repeat
 from random import Random
-from typing import TYPE_CHECKING
 
 from scout_env.scenes.homes.clutter import add_clutter
 from scout_env.scenes.homes.furnisher import Furnisher
 from scout_env.scenes.homes.furniture import RECIPES, Steps
 from scout_env.scenes.homes.kinds import HomeKind
 from scout_env.scenes.homes.layout import Layout, Room, Spot, direction_of
+from scout_env.scenes.homes.library.prepared import Library
 from scout_env.scenes.homes.rooms import lay_out_rooms
 from scout_env.scenes.homes.space import Block
 from scout_env.scenes.homes.stock import Stock, stock_of
 from scout_env.scenes.scene import OFFICIAL_CAMERA_BOUNDS
-
-if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.prepared import Library
 
 # The farthest that a target may be from the start with up to four rooms, and what each more adds.
 _MAX_REACH_M, _REACH_PER_ROOM_M = 9.0, 1.25
@@ -27,7 +24,7 @@ _CAMERA_ROOM_M = 0.7
 _PATIENCE = 60
 
 
-def generate_layout(kind: HomeKind, rng: Random, library: "Library | None" = None) -> Layout:
+def generate_layout(kind: HomeKind, rng: Random, library: Library | None = None) -> Layout:
     """Draws layouts until one has exactly the targets asked for and a place to start.
 
     Args:

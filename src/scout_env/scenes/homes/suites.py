@@ -3,7 +3,6 @@
 from functools import cache
 from importlib.resources import files
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -12,14 +11,12 @@ from scout_env.scenes.homes.catalog.models import placed_boxes
 from scout_env.scenes.homes.generator import generate_layout
 from scout_env.scenes.homes.kinds import HOME_KINDS, HomeKind
 from scout_env.scenes.homes.layout import Layout
+from scout_env.scenes.homes.library.prepared import Library
 from scout_env.scenes.homes.order import Homes, kinds_in
 from scout_env.scenes.homes.shell import build_lights, build_shell
 from scout_env.scenes.homes.stock import Stock, stock_of
 from scout_env.scenes.scene import Scene, SceneObject, set_box
 from scout_env.task.camera import CameraStart
-
-if TYPE_CHECKING:
-    from scout_env.scenes.homes.library.prepared import Library
 
 EYE_HEIGHT_M, START_PITCH_DEG = 1.45, -12.0
 
@@ -31,7 +28,7 @@ def fixed_kind(index: int) -> HomeKind:
 
 
 @cache
-def fixed_layout(index: int, suite: str = "rooms", library: "Library | None" = None) -> Layout:
+def fixed_layout(index: int, suite: str = "rooms", library: Library | None = None) -> Layout:
     """Returns the layout of a home of a fixed suite.
 
     The layouts of `rooms` are stored, so that its ground truth stays the same if the generator
@@ -48,7 +45,7 @@ def fixed_layout(index: int, suite: str = "rooms", library: "Library | None" = N
     return generate_layout(kind, Random(f"{suite} {index}"), library)
 
 
-def train_layout(seed: int, library: "Library | None" = None) -> Layout:
+def train_layout(seed: int, library: Library | None = None) -> Layout:
     """Generates the layout of the `train` home with this seed."""
     # The fixed suites' random streams have other names, so no seed gives one of their homes.
     rng = Random(f"train {seed}")
@@ -60,12 +57,12 @@ def ordered_kind(order: Homes, seed: int) -> HomeKind:
     return Random(f"kind {order.home_name(seed)}").choice(kinds_in(order))
 
 
-def ordered_layout(order: Homes, seed: int, library: "Library | None" = None) -> Layout:
+def ordered_layout(order: Homes, seed: int, library: Library | None = None) -> Layout:
     """Generates the layout of an order's home with this seed."""
     return generate_layout(ordered_kind(order, seed), Random(order.home_name(seed)), library)
 
 
-def build_home(name: str, layout: Layout, library: "Library | None" = None) -> Scene:
+def build_home(name: str, layout: Layout, library: Library | None = None) -> Scene:
     """Builds the scene that a layout describes.
 
     Args:
@@ -81,7 +78,9 @@ def build_home(name: str, layout: Layout, library: "Library | None" = None) -> S
     start = CameraStart((x, y, EYE_HEIGHT_M), yaw_deg, START_PITCH_DEG)
     stage, lights = build_shell(layout.rooms), build_lights(layout.rooms)
     stock = stock_of(layout.shapes, library)
-    doubts = (each for placed in layout.placements for each in stock.doubts(*placed[:2]))
+    doubts = (
+        doubt for each in layout.placements for doubt in stock.doubts(each.category, each.shape)
+    )
     objects = _objects(layout, stock)
     return Scene(name, "rooms", start, objects, stage, lights, doubts=tuple(dict.fromkeys(doubts)))
 

@@ -99,7 +99,10 @@ def _stamped_digest(stamp: Path) -> str | None:
 
 
 def _state_of(path: Path) -> list[int]:
-    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else []
+    if not path.exists():
+        return []
+    stat = path.stat()
+    return [stat.st_size, stat.st_mtime_ns]
 
 
 def _prepare_all(files: list[Path], cache: Path) -> tuple[str, set[Path]]:
