@@ -28,6 +28,10 @@ def train_detector(
     batch_size: Annotated[int, typer.Option(min=2, max=1024, help="Frames per step.")] = 24,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="The random seed.")] = 0,
     pretrained: Annotated[bool, typer.Option(help="Start from an ImageNet ResNet-18.")] = True,
+    start: Annotated[
+        str | None,
+        typer.Option("--from", help="Go on from a detector's file or folder, or from `shipped`."),
+    ] = None,
     bfloat16: Annotated[
         bool, typer.Option(help="Compute in bfloat16. This is slow on a CPU that lacks it.")
     ] = False,
@@ -37,13 +41,17 @@ def train_detector(
 ) -> None:
     """Train a detector for --agent mapper. Run it again to resume."""
     require_extra("train", "torch", "onnx", "safetensors")
+    from scout_env.agents.mapper.loading import detector_file, load_detector
     from scout_env.agents.mapper.training.export import export
     from scout_env.agents.mapper.training.loop import CHECKPOINT, Recipe, Training
     from scout_env.envs.config import EnvConfig
 
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     digest = EnvConfig.from_arguments({"furniture": furniture}).furniture
-    recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained, digest)
+    if start:
+        start = str(detector_file(None if start == "shipped" else start))
+        load_detector(start)  # It refuses a file that is no detector.
+    recipe = Recipe(scenes or ["train"], steps, batch_size, seed, pretrained, digest, start)
     path = out / "detector.onnx"
     if not (out / CHECKPOINT).exists():  # A checkpoint can make the detector again.
         require_free(path, overwrite=overwrite)

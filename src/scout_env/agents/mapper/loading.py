@@ -45,14 +45,20 @@ def load_detector(name: str | PathLike[str] | None = None) -> Detector:
     if re.fullmatch(r"[\w.]+:\w+", text):
         function: Detector = load_part("detector", text)
         return function
-    path = Path(text).expanduser()
+    path = detector_file(text)
+    return _from_file(path, path.stat().st_mtime_ns)
+
+
+def detector_file(name: str | None) -> Path:
+    """Returns the ONNX file that a file's or a folder's path names, or the shipped one for None."""
+    path = Path(name or SHIPPED).expanduser()
     path = path / SHIPPED.name if path.is_dir() else path
     if not path.is_file():
         raise MissingDataError(
             f"There is no detector at {path}. Give what `scout train-detector` writes when it "
             "ends, hf:MODEL for one of Hugging Face's, or module:function."
         )
-    return _from_file(path.resolve(), path.stat().st_mtime_ns)
+    return path.resolve()
 
 
 def load_part(role: str, given: Any) -> Any:

@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 from scout_env.agents.mapper.training.network import Cells, Network
 
 _SIZE_PX = 352
-"""The input size. It exceeds the training sizes, which finds more small objects."""
+"""The largest input size. It exceeds the training sizes, which finds more small objects."""
 
 
 def export(network: Network, path: Path) -> None:
@@ -29,7 +29,7 @@ def export(network: Network, path: Path) -> None:
             traced,  # type: ignore[arg-type]
             input_names=["images"],
             output_names=list(Cells._fields),
-            dynamic_axes={"images": {1: "height", 2: "width"}},
+            dynamic_axes={"images": {0: "frames", 1: "height", 2: "width"}},
             dynamo=False,
         )
     model = onnx.load_from_string(traced.getvalue())

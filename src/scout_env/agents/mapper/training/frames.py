@@ -84,6 +84,30 @@ def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Ge
                 )
 
 
+def relit(images: Tensor, rng: np.random.Generator) -> Tensor:
+    """Gives half of the images another exposure, tint and saturation, and an uneven light.
+
+    Args:
+        images: A uint8 batch, (frames, size, size, 3).
+        rng: The source of the changes.
+
+    Returns:
+        The images as floats from 0 to 255.
+    """
+    count, size_px = images.shape[:2]
+    changed = rng.random((count, 1, 1, 1)) < 0.5
+
+    def factors(deviation: float, channels: int = 1) -> Tensor:
+        logs = rng.normal(0, deviation, (count, 1, 1, channels))
+        return torch.as_tensor(np.where(changed, np.exp(logs), 1), device=images.device).float()
+
+    levels, across = images / 255, torch.linspace(-1, 1, size_px, device=images.device)
+    grey = levels.mean(-1, keepdim=True)
+    levels = torch.lerp(grey, levels, factors(0.25)).clip(0) ** factors(0.2)
+    light = factors(0.12) ** across[:, None, None] * factors(0.12) ** across[:, None]
+    return (255 * factors(0.18) * factors(0.05, 3) * light * levels).clip(max=255)
+
+
 def cell_owners(instance_ids: Tensor) -> Tensor:
     """Returns the target that covers most of each cell, or -1. Small targets weigh more."""
     count, cells = len(instance_ids), instance_ids.shape[1] // CELL_PX

@@ -2,27 +2,29 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from scout_env.agents.mapper.training.frames import Frames, labelled_frames
+from scout_env.agents.mapper.training.frames import Frames, labelled_frames, relit
 from scout_env.agents.mapper.training.loss import training_loss
 from scout_env.agents.mapper.training.muon import Muon
 from scout_env.agents.mapper.training.network import MAX_CATEGORIES, Network
+from scout_env.agents.mapper.training.starting import load_exported
 from scout_env.arrays import Ints
 from scout_env.envs.config import EnvConfig
 from scout_env.errors import InputError
 from scout_env.render.devices import require_gpu
 
 CHECKPOINT = "checkpoint.pt"
-_SIZES_PX = {0.7: 160, 0.9: 224, 1.0: 288}
-"""The frame size up to each share of the steps. Small frames are cheaper, so they come first."""
+_SIZES_PX = 128, 224, 96, 160, 320, 128, 192
+"""The steps take these sizes in turn. Their number is odd, so each gets both kinds of home."""
+_FROZEN_NORMS_SHARE = 0.7
+"""Each size has other batch statistics. After this share of the steps, all share the means."""
 _RATE, _WARM_UP_STEPS, _STEADY_SHARE = 3e-3, 50, 0.3
 _SAVE_EVERY_S = 120
 
@@ -37,7 +39,9 @@ class Recipe:
     seed: int
     pretrained: bool
     furniture: str | None = None
-    """The digest of a furniture library."""
+    """The digest of a furniture library, which every second step uses."""
+    start: str | None = None
+    """The path of a detector to go on from, in place of ResNet-18."""
 
 
 class Training:
@@ -71,8 +75,10 @@ class Training:
         self.network = Network()
         if recipe.pretrained:
             self.network.freeze_stem()
-            if not saved:
-                self.network.load_backbone()
+        if recipe.start and not saved:
+            load_exported(self.network, Path(recipe.start))
+        elif recipe.pretrained and not saved:
+            self.network.load_backbone()
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         trained = [each for each in self.network.parameters() if each.requires_grad]
         dtype = torch.bfloat16 if bfloat16 else torch.float32
@@ -131,24 +137,27 @@ class Training:
         return saved
 
     def _batches(self, env_arguments: dict[str, Any]) -> Iterator[Frames]:
-        recipe = self.recipe
-        for share, size_px in _SIZES_PX.items():
-            if (count := round(share * recipe.steps) - self.step) > 0:
-                seed = recipe.seed * recipe.steps + self.step
-                batches = labelled_frames(
-                    recipe.batch_size,
-                    size_px,
-                    seed,
-                    scenes=recipe.scenes,
-                    furniture=recipe.furniture,
-                    **env_arguments,
-                )
-                with closing(batches):
-                    yield from islice(batches, count)
+        """Yields a batch for each step that is left. Each size and kind of home has its own env."""
+        recipe, streams = self.recipe, {}
+        # The homes are never played again, and one core builds them quickly enough.
+        env_arguments = {"scene_workers": 0, "scene_memory_gb": 0} | env_arguments
+        with ExitStack() as stack:
+            for step in range(self.step, recipe.steps):
+                size_px = _SIZES_PX[step % len(_SIZES_PX)]
+                furniture = recipe.furniture if step % 2 else None
+                if (size_px, furniture) not in streams:
+                    seed = recipe.seed * recipe.steps + step
+                    homes = {"scenes": recipe.scenes, "furniture": furniture} | env_arguments
+                    stream = labelled_frames(recipe.batch_size, size_px, seed, **homes)
+                    streams[size_px, furniture] = stack.enter_context(closing(stream))
+                yield next(streams[size_px, furniture])
 
     def _learn(self, frames: Frames) -> float:
         classes = self._classes(frames)
-        images = frames.images.to(self._device).float()
+        rng = np.random.default_rng([self.recipe.seed, self.step])
+        images = relit(frames.images.to(self._device), rng)
+        if self.recipe.start or self.step >= _FROZEN_NORMS_SHARE * self.recipe.steps:
+            self.network.freeze_norms()
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
             cells = self.network(images)
         loss = training_loss(cells, frames, classes)
@@ -158,7 +167,7 @@ class Training:
         left = 1 - self.step / self.recipe.steps
         rate = _RATE * min((self.step + 1) / _WARM_UP_STEPS, 1, left / (1 - _STEADY_SHARE))
         for optimizer in self._optimizers:
-            optimizer.param_groups[0]["lr"] = rate
+            optimizer.param_groups[0]["lr"] = rate / 3 if self.recipe.start else rate
             optimizer.step()
         return loss.item()
 

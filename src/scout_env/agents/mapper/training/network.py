@@ -92,6 +92,10 @@ class Network(nn.Module):
         for part in self.conv1, self.bn1, self.layer1:
             part.requires_grad_(False).eval()
 
+    def freeze_norms(self) -> None:
+        """Makes every batch norm use its running statistics, as it does after training."""
+        self.eval()
+
     def forward(self, images: Tensor) -> Cells:
         """Runs on images (frames, height, width, 3) from 0 to 255, with sides divisible by 32."""
         mean, deviation = map(images.new_tensor, (_IMAGENET_MEAN, _IMAGENET_DEVIATION))
