@@ -50,6 +50,7 @@ class Mapper(LookingAgent):
             callable that works as a `GainPlanner` does.
         skip_unknown: Whether to go on without the objects whose categories the detector does not
             know. By default, `reset` refuses an inventory that has any.
+        device: Where a detector that is given by name runs, as for `load_detector`.
 
     Attributes:
         doubts: A sentence for each unexpected problem that has lowered this episode's score.
@@ -68,11 +69,12 @@ class Mapper(LookingAgent):
         joiner: Joiner | str = join,
         planner: Callable[[], Planner] | str = GainPlanner,
         skip_unknown: bool = False,
+        device: str | None = None,
     ) -> None:
         if not isinstance(skip_unknown, bool):
             raise InputError(f"skip_unknown must be true or false, not {quote(skip_unknown)}.")
         if detector is None or isinstance(detector, str | PathLike):
-            detector = load_detector(detector)
+            detector = load_detector(detector, device)
         given = {"detector": detector, "joiner": joiner, "planner": planner}
         parts = {role: load_part(role, part) for role, part in given.items()}
         self._detect, self._join, self._make_planner = parts.values()

@@ -1,5 +1,6 @@
 """What a detector returns for one frame, and the checks of it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -41,6 +42,23 @@ class Detections(NamedTuple):
 
 Detector: TypeAlias = Callable[[Pixels, Sequence[str]], Detections]
 """`detect(image, categories)` takes a square RGB image, and words such as `coffee_table`."""
+
+
+class BatchDetector(ABC):
+    """The base of our detectors, which also take many frames at once."""
+
+    @abstractmethod
+    def batch(self, images: Any, categories: Sequence[Sequence[str]]) -> list[Detections]:
+        """Returns each frame's detections.
+
+        Args:
+            images: A uint8 array or tensor on any device, (frames, side, side, 3).
+            categories: For each frame, the words to look for.
+        """
+
+    def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
+        """Returns the detections in one frame, (side, side, 3)."""
+        return self.batch(image[None], [categories])[0]
 
 
 class UnknownCategoriesError(InputError):

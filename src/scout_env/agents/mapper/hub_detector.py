@@ -1,34 +1,40 @@
 """Adapts Hugging Face's object detectors, both zero-shot and with fixed labels, to the mapper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from threading import Lock
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 import transformers
 from PIL import Image
 
-from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
+from scout_env.agents.mapper.detections import BatchDetector, Detections, UnknownCategoriesError
 from scout_env.agents.mapper.sightings import from_boxes
 from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken, usual_sizes_m
-from scout_env.arrays import Floats, Pixels
+from scout_env.arrays import Floats, to_numpy
 from scout_env.errors import InputError
 
 _LEAST_SCORE = 0.02
 
+_Images: TypeAlias = list[Image.Image]
+_Words: TypeAlias = Sequence[Sequence[str]]
+_ScoredBoxes: TypeAlias = Iterator[tuple[Floats, Floats]]
+"""For each frame, its boxes (n, 4) and their scores (n, categories)."""
 
-class HubDetector:
-    """A detector that runs a Hugging Face model, on a GPU if there is one.
+
+class HubDetector(BatchDetector):
+    """A detector that runs a Hugging Face model.
 
     Args:
         model_id: The model's id or folder.
+        device: Where it runs. The default is a GPU if there is one.
 
     Raises:
         InputError: If it does not load as an object detector.
     """
 
-    def __init__(self, model_id: str) -> None:
+    def __init__(self, model_id: str, device: str | None = None) -> None:
         self.name = f"hf:{model_id}"
         self._lock = Lock()  # Episodes share it, and a tokenizer serves one thread at a time.
         try:
@@ -42,69 +48,85 @@ class HubDetector:
         except (OSError, ValueError, ImportError) as error:
             why = str(error).strip().splitlines()[0]
             raise InputError(f"{self.name} does not load as an object detector: {why}") from None
-        self._model = model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        self._model = model.eval().to(device or default_device())
         self._detect = self._by_words if takes_words else self._by_labels
         if config.model_type in ("owlvit", "owlv2"):
             self._detect = self._by_phrases
-            _speed_up(getattr(model, config.model_type))
+            self._queries: dict[str, torch.Tensor] = {}
+            vision = model.base_model.vision_model  # In 16 bits, the heads would move a box.
+            vision.forward = quick_on_cpu()(vision.forward)
 
     @torch.inference_mode()
-    def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
+    def batch(self, images: Any, categories: Sequence[Sequence[str]]) -> list[Detections]:
+        """Detects in several frames. `BatchDetector.batch` describes the arguments."""
+        pictures = [Image.fromarray(image) for image in to_numpy(images)]
         with self._lock:
-            found = from_boxes(*self._detect(Image.fromarray(image), categories), len(image))
-        scores = found.scores[:, : len(categories)]
-        return found._replace(scores=scores, usual_sizes_m=usual_sizes_m(categories))
+            found = [
+                from_boxes(*each, images.shape[1]) for each in self._detect(pictures, categories)
+            ]
+        return [
+            each._replace(scores=each.scores[:, : len(words)], usual_sizes_m=usual_sizes_m(words))
+            for each, words in zip(found, categories, strict=True)
+        ]
 
-    def _by_phrases(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
-        """Returns OWL's boxes and their scores for each category, with background last."""
-        phrases = phrases_for(categories)
-        texts = [f"a photo of a {phrase}" for each in phrases for phrase in each]
-        outputs = self._run(images=image, text=[texts], truncation=True)
-        middles, sides = np.split(_array(outputs.pred_boxes[0]) * image.width, 2, axis=1)
-        firsts = np.cumsum([0, *map(len, phrases[:-1])])
-        scores = np.maximum.reduceat(_array(outputs.logits[0].sigmoid()), firsts, axis=1)
-        return np.hstack([middles - sides / 2, middles + sides / 2]), scores
+    def _by_phrases(self, images: _Images, categories: _Words) -> _ScoredBoxes:
+        """Yields OWL's boxes and their scores for each category, with background last."""
+        feature_map = self._model.image_embedder(self._inputs(images=images).pixel_values)[0]
+        features = feature_map.flatten(1, 2)
+        boxes = _array(self._model.box_predictor(features, feature_map)) * images[0].width
+        for frame, words in enumerate(categories):
+            phrases = phrases_for(words)
+            queries = self._embedded([phrase for each in phrases for phrase in each])
+            logits = self._model.class_predictor(features[frame, None], queries[None])[0][0]
+            firsts = np.cumsum([0, *map(len, phrases[:-1])])
+            scores = np.maximum.reduceat(_array(logits.sigmoid()), firsts, axis=1)
+            middles, sides = np.split(boxes[frame], 2, axis=1)
+            yield np.hstack([middles - sides / 2, middles + sides / 2]), scores
 
-    def _by_words(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
-        texts = [f"a photo of a {spoken(word)}" for word in categories]
-        outputs = self._run(images=image, text=[texts], truncation=True)
-        (found,) = self._processor.post_process_grounded_object_detection(
-            outputs, threshold=_LEAST_SCORE, target_sizes=[image.size]
+    def _embedded(self, phrases: list[str]) -> torch.Tensor:
+        """Returns OWL's embedding of each phrase, which it computes only once."""
+        if new := [phrase for phrase in phrases if phrase not in self._queries]:
+            inputs = self._inputs(text=[f"a photo of a {each}" for each in new], truncation=True)
+            embedded = self._model.base_model.get_text_features(**inputs).pooler_output
+            self._queries.update(zip(new, embedded, strict=True))
+        return torch.stack([self._queries[phrase] for phrase in phrases])
+
+    def _by_words(self, images: _Images, categories: _Words) -> _ScoredBoxes:
+        for image, words in zip(images, categories, strict=True):
+            texts = [f"a photo of a {spoken(word)}" for word in words]
+            outputs = self._model(**self._inputs(images=image, text=[texts], truncation=True))
+            (found,) = self._processor.post_process_grounded_object_detection(
+                outputs, threshold=_LEAST_SCORE, target_sizes=[image.size]
+            )
+            scores = label_matrix(found["text_labels"], words) * _array(found["scores"])[:, None]
+            yield _array(found["boxes"]), scores
+
+    def _by_labels(self, images: _Images, categories: _Words) -> _ScoredBoxes:
+        names = self._model.config.id2label
+        labels = [names.get(n, "") for n in range(max(names) + 1)]
+        outputs = self._model(**self._inputs(images=images))
+        frames = self._processor.post_process_object_detection(
+            outputs, _LEAST_SCORE, [image.size for image in images]
         )
-        scores = label_matrix(found["text_labels"], categories) * _array(found["scores"])[:, None]
-        return _array(found["boxes"]), scores
+        for found, words in zip(frames, categories, strict=True):
+            means = label_matrix(labels, words)
+            if unknown := np.compress(~means.any(axis=0), words).tolist():
+                raise UnknownCategoriesError(unknown)
+            scores = means[found["labels"].tolist()] * _array(found["scores"])[:, None]
+            yield _array(found["boxes"]), scores
 
-    def _by_labels(self, image: Image.Image, categories: Sequence[str]) -> tuple[Floats, Floats]:
-        labels = self._model.config.id2label
-        means = label_matrix([labels.get(n, "") for n in range(max(labels) + 1)], categories)
-        if unknown := np.compress(~means.any(axis=0), categories).tolist():
-            raise UnknownCategoriesError(unknown)
-        (found,) = self._processor.post_process_object_detection(
-            self._run(images=image), _LEAST_SCORE, [image.size]
-        )
-        scores = means[found["labels"].tolist()] * _array(found["scores"])[:, None]
-        return _array(found["boxes"]), scores
-
-    def _run(self, **inputs: Any) -> Any:
-        return self._model(**self._processor(**inputs, return_tensors="pt").to(self._model.device))
+    def _inputs(self, **given: Any) -> Any:
+        return self._processor(**given, return_tensors="pt").to(self._model.device)
 
 
-def _speed_up(owl: Any) -> None:
-    """Caches OWL's text embeddings, and runs its vision model in bfloat16 if the CPU has it."""
-    read, see = owl.text_model.forward, owl.vision_model.forward
-    latest: dict[bytes, Any] = {}
-    has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+def default_device() -> str:
+    """Returns where a Hugging Face model runs if no device is given: a GPU if there is one."""
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
-    def read_once(input_ids: torch.Tensor, **rest: Any) -> Any:
-        words = input_ids.cpu().numpy().tobytes()
-        if words not in latest:
-            latest.clear()
-            latest[words] = read(input_ids=input_ids, **rest)
-        return latest[words]
 
-    # The heads keep 32 bits: in 16, a box would move by pixels.
-    owl.vision_model.forward = torch.autocast("cpu", torch.bfloat16, has_bfloat16)(see)
-    owl.text_model.forward = read_once
+def quick_on_cpu() -> torch.autocast:
+    """Returns a context in which the CPU computes in bfloat16, if it has instructions for that."""
+    return torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported())
 
 
 def _without_timm(config: Any) -> dict[str, Any]:

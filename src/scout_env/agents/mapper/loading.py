@@ -13,6 +13,7 @@ from scout_env.agents.mapper.onnx_detector import OnnxDetector
 from scout_env.errors import InputError, MissingDataError
 from scout_env.extras import imported, require_extra
 from scout_env.records.descriptions import describe
+from scout_env.render.devices import require_gpu
 from scout_env.task.parsing import quote
 
 SHIPPED = Path(__file__).with_name("detector.onnx")
@@ -23,30 +24,46 @@ _ARGUMENTS = {
 }
 
 
-def load_detector(name: str | PathLike[str] | None = None) -> Detector:
+def load_detector(name: str | PathLike[str] | None = None, device: str | None = None) -> Detector:
     """Loads a detector. A network is loaded once in a process, however many mappers use it.
 
     Args:
         name: The file or folder that `scout train-detector` wrote, `hf:MODEL` for a Hugging Face
             model's id or folder, or `module:function`. None gives the detector that ships with the
             package.
+        device: `"cpu"`, or a GPU such as `"cuda"`. By default, a Hugging Face model takes a GPU if
+            there is one, and ours runs on the CPU. A function chooses for itself.
 
     Returns:
         A function `detect(image, categories)`, which takes a square uint8 RGB image and words such
-            as `coffee_table`, and returns `Detections`.
+            as `coffee_table`, and returns `Detections`. A network also has the method
+            `batch(images, categories)`, which takes an array or a tensor of frames and a list of
+            words for each, and returns a list of `Detections`.
 
     Raises:
         MissingDataError: If there is no such file.
         InputError: If what is named is not a detector.
+        UnavailableError: If there is no such GPU.
     """
     text = fspath(SHIPPED if name is None else name)
+    check_device(device)
     if text.startswith("hf:"):
-        return _from_hub(text.removeprefix("hf:"))
+        return _from_hub(text.removeprefix("hf:"), device)
     if re.fullmatch(r"[\w.]+:\w+", text):
         function: Detector = load_part("detector", text)
         return function
     path = detector_file(text)
-    return _from_file(path, path.stat().st_mtime_ns)
+    return _from_file(path, path.stat().st_mtime_ns, device or "cpu")
+
+
+def check_device(device: str | None) -> None:
+    """Raises unless `device` is None, the CPU, or a GPU that torch sees."""
+    if device is None or device == "cpu":
+        return
+    if not re.fullmatch(r"cuda(:\d+)?", str(device)):
+        raise InputError(f'A device is "cpu", "cuda" or like "cuda:1", not {quote(device)}.')
+    require_extra("train", "torch")
+    require_gpu(device)
 
 
 def detector_file(name: str | None) -> Path:
@@ -86,14 +103,16 @@ def part_name(part: Any) -> str:
 
 
 @lru_cache(maxsize=2)
-def _from_file(path: Path, changed_ns: int) -> Detector:
+def _from_file(path: Path, changed_ns: int, device: str) -> Detector:
     """Loads a network and names it by its checksum, so that no run resumes with other weights."""
-    return OnnxDetector(path, f"sha256:{sha256(path.read_bytes()).hexdigest()[:12]}")
+    if device != "cpu":
+        require_extra("train", "onnx", "safetensors")
+    return OnnxDetector(path, f"sha256:{sha256(path.read_bytes()).hexdigest()[:12]}", device)
 
 
 @lru_cache(maxsize=1)
-def _from_hub(model: str) -> Detector:
+def _from_hub(model: str, device: str | None) -> Detector:
     require_extra("hf", "torch", "transformers")
     from scout_env.agents.mapper.hub_detector import HubDetector
 
-    return HubDetector(model)
+    return HubDetector(model, device)

@@ -5,34 +5,39 @@ Large products use `einsum`, not `@`: BLAS would leave threads spinning on the n
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
-from scout_env.arrays import Bools, Floats, Pixels
+from scout_env.agents.mapper.detections import BatchDetector, Detections, UnknownCategoriesError
+from scout_env.arrays import Bools, Floats, to_numpy
 from scout_env.errors import InputError
 
+LEAST_SIZE_PX = 96
+"""The smallest size of the training frames."""
+_STRIDE_PX = 32
 _MOST_THREADS = 8
 _UNLISTED_WEIGHT = 0.05  # The prior weight of a category that is not in the inventory.
 _LEAST_CELL_SCORE, _LEAST_SCORE, _LEAST_LIKENESS = 0.35, 0.5, 0.3
 _MOST_DETECTIONS = 60
 
 
-class OnnxDetector:
+class OnnxDetector(BatchDetector):
     """A detector in which each image cell votes for a centre, and agreeing votes are pooled.
 
     Args:
         path: The ONNX file.
         name: The detector's name in the record.
+        device: Where it runs. Any device but `"cpu"` needs torch.
 
     Raises:
         InputError: If the file is not from `scout train-detector`.
     """
 
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, path: Path, name: str, device: str = "cpu") -> None:
         self.name = name
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Else importing it sends telemetry.
         import onnxruntime
@@ -53,17 +58,47 @@ class OnnxDetector:
             )
         except Exception as error:  # ONNX Runtime's errors have no narrower base class.
             raise InputError(f"{path} is not a detector from `scout train-detector`.") from error
+        self._run: Callable[[Any, int], list[tuple[Floats, ...]]] = self._run_on_cpu
+        if device != "cpu":
+            from scout_env.agents.mapper.training.inference import TorchNetwork
 
-    def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
-        if unknown := [word for word in categories if word not in self.categories]:
+            self._run = TorchNetwork(path, device)
+
+    def batch(self, images: Any, categories: Sequence[Sequence[str]]) -> list[Detections]:
+        """Detects in several frames. `BatchDetector.batch` describes the arguments.
+
+        Raises:
+            UnknownCategoriesError: If the network was not trained on one of the categories.
+            InputError: If the frames are too small.
+        """
+        side_px = images.shape[1]
+        if unknown := sorted({word for each in categories for word in each} - {*self.categories}):
             raise UnknownCategoriesError(unknown)
-        scaled = Image.fromarray(image).resize((self._size_px,) * 2, Image.Resampling.BICUBIC)
-        outputs = self._session.run(None, {"images": np.asarray(scaled, np.float32)[None]})
-        logits, *geometry = (each.reshape(-1, each.shape[-1]) for each in outputs)
+        if side_px < LEAST_SIZE_PX:
+            raise InputError(
+                f"The detector needs frames of {LEAST_SIZE_PX} px or more, and these have "
+                f"{side_px}. Raise image_size."
+            )
+        # Enlarging a small frame would only blur it, and cost as much as a large one.
+        size_px = min(_STRIDE_PX * round(side_px / _STRIDE_PX), self._size_px)
+        pairs = zip(self._run(images, size_px), categories, strict=True)
+        return [self._detections(cells, words, side_px / size_px) for cells, words in pairs]
+
+    def _run_on_cpu(self, images: Any, size_px: int) -> list[tuple[Floats, ...]]:
+        frames = []
+        for image in to_numpy(images):
+            scaled = Image.fromarray(image).resize((size_px, size_px), Image.Resampling.BICUBIC)
+            outputs = self._session.run(None, {"images": np.asarray(scaled, np.float32)[None]})
+            frames.append(tuple(each[0] for each in outputs))
+        return frames
+
+    def _detections(
+        self, cells: tuple[Floats, ...], categories: Sequence[str], scale: float
+    ) -> Detections:
+        logits, *geometry = (each.reshape(-1, each.shape[-1]) for each in cells)
         scores = self._scores(logits, categories)
         voting = scores.sum(axis=1) > _LEAST_CELL_SCORE
         centres, sharpness, sizes, extents = (each[voting].astype(float) for each in geometry)
-        scale = len(image) / self._size_px
         return _pool(
             scores[voting], centres * scale, sharpness / scale, sizes[:, 0] * scale, extents
         )

@@ -29,7 +29,7 @@ def export(network: Network, path: Path) -> None:
             traced,  # type: ignore[arg-type]
             input_names=["images"],
             output_names=list(Cells._fields),
-            dynamic_axes={"images": {0: "frames", 1: "height", 2: "width"}},
+            dynamic_axes={"images": {1: "height", 2: "width"}},
             dynamo=False,
         )
     model = onnx.load_from_string(traced.getvalue())
