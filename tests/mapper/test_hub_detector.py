@@ -1,16 +1,18 @@
-"""The real OWL-ViT and DETR, against the true masks of a real apartment."""
+"""The real OWL-ViT, DETR and SigLIP, against the true masks of a real apartment."""
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from support.extras import needs
-from support.pretrained import DETR, OWL_VIT, needs_model
+from support.extras import needs, require
+from support.playing import play_out
+from support.pretrained import DETR, OWL_VIT, SIGLIP, needs_model
 from support.toys import call
 
 from scout_env import ScoutError
-from scout_env.agents.mapper import load_detector
+from scout_env.agents.mapper import OpenMapper, load_detector
 from scout_env.agents.mapper.sightings import from_boxes
-from scout_env.agents.mapper.words import label_matrix, phrases_for, usual_sizes_m
+from scout_env.agents.mapper.words import label_matrix, usual_sizes_m
+from scout_env.scenes import Homes
 from scout_env.task.camera import heading_deg, invert, transform
 
 
@@ -62,7 +64,36 @@ def test_a_real_detector_marks_an_armchair(model, armchair):
     assert off_px[best] < 0.15 * max(greatest - least)
     assert found.scores[best, 1] > 0.5
     bike_m, chair_m, bowl_m = found.usual_sizes_m
-    assert bike_m > chair_m > bowl_m > 0
+    assert chair_m > bowl_m > bike_m == 0
+
+
+@needs("transformers")
+@needs_model(OWL_VIT)
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_each_frame_of_a_batch_has_its_own_words(armchair, device):
+    if device == "cuda" and not require("torch").cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    image, least, greatest = armchair
+    images, words = np.stack([image, image[:, ::-1]]), [["chair"], ["bowl", "chair"]]
+    plain, mirrored = load_detector(f"hf:{OWL_VIT}", device).batch(images, words)
+    x, y = (least + greatest) / 2
+    for found, middle in (plain, (x, y)), (mirrored, (len(image) - x, y)):
+        near = np.linalg.norm(found.pixels - middle, axis=1) < 0.15 * max(greatest - least)
+        assert found.scores[near, -1].max() > 0.4
+
+
+@needs("transformers")
+@needs("sentencepiece")
+@needs_model(OWL_VIT)
+@needs_model(SIGLIP)
+def test_the_open_mapper_maps_from_pixels_alone(monkeypatch):
+    monkeypatch.setattr("scout_env.agents.mapper.joining._MOST_NAMED", 12)
+    home = Homes(rooms=["living_room"], targets=6, count=1)
+    with gym.make("SpatialScout-v0", scenes=home, max_images=12) as env:
+        info, results = play_out(OpenMapper(), env)
+        assert not env.unwrapped.privileged.batched.used.any()
+    assert not [result for result in results if "error" in result]
+    assert info["metrics"]["all_mean_iou"] > 0.2
 
 
 @needs("transformers")
@@ -83,20 +114,10 @@ def test_labels_meet_categories_by_their_nouns():
     assert label_matrix(labels, categories).tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
 
 
-def test_no_category_is_asked_for_as_another_or_as_background():
-    cup, mug, sink, others = phrases_for(["cup", "mug", "kitchen_sink"])
-    assert (cup, mug, sink) == (["cup", "teacup"], ["mug"], ["kitchen sink"])
-    assert "door" in others
-    assert "sink" not in others
-    assert "mug" in phrases_for(["cup"])[0]
-    assert "bar stool" in phrases_for(["chair"])[0]
-    assert "bar stool" not in phrases_for(["chair", "stool"])[0]
-
-
-def test_a_usual_size_is_found_by_the_longest_ending():
-    categories = ["DiningTable", "table_02", "side table", "oak_side_table", "table_lamp", "lathe"]
-    dining, table, side, oak, lamp, lathe = usual_sizes_m(categories)
-    assert dining == table > side == oak > lamp > lathe == 0
+def test_a_usual_size_is_that_of_the_category_or_else_of_its_noun():
+    categories = ["DiningTable", "table_02", "oak_table", "side table", "cup", "mug", "lathe"]
+    dining, table, oak, side, cup, mug, lathe = usual_sizes_m(categories)
+    assert dining > table == oak > side > cup == mug > lathe == 0
 
 
 def test_repeated_boxes_count_once_and_a_cut_off_one_is_less_sure():

@@ -127,3 +127,59 @@ def test_rounding_does_not_choose_among_look_alikes(seed, least):
         return np.array([each.point for each in join(nudged, columns, 2.0)])
 
     assert np.ptp([points() for _ in range(8)], axis=0).max() < 1e-6
+
+
+def boxed(blocks, scores, range_m=2.4):
+    """Sights blocks, each a centre and its extents, by the boxes around their corners."""
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
+    frames = []
+    for frame, yaw_deg in enumerate(range(0, 360, 30)):
+        pose = np.eye(4)
+        pose[:3, :3] = rotation(yaw_deg, -15 - 3 * frame)
+        pose[:3, 3] = -range_m * pose[:3, 0]
+        boxes = []
+        for centre, extents_m in blocks:
+            ahead, left, up = ((centre + corners * extents_m - pose[:3, 3]) @ pose[:3, :3]).T
+            pixels = SIZE_PX / 2 - FOCAL_PX * np.column_stack([left, up]) / ahead[:, None]
+            boxes.append([*pixels.min(axis=0), *pixels.max(axis=0)])
+        found = from_boxes(np.array(boxes), np.array(scores), SIZE_PX)
+        frames.append(Sightings.of(found, frame, pose, INTRINSICS))
+    return Sightings._make(map(np.concatenate, zip(*frames, strict=True)))
+
+
+LAMP, SHADE = ((0, 0, 0), (0.3, 0.3, 0.6)), ((0, 0, 0.17), (0.28, 0.28, 0.26))
+VASE, JUG = ((0.7, 0, 0), (0.2, 0.2, 0.3)), ((-0.6, 0.3, 0), (0.2, 0.2, 0.3))
+
+
+def test_a_part_gives_way_to_a_fainter_whole():
+    seen = boxed([LAMP, SHADE, VASE], [[0.5, 0.05], [0.05, 0.4], [0.05, 0.2]])
+    lamp, vase = join(seen, [0, 1], 2.0)
+    assert np.array([lamp.point, vase.point]) == pytest.approx(
+        np.array([LAMP[0], VASE[0]]), abs=0.02
+    )
+
+
+def namer_of(logits_by_x):
+    def namer(sightings, objects):
+        return np.array([logits_by_x[round(each.block.centre[0], 1)] for each in objects], float)
+
+    return namer
+
+
+def test_a_namer_overrules_the_detectors_names():
+    seen = boxed([VASE, JUG], [[0.4, 0.2], [0.2, 0.4]])
+    assert join(seen, [0, 1], 2.0)[0].point == pytest.approx(VASE[0], abs=0.02)
+    namer = namer_of({0.7: [-6, 0], -0.6: [0, -6]})
+    assert join(seen, [0, 1], 2.0, namer)[0].point == pytest.approx(JUG[0], abs=0.02)
+
+
+def test_an_object_that_fits_no_name_is_dropped():
+    seen = boxed([VASE, JUG], [[0.5], [0.3]])
+    assert join(seen, [0], 2.0)[0].point == pytest.approx(VASE[0], abs=0.02)
+    namer = namer_of({0.7: [-12], -0.6: [0]})
+    assert join(seen, [0], 2.0, namer)[0].point == pytest.approx(JUG[0], abs=0.02)
+
+
+def test_one_frame_of_boxes_places_nothing():
+    seen = boxed([VASE], [[0.5]])
+    assert join(seen.take(np.array([0])), [0], 2.0) == [None]

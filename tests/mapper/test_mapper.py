@@ -137,7 +137,7 @@ def wrapping_ours(image, categories):
 
 @pytest.mark.parametrize("detector", [None, wrapping_ours])
 def test_an_unknown_category_is_refused_before_a_turn(workshop, detector):
-    ways_out = "does not know lathe,.*hf:google/owlvit.*train-detector.*skip_unknown"
+    ways_out = "does not know lathe,.*open-mapper.*train-detector.*skip_unknown"
     with pytest.raises(ScoutError, match=ways_out) as refusal:
         Mapper(detector).reset(*workshop.reset(seed=0))
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)

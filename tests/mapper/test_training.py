@@ -15,6 +15,7 @@ from support.toys import toy_scene
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import Mapper, load_detector
+from scout_env.agents.mapper.loading import SHIPPED
 
 pytestmark = needs("onnx")
 torch = require("torch")
@@ -30,7 +31,7 @@ def opened(folder, steps=1, pretrained=False, device="cpu"):
 def train(tmp_path, monkeypatch):
     """On small frames of three boxes. `stop_at` breaks it off after that step's checkpoint."""
     loop = require("scout_env.agents.mapper.training.loop")
-    monkeypatch.setattr(loop, "_SIZES_PX", {1.0: 64})
+    monkeypatch.setattr(loop, "_SIZES_PX", (64,))
     monkeypatch.setattr(loop, "_WARM_UP_STEPS", 2)
 
     def train(steps, stop_at=None):
@@ -153,6 +154,28 @@ def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
     answers = load_detector(tmp_path)._session.run(None, {"images": images})
     for answer, truth in zip(answers, wanted, strict=True):
         assert answer == pytest.approx(truth.numpy(), rel=0.02, abs=0.02)
+
+
+def test_training_goes_on_from_the_shipped_detector(tmp_path):
+    loop = require("scout_env.agents.mapper.training.loop")
+    recipe = loop.Recipe(["toy"], 1, 4, 0, True, start=str(SHIPPED))
+    network = loop.Training(recipe, tmp_path, "cpu", False).network.eval()
+    assert network.categories == load_detector().categories
+    images = np.random.default_rng(0).uniform(0, 255, (1, 96, 96, 3)).astype(np.float32)
+    with torch.no_grad():
+        logits = network(torch.as_tensor(images)).logits.numpy()
+    assert logits == pytest.approx(
+        load_detector()._session.run(None, {"images": images})[0], abs=0.01
+    )
+
+
+def test_relighting_changes_some_frames_and_keeps_the_others():
+    images = torch.randint(40, 200, (40, 16, 16, 3), generator=torch.Generator().manual_seed(0))
+    changes = (
+        (labelled.relit(images.byte(), np.random.default_rng(0)) - images).abs().mean((1, 2, 3))
+    )
+    assert 10 < (changes < 0.01).sum() < 30
+    assert 10 < (changes > 2).sum() < 30
 
 
 @needs_model(RESNET)

@@ -11,7 +11,7 @@ EXTRAS = {
     "dev": ["matplotlib", "playwright", "torchrl", "trl"],
     "docs": ["mkdocs"],
     "export": ["datasets"],
-    "hf": ["transformers"],
+    "hf": ["sentencepiece", "transformers"],
     "inspect": ["inspect_ai"],
     "maniskill": ["mani_skill"],
     "mcp": ["mcp"],

@@ -5,6 +5,7 @@ from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 RESNET = "timm/resnet18.a1_in1k"
 OWL_VIT, DETR = "google/owlvit-base-patch32", "facebook/detr-resnet-50"
+SIGLIP = "google/siglip-base-patch16-224"
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 """Only its tokenizer and its settings."""
 
@@ -18,6 +19,6 @@ def needs_model(name):
 
 
 if __name__ == "__main__":
-    for name in RESNET, OWL_VIT, DETR:
-        snapshot_download(name, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+    for name in RESNET, OWL_VIT, DETR, SIGLIP:
+        snapshot_download(name, allow_patterns=["*.json", "*.txt", "*.model", "model.safetensors"])
     snapshot_download(SMOLVLM, allow_patterns=["*.json", "*.txt"])

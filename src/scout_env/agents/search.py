@@ -13,7 +13,6 @@ HALF_WIDTH = float(np.tan(FIELD_OF_VIEW_RAD / 2))  # Half the view's width, at a
 
 _PROBES = 900
 _STEEPEST_DEG = 80.0
-_RANGE_M = 3.0
 _LEAST_PROBABILITY = 0.05  # Below this, a line of sight is not worth tracing.
 
 
@@ -28,12 +27,21 @@ class Search:
         zoom: The camera's focal length divided by the benchmark's.
         rng: The source of all random draws.
         opening: The wide views with which a free camera begins.
+        range_m: The distance within which a frame is likely to reveal a target.
+        spread_m: How far from the known targets the missing ones are expected.
     """
 
     def __init__(
-        self, radius_m: float, zoom: float, rng: np.random.Generator, opening: Iterator[View]
+        self,
+        radius_m: float,
+        zoom: float,
+        rng: np.random.Generator,
+        opening: Iterator[View],
+        range_m: float = 3.0,
+        spread_m: float = 0.8,
     ) -> None:
         self.zoom, self.rng = zoom, rng
+        self._range_m, self._spread_m = range_m, spread_m
         self.opening = opening
         """The wide views to take before a planner chooses any."""
         self.space: FreeSpace | None = None
@@ -62,7 +70,7 @@ class Search:
         to_camera = poses[:, None, :3, 3] - self._probes
         distance_m = np.linalg.norm(to_camera, axis=-1)
         facing = np.einsum("pqi,qi->pq", to_camera, self._sides) / distance_m
-        unblocked = np.exp(-((distance_m / _RANGE_M) ** 2))
+        unblocked = np.exp(-((distance_m / self._range_m) ** 2))
         framed = in_view(poses, self._probes, self.zoom)
         shows: Floats = framed * np.clip(facing + 0.3, 0, 1) * unblocked
         if self.space:
@@ -87,12 +95,13 @@ class Search:
             each probe.
         """
         apart_m = np.linalg.norm(self._probes - known_points[:, None], axis=-1)
-        weights = self._unsearched * np.exp(-apart_m / 0.8).max(axis=0, initial=0.03)
+        weights = self._unsearched * np.exp(-apart_m / self._spread_m).max(axis=0, initial=0.03)
         hiding = weights / weights.sum() * missing
         aims, positions = close_ups
         if hiding.any():
             chosen = self.rng.choice(_PROBES, count, p=hiding / hiding.sum())
-            offsets = self._sides[chosen] * self.rng.uniform(1.0, 2.5, (count, 1))
+            ranges_m = self.rng.uniform(self._range_m / 3, self._range_m / 1.2, (count, 1))
+            offsets = self._sides[chosen] * ranges_m
             aims = np.vstack([aims, self._probes[chosen]])
             positions = np.vstack([positions, self._probes[chosen] + offsets])
         return *self.aim(aims, positions, _STEEPEST_DEG), hiding

@@ -9,6 +9,7 @@ from scout_env.agents.mapper.detections import Detections, UnknownCategoriesErro
 from scout_env.agents.mapper.growing import Estimate
 from scout_env.agents.mapper.joining import join
 from scout_env.agents.mapper.loading import load_detector
+from scout_env.agents.mapper.open_mapper import OpenMapper
 from scout_env.agents.mapper.planning import GainPlanner, Progress
 from scout_env.agents.mapper.sightings import Sightings
 from scout_env.agents.navigation import View
@@ -18,6 +19,7 @@ __all__ = [
     "Estimate",
     "GainPlanner",
     "Mapper",
+    "OpenMapper",
     "Progress",
     "Sightings",
     "UnknownCategoriesError",

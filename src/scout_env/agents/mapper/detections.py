@@ -75,10 +75,9 @@ class UnknownCategoriesError(InputError):
     def __str__(self) -> str:
         return (
             f"The detector does not know {', '.join(self.categories)}, so the mapper cannot find "
-            "those. Take a zero-shot detector, with "
-            """--settings '{"detector": "hf:google/owlvit-base-patch32"}', or train one on these """
-            "scenes with `scout train-detector`. To go on without those objects, which then score "
-            """0, add "skip_unknown": true to the settings."""
+            "those. Take --agent open-mapper, which needs no training, or train a detector on "
+            "these scenes with `scout train-detector`. To go on without those objects, which then "
+            """score 0, add "skip_unknown": true to the settings."""
         )
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from scout_env.agents.mapper.detections import BatchDetector, Detections, UnknownCategoriesError
 from scout_env.agents.mapper.sightings import from_boxes
-from scout_env.agents.mapper.words import label_matrix, phrases_for, spoken, usual_sizes_m
+from scout_env.agents.mapper.words import label_matrix, spoken, usual_sizes_m
 from scout_env.arrays import Floats, to_numpy
 from scout_env.errors import InputError
 
@@ -61,27 +61,22 @@ class HubDetector(BatchDetector):
         """Detects in several frames. `BatchDetector.batch` describes the arguments."""
         pictures = [Image.fromarray(image) for image in to_numpy(images)]
         with self._lock:
-            found = [
-                from_boxes(*each, images.shape[1]) for each in self._detect(pictures, categories)
-            ]
+            scored = list(self._detect(pictures, categories))
         return [
-            each._replace(scores=each.scores[:, : len(words)], usual_sizes_m=usual_sizes_m(words))
-            for each, words in zip(found, categories, strict=True)
+            from_boxes(boxes, scores, images.shape[1])._replace(usual_sizes_m=usual_sizes_m(words))
+            for (boxes, scores), words in zip(scored, categories, strict=True)
         ]
 
     def _by_phrases(self, images: _Images, categories: _Words) -> _ScoredBoxes:
-        """Yields OWL's boxes and their scores for each category, with background last."""
+        """Yields all of OWL's boxes, with their scores for every category."""
         feature_map = self._model.image_embedder(self._inputs(images=images).pixel_values)[0]
         features = feature_map.flatten(1, 2)
         boxes = _array(self._model.box_predictor(features, feature_map)) * images[0].width
         for frame, words in enumerate(categories):
-            phrases = phrases_for(words)
-            queries = self._embedded([phrase for each in phrases for phrase in each])
+            queries = self._embedded([spoken(word) for word in words])
             logits = self._model.class_predictor(features[frame, None], queries[None])[0][0]
-            firsts = np.cumsum([0, *map(len, phrases[:-1])])
-            scores = np.maximum.reduceat(_array(logits.sigmoid()), firsts, axis=1)
             middles, sides = np.split(boxes[frame], 2, axis=1)
-            yield np.hstack([middles - sides / 2, middles + sides / 2]), scores
+            yield np.hstack([middles - sides / 2, middles + sides / 2]), _array(logits.sigmoid())
 
     def _embedded(self, phrases: list[str]) -> torch.Tensor:
         """Returns OWL's embedding of each phrase, which it computes only once."""

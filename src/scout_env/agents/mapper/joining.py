@@ -5,29 +5,28 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
 
 from scout_env.agents.mapper.growing import Estimate, frames_showing, grow, plausible
+from scout_env.agents.mapper.outlines import Outlined, outline
 from scout_env.agents.mapper.sightings import Sightings, size_m
+from scout_env.agents.mapper.wholeness import wholeness
 from scout_env.arrays import Floats
 
 _SIZE_SPREAD = 0.4
 """The standard deviation of log(size) among the objects of one category."""
 _MOST_OBJECTS_A_TARGET = 6
+_MOST_NAMED, _FIT_WEIGHT = 90, 0.15
 
 Joiner: TypeAlias = Callable[[Sightings, Sequence[int], float], list[Estimate | None]]
 """A function with the arguments and the result of `join`."""
-
-_LEAST_BOXES, _STEPS = 3, 5
-_SIDE_ERROR, _ANGLE_RAD = 0.05, 0.004
-"""The assumed error of a box's side: a share of the object's size, and an angle."""
-_CUT_OFF_WEIGHT = 0.3  # The other sides of a cut-off box bound only the visible part.
-_YAWS_RAD = np.radians(np.arange(0, 90, 7.5))[:, None]
-_PRIOR = np.array([0, 0, 0, 0.125, 0.125, 0.125, 0.125])
-"""The prior mean of the fit: a centre, three half sides, and the radius of the rounding."""
-_PRIOR_PRECISION = 20 * np.eye(len(_PRIOR))
+Namer: TypeAlias = Callable[[Sightings, list[Outlined]], Floats]
+"""A second opinion on objects: the logit of each category, (objects, categories)."""
 
 
-def join(sightings: Sightings, columns: Sequence[int], radius_m: float) -> list[Estimate | None]:
+def join(
+    sightings: Sightings, columns: Sequence[int], radius_m: float, namer: Namer | None = None
+) -> list[Estimate | None]:
     """Estimates each target's position from all the detections so far.
 
     Objects are clustered first. They get their categories last, from all their views, in one
@@ -37,31 +36,58 @@ def join(sightings: Sightings, columns: Sequence[int], radius_m: float) -> list[
         sightings: Every detection of the episode, as rays in the level frame.
         columns: For each target of the inventory, its category's column in `sightings.scores`.
         radius_m: The search radius.
+        namer: A second opinion on the categories of objects that were found from 2D boxes.
 
     Returns:
         For each target, its estimate, or None if no object matches it.
     """
     objects = grow(sightings, radius_m, _MOST_OBJECTS_A_TARGET * len(columns))
     estimates: list[Estimate | None] = [None] * len(columns)
-    if objects:
-        probabilities = _probabilities(sightings, objects, radius_m)[:, columns]
-        unfilled: list[int | None] = list(columns)
-        matches = linear_sum_assignment(probabilities, maximize=True)
-        for found, match in zip(*matches, strict=True):
-            if (probability := probabilities[found, match]) > 1e-3:
-                # Look-alikes tie. Filling them in order keeps rounding errors from deciding.
-                target = unfilled.index(columns[int(match)])
-                unfilled[target] = None
-                point, _, extents_m, rows, _ = objects[found]
-                point = outline_centre(sightings.take(rows), point, float(size_m(extents_m)))
-                estimates[target] = objects[found]._replace(point=point, chance=probability)
+    if not objects:
+        return estimates
+    if sightings.have_boxes:
+        objects, probabilities = _from_boxes(sightings, objects, radius_m, namer)
+    else:
+        probabilities = _probabilities(sightings, objects, radius_m)
+    probabilities = probabilities[:, columns]
+    unfilled: list[int | None] = list(columns)
+    for found, match in zip(*linear_sum_assignment(probabilities, maximize=True), strict=True):
+        if (probability := probabilities[found, match]) > 1e-3:
+            # Look-alikes tie. Filling them in order keeps rounding errors from deciding.
+            target = unfilled.index(columns[int(match)])
+            unfilled[target] = None
+            estimates[target] = objects[found]._replace(chance=probability)
     return estimates
+
+
+def _from_boxes(
+    sightings: Sightings, objects: list[Estimate], radius_m: float, namer: Namer | None
+) -> tuple[list[Estimate], Floats]:
+    """Places objects by their 2D boxes. Returns them, and what `_probabilities` does."""
+    outlined = outline(sightings, objects)
+    if not outlined:
+        return [], np.empty((0, sightings.scores.shape[1]))
+    points = np.array([each.block.centre for each in outlined])
+    real = wholeness(sightings, outlined) * plausible(points, radius_m)
+    best = np.argsort(-real, kind="stable")[:_MOST_NAMED] if namer else np.arange(len(real))
+    outlined, real = [outlined[index] for index in best], real[best]
+    objects = [each.estimate for each in outlined]
+    votes = _votes(sightings, objects)
+    if namer:
+        logits = namer(sightings, outlined)
+        second_votes = softmax(logits, axis=1)
+        # An object that fits no name is probably not in the inventory.
+        real *= np.exp(_FIT_WEIGHT * (logits.max(axis=1) - logits.max()))
+    else:
+        second_votes = votes  # Zero-shot scores are too alike, and squaring sharpens them.
+    votes = _sized(votes * second_votes, sightings, objects)
+    # The root lets a doubtful name on a sure object beat a sure name on a doubtful one.
+    return objects, real[:, None] * np.sqrt(votes / votes.sum(axis=1, keepdims=True))
 
 
 def _probabilities(sightings: Sightings, objects: list[Estimate], radius_m: float) -> Floats:
     """Returns (objects, categories): the probability that each is real and of that category."""
-    evidence = sightings.scores * sightings.clearness[:, None]
-    votes = np.array([evidence[each.rows].sum(axis=0) for each in objects])
+    votes = _votes(sightings, objects)
     support = votes.sum(axis=1)
     points = np.array([each.point for each in objects])
     sizes_m = size_m(np.array([each.extents_m for each in objects]))
@@ -74,48 +100,23 @@ def _probabilities(sightings: Sightings, objects: list[Estimate], radius_m: floa
     duplicate = np.exp(-((apart / 0.6) ** 2)) * (roots @ roots.T) * np.sqrt(weaker)
     real = (1 - np.exp(-support / 4)) * (1 - 0.95 * duplicate.max(axis=1))
     real *= plausible(points, radius_m) * np.where(frame_counts > 1, 1, 0.5)
-    votes *= _size_likelihoods(sizes_m, sightings.usual_sizes_m[[each.rows[0] for each in objects]])
+    votes = _sized(votes, sightings, objects)
     probabilities: Floats = real[:, None] * votes / votes.sum(axis=1, keepdims=True)
     return probabilities
 
 
-def _size_likelihoods(sizes_m: Floats, usual_sizes_m: Floats) -> Floats:
-    """Returns how well each size suits each category. Heavy tails allow for a toy chair."""
+def _votes(sightings: Sightings, objects: list[Estimate]) -> Floats:
+    """Returns (objects, categories): the sum of each object's scores, weighted by clearness."""
+    evidence = sightings.scores * sightings.clearness[:, None]
+    return np.array([evidence[each.rows].sum(axis=0) for each in objects])
+
+
+def _sized(votes: Floats, sightings: Sightings, objects: list[Estimate]) -> Floats:
+    """Weighs votes by how well each size suits each category. Heavy tails allow for a toy chair."""
+    sizes_m = size_m(np.array([each.extents_m for each in objects]))
+    usual_sizes_m = sightings.usual_sizes_m[[each.rows[0] for each in objects]]
     known = usual_sizes_m > 0
     spreads = np.log(sizes_m[:, None] / np.where(known, usual_sizes_m, 1)) / _SIZE_SPREAD
     spreads[~known] = 1  # With no usual size, assume the typical deviation.
-    likelihoods: Floats = (1 + spreads**2 / 4) ** -2.5
-    return likelihoods
-
-
-def outline_centre(seen: Sightings, point: Floats, size_m: float) -> Floats:
-    """Refines an object's centre from its 2D boxes. With too few boxes, it returns `point`.
-
-    The middle of a 2D box is not the projection of the centre: the near end looks larger, and the
-    frame may cut the box off. But each side that is not cut off defines a tangent plane, so this
-    fits the upright, rounded block that touches them all. The block's extent along a normal is
-    linear in all but its yaw, so a few yaws are tried. Lengths are from `point`, in `size_m`.
-    """
-    if len(seen.sides) < _LEAST_BOXES or not seen.have_boxes:
-        return point
-    rows, sides = np.nonzero(~seen.cut_off)
-    normals = seen.sides[rows, sides]
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    cameras = (seen.origins[rows] - point) / size_m
-    planes = np.vecdot(cameras, normals)
-    errors = np.hypot(_SIDE_ERROR, _ANGLE_RAD * np.linalg.norm(cameras, axis=1))
-    weights = np.sqrt(seen.scores.max(axis=1) / seen.scores.max())
-    weights = (weights * np.where(seen.cut_off.any(axis=1), _CUT_OFF_WEIGHT, 1))[rows]
-
-    (x, y, z), cos, sin = normals.T, np.cos(_YAWS_RAD), np.sin(_YAWS_RAD)
-    terms = x, y, z, abs(cos * x + sin * y), abs(cos * y - sin * x), abs(z), 1.0
-    slopes = np.stack(np.broadcast_arrays(*terms), axis=-1)
-    misses = np.zeros(slopes.shape[:2])
-    for _ in range(_STEPS):
-        trusted = slopes.mT * (weights / (errors**2 + misses**2))[:, None]
-        pulls = trusted @ planes + _PRIOR_PRECISION @ _PRIOR
-        fits = np.linalg.solve(trusted @ slopes + _PRIOR_PRECISION, pulls[..., None])
-        misses = (slopes @ fits)[..., 0] - planes
-    best = np.argmin(np.log(errors**2 + misses**2) @ weights)
-    centre: Floats = point + fits[best, :3, 0] * size_m
-    return centre
+    weighted: Floats = votes * (1 + spreads**2 / 4) ** -2.5
+    return weighted

@@ -14,7 +14,7 @@ from scout_env.arrays import Bools, Floats, Ints
 from scout_env.task.camera import camera_pose
 
 _CLOSE_UPS, _SEARCHES = 300, 80
-_FINDING_WORTH, _DOUBT_WORTH = 1.5, 0.5
+_DOUBT_WORTH = 0.5
 _SIZE_SHARE, _ANGLE_RAD = 0.09, 0.006
 """The assumed error of a detected centre: a share of the object's size, and an angle."""
 _SAME_SIDE = 0.05
@@ -28,9 +28,12 @@ class _DetectorModel(NamedTuple):
     """The angular size below which an object is seldom detected or classified correctly."""
     settling_views: float
     """The number of clear views that halves the value of one more look at an uncertain name."""
+    finding_worth: float
+    """The value of finding a missing target, relative to a gain of 1 in a known target's IoU."""
 
 
-_OF_CENTRES, _OF_BOXES = _DetectorModel(0.035, np.inf), _DetectorModel(0.07, 10)
+_OF_CENTRES = _DetectorModel(0.035, np.inf, 1.5)
+_OF_BOXES = _DetectorModel(0.09, 3, 4.0)
 """A detector that returns boxes is assumed to be weaker, as it was trained on other images."""
 
 
@@ -79,9 +82,7 @@ class GainPlanner:
             The views, in the order in which to take them.
         """
         if not (search := self._search):
-            rng = np.random.default_rng(progress.seed)
-            opening = ring_from_above(progress.radius_m)
-            search = self._search = Search(progress.radius_m, progress.zoom, rng, opening)
+            search = self._search = _begin_search(progress)
         for pose in progress.poses[len(search.poses) :]:
             search.note_frame(pose)
         search.keep_to(progress.space)
@@ -98,14 +99,29 @@ class GainPlanner:
         close_ups = targets.candidates(search.rng)
         views, poses, hiding = search.propose(close_ups, targets.points, missing, _SEARCHES)
         searched, prospects = search.shows(poses), targets.prospects(poses)
-        chosen = []
+        chosen, finding_worth = [], _detector_model(progress).finding_worth
         for _ in range(count):
             gains = np.bincount(prospects.views, targets.gains(prospects), len(views))
-            best = int(np.argmax(gains + _FINDING_WORTH * searched @ hiding))
+            best = int(np.argmax(gains + finding_worth * searched @ hiding))
             chosen.append(views[best])
             hiding *= 1 - 0.8 * searched[best]
             targets.expect(prospects, best)
         return chosen
+
+
+def _detector_model(progress: Progress) -> _DetectorModel:
+    seen = progress.sightings
+    return _OF_BOXES if len(seen.frames) and seen.have_boxes else _OF_CENTRES
+
+
+def _begin_search(progress: Progress) -> Search:
+    radius_m, rng = progress.radius_m, np.random.default_rng(progress.seed)
+    usual = radius_m, progress.zoom, rng, ring_from_above(radius_m)
+    if _detector_model(progress) is _OF_CENTRES:
+        return Search(*usual)
+    # A weaker detector needs close views, as far as the home's size allows. It also misses whole
+    # rooms in the overviews, so the search must stray further from what is known.
+    return Search(*usual, range_m=min(max(radius_m / 2, 2), 4), spread_m=1.5)
 
 
 class _Prospects(NamedTuple):
@@ -128,7 +144,7 @@ class _Targets:
         self._progress, known = progress, [each for each in progress.estimates if each]
         self.points = np.reshape([each.point for each in known], (-1, 3))
         self.existence = np.array([each.chance for each in known])
-        self._detector = _OF_BOXES if progress.sightings.have_boxes else _OF_CENTRES
+        self._detector = _detector_model(progress)
         self._extents_m = np.reshape([each.extents_m for each in known], (-1, 3))
         self._sizes_m = size_m(self._extents_m)
         self._precisions = np.linalg.inv(np.reshape([e.covariance for e in known], (-1, 3, 3)))

@@ -10,8 +10,8 @@ from scout_env.arrays import Bools, Floats, Ints
 _USUAL_ERROR = 0.1
 _EDGE = 0.015
 
-_LEAST_SCORE, _HALF_SURE_SCORE = 0.03, 0.15
-_MOST_BOXES, _MOST_OVERLAP = 40, 0.7
+_LEAST_SCORE, _HALF_SURE_SCORE = 0.02, 0.15
+_MOST_BOXES, _MOST_OVERLAP = 60, 0.7
 _ERROR, _CUT_OFF_ERROR = 0.05, 0.4
 
 
@@ -41,7 +41,7 @@ class Sightings(NamedTuple):
     extents_m: Floats
     """The detector's `extents_m`, (n, 3), or NaN if it gives none."""
     sides: Floats
-    """The outward normals of the planes through the 2D box's sides, (n, 4, 3), or NaN."""
+    """The outward unit normals of the planes through the 2D box's sides, (n, 4, 3), or NaN."""
     cut_off: Bools
     """Whether each side of the 2D box lies at the image's edge, (n, 4)."""
     usual_sizes_m: Floats
@@ -67,6 +67,7 @@ class Sightings(NamedTuple):
         boxes = np.full((count, 4), np.nan) if boxes is None else boxes
         side_slopes = (np.tile(intrinsics[:2, 2], 2) - boxes) / focal
         sides = np.tile(sideways, (2, 1)) - side_slopes[..., None] * forward
+        sides /= np.linalg.norm(sides, axis=-1, keepdims=True)
         return cls(
             np.full(count, frame),
             np.tile(origin, (count, 1)),
@@ -129,8 +130,8 @@ def from_boxes(boxes: Floats, scores: Floats, size_px: int) -> Detections:
     sizes_px = np.sqrt((sides**2).mean(axis=1))
     errors_px = 2 + _ERROR * sides + _CUT_OFF_ERROR * is_cut * sizes_px[:, None]
     errors_px += 0.05 * np.any(is_cut, axis=1, keepdims=True) * sizes_px[:, None]
-    # Zero-shot scores are too low and too alike to be probabilities, so raise and sharpen them.
-    scores = best / (best + _HALF_SURE_SCORE) * scores**3 / (scores**3).sum(axis=1, keepdims=True)
+    # Zero-shot scores are too low to be probabilities, so raise them.
+    scores = best / (best + _HALF_SURE_SCORE) * scores / scores.sum(axis=1, keepdims=True)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     covariances = errors_px[..., None] ** 2 * np.eye(2)
     return Detections(middles, scores, sizes_px, covariances, boxes=boxes)
