@@ -5,21 +5,32 @@ compiled code uses nothing from another file, so Numba's disk cache cannot go st
 """
 
 import math
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from scout_env.agents.mapper.sightings import Sightings, size_m
-from scout_env.arrays import Floats, Ints
+from scout_env.arrays import Bools, Floats, Ints
 from scout_env.kernel_cache import compiled
 
 _LEAST_LIKENESS, _LEAST_FIT = 0.3, 0.1
 _MOST_DEPTHS = 96
+_HOPELESS = 40
+"""Most rays miss by more than this many variances, which spares working out their fit."""
 _NEAREST_M, _USUAL_DEPTH_M = 0.1, 2.5
+_RADIUS_SLACK_M, _LEAST_PLAUSIBLE = 0.3, 1e-6
 _SIZE_ERROR = 0.2  # The standard deviation of log(size) in one detection.
 
-_Ray: TypeAlias = Any
+_RAY = np.dtype(
+    [(name, np.int64) for name in ("row", "frame")]
+    + [(name, float, 3) for name in ("origin", "direction", "forward", "proportions")]
+    + [("across", float, (2, 3))]
+    + [(name, float) for name in ("size", "error", "clearness", "probability", "best_score")]
+    + [("reported_depth_m", float)]
+)
 """One sighting as a NumPy record, which is quick to select and to pass to compiled code."""
+_Ray: TypeAlias = Any
 _Rays: TypeAlias = Any
 
 
@@ -47,22 +58,9 @@ def grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
     # Sightings that differ only by rounding keep their order.
     rays = rays[np.argsort(-(rays["clearness"] * rays["best_score"]).round(9), kind="stable")]
     roots = np.sqrt(sightings.scores[rays["row"]] / rays["probability"][:, None])
-    left = np.ones(len(rays), bool)
-    objects: list[Estimate] = []
-    for seed in range(len(rays)):
-        if not left[seed] or len(objects) == most:
-            continue
-        likeness = roots @ roots[seed] * left
-        (near,) = np.nonzero(likeness > _LEAST_LIKENESS)
-        alike, likeness = rays.take(near), likeness[near]  # The seed is the first.
-        point, width_m = _first_guess(alike, likeness, radius_m)
-        for _ in range(2):
-            members = near[_one_a_frame(alike, likeness, point, width_m)]
-            found = _locate(rays.take(members), point)
-            point, width_m = found.point, float(size_m(found.extents_m))
-        objects.append(found)
-        left[members] = False
-    return objects
+    points, covariances, extents_m, rows, ends = _grow(rays, roots, float(radius_m), most)
+    spans = pairwise([0, *ends.tolist()])
+    return list(map(Estimate, points, covariances, extents_m, [rows[a:b] for a, b in spans]))
 
 
 def frames_showing(objects: list[Estimate], sightings: Sightings, frame_count: int) -> Floats:
@@ -76,16 +74,14 @@ def frames_showing(objects: list[Estimate], sightings: Sightings, frame_count: i
 def plausible(points: Floats, radius_m: float) -> Floats:
     """Returns a prior weight for each point: 1 within the radius, and near 0 well beyond it."""
     beyond_m: Floats = np.maximum(np.sqrt(np.vecdot(points, points)) - radius_m, 0)
-    return np.exp(-((beyond_m / 0.3) ** 2)) + 1e-6
+    return np.exp(-((beyond_m / _RADIUS_SLACK_M) ** 2)) + _LEAST_PLAUSIBLE
 
 
 def _rays(sightings: Sightings) -> _Rays:
     reported_sizes_m = size_m(sightings.extents_m)
-    indices = {
+    columns = {
         "row": np.arange(len(sightings.frames)),
-        "frame": np.unique(sightings.frames, return_inverse=True)[1],
-    }
-    measures = {
+        "frame": sightings.frames,
         "origin": sightings.origins,
         "direction": sightings.rays,
         "forward": sightings.forwards,
@@ -98,21 +94,80 @@ def _rays(sightings: Sightings) -> _Rays:
         "reported_depth_m": reported_sizes_m / sightings.sizes,
         "proportions": np.nan_to_num(sightings.extents_m / reported_sizes_m[:, None], nan=1.0),
     }
-    kinds: list[Any] = [(name, np.intp, ()) for name in indices]
-    kinds += [(name, np.float64, each.shape[1:]) for name, each in measures.items()]
-    return np.asarray(np.rec.fromarrays([*indices.values(), *measures.values()], kinds), kinds)
+    rays = np.empty(len(sightings.frames), _RAY)
+    for name, column in columns.items():
+        rays[name] = column
+    return rays
 
 
+@compiled
+def _grow(
+    rays: _Rays, roots: Floats, radius_m: float, most: int
+) -> tuple[Floats, Floats, Floats, Ints, Ints]:
+    """Returns the objects' points, covariances and extents, all their rows, and each one's end."""
+    points, covariances, extents_m = (
+        np.empty((most, 3)),
+        np.empty((most, 3, 3)),
+        np.empty((most, 3)),
+    )
+    rows, ends = np.empty(len(rays), np.int64), np.empty(most, np.int64)
+    left, count, used = np.ones(len(rays), np.bool_), 0, 0
+    for seed in range(len(rays)):
+        if not left[seed] or count == most:
+            continue
+        near, likeness = _alike(roots, left, seed)
+        alike = rays[near]  # The seed is the first.
+        point, width_m = _first_guess(alike, likeness, radius_m)
+        members = near
+        for _ in range(2):
+            members = near[_one_a_frame(alike, likeness, point, width_m)]
+            point = _locate(rays[members], point, covariances[count], extents_m[count])
+            width_m = math.sqrt(_dot(extents_m[count], extents_m[count]) / 3)
+        for member in members:
+            left[member], rows[used] = False, rays[member]["row"]
+            used += 1
+        for axis in range(3):
+            points[count, axis] = point[axis]
+        ends[count] = used
+        count += 1
+    return points[:count], covariances[:count], extents_m[:count], rows, ends[:count]
+
+
+@compiled
+def _alike(roots: Floats, left: Bools, seed: int) -> tuple[Ints, Floats]:
+    """Returns the rays that are left and whose scores resemble the seed's, and by how much."""
+    near, likeness, count = np.empty(len(left), np.int64), np.empty(len(left)), 0
+    for ray in range(seed, len(left)):
+        if left[ray]:
+            near[count], likeness[count] = ray, 0.0
+            for category in range(roots.shape[1]):
+                likeness[count] += roots[ray, category] * roots[seed, category]
+            count += likeness[count] > _LEAST_LIKENESS
+    return near[:count], likeness[:count]
+
+
+@compiled
 def _first_guess(alike: _Rays, likeness: Floats, radius_m: float) -> tuple[Floats, float]:
     """Returns the point on the first ray that the others support most, and the width there."""
-    seed, depths_m = alike[0], _depths_to_try(alike)
-    points = seed["origin"] + depths_m[:, None] * seed["direction"]
-    widths_m = depths_m * seed["size"]
-    merits = plausible(points, radius_m) * (0.05 + _support(alike, likeness, points, widths_m))
-    if math.isfinite(seed["reported_depth_m"]):
-        merits /= 1 + (np.log(depths_m / seed["reported_depth_m"]) / _SIZE_ERROR) ** 2
-    best = merits.argmax()
-    return points[best], widths_m[best]
+    seed, best, best_m = alike[0], -1.0, 0.0
+    for depth_m in _depths_to_try(alike):
+        point = _along(seed, depth_m)
+        beyond_m = max(math.sqrt(_dot(point, point)) - radius_m, 0.0)
+        merit = math.exp(-((beyond_m / _RADIUS_SLACK_M) ** 2)) + _LEAST_PLAUSIBLE
+        merit *= 0.05 + _support(alike, likeness, point, depth_m * seed["size"])
+        if math.isfinite(seed["reported_depth_m"]):
+            merit /= 1 + (math.log(depth_m / seed["reported_depth_m"]) / _SIZE_ERROR) ** 2
+        if merit > best:
+            best, best_m = merit, depth_m
+    return _along(seed, best_m), best_m * seed["size"]
+
+
+@compiled
+def _along(ray: _Ray, depth_m: float) -> Floats:
+    point = np.empty(3)
+    for axis in range(3):
+        point[axis] = ray["origin"][axis] + depth_m * ray["direction"][axis]
+    return point
 
 
 @compiled
@@ -134,14 +189,13 @@ def _depths_to_try(alike: _Rays) -> Floats:
 
 
 @compiled
-def _support(alike: _Rays, likeness: Floats, points: Floats, widths_m: Floats) -> Floats:
-    """Sums the evidence from other frames for an object at each point and width."""
-    support = np.zeros(len(points))
+def _support(alike: _Rays, likeness: Floats, point: Floats, width_m: float) -> float:
+    """Sums the evidence from other frames for an object at that point and width."""
+    support = 0.0
     for row, ray in enumerate(alike):
         if ray["frame"] != alike[0]["frame"]:
             weight = likeness[row] * ray["probability"] * ray["clearness"]
-            for guess in range(len(points)):
-                support[guess] += weight * _fit(ray, points[guess], widths_m[guess])
+            support += weight * _fit(ray, point, width_m)
     return support
 
 
@@ -165,23 +219,55 @@ def _fit(ray: _Ray, point: Floats, width_m: float) -> float:
     for axis in range(3):
         missed += ((point[axis] - ray["origin"][axis]) / depth_m - ray["direction"][axis]) ** 2
     slack = 0.8 * ray["error"] + 0.04 * width_m / depth_m
+    if missed > _HOPELESS * slack**2:
+        return 0.0
     too_large = math.log(ray["size"] * depth_m / width_m) / _SIZE_ERROR
     return math.exp(-(missed / slack**2 + too_large**2 * ray["clearness"]) / 2)
 
 
-def _locate(seen: _Rays, start: Floats) -> Estimate:
-    """Triangulates the rays by reweighted least squares, which discounts outliers."""
-    offsets = seen["origin"] - start
+@compiled
+def _locate(seen: _Rays, start: Floats, covariance: Floats, extents_m: Floats) -> Floats:
+    """Triangulates the rays by reweighted least squares, which discounts outliers.
+
+    It returns the point, and writes into `covariance` and `extents_m`.
+    """
     # A weak prior keeps the point at `start` where the rays do not determine its depth.
-    prior = np.eye(3) / (_SIZE_ERROR**2 * np.vecdot(offsets, offsets).min())
-    point = start
+    prior = 0.0
+    for ray in seen:
+        gap = (
+            _dot(start, start) - 2 * _dot(start, ray["origin"]) + _dot(ray["origin"], ray["origin"])
+        )
+        prior = max(prior, 1 / (_SIZE_ERROR**2 * gap))
+    point, depths_m = start.copy(), np.empty(0)
     for _ in range(3):
         precision, pull, depths_m = _normal_equations(seen, point)
-        covariance = np.linalg.inv(precision + prior)
-        point = covariance @ (pull + prior @ start)
-    weights = seen["clearness"] * seen["probability"]
-    logs = np.log(seen["proportions"] * (seen["size"] * depths_m)[:, None])
-    return Estimate(point, covariance, np.exp(weights @ logs / weights.sum()), seen["row"].copy())
+        for axis in range(3):
+            precision[axis, axis] += prior
+            pull[axis] += prior * start[axis]
+        _invert(precision, covariance)
+        for axis in range(3):
+            point[axis] = _dot(covariance[axis], pull)
+    for axis in range(3):
+        logs = weights = 0.0
+        for row, ray in enumerate(seen):
+            weight = ray["clearness"] * ray["probability"]
+            logs += weight * math.log(ray["proportions"][axis] * ray["size"] * depths_m[row])
+            weights += weight
+        extents_m[axis] = math.exp(logs / weights)
+    return point
+
+
+@compiled
+def _invert(matrix: Floats, inverse: Floats) -> None:
+    """Inverts a symmetric (3, 3) matrix by its cofactors, into `inverse`."""
+    for i in range(3):
+        for j in range(3):
+            a, b, c, d = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
+            inverse[i, j] = matrix[a, c] * matrix[b, d] - matrix[a, d] * matrix[b, c]
+    determinant = _dot(matrix[0], inverse[0])
+    for i in range(3):
+        for j in range(3):
+            inverse[i, j] /= determinant
 
 
 @compiled
