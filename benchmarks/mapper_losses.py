@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from scout_env.agents.mapper.sightings import size_m
+from scout_env.mapping.sightings import size_m
 from scout_env.task.camera import invert, transform
 from scout_env.task.scoring import box_iou
 

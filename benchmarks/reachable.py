@@ -10,7 +10,8 @@ import numpy as np
 
 from scout_env import scene_names
 from scout_env.agents.calls import call
-from scout_env.agents.navigation import Navigator, View
+from scout_env.agents.pilots import Navigator
+from scout_env.mapping.view import View
 from scout_env.task.camera import heading_deg, invert, transform
 
 IMAGE_SIZE, LEAST_PIXELS, TRIES = 128, 50, 20

@@ -13,9 +13,11 @@ import pytest
 from support.toys import START, call, rotation, to_world, toy_scene
 
 from scout_env.agents.ceiling import CeilingAgent
-from scout_env.agents.navigation import Navigator, View, is_solid, survey
+from scout_env.agents.pilots import Navigator, is_solid
 from scout_env.agents.sweep import SweepAgent
 from scout_env.envs.privileged import VectorPrivileged
+from scout_env.mapping.survey import survey
+from scout_env.mapping.view import View
 from scout_env.scenes import Mesh
 from scout_env.scenes.homes.suites import train_layout
 

@@ -7,8 +7,8 @@ from support.extras import needs, require
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import load_detector
-from scout_env.agents.mapper.loading import SHIPPED
-from scout_env.agents.mapper.onnx_detector import OnnxDetector
+from scout_env.mapping.detectors.loading import SHIPPED
+from scout_env.mapping.detectors.onnx_detector import OnnxDetector
 from scout_env.task.camera import project
 
 

@@ -10,8 +10,8 @@ from support.toys import call
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import OpenMapper, load_detector
-from scout_env.agents.mapper.sightings import from_boxes
-from scout_env.agents.mapper.words import label_matrix, usual_sizes_m
+from scout_env.mapping.detectors.words import label_matrix, usual_sizes_m
+from scout_env.mapping.sightings import from_boxes
 from scout_env.scenes import Homes
 from scout_env.task.camera import heading_deg, invert, transform
 
@@ -87,7 +87,7 @@ def test_each_frame_of_a_batch_has_its_own_words(armchair, device):
 @needs_model(OWL_VIT)
 @needs_model(SIGLIP)
 def test_the_open_mapper_maps_from_pixels_alone(monkeypatch):
-    monkeypatch.setattr("scout_env.agents.mapper.joining._MOST_NAMED", 12)
+    monkeypatch.setattr("scout_env.mapping.joining._MOST_NAMED", 12)
     home = Homes(rooms=["living_room"], targets=6, count=1)
     with gym.make("SpatialScout-v0", scenes=home, max_images=12) as env:
         info, results = play_out(OpenMapper(), env)

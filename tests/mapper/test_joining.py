@@ -5,7 +5,7 @@ import pytest
 from support.toys import rotation
 
 from scout_env.agents.mapper import Detections, Sightings, join
-from scout_env.agents.mapper.sightings import from_boxes
+from scout_env.mapping.sightings import from_boxes
 
 SIZE_PX, FOCAL_PX, SIDE_M = 384, 350.0, 0.2
 INTRINSICS = np.array([[FOCAL_PX, 0, SIZE_PX / 2], [0, FOCAL_PX, SIZE_PX / 2], [0, 0, 1]])

@@ -23,8 +23,8 @@ from scout_env.agents.mapper import (
     join,
     load_detector,
 )
-from scout_env.agents.mapper.loading import SHIPPED
 from scout_env.errors import ScoutWarning
+from scout_env.mapping.detectors.loading import SHIPPED
 from scout_env.scenes import Homes
 from scout_env.wrappers import TransformFrames
 

@@ -15,22 +15,22 @@ from support.toys import toy_scene
 
 from scout_env import ScoutError
 from scout_env.agents.mapper import Mapper, load_detector
-from scout_env.agents.mapper.loading import SHIPPED
+from scout_env.mapping.detectors.loading import SHIPPED
 
 pytestmark = needs("onnx")
 torch = require("torch")
-labelled = require("scout_env.agents.mapper.training.frames")
+labelled = require("scout_env.mapping.detectors.training.frames")
 
 
 def opened(folder, steps=1, pretrained=False, device="cpu"):
-    loop = require("scout_env.agents.mapper.training.loop")
+    loop = require("scout_env.mapping.detectors.training.loop")
     return loop.Training(loop.Recipe(["toy"], steps, 4, 0, pretrained), folder, device, False)
 
 
 @pytest.fixture
 def train(tmp_path, monkeypatch):
     """On small frames of three boxes. `stop_at` breaks it off after that step's checkpoint."""
-    loop = require("scout_env.agents.mapper.training.loop")
+    loop = require("scout_env.mapping.detectors.training.loop")
     monkeypatch.setattr(loop, "_SIZES_PX", (64,))
     monkeypatch.setattr(loop, "_WARM_UP_STEPS", 2)
 
@@ -96,7 +96,7 @@ def test_it_learns_and_resumes_where_it_stopped(train, tmp_path):
         train(30)
     assert len(train(400, stop_at=41)[1]) == 1
     assert len(train(43)[1]) == 2
-    loop = require("scout_env.agents.mapper.training.loop")
+    loop = require("scout_env.mapping.detectors.training.loop")
     with pytest.raises(ScoutError, match="with seed 0, not 1"):
         loop.Training(loop.Recipe(["toy"], 43, 4, 1, False), tmp_path, "cpu", False)
 
@@ -122,7 +122,7 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(tmp_path):
 
 
 def test_only_the_first_run_needs_the_download(tmp_path, monkeypatch):
-    network = require("scout_env.agents.mapper.training.network")
+    network = require("scout_env.mapping.detectors.training.network")
 
     def offline(*_):
         raise FileNotFoundError("offline")
@@ -145,7 +145,7 @@ def test_frames_that_show_no_target_still_teach(tmp_path):
 
 
 def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
-    export = require("scout_env.agents.mapper.training.export").export
+    export = require("scout_env.mapping.detectors.training.export").export
     training, _ = train(6)
     export(training.network, tmp_path / "detector.onnx")
     images = np.random.default_rng(0).uniform(0, 255, (1, 96, 128, 3)).astype(np.float32)
@@ -157,7 +157,7 @@ def test_the_exported_file_answers_as_the_network_does(train, tmp_path):
 
 
 def test_training_goes_on_from_the_shipped_detector(tmp_path):
-    loop = require("scout_env.agents.mapper.training.loop")
+    loop = require("scout_env.mapping.detectors.training.loop")
     recipe = loop.Recipe(["toy"], 1, 4, 0, True, start=str(SHIPPED))
     network = loop.Training(recipe, tmp_path, "cpu", False).network.eval()
     assert network.categories == load_detector().categories

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from scout_env.agents import calls
-from scout_env.agents.navigation import FreeSpace, Navigator, Pilot, View, is_solid
-from scout_env.agents.search import PANORAMA_STEP_DEG
+from scout_env.agents.pilots import Navigator, Pilot, is_solid
 from scout_env.arrays import Floats, Pixels, to_numpy
+from scout_env.mapping.free_space import FreeSpace
+from scout_env.mapping.search import PANORAMA_STEP_DEG
+from scout_env.mapping.view import View
 from scout_env.task.camera import intrinsic_matrix
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call, frame_name

@@ -41,10 +41,10 @@ def train_detector(
 ) -> None:
     """Train a detector for --agent mapper. Run it again to resume."""
     require_extra("train", "torch", "onnx", "safetensors")
-    from scout_env.agents.mapper.loading import detector_file, load_detector
-    from scout_env.agents.mapper.training.export import export
-    from scout_env.agents.mapper.training.loop import CHECKPOINT, Recipe, Training
     from scout_env.envs.config import EnvConfig
+    from scout_env.mapping.detectors.loading import detector_file, load_detector
+    from scout_env.mapping.detectors.training.export import export
+    from scout_env.mapping.detectors.training.loop import CHECKPOINT, Recipe, Training
 
     out, console, losses = out.expanduser(), Console(stderr=True, highlight=False), []
     digest = EnvConfig.from_arguments({"furniture": furniture}).furniture

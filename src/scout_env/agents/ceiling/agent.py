@@ -12,12 +12,12 @@ from scout_env.agents.ceiling.closeups import best_close_up
 from scout_env.agents.ceiling.extent import Extent, tangents_in
 from scout_env.agents.ceiling.tracks import Sighting, Track, TrackPlanner
 from scout_env.agents.looking import LookingAgent
-from scout_env.agents.navigation import View
 from scout_env.agents.protocol import episode_rng
 from scout_env.arrays import Floats, Pixels
 from scout_env.envs.marking import detect
 from scout_env.envs.privileged import Privileged
 from scout_env.errors import InputError
+from scout_env.mapping.view import View
 from scout_env.task.camera import transform
 from scout_env.task.parsing import quote
 from scout_env.task.tools import Call

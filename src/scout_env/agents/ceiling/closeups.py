@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from scout_env.agents.ceiling.extent import OUTWARDS, SIDES, Extent
-from scout_env.agents.navigation import View
-from scout_env.agents.search import HALF_WIDTH, Search
 from scout_env.arrays import Floats
+from scout_env.mapping.search import HALF_WIDTH, Search
+from scout_env.mapping.view import View
 from scout_env.task.camera import camera_pose
 
 _CANDIDATES = 300

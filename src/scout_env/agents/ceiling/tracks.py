@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.agents.navigation import View
-from scout_env.agents.search import Search, in_view, panorama, ring_from_above, unit
 from scout_env.arrays import Bools, Floats
+from scout_env.mapping.search import Search, in_view, panorama, ring_from_above, unit
+from scout_env.mapping.view import View
 from scout_env.task.faults import Fault
 from scout_env.task.triangulation import Rays, triangulate
 

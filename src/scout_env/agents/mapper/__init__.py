@@ -5,14 +5,14 @@ planner chooses the next views.
 """
 
 from scout_env.agents.mapper.agent import Mapper
-from scout_env.agents.mapper.detections import Detections, UnknownCategoriesError
-from scout_env.agents.mapper.growing import Estimate
-from scout_env.agents.mapper.joining import join
-from scout_env.agents.mapper.loading import load_detector
 from scout_env.agents.mapper.open_mapper import OpenMapper
-from scout_env.agents.mapper.planning import GainPlanner, Progress
-from scout_env.agents.mapper.sightings import Sightings
-from scout_env.agents.navigation import View
+from scout_env.mapping.detections import Detections, UnknownCategoriesError
+from scout_env.mapping.detectors.loading import load_detector
+from scout_env.mapping.growing import Estimate
+from scout_env.mapping.joining import join
+from scout_env.mapping.planning import GainPlanner, Progress
+from scout_env.mapping.sightings import Sightings
+from scout_env.mapping.view import View
 
 __all__ = [
     "Detections",

@@ -11,7 +11,10 @@ from PIL import Image
 
 from scout_env.agents import calls
 from scout_env.agents.looking import LookingAgent
-from scout_env.agents.mapper.detections import (
+from scout_env.agents.protocol import episode_seed
+from scout_env.arrays import Floats, Pixels, to_numpy
+from scout_env.errors import InputError, ScoutWarning
+from scout_env.mapping.detections import (
     Detections,
     Detector,
     UnknownCategoriesError,
@@ -19,15 +22,12 @@ from scout_env.agents.mapper.detections import (
     require_pixels,
     spread_over,
 )
-from scout_env.agents.mapper.growing import Estimate
-from scout_env.agents.mapper.joining import Joiner, join
-from scout_env.agents.mapper.loading import load_detector, load_part, part_name
-from scout_env.agents.mapper.planning import GainPlanner, Planner, Progress
-from scout_env.agents.mapper.sightings import Sightings
-from scout_env.agents.navigation import View
-from scout_env.agents.protocol import episode_seed
-from scout_env.arrays import Floats, Pixels, to_numpy
-from scout_env.errors import InputError, ScoutWarning
+from scout_env.mapping.detectors.loading import load_detector, load_part, part_name
+from scout_env.mapping.growing import Estimate
+from scout_env.mapping.joining import Joiner, join
+from scout_env.mapping.planning import GainPlanner, Planner, Progress
+from scout_env.mapping.sightings import Sightings
+from scout_env.mapping.view import View
 from scout_env.task.camera import project, transform
 from scout_env.task.parsing import quote
 from scout_env.task.tools import Call, frame_name

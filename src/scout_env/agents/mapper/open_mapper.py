@@ -8,16 +8,16 @@ import numpy as np
 from PIL import Image
 
 from scout_env.agents.mapper.agent import Mapper
-from scout_env.agents.mapper.detections import Detections
-from scout_env.agents.mapper.joining import join
-from scout_env.agents.mapper.outlines import Outlined
-from scout_env.agents.mapper.sightings import Sightings
 from scout_env.arrays import Floats, Pixels
 from scout_env.extras import require_extra
+from scout_env.mapping.detections import Detections
+from scout_env.mapping.joining import join
+from scout_env.mapping.outlines import Outlined
+from scout_env.mapping.sightings import Sightings
 from scout_env.task.tools import Call
 
 if TYPE_CHECKING:
-    from scout_env.agents.mapper.siglip import Siglip
+    from scout_env.mapping.detectors.siglip import Siglip
 
 DETECTOR, NAMER = "google/owlvit-base-patch32", "google/siglip-base-patch16-224"
 _CROPS_AN_OBJECT = 3
@@ -95,6 +95,6 @@ def crop(image: Pixels, box: Floats) -> Image.Image:
 @lru_cache(maxsize=1)
 def _siglip(device: str | None) -> "Siglip":
     require_extra("hf", "sentencepiece")
-    from scout_env.agents.mapper.siglip import Siglip
+    from scout_env.mapping.detectors.siglip import Siglip
 
     return Siglip(NAMER, device)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.agents.search import unit
 from scout_env.arrays import Bools, Floats
+from scout_env.mapping.search import unit
 from scout_env.task.faults import Fault
 from scout_env.task.triangulation import pixel_rays, triangulate
 

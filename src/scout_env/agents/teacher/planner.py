@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import minimum_filter
 
-from scout_env.agents.search import in_view
 from scout_env.agents.teacher.marks import Sighted
 from scout_env.arrays import Bools, Floats, Ints
+from scout_env.mapping.search import in_view
 from scout_env.task.camera import (
     FIELD_OF_VIEW_RAD,
     camera_pose,

@@ -6,11 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from scout_env.agents.mapper.growing import Estimate, frames_showing
-from scout_env.agents.mapper.sightings import Sightings, size_m
-from scout_env.agents.navigation import FreeSpace, View
-from scout_env.agents.search import HALF_WIDTH, Search, in_view, panorama, ring_from_above, unit
 from scout_env.arrays import Bools, Floats, Ints
+from scout_env.mapping.free_space import FreeSpace
+from scout_env.mapping.growing import Estimate, frames_showing
+from scout_env.mapping.search import HALF_WIDTH, Search, in_view, panorama, ring_from_above, unit
+from scout_env.mapping.sightings import Sightings, size_m
+from scout_env.mapping.view import View
 from scout_env.task.camera import camera_pose
 
 _CLOSE_UPS, _SEARCHES = 300, 80

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from scout_env.agents.mapper.training.exported import load_exported
-from scout_env.agents.mapper.training.frames import Frames, labelled_frames, relit
-from scout_env.agents.mapper.training.loss import training_loss
-from scout_env.agents.mapper.training.muon import Muon
-from scout_env.agents.mapper.training.network import MAX_CATEGORIES, Network
 from scout_env.arrays import Ints
 from scout_env.envs.config import EnvConfig
 from scout_env.errors import InputError
+from scout_env.mapping.detectors.training.exported import load_exported
+from scout_env.mapping.detectors.training.frames import Frames, labelled_frames, relit
+from scout_env.mapping.detectors.training.loss import training_loss
+from scout_env.mapping.detectors.training.muon import Muon
+from scout_env.mapping.detectors.training.network import MAX_CATEGORIES, Network
 from scout_env.render.devices import require_gpu
 
 CHECKPOINT = "checkpoint.pt"

@@ -11,7 +11,7 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from scout_env.agents.mapper.training.network import Cells, Network
+from scout_env.mapping.detectors.training.network import Cells, Network
 
 _SIZE_PX = 352
 """The largest input size. It exceeds the training sizes, which finds more small objects."""

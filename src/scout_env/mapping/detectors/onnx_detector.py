@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from scout_env.agents.mapper.detections import BatchDetector, Detections, UnknownCategoriesError
 from scout_env.arrays import Bools, Floats, to_numpy
 from scout_env.errors import InputError
+from scout_env.mapping.detections import BatchDetector, Detections, UnknownCategoriesError
 
 LEAST_SIZE_PX = 96
 """The smallest size of the training frames."""
@@ -60,7 +60,7 @@ class OnnxDetector(BatchDetector):
             raise InputError(f"{path} is not a detector from `scout train-detector`.") from error
         self._run: Callable[[Any, int], list[tuple[Floats, ...]]] = self._run_on_cpu
         if device != "cpu":
-            from scout_env.agents.mapper.training.inference import TorchNetwork
+            from scout_env.mapping.detectors.training.inference import TorchNetwork
 
             self._run = TorchNetwork(path, device)
 

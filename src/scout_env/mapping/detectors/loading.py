@@ -8,10 +8,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from scout_env.agents.mapper.detections import Detector
-from scout_env.agents.mapper.onnx_detector import OnnxDetector
 from scout_env.errors import InputError, MissingDataError
 from scout_env.extras import imported, require_extra
+from scout_env.mapping.detections import Detector
+from scout_env.mapping.detectors.onnx_detector import OnnxDetector
 from scout_env.records.descriptions import describe
 from scout_env.render.devices import require_gpu
 from scout_env.task.parsing import quote
@@ -113,6 +113,6 @@ def _from_file(path: Path, changed_ns: int, device: str) -> Detector:
 @lru_cache(maxsize=1)
 def _from_hub(model: str, device: str | None) -> Detector:
     require_extra("hf", "torch", "transformers")
-    from scout_env.agents.mapper.hub_detector import HubDetector
+    from scout_env.mapping.detectors.hub_detector import HubDetector
 
     return HubDetector(model, device)

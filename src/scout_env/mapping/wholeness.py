@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 
-from scout_env.agents.mapper.outlines import Outlined
-from scout_env.agents.mapper.sightings import Sightings, size_m
 from scout_env.arrays import Floats
+from scout_env.mapping.outlines import Outlined
+from scout_env.mapping.sightings import Sightings, size_m
 
 _BEST_VIEWS = 5
 _HALF_SUPPORT = 5.0

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scout_env.agents.mapper.growing import Estimate
-from scout_env.agents.mapper.sightings import Sightings, size_m
 from scout_env.arrays import Bools, Floats, Ints
+from scout_env.mapping.growing import Estimate
+from scout_env.mapping.sightings import Sightings, size_m
 
 _FIT_STEPS, _REGROUPINGS = 5, 3
 _SIDE_ERROR, _ANGLE_RAD = 0.055, 0.0045

@@ -9,11 +9,11 @@ import torch
 import transformers
 from PIL import Image
 
-from scout_env.agents.mapper.detections import BatchDetector, Detections, UnknownCategoriesError
-from scout_env.agents.mapper.sightings import from_boxes
-from scout_env.agents.mapper.words import label_matrix, spoken, usual_sizes_m
 from scout_env.arrays import Floats, to_numpy
 from scout_env.errors import InputError
+from scout_env.mapping.detections import BatchDetector, Detections, UnknownCategoriesError
+from scout_env.mapping.detectors.words import label_matrix, spoken, usual_sizes_m
+from scout_env.mapping.sightings import from_boxes
 
 _LEAST_SCORE = 0.02
 

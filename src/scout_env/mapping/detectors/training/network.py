@@ -8,8 +8,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scout_env.agents.mapper.training.frames import CELL_PX
 from scout_env.errors import UnavailableError
+from scout_env.mapping.detectors.training.frames import CELL_PX
 
 BACKBONE = "timm/resnet18.a1_in1k"
 MAX_CATEGORIES = 1000

@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from scout_env.agents.mapper.detections import Detections
 from scout_env.arrays import Bools, Floats, Ints
+from scout_env.mapping.detections import Detections
 
 _USUAL_ERROR = 0.1
 _EDGE = 0.015

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scout_env.agents.navigation import FreeSpace, View, survey
 from scout_env.arrays import Bools, Floats
+from scout_env.mapping.free_space import FreeSpace
+from scout_env.mapping.survey import survey
+from scout_env.mapping.view import View
 from scout_env.task.camera import FIELD_OF_VIEW_RAD, camera_pose, heading_deg
 
 PANORAMA_STEP_DEG = 360 / 7

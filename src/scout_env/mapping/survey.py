@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scout_env.agents.navigation.free_space import FreeSpace
-from scout_env.agents.navigation.pilots import View
+from scout_env.mapping.free_space import FreeSpace
+from scout_env.mapping.view import View
 
 _PLACES, _SPOTS = 120, 400
 _YAWS_DEG = np.arange(0, 360, 15.0)

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from scout_env.agents.mapper.sightings import size_m
 from scout_env.arrays import Floats
+from scout_env.mapping.sightings import size_m
 from scout_env.scenes.homes import catalog
 from scout_env.task.truth import category_word
 

@@ -8,10 +8,10 @@ import torch
 import transformers
 from PIL import Image
 
-from scout_env.agents.mapper.hub_detector import default_device, quick_on_cpu
-from scout_env.agents.mapper.words import spoken
 from scout_env.arrays import Floats
 from scout_env.errors import InputError
+from scout_env.mapping.detectors.hub_detector import default_device, quick_on_cpu
+from scout_env.mapping.detectors.words import spoken
 
 _BATCH = 12
 

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scout_env.agents.mapper.training.frames import Frames
-from scout_env.agents.mapper.training.network import Cells
 from scout_env.arrays import Ints
+from scout_env.mapping.detectors.training.frames import Frames
+from scout_env.mapping.detectors.training.network import Cells
 
 _BACKGROUND_WEIGHT = 0.06
 _LARGEST_SIZE_PX = 600  # A larger size means that the camera is almost inside the object.

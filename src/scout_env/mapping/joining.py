@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
-from scout_env.agents.mapper.growing import Estimate, frames_showing, grow, plausible
-from scout_env.agents.mapper.outlines import Outlined, outline
-from scout_env.agents.mapper.sightings import Sightings, size_m
-from scout_env.agents.mapper.wholeness import wholeness
 from scout_env.arrays import Floats
+from scout_env.mapping.growing import Estimate, frames_showing, grow, plausible
+from scout_env.mapping.outlines import Outlined, outline
+from scout_env.mapping.sightings import Sightings, size_m
+from scout_env.mapping.wholeness import wholeness
 
 _SIZE_SPREAD = 0.4
 """The standard deviation of log(size) among the objects of one category."""

@@ -6,9 +6,9 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from scout_env.agents.mapper.training.exported import load_exported
-from scout_env.agents.mapper.training.network import Network
 from scout_env.arrays import Floats
+from scout_env.mapping.detectors.training.exported import load_exported
+from scout_env.mapping.detectors.training.network import Network
 
 
 class TorchNetwork:

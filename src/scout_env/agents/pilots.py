@@ -9,14 +9,15 @@ open, so one turn can hold many routes without waiting for their results.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from scout_env.agents.calls import call, jump
-from scout_env.agents.navigation.free_space import DIRECTIONS, RAYS, FreeSpace, Scan
 from scout_env.arrays import Bools, Floats
+from scout_env.mapping.free_space import DIRECTIONS, RAYS, FreeSpace, Scan
+from scout_env.mapping.view import View
 from scout_env.task.camera import heading_deg, transform
 from scout_env.task.rules import MAX_CALLS
 from scout_env.task.tools import Call
@@ -28,17 +29,6 @@ _MOST_STATIONS, _TRIES = 60, 3
 _MOST_CALLS_A_SCAN = (_TRIES + 1) * RAYS + 2 * _MOST_STATIONS
 _STATIONS_APART_M, _NEW_STATIONS_APART_M = 0.5, 2.0
 _NEAR_M, _LEAST_FRONTIER = 0.9, 3
-
-
-class View(NamedTuple):
-    """A camera pose from which to capture a frame, in the level frame."""
-
-    position: Floats
-    """The camera's position, (3,), in metres from where it started."""
-    yaw_deg: float
-    """The heading: 0 looks along x, as at the start, and 90 looks left, along y."""
-    pitch_deg: float
-    """The tilt: 0 is horizontal, and -90 looks straight down."""
 
 
 class Pilot:

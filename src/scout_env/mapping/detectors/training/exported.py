@@ -9,7 +9,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from scout_env.agents.mapper.training.network import Network
+from scout_env.mapping.detectors.training.network import Network
 
 _TRAINED_RMS = 0.06
 """The size to which each filter is scaled. It sets how much one step of Muon changes a filter."""

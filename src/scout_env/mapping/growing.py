@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scout_env.agents.mapper.sightings import Sightings, size_m
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.kernel_cache import compiled
+from scout_env.mapping.sightings import Sightings, size_m
 
 _LEAST_LIKENESS, _LEAST_FIT = 0.3, 0.1
 _MOST_DEPTHS = 96
