@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scout_env.agents.ceiling import CeilingAgent
-from scout_env.agents.mapper import Mapper, OpenMapper
+from scout_env.agents.mapper import LearnedMapper, Mapper, OpenMapper
 from scout_env.agents.protocol import Agent
 from scout_env.agents.random_agent import RandomAgent
 from scout_env.agents.sweep import SweepAgent
@@ -14,6 +14,7 @@ from scout_env.extras import imported
 AGENTS: dict[str, Callable[[], Agent]] = {
     "mapper": Mapper,
     "open-mapper": OpenMapper,
+    "learned": LearnedMapper,
     "random": RandomAgent,
     "sweep": SweepAgent,
     "ceiling": CeilingAgent,

@@ -35,6 +35,8 @@ class LookingAgent(ABC):
     )
     _least_views_a_turn = 1
     _first_moves: tuple[Call, ...] = ()
+    _captures_first_turn = True
+    """The first turn rotates, which reveals the vertical. It may capture that view too."""
 
     def reset(self, obs: dict[str, Any], info: dict[str, Any]) -> None:
         """Starts an episode from what the env's `reset` returned."""
@@ -74,11 +76,13 @@ class LookingAgent(ABC):
 
     def _look_around(self) -> Generator[list[Call]]:
         first_image = self._obs["rgb"]
-        yield [
+        turn = [
             *self._first_moves,
             calls.call("rotate_camera", yaw_deg=PANORAMA_STEP_DEG, pitch_deg=0.0),
-            calls.call("capture_image"),
         ]
+        if self._captures_first_turn:
+            turn.append(calls.call("capture_image"))
+        yield turn
         turned_left = self._obs["pose"].astype(float)
         self._pilot = Pilot(turned_left)
         task_to_level = self._task_to_level = self._pilot.task_to_level

@@ -21,8 +21,8 @@ def run(
     agent: Annotated[
         str | None,
         typer.Option(
-            help="mapper; open-mapper; random; sweep, ceiling or teacher (privileged); or "
-            "module:Class."
+            help="mapper, open-mapper, learned or random; sweep, ceiling or teacher "
+            "(privileged); or module:Class."
         ),
     ] = None,
     model: Annotated[

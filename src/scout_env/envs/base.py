@@ -89,8 +89,11 @@ class BaseEnv:
         """
         return self._batch.slot_arrays.add(name, np.asarray(initial))
 
-    def latest_frame(self, slot: int = 0) -> Any:
-        """Returns the slot's latest frame, (H, W, 3). The next capture overwrites it."""
+    def latest_frame(self, slot: Any = 0) -> Any:
+        """Returns the slot's latest frame, (H, W, 3). The next capture overwrites it.
+
+        For an array of slots, it returns a copy of their frames, (slots, H, W, 3).
+        """
         return self._batch.rgb[slot]
 
     def frames_so_far(self, slot: int = 0) -> list[Any]:

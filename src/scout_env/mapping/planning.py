@@ -92,22 +92,33 @@ class GainPlanner:
         mostly_missing = 2 * sum(e is None for e in progress.estimates) > len(progress.estimates)
         if not views and not progress.space and mostly_missing:
             views = list(islice(self._panorama, count))
-        return views or self._choose(search, progress, count)
+        return views or _choose(search, progress, count)
 
-    def _choose(self, search: Search, progress: Progress, count: int) -> list[View]:
-        targets = _Targets(progress)
-        missing = len(progress.estimates) - targets.existence.sum()
-        close_ups = targets.candidates(search.rng)
-        views, poses, hiding = search.propose(close_ups, targets.points, missing, _SEARCHES)
-        searched, prospects = search.shows(poses), targets.prospects(poses)
-        chosen, finding_worth = [], _detector_model(progress).finding_worth
-        for _ in range(count):
-            gains = np.bincount(prospects.views, targets.gains(prospects), len(views))
-            best = int(np.argmax(gains + finding_worth * searched @ hiding))
-            chosen.append(views[best])
-            hiding *= 1 - 0.8 * searched[best]
-            targets.expect(prospects, best)
-        return chosen
+
+def next_view(progress: Progress) -> View:
+    """Returns the view that a `GainPlanner` would take next, whoever chose the views so far."""
+    search = _begin_search(progress._replace(seed=progress.seed + len(progress.poses)))
+    for view in islice(search.opening, len(progress.poses) - 1, None):
+        return view
+    for pose in progress.poses:
+        search.note_frame(pose)
+    return _choose(search, progress, 1)[0]
+
+
+def _choose(search: Search, progress: Progress, count: int) -> list[View]:
+    targets = _Targets(progress)
+    missing = len(progress.estimates) - targets.existence.sum()
+    close_ups = targets.candidates(search.rng)
+    views, poses, hiding = search.propose(close_ups, targets.points, missing, _SEARCHES)
+    searched, prospects = search.shows(poses), targets.prospects(poses)
+    chosen, finding_worth = [], _detector_model(progress).finding_worth
+    for _ in range(count):
+        gains = np.bincount(prospects.views, targets.gains(prospects), len(views))
+        best = int(np.argmax(gains + finding_worth * searched @ hiding))
+        chosen.append(views[best])
+        hiding *= 1 - 0.8 * searched[best]
+        targets.expect(prospects, best)
+    return chosen
 
 
 def _detector_model(progress: Progress) -> _DetectorModel:

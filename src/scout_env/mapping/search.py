@@ -1,10 +1,12 @@
 """The search for targets that have not been seen yet, and the geometry that planners share."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from scout_env.arrays import Bools, Floats
+from scout_env.kernel_cache import compiled
 from scout_env.mapping.free_space import FreeSpace
 from scout_env.mapping.survey import survey
 from scout_env.mapping.view import View
@@ -69,12 +71,7 @@ class Search:
 
     def shows(self, poses: Floats) -> Floats:
         """Returns the probability that each pose shows a target at each probe, (poses, probes)."""
-        to_camera = poses[:, None, :3, 3] - self._probes
-        distance_m = np.linalg.norm(to_camera, axis=-1)
-        facing = np.einsum("pqi,qi->pq", to_camera, self._sides) / distance_m
-        unblocked = np.exp(-((distance_m / self._range_m) ** 2))
-        framed = in_view(poses, self._probes, self.zoom)
-        shows: Floats = framed * np.clip(facing + 0.3, 0, 1) * unblocked
+        shows = _shows(poses, self._probes, self._sides, _edge(self.zoom), float(self._range_m))
         if self.space:
             shows[shows < _LEAST_PROBABILITY] = 0
             views, probes = np.nonzero(shows)
@@ -150,8 +147,33 @@ def in_view(poses: Floats, points: Floats, zoom: float, margin_m: Floats | float
     """
     local = (points - poses[:, None, :3, 3]) @ poses[:, :3, :3]
     widest = np.maximum(np.abs(local[..., 1]), np.abs(local[..., 2]))
-    inside: Bools = widest + margin_m < 0.95 * HALF_WIDTH / zoom * local[..., 0]
+    inside: Bools = widest + margin_m < _edge(zoom) * local[..., 0]
     return inside
+
+
+def _edge(zoom: float) -> float:
+    """Returns how far from the axis a point at a depth of 1 still counts as in view."""
+    return float(0.95 * HALF_WIDTH / zoom)
+
+
+@compiled
+def _shows(poses: Floats, probes: Floats, sides: Floats, edge: float, range_m: float) -> Floats:
+    """Returns what `Search.shows` does where there are no walls. It is most of a planner's work."""
+    shows = np.zeros((len(poses), len(probes)))
+    for row, pose in enumerate(poses):
+        for column in range(len(probes)):
+            ahead = left = up = facing = 0.0
+            for axis in range(3):
+                offset = probes[column, axis] - pose[axis, 3]
+                ahead += offset * pose[axis, 0]
+                left += offset * pose[axis, 1]
+                up += offset * pose[axis, 2]
+                facing -= offset * sides[column, axis]
+            if max(abs(left), abs(up)) < edge * ahead:
+                distance_m = math.sqrt(ahead**2 + left**2 + up**2)
+                unblocked = math.exp(-((distance_m / range_m) ** 2))
+                shows[row, column] = min(max(facing / distance_m + 0.3, 0.0), 1.0) * unblocked
+    return shows
 
 
 def unit(vectors: Floats) -> Floats:

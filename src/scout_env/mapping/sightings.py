@@ -1,5 +1,6 @@
 """Converts a detector's 2D boxes to detections, and detections to rays in the level frame."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -82,6 +83,11 @@ class Sightings(NamedTuple):
             cut_off(boxes, 2 * intrinsics[0, 2]),
             np.broadcast_to(0.0 if usual_sizes_m is None else usual_sizes_m, scores.shape),
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Returns the sightings of all `parts`, one after another."""
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     @property
     def have_boxes(self) -> bool:

@@ -88,10 +88,10 @@ def _kept_arguments(instance: object) -> dict[str, Any]:
     return {name: kept[name] for name in names if name in kept and type(kept[name]) is not list}
 
 
-def describe_wrapping(wrap: Any, inner: gym.Env[Any, Any], outer: gym.Env[Any, Any]) -> str:
+def describe_wrapping(wrap: Any, inner: Any, outer: Any) -> str:
     """Describes the wrappers that `wrap` added to `inner` to make `outer`, with their arguments."""
     layers: list[str] = []
-    while outer is not inner and isinstance(outer, gym.Wrapper):
+    while outer is not inner and isinstance(outer, gym.Wrapper | gym.vector.VectorWrapper):
         keywords = getattr(outer, "_saved_kwargs", {})
         given = {key: value for key, value in keywords.items() if value is not None}
         layers.insert(0, describe_call(type(outer).__name__, (), given))

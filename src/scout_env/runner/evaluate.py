@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,23 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from scout_env.agents.builtin import agent_named
+from scout_env.agents.builtin import AGENTS, agent_named
 from scout_env.agents.protocol import Agent
 from scout_env.agents.vlm import VLM
+from scout_env.envs.registration import ENV_ID, VIEWS_ID
+from scout_env.errors import InputError
 from scout_env.records.player import Player
 from scout_env.records.resuming import OnChange, plan_resumption
 from scout_env.records.run_folder import require_run_or_empty
 from scout_env.report.score_files import write_scores
 from scout_env.report.scores import RunScores, score_run
+from scout_env.runner.batches import play_batches
 from scout_env.runner.run import play_run
 from scout_env.runner.scheduler import Tally
 from scout_env.runner.specs import RunSpec, Wrap
 from scout_env.runner.worker import EventLoop
+from scout_env.task.parsing import quote
+from scout_env.wrappers.view_planning.task import views_task
 
 
 def evaluate(
@@ -28,7 +34,9 @@ def evaluate(
     *,
     out: str | PathLike[str],
     name: str | None = None,
+    env_id: str = ENV_ID,
     wrappers: Sequence[Wrap] = (),
+    batch: int | None = None,
     limit: int | None = None,
     repeats: int = 1,
     seed: int = 0,
@@ -50,7 +58,10 @@ def evaluate(
             a name that `scout run --agent` takes. Each episode gets a new agent and a new env.
         out: The run folder.
         name: The agent's name in the record. By default it is that of its class.
+        env_id: The task: `SpatialScout-v0`, or `SpatialScoutViews-v0`.
         wrappers: Functions `f(env)` that wrap each episode's env, from the innermost out.
+        batch: The number of scenes to play at once in a vector env. The agent is then made only
+            once, its `reset` and `act` get batches, and `wrappers` are vector wrappers.
         limit: How many of the scenes to play. An endless suite needs one.
         repeats: How often each scene is played.
         seed: The seed of the agent and of random starts. Repeat r adds r to it.
@@ -74,25 +85,37 @@ def evaluate(
         ScoutError: An argument is wrong, the folder holds another run, or the provider keeps
             failing.
     """
+    if batch is not None:
+        _require_policy(agent_factory, concurrency=concurrency != 1, ray=ray, max_cost=max_cost)
+    if env_id == VIEWS_ID:
+        env_arguments, views = views_task(env_arguments)
+        wrappers = [views, *wrappers]
+    elif env_id != ENV_ID:
+        raise InputError(f"env_id is {ENV_ID} or {VIEWS_ID}, not {quote(env_id)}.")
     if isinstance(agent_factory, str):
         name, agent_factory = name or agent_factory, agent_named(agent_factory)
-    spec = RunSpec.of(agent_factory, name, limit, env_arguments, wrappers, seed)
+    spec = RunSpec.of(agent_factory, name, limit, env_arguments, wrappers, seed, batch)
     folder = Path(out).expanduser()
+    pace: dict[str, Any] = {"concurrency": concurrency, "max_cost": max_cost, "ray": ray}
+    play: Any = play_batches if batch else partial(play_run, **pace, end_refused=end_refused)
     with _showing_progress(progress) as show:
-        play_run(
-            spec,
-            folder,
-            repeats=repeats,
-            concurrency=concurrency,
-            max_cost=max_cost,
-            ray=ray,
-            end_refused=end_refused,
-            on_change=OnChange.of(overwrite, allow_changes),
-            on_progress=show,
-        )
+        on_change = OnChange.of(overwrite, allow_changes)
+        play(spec, folder, repeats=repeats, on_change=on_change, on_progress=show)
     scores = score_run(folder)
     write_scores(scores, folder)
     return scores
+
+
+def _require_policy(agent_factory: object, **unused: object) -> None:
+    """Refuses an agent that plays one episode at a time, and arguments that a batch ignores."""
+    if isinstance(agent_factory, VLM) or agent_factory in (*AGENTS, *AGENTS.values()):
+        raise InputError(
+            "batch is for a policy that takes batches. For a model or a built-in agent, give "
+            "concurrency."
+        )
+    for name, given in unused.items():
+        if given:
+            raise InputError(f"A run with batch takes no {name}.")
 
 
 def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> Iterator[str]:

@@ -15,6 +15,7 @@ from scout_env.agents.protocol import Agent, PrivilegedAgent
 from scout_env.agents.vlm import VLM
 from scout_env.envs.config import EnvConfig
 from scout_env.envs.single import ScoutEnv
+from scout_env.envs.vector import ScoutVectorEnv
 from scout_env.errors import InputError
 from scout_env.records.descriptions import by_value, describe, describe_arguments, describe_wrapping
 from scout_env.records.format import Run
@@ -44,13 +45,19 @@ class TaskSpec:
     pool: ScenePool
     scenes: list[str]
     wrappers: tuple[Wrap, ...]
+    batch: int | None = None
+    """The size of the vector env that plays them, or None if each episode has a single env."""
 
     @classmethod
     def of(
-        cls, limit: int | None, env_arguments: dict[str, Any], wrappers: Sequence[Wrap] = ()
+        cls,
+        limit: int | None,
+        env_arguments: dict[str, Any],
+        wrappers: Sequence[Wrap] = (),
+        batch: int | None = None,
     ) -> Self:
         """Checks the env's arguments and finds the scenes. With no `scenes`, it plays `rooms`."""
-        require_at_least_one(limit=limit)
+        require_at_least_one(limit=limit, batch=batch)
         config = EnvConfig.from_arguments({"scenes": _SCORED_SUITE} | env_arguments)
         if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
             raise InputError("wrappers is a list of functions or classes that each take an env.")
@@ -62,7 +69,7 @@ class TaskSpec:
                 f"target_count={quote(config.target_count)} cannot be played: it only removes "
                 f"targets, and no scene here has more than {pool.most_targets}."
             )
-        return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers))
+        return cls(config, config.rules(pool.most_targets), pool, scenes, tuple(wrappers), batch)
 
     def describe(self, **labels: Any) -> Run:
         """Returns the content of `run.json`. `labels` are its fields that describe the agent.
@@ -70,15 +77,25 @@ class TaskSpec:
         To describe the wrappers, it applies them to an env that any machine can make.
         """
         anywhere = self.config.model_copy(update={"renderer": "raster", "device": "cpu"})
-        bare = replace(self, config=anywhere, wrappers=()).make_env("rooms")
+        unwrapped = replace(self, config=anywhere, wrappers=())
+        bare: Any = unwrapped.vector_env() if self.batch else unwrapped.make_env("rooms")
         layers = list(accumulate(self.wrappers, _wrapped, initial=bare))
         layers[-1].close()
         labels["wrappers"] = list(map(describe_wrapping, self.wrappers, layers, layers[1:]))
-        labels["notes"] = bare.get_wrapper_attr("notes") | labels.get("notes", {})
+        labels["notes"] = bare.notes | labels.get("notes", {})
         return describe_run(self.config, self.rules, self.scenes, self.pool.most_targets, **labels)
 
     def env_for_all_scenes(self) -> ScoutEnv:
         """Makes one env, without the wrappers, that can be reset into each of `scenes`."""
+        return ScoutEnv(**self._arguments_for_all_scenes())
+
+    def vector_env(self) -> Any:
+        """Makes a wrapped vector env of `batch` slots, which can be reset into each of `scenes`."""
+        arguments = self._arguments_for_all_scenes()
+        envs: Any = ScoutVectorEnv(self.batch or 1, "Disabled", **arguments)
+        return reduce(_wrapped, self.wrappers, envs)
+
+    def _arguments_for_all_scenes(self) -> dict[str, Any]:
         # The suite's official scenes past the limit may not be on disk.
         names = [
             each for each in self.pool.names if each in self.scenes or each not in OFFICIAL_SCENES
@@ -86,7 +103,7 @@ class TaskSpec:
         given = {each.name: each for each in self.config.scenes if isinstance(each, Scene)}
         scenes = [given.get(name, name) for name in names]
         fixed: dict[str, Any] = {"scenes": scenes, "max_targets": self.rules.max_targets}
-        return ScoutEnv(**self.config.model_dump() | fixed)
+        return self.config.model_dump() | fixed
 
     def require_calls(self) -> None:
         """Raises `InputError` unless the env takes tool calls and gives NumPy arrays."""
@@ -157,6 +174,7 @@ class RunSpec:
         env_arguments: dict[str, Any],
         wrappers: Sequence[Wrap],
         seed: int = 0,
+        batch: int | None = None,
     ) -> Self:
         """Checks the arguments of `evaluate`, and returns the run that they describe."""
         if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
@@ -167,8 +185,11 @@ class RunSpec:
             agent = AgentSpec.of_model(factory, name, task)
         else:
             sample = _sample_of(factory)
-            task = TaskSpec.of(limit, {"scenes": default_scenes(sample)} | env_arguments, wrappers)
+            arguments = {"scenes": default_scenes(sample)} | env_arguments
+            task = TaskSpec.of(limit, arguments, wrappers, batch)
             agent = AgentSpec.of_factory(factory, sample, name, task)
+            if batch:  # One policy plays every batch, so its weights are loaded once.
+                agent = replace(agent, make=lambda: sample)
         labels = dict(agent.labels)
         # A wrapper's description has only the type of an argument that is no number or text.
         configured = [wrap for wrap in task.wrappers if not isinstance(wrap, type | FunctionType)]

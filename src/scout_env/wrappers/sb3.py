@@ -1,4 +1,4 @@
-"""Adapts the vector env to Stable-Baselines3. Only this file imports that library."""
+"""Adapts the vector env to Stable-Baselines3."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -66,7 +66,7 @@ class SB3VecEnv(VecEnv):
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
         self.reset_infos = [info_of(info, row) for row in range(self.num_envs)]
-        return _as_numpy(observations)
+        return as_numpy(observations)
 
     def step_async(self, actions: Any) -> None:
         """Stores the actions for `step_wait`."""
@@ -75,7 +75,7 @@ class SB3VecEnv(VecEnv):
     def step_wait(self) -> tuple[Any, Any, Any, list[Info]]:
         """Plays the stored actions, and returns observations, rewards, done flags and infos."""
         observations, *numbers, info = self.envs.step(self._actions)
-        observations = _as_numpy(observations)
+        observations = as_numpy(observations)
         rewards, terminated, truncated = map(to_numpy, numbers)
         ended = terminated | truncated
         self._returns += rewards
@@ -132,7 +132,7 @@ class SB3VecEnv(VecEnv):
         """Splits the infos of a same-step autoreset into those of the end and of the reset."""
         for row in np.flatnonzero(ended).tolist():
             first = self.reset_infos[row] = infos[row]
-            last_observation = _as_numpy(first.pop("final_obs"))
+            last_observation = as_numpy(first.pop("final_obs"))
             infos[row] = first.pop("final_info", {}) | {"terminal_observation": last_observation}
 
     def _reset_ended(self, ended: Bools, last: Any, infos: list[Info]) -> Any:
@@ -143,7 +143,7 @@ class SB3VecEnv(VecEnv):
         observations, info = self.envs.reset(options={"reset_mask": ended.copy()})
         for row in rows:
             self.reset_infos[row] = info_of(info, row)
-        return _as_numpy(observations)
+        return as_numpy(observations)
 
     def _layers(self) -> Iterator[VectorEnv[Any, Any, Any]]:
         layer = self.envs
@@ -160,7 +160,8 @@ class SB3VecEnv(VecEnv):
             raise InputError("These envs are one object, so this cannot act on only some of them.")
 
 
-def _as_numpy(observations: Any) -> Any:
+def as_numpy(observations: Any) -> Any:
+    """Converts a batch of observations, or each entry of a dict of them, to NumPy."""
     if isinstance(observations, Mapping):
         return {key: to_numpy(value) for key, value in observations.items()}
     return to_numpy(observations)

@@ -5,6 +5,7 @@ planner chooses the next views.
 """
 
 from scout_env.agents.mapper.agent import Mapper
+from scout_env.agents.mapper.learned import LearnedMapper
 from scout_env.agents.mapper.open_mapper import OpenMapper
 from scout_env.mapping.detections import Detections, UnknownCategoriesError
 from scout_env.mapping.detectors.loading import load_detector
@@ -18,6 +19,7 @@ __all__ = [
     "Detections",
     "Estimate",
     "GainPlanner",
+    "LearnedMapper",
     "Mapper",
     "OpenMapper",
     "Progress",

@@ -166,7 +166,7 @@ class Mapper(LookingAgent):
 
     def _progress(self) -> Progress:
         require_pixels(self._detections, self._side_px)
-        sightings = Sightings._make(map(np.concatenate, zip(*self._sightings, strict=True)))
+        sightings = Sightings.joined(self._sightings)
         estimates = self._join(sightings, self._columns, self._radius_m)
         if not _holds_only(estimates, Estimate | None) or len(estimates) != len(self._ids):
             raise InputError(

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from hashlib import sha256
 from inspect import signature
 from os import PathLike, fspath
 from pathlib import Path
@@ -12,6 +11,7 @@ from scout_env.errors import InputError, MissingDataError
 from scout_env.extras import imported, require_extra
 from scout_env.mapping.detections import Detector
 from scout_env.mapping.detectors.onnx_detector import OnnxDetector
+from scout_env.mapping.onnx_files import checksum_name
 from scout_env.records.descriptions import describe
 from scout_env.render.devices import require_gpu
 from scout_env.task.parsing import quote
@@ -104,10 +104,9 @@ def part_name(part: Any) -> str:
 
 @lru_cache(maxsize=2)
 def _from_file(path: Path, changed_ns: int, device: str) -> Detector:
-    """Loads a network and names it by its checksum, so that no run resumes with other weights."""
     if device != "cpu":
         require_extra("train", "onnx", "safetensors")
-    return OnnxDetector(path, f"sha256:{sha256(path.read_bytes()).hexdigest()[:12]}", device)
+    return OnnxDetector(path, checksum_name(path), device)
 
 
 @lru_cache(maxsize=1)

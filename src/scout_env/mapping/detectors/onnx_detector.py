@@ -4,7 +4,6 @@ Large products use `einsum`, not `@`: BLAS would leave threads spinning on the n
 """
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from PIL import Image
 from scout_env.arrays import Bools, Floats, to_numpy
 from scout_env.errors import InputError
 from scout_env.mapping.detections import BatchDetector, Detections, UnknownCategoriesError
+from scout_env.mapping.onnx_files import open_session
 
 LEAST_SIZE_PX = 96
 """The smallest size of the training frames."""
@@ -39,25 +39,17 @@ class OnnxDetector(BatchDetector):
 
     def __init__(self, path: Path, name: str, device: str = "cpu") -> None:
         self.name = name
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Else importing it sends telemetry.
-        import onnxruntime
-
         from scout_env.render.raster.workers import usable_cores
 
-        options = onnxruntime.SessionOptions()
-        # By default it pins a thread to every core, even those that this process may not use.
-        options.intra_op_num_threads = min(usable_cores(), _MOST_THREADS)
-        # Threads that spin between frames would slow the renderer.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-            metadata = self._session.get_modelmeta().custom_metadata_map
-            self.categories, self._size_px = (
-                json.loads(metadata["categories"]),
-                int(metadata["size_px"]),
-            )
-        except Exception as error:  # ONNX Runtime's errors have no narrower base class.
-            raise InputError(f"{path} is not a detector from `scout train-detector`.") from error
+        refusal = f"{path} is not a detector from `scout train-detector`."
+        self._session = open_session(path, refusal, min(usable_cores(), _MOST_THREADS))
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        if not {"categories", "size_px"} <= metadata.keys():
+            raise InputError(refusal)
+        self.categories, self._size_px = (
+            json.loads(metadata["categories"]),
+            int(metadata["size_px"]),
+        )
         self._run: Callable[[Any, int], list[tuple[Floats, ...]]] = self._run_on_cpu
         if device != "cpu":
             from scout_env.mapping.detectors.training.inference import TorchNetwork

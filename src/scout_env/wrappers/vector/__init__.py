@@ -3,7 +3,8 @@
 Each takes the arguments of the wrapper of the same name in `scout_env.wrappers`, and gives the same
 numbers. They work in all three autoreset modes, and with both kinds of `output`.
 
-`SB3VecEnv` is public too. It needs torch, so it loads on first use, and not with `import *`.
+`SB3VecEnv` and `SB3Policy` are public too. They need torch, so they load on first use, and not with
+`import *`.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ from scout_env.wrappers.view_planning import VectorViewPlanning as ViewPlanning
 
 if TYPE_CHECKING:
     from scout_env.wrappers.sb3 import SB3VecEnv as SB3VecEnv
+    from scout_env.wrappers.sb3_policy import SB3Policy as SB3Policy
 
 __all__ = [
     "AddObservations",
@@ -34,9 +36,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name != "SB3VecEnv":
+    if name not in ("SB3VecEnv", "SB3Policy"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     require_extra("rl", "stable_baselines3", "torch")
     from scout_env.wrappers.sb3 import SB3VecEnv
+    from scout_env.wrappers.sb3_policy import SB3Policy
 
-    return SB3VecEnv
+    return SB3VecEnv if name == "SB3VecEnv" else SB3Policy

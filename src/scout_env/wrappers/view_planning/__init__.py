@@ -1,4 +1,4 @@
-"""View planning: the policy only moves the camera, and a simulated detector does the mapping."""
+"""View planning: the policy only moves the camera, and a detector and a joiner make the map."""
 
 from scout_env.wrappers.view_planning.wrappers import VectorViewPlanning, ViewPlanning
 
