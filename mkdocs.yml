@@ -53,6 +53,7 @@ nav:
       - Score and compare runs: reports.md
       - Teach an open model: teaching.md
       - Train a policy: rl.md
+      - Learn where to look: views.md
       - Wrap the env: wrappers.md
       - Choose scenes: scenes.md
       - Train with real furniture: furniture.md

@@ -1,15 +1,17 @@
-"""Times the mapper's episodes. The peer is a capture in the same homes, at the defaults.
+"""Times the mapper's episodes against a capture in the same homes, and its detector at each size.
 
 python benchmarks/mapper_time.py
 """
 
 import time
+from functools import partial
+from timeit import repeat
 
 import gymnasium as gym
 import numpy as np
 
 from scout_env import scene_names
-from scout_env.agents.mapper import Mapper
+from scout_env.agents.mapper import Mapper, load_detector
 
 HOMES, CAPTURES = scene_names("validation")[:6], 99
 
@@ -42,3 +44,19 @@ for camera in "free", "solid":
         f"{camera}: an episode {episode:.1f} s, a capture {1000 * capture:.2f} ms, "
         f"ratio {episode / capture:,.0f} (at most {ratios.max():,.0f})"
     )
+
+
+def frame_s(size_px):
+    """The detector's time for the first frames of the homes."""
+    detector, seconds = load_detector(), 0
+    with gym.make("SpatialScout-v0", image_size=size_px) as env:
+        for home in HOMES:
+            obs, info = env.reset(options={"scene": home})
+            words = sorted({each["category"] for each in info["inventory"]})
+            seconds += min(repeat(partial(detector, obs["rgb"], words), number=1, repeat=5))
+    return seconds / len(HOMES)
+
+
+full = frame_s(384)
+for size_px in 256, 128:
+    print(f"a frame of {size_px} px: {frame_s(size_px) / full:.2f} of {1000 * full:.0f} ms at 384 px")

@@ -250,13 +250,14 @@ class Trainer:
         print(f"Resuming after {self.steps:,} steps.")
 
     def export(self, name: str) -> None:
-        axes = {key: {0: "envs"} for key in INPUTS} | {"targets": {0: "envs", 1: "targets"}}
+        axes = {key: {0: "envs"} for key in (*INPUTS, "action")}
+        axes["targets"][1] = "targets"
         with warnings.catch_warnings(action="ignore"):  # The newer exporter needs another package.
             torch.onnx.export(
                 Greedy(self.policy),
                 tuple(self.observations[key] for key in INPUTS),
                 self.options.out / name,
-                input_names=INPUTS,
+                input_names=list(INPUTS),
                 output_names=["action"],
                 dynamic_axes=axes,
                 dynamo=False,

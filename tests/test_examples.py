@@ -6,10 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 from PIL import Image
 from support.extras import require
+from support.playing import play_out
 from support.vulkan import require_maniskill
+
+from scout_env.agents.mapper import LearnedMapper
 
 ROOT = Path(__file__).parents[1]
 ROLLOUT = [ROOT / "examples/batched_rollout.py", "--envs", 2, "--steps", 52, "--image-size", 16]
@@ -79,13 +83,57 @@ def test_the_tuned_script_explores_better_than_chance(tmp_path):
     assert leads == pytest.approx([ppo - random, ppo - script], abs=0.11)
 
 
-def test_view_planning(tmp_path):
-    require("stable_baselines3")
-    folder = ROOT / "examples/view_planning"
-    tuned = python(folder / "tune_circle.py", "--homes", 2, "--rounds", 1, "--circles", 3)
-    assert "CIRCLE = (" in tuned
-    tiny = ["--steps", 100, "--envs", 2, "--test-homes", 3, "--out", tmp_path]
-    scores = dict(re.findall(r"(\w[\w ]+): ([\d.]+)%", python(folder / "train_ppo.py", *tiny)))
-    assert float(scores["best circle"]) > float(scores["random"])
-    assert "trained PPO" in scores
-    assert "rollout/ep_rew_mean" in (tmp_path / "progress.csv").read_text()
+TRAIN_VIEWS = ROOT / "examples/train_views.py", "--envs", 2, "--images", 4, "--image-size", 64
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_the_view_trainer_resumes_logs_and_gives_weights_that_play(tmp_path, device):
+    torch, events = (
+        require("torch"),
+        require("tensorboard.backend.event_processing.event_accumulator"),
+    )
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    flags = *TRAIN_VIEWS, "--device", device, "--out", tmp_path, "--clone-steps", 12
+    python(*flags, "--ppo-steps", 0)
+    cloned = (tmp_path / "policy.onnx").read_bytes()
+    assert "Resuming after 12 steps" in python(*flags, "--ppo-steps", 12)
+    assert (
+        (tmp_path / "cloned.onnx").read_bytes() == cloned != (tmp_path / "policy.onnx").read_bytes()
+    )
+    log = events.EventAccumulator(str(tmp_path)).Reload()
+    assert [each.step for each in log.Scalars("score")] == [6, 12, 18, 24]
+    with gym.make("SpatialScout-v0", max_images=4, image_size=96) as env:
+        assert play_out(LearnedMapper(tmp_path), env)[0]["finished"]
+
+
+def test_the_view_trainer_learns_from_every_process_under_torchrun(tmp_path):
+    torch, _ = require("torch"), require("tensorboard")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launcher = ["--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", port]
+    # The same script, which also saves each process's last weights.
+    script = tmp_path / "spy.py"
+    script.write_text(
+        f"""
+import os, runpy, torch
+names = runpy.run_path({str(TRAIN_VIEWS[0])!r})
+improve = names["Trainer"].improve
+
+def spy(trainer):
+    figures = improve(trainer)
+    seen = trainer.policy.state_dict(), trainer.observations["summary"]
+    torch.save(seen, trainer.options.out / os.environ["RANK"])
+    return figures
+
+names["Trainer"].improve = spy
+if __name__ == "__main__":
+    names["main"]()
+""",
+        "utf-8",
+    )
+    flags = *TRAIN_VIEWS[1:], "--out", tmp_path, "--clone-steps", 12, "--ppo-steps", 12
+    assert "24 steps" in python("-m", "torch.distributed.run", *launcher, script, *flags)
+    (first, first_homes), (second, second_homes) = (torch.load(tmp_path / rank) for rank in "01")
+    torch.testing.assert_close(first, second, rtol=0, atol=0)
+    assert not first_homes.equal(second_homes)

@@ -16,7 +16,7 @@ EXTRAS = {
     "maniskill": ["mani_skill"],
     "mcp": ["mcp"],
     "ray": ["ray"],
-    "rl": ["stable_baselines3", "torch"],
+    "rl": ["stable_baselines3", "tensorboard", "torch"],
     "skyrl": ["skyrl_gym"],
     "train": ["onnx"],
     "vlm": ["anthropic", "openai", "pydantic_ai"],

@@ -23,6 +23,8 @@ _SUMMARY_SIZE, _TARGET_SIZE, _PLAN_CELLS = 27, 14, 16
 _PLAN_REACH = 1.5
 """The plan extends this many radii from the focus."""
 _CLEAR_RANGE_M = 4.0
+_LEAST_CHANCE = 0.1
+"""The joiner fills a missing target with any leftover, which the summary must not count."""
 _STEPS = ((np.arange(_PLAN_CELLS) + 0.5) / _PLAN_CELLS * 2 - 1) * _PLAN_REACH
 _CELLS = np.array([(-forward, -left, 0) for forward in _STEPS for left in _STEPS])
 """The middles of the plan's cells, row by row. As on a map, forward is up."""
@@ -94,9 +96,10 @@ def _found_targets(progress: Progress, focus: Floats, axes: Floats, radius_m: fl
 def _summary(
     progress: Progress, found: Floats, focus: Floats, axes: Floats, radius_m: float, images: int
 ) -> Floats:
-    _, _, forward, left, _, _, log_error, _, _, _, log_count, _, _, in_latest = found.T
+    _, chances, forward, left, _, _, log_error, _, _, _, log_count, _, _, in_latest = found.T
     unclear = 1 - np.exp(-np.exp(log_error))
     sets = np.array([np.ones(len(found)), log_count == 0, unclear, in_latest])
+    sets *= chances > _LEAST_CHANCE
     totals, places = sets.sum(axis=1, keepdims=True), np.column_stack([forward, left])
     shares = sets / np.maximum(totals, 1e-9)
     middles = shares @ places
