@@ -59,4 +59,6 @@ def frame_s(size_px):
 
 full = frame_s(384)
 for size_px in 256, 128:
-    print(f"a frame of {size_px} px: {frame_s(size_px) / full:.2f} of {1000 * full:.0f} ms at 384 px")
+    print(
+        f"a frame of {size_px} px: {frame_s(size_px) / full:.2f} of {1000 * full:.0f} ms at 384 px"
+    )

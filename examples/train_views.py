@@ -242,8 +242,9 @@ class Trainer:
         saved = torch.load(path, self.device, weights_only=True)
         for name, value in saved["recipe"].items():
             if self.recipe[name] != value:
-                flag = f"--{name.replace('_', '-')} {value}"
-                raise SystemExit(f"{path} was trained with {flag}. Give that, or another --out.")
+                flag = f"--{name.replace('_', '-')}"
+                then = f"without {flag}" if value is None else f"with {flag} {value}"
+                raise SystemExit(f"{path} was trained {then}. Do the same, or give another --out.")
         self.policy.load_state_dict(saved["policy"])
         self.optimizer.load_state_dict(saved["optimizer"])
         self.steps = saved["steps"]

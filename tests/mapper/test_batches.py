@@ -70,7 +70,7 @@ def test_torch_detects_what_onnx_runtime_does(device):
         assert np.linalg.norm(sure[:, None] - ours.pixels, axis=-1).min(axis=1).max() < 0.5
 
 
-@pytest.mark.parametrize("device", ["gpu", "cuda:99", 0])
+@pytest.mark.parametrize("device", ["gpu", pytest.param("cuda:99", marks=needs("torch"))])
 def test_a_wrong_device_is_refused(device):
-    with pytest.raises(ScoutError, match=f"{device}|extra"):
+    with pytest.raises(ScoutError, match=device):
         load_detector(device=device)

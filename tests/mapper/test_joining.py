@@ -180,6 +180,7 @@ def test_an_object_that_fits_no_name_is_dropped():
     assert join(seen, [0], 2.0, namer)[0].point == pytest.approx(JUG[0], abs=0.02)
 
 
-def test_one_frame_of_boxes_places_nothing():
-    seen = boxed([VASE], [[0.5]])
-    assert join(seen.take(np.array([0])), [0], 2.0) == [None]
+def test_one_box_places_an_object_whose_size_the_detector_tells():
+    seen = boxed([VASE], [[0.5]]).take(np.array([0]))
+    (estimate,) = join(seen._replace(extents_m=np.array([[0.25, 0.25, 0.3]])), [0], 2.0)
+    assert estimate.point == pytest.approx(VASE[0], abs=0.4)

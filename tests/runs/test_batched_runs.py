@@ -7,6 +7,7 @@ from support.extras import require
 
 import scout_env
 from scout_env import ScoutError
+from scout_env.agents.mapper import Detections
 from scout_env.records.replay import replay_run
 from scout_env.wrappers import vector
 
@@ -88,6 +89,10 @@ def test_a_stable_baselines_model_gets_what_its_own_env_would_give_it(tmp_path):
     assert len(inputs) == 8
     np.testing.assert_equal(inputs[4:], inputs[:4])
 
+    envs.obs_rms["summary"].mean += 1
+    with pytest.raises(ScoutError, match="weights"):
+        scout_env.evaluate(lambda: vector.SB3Policy(model), **arguments)
+    envs.obs_rms["summary"].mean -= 1
     with pytest.raises(ScoutError, match="weights"):
         scout_env.evaluate(lambda: vector.SB3Policy(model.learn(12)), **arguments)
     del model.predict
@@ -97,12 +102,28 @@ def test_a_stable_baselines_model_gets_what_its_own_env_would_give_it(tmp_path):
     envs.close()
 
 
+def test_a_run_does_not_resume_with_other_weights_of_its_detector(tmp_path):
+    torch = require("torch")
+
+    class Blind(torch.nn.Linear):
+        def forward(self, images, categories):
+            return [Detections([], [], [])] * len(images)
+
+    task = TASK | {"detector": Blind(1, 1), "out": tmp_path, "batch": 1, "limit": 1}
+    scout_env.evaluate(Homing, **task)
+    scout_env.evaluate(Homing, **task)
+    task["detector"].reset_parameters()
+    with pytest.raises(ScoutError, match="detector"):
+        scout_env.evaluate(Homing, **task)
+
+
 @pytest.mark.parametrize(
     ("agent", "arguments", "message"),
     [
         (Homing, {"batch": 0}, "batch must be"),
         (Homing, {"batch": 2, "concurrency": 2}, "takes no concurrency"),
-        ("mapper", {"batch": 2}, "policy that takes batches"),
+        ("mapper", {"batch": 2}, "Leave out batch"),
+        ("learned", {}, "Leave out batch and env_id"),
         (Homing, {"env_id": "SpatialScoutExplore-v0"}, "env_id is"),
     ],
 )

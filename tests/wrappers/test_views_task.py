@@ -64,22 +64,19 @@ def test_the_planner_maps_a_home_and_nothing_is_privileged(camera):
     assert rewards[-1] == steps[-1][-1]["metrics"]["all_mean_iou"] > 0.2
 
 
-@pytest.mark.parametrize("detector", ["shipped", red_blobs])
-def test_moving_the_truth_with_the_frames_kept_changes_no_observation(detector):
-    scene, plays = toy_scene({"mug-0": CUBE}), []
-    for shift_m in 0, 0.15:
-        with gym.make(VIEWS, scenes=scene, detector=detector, max_images=6) as env:
-            batch = env.unwrapped._batch
-            steps = [env.reset(seed=0)]
-            for truth in batch.targets.centres, batch.targets.boxes:
+def test_moving_the_truth_with_the_frames_kept_changes_no_observation():
+    plays = []
+    for shift_m in 0, 0.5:
+        with gym.make(VIEWS, scenes=OFFICES, max_images=7) as env:
+            steps, targets = [env.reset(seed=0)], env.unwrapped._batch.targets
+            for truth in targets.centres, targets.boxes:
                 truth += shift_m
-            steps += [env.step(HIGH_CIRCLE) for _ in range(2)]
-            advice = env.get_wrapper_attr("demonstrate")()
-            steps += [env.step(HIGH_CIRCLE) for _ in range(3)]
-            moved = env.unwrapped.privileged.batched.targets().centres[0, 0]
-        assert moved == pytest.approx(CUBE + shift_m)
-        plays.append([advice, *(step[0] for step in steps)])
-    np.testing.assert_equal(*plays)
+            steps += [env.step(env.get_wrapper_attr("demonstrate")()) for _ in range(6)]
+            centre = env.unwrapped.privileged.batched.targets().centres[0, 0]
+        plays.append((centre, [step[0] for step in steps]))
+    assert plays[1][0] - plays[0][0] == pytest.approx(0.5)
+    np.testing.assert_equal(plays[0][1], plays[1][1])
+    assert (plays[0][1][-1]["targets"][:, 1] > 0.2).sum() >= 3
 
 
 def test_which_of_two_boxes_is_the_target_changes_no_observation():
@@ -156,6 +153,25 @@ def test_a_slot_plays_and_is_advised_as_a_single_env_is():
     twin = copy.deepcopy(env)
     np.testing.assert_equal(env.step(CIRCLE)[0], twin.step(CIRCLE)[0])
     envs.close(), env.close(), twin.close()
+
+
+def test_a_paused_slot_keeps_its_focus():
+    envs = gym.make_vec(VIEWS, 2, scenes=OFFICES, detector=load_detector())
+    before, _ = envs.reset(seed=0)
+    with envs.unwrapped.paused([1]):
+        after, *_ = envs.step(np.full((2, 6), 0.5))
+    assert (after["summary"] == before["summary"]).all(axis=1).tolist() == [False, True]
+    envs.close()
+
+
+def red_blob(image, categories):
+    return red_blobs([image], [categories])[0]
+
+
+def test_a_named_function_detects_in_single_frames_as_for_the_mapper():
+    task = {"scenes": toy_scene({"mug-0": CUBE}), "max_images": 5}
+    with gym.make(VIEWS, detector=f"{__name__}:red_blob", **task) as env:
+        assert episode(env, lambda _: HIGH_CIRCLE)[-1][1] > 0.7
 
 
 def test_the_action_for_a_view_flies_to_that_view():

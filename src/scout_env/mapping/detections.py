@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -60,6 +60,10 @@ class BatchDetector(ABC):
         """Returns the detections in one frame, (side, side, 3)."""
         return self.batch(image[None], [categories])[0]
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Returns itself, since it never changes. Gymnasium copies an env's arguments."""
+        return self
+
 
 class UnknownCategoriesError(InputError):
     """A detector raises this when it is asked for categories that it can never find.
@@ -82,7 +86,7 @@ class UnknownCategoriesError(InputError):
 
 
 def checked(found: Detections, category_count: int) -> Detections:
-    """Validates a detector's result and converts it to arrays. Rows of no score or size go.
+    """Validates a detector's result, makes it arrays, and drops rows with zero score or size.
 
     Raises:
         InputError: If a field has the wrong type, shape or range.

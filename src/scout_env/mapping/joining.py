@@ -12,11 +12,14 @@ from scout_env.mapping.growing import Estimate, frames_showing, grow, plausible
 from scout_env.mapping.outlines import Outlined, outline
 from scout_env.mapping.sightings import Sightings, size_m
 from scout_env.mapping.wholeness import wholeness
+from scout_env.task.briefing import Entity
+from scout_env.task.truth import category_word
 
 _SIZE_SPREAD = 0.4
 """The standard deviation of log(size) among the objects of one category."""
 _MOST_OBJECTS_A_TARGET = 6
 _MOST_NAMED, _FIT_WEIGHT = 90, 0.15
+_NAMER_WEIGHT = 1.5  # A namer sees several views, and is right more often than the detector.
 
 Joiner: TypeAlias = Callable[[Sightings, Sequence[int], float], list[Estimate | None]]
 """A function with the arguments and the result of `join`."""
@@ -63,10 +66,8 @@ def join(
 def _from_boxes(
     sightings: Sightings, objects: list[Estimate], radius_m: float, namer: Namer | None
 ) -> tuple[list[Estimate], Floats]:
-    """Places objects by their 2D boxes. Returns them, and what `_probabilities` does."""
+    """Places objects by their 2D boxes. Returns them and their probabilities by category."""
     outlined = outline(sightings, objects)
-    if not outlined:
-        return [], np.empty((0, sightings.scores.shape[1]))
     points = np.array([each.block.centre for each in outlined])
     real = wholeness(sightings, outlined) * plausible(points, radius_m)
     best = np.argsort(-real, kind="stable")[:_MOST_NAMED] if namer else np.arange(len(real))
@@ -74,14 +75,14 @@ def _from_boxes(
     objects = [each.estimate for each in outlined]
     votes = _votes(sightings, objects)
     if namer:
-        logits = namer(sightings, outlined)
+        logits = _NAMER_WEIGHT * namer(sightings, outlined)
         second_votes = softmax(logits, axis=1)
         # An object that fits no name is probably not in the inventory.
         real *= np.exp(_FIT_WEIGHT * (logits.max(axis=1) - logits.max()))
     else:
         second_votes = votes  # Zero-shot scores are too alike, and squaring sharpens them.
     votes = _sized(votes * second_votes, sightings, objects)
-    # The root lets a doubtful name on a sure object beat a sure name on a doubtful one.
+    # The square root makes being real count for more than the name.
     return objects, real[:, None] * np.sqrt(votes / votes.sum(axis=1, keepdims=True))
 
 
@@ -120,3 +121,17 @@ def _sized(votes: Floats, sightings: Sightings, objects: list[Estimate]) -> Floa
     spreads[~known] = 1  # With no usual size, assume the typical deviation.
     weighted: Floats = votes * (1 + spreads**2 / 4) ** -2.5
     return weighted
+
+
+def category_columns(inventory: Sequence[Entity]) -> tuple[list[str], list[int]]:
+    """Returns the words to ask a detector for, and each target's index among them."""
+    named = [category_word(entity["category"]) for entity in inventory]
+    words = sorted(set(named))
+    return words, list(map(words.index, named))
+
+
+def to_submit(points: Floats, task_to_level: Floats, radius_m: float) -> Floats:
+    """Converts points (..., 3) to the task frame, and pulls them inside the search radius."""
+    distances_m = np.linalg.norm(points, axis=-1, keepdims=True)
+    inside: Floats = points / np.maximum(distances_m / max(radius_m, 1e-6), 1)
+    return inside @ task_to_level[:3, :3]

@@ -62,7 +62,7 @@ def outline(sightings: Sightings, objects: list[Estimate]) -> list[Outlined]:
     """Fits a block to each object, which then takes the boxes that outline it, one from each frame.
 
     The best supported object goes first. So a large object gathers its cut-off boxes, and a
-    duplicate is left with none and is dropped.
+    duplicate is left with none and is dropped. An object with one box keeps its rough place.
     """
     weights = sightings.scores.sum(axis=1)
     supports = np.array([(weights * sightings.clearness)[each.rows].sum() for each in objects])
@@ -71,6 +71,8 @@ def outline(sightings: Sightings, objects: list[Estimate]) -> list[Outlined]:
     for index in np.argsort(-supports, kind="stable"):
         found = objects[index]
         rows, point, extents_m = found.rows[left[found.rows]], found.point, found.extents_m
+        if len(found.rows) == len(rows) == 1:
+            outlined.append(_from_one_box(found))
         for _ in range(_REGROUPINGS):
             if len(rows) < 2:
                 break
@@ -83,7 +85,13 @@ def outline(sightings: Sightings, objects: list[Estimate]) -> list[Outlined]:
             extents_m = np.array([extents_m[:2].max(), extents_m[:2].min(), extents_m[2]])
             estimate = found._replace(point=point, extents_m=extents_m, rows=rows)
             outlined.append(Outlined(estimate, block, agreements[rows]))
-    return outlined
+    # If no block fits any boxes, the rough places are the best that is known.
+    return outlined or [_from_one_box(each._replace(rows=each.rows[:1])) for each in objects]
+
+
+def _from_one_box(found: Estimate) -> Outlined:
+    block = Block(np.array([*found.point, *found.extents_m / 2, 0]), 0.0)
+    return Outlined(found, block, np.array([_LEAST_AGREEMENT]))
 
 
 def fit_block(seen: Sightings, point: Floats, size_m: float) -> Block:

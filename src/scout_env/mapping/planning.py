@@ -34,7 +34,7 @@ class _DetectorModel(NamedTuple):
 
 
 _OF_CENTRES = _DetectorModel(0.035, np.inf, 1.5)
-_OF_BOXES = _DetectorModel(0.09, 3, 4.0)
+_OF_BOXES = _DetectorModel(0.09, 3, 3.0)
 """A detector that returns boxes is assumed to be weaker, as it was trained on other images."""
 
 
@@ -131,9 +131,10 @@ def _begin_search(progress: Progress) -> Search:
     usual = radius_m, progress.zoom, rng, ring_from_above(radius_m)
     if _detector_model(progress) is _OF_CENTRES:
         return Search(*usual)
-    # A weaker detector needs close views, as far as the home's size allows. It also misses whole
-    # rooms in the overviews, so the search must stray further from what is known.
-    return Search(*usual, range_m=min(max(radius_m / 2, 2), 4), spread_m=1.5)
+    # A weaker detector needs close views, as far as the home's size allows. In a large home it
+    # misses whole rooms in the overviews, so the search must stray further from what is known.
+    range_m = min(max(radius_m / 2, 2), 4)
+    return Search(*usual, range_m=range_m, spread_m=0.4 * range_m)
 
 
 class _Prospects(NamedTuple):

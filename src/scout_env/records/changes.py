@@ -37,6 +37,8 @@ def differing_settings(first: files.Run, second: files.Run) -> dict[str, tuple[s
         (first.model_dump(include=_RUN_SETTINGS), second.model_dump(include=_RUN_SETTINGS)),
         ({key: first_env[key] for key in shared}, {key: second_env[key] for key in shared}),
         (_agent_settings(first), _agent_settings(second)),
+        # `ViewPlanning` notes its detector's checksum, which its arguments do not show.
+        ({"detector": first.notes.get("detector")}, {"detector": second.notes.get("detector")}),
     ]
     if first.agent_arguments is not None and second.agent_arguments is not None:
         pairs.append((first.agent_arguments, second.agent_arguments))

@@ -79,7 +79,7 @@ class _BatchPlayer:
             with envs.unwrapped.paused(~np.isin(slots, list(self._logs))):
                 obs, _, terminated, truncated, info = envs.step(self._policy.act(obs, info))
             for slot in np.flatnonzero(to_numpy(terminated | truncated)).tolist():
-                self._recorder.end(slot, "abandoned")  # By a wrapper, if the record has not ended.
+                self._recorder.end(slot, "abandoned")  # In case a wrapper ended the episode.
 
     def _write(self, slot: int, entry: Entry) -> None:
         if slot not in self._logs:

@@ -85,8 +85,10 @@ def evaluate(
         ScoutError: An argument is wrong, the folder holds another run, or the provider keeps
             failing.
     """
-    if batch is not None:
-        _require_policy(agent_factory, concurrency=concurrency != 1, ray=ray, max_cost=max_cost)
+    if batch is not None or env_id == VIEWS_ID:
+        _require_policy(agent_factory)
+    if batch is not None and (concurrency != 1 or ray or max_cost):
+        raise InputError("A run with batch takes no concurrency, ray or max_cost.")
     if env_id == VIEWS_ID:
         env_arguments, views = views_task(env_arguments)
         wrappers = [views, *wrappers]
@@ -106,16 +108,13 @@ def evaluate(
     return scores
 
 
-def _require_policy(agent_factory: object, **unused: object) -> None:
-    """Refuses an agent that plays one episode at a time, and arguments that a batch ignores."""
-    if isinstance(agent_factory, VLM) or agent_factory in (*AGENTS, *AGENTS.values()):
+def _require_policy(agent_factory: object) -> None:
+    made_by = getattr(agent_factory, "func", agent_factory)  # That of a `partial`.
+    if isinstance(made_by, VLM) or made_by in (*AGENTS, *AGENTS.values()):
         raise InputError(
-            "batch is for a policy that takes batches. For a model or a built-in agent, give "
-            "concurrency."
+            "A model or a built-in agent plays one ordinary env at a time. Leave out batch and "
+            "env_id, which are for a policy with array actions."
         )
-    for name, given in unused.items():
-        if given:
-            raise InputError(f"A run with batch takes no {name}.")
 
 
 def dry_run(spec: RunSpec, folder: Path, repeats: int, on_change: OnChange) -> Iterator[str]:

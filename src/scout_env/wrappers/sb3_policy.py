@@ -44,10 +44,14 @@ class SB3Policy:
             elif not isinstance(layer, _WATCHERS):
                 raise InputError(f"SB3Policy cannot repeat what {type(layer).__name__} does.")
             layer = layer.venv
-        weights = sha256(model.policy.parameters_to_vector().tobytes()).hexdigest()[:12]
+        # A run must not resume with other weights, nor with other statistics.
+        arrays = [each.cpu().numpy() for each in model.policy.state_dict().values()]
+        arrays += [array for layer in self._layers for array in _statistics(layer)]
+        weights = sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:12]
         self.settings = {
             "algorithm": type(model).__name__,
             "weights": f"sha256:{weights}",
+            "preprocessing": [type(layer).__name__ for layer in self._layers],
             "deterministic": deterministic,
         }
 
@@ -68,6 +72,13 @@ class SB3Policy:
         )
         self._starting = np.zeros_like(self._starting)
         return actions
+
+
+def _statistics(layer: Any) -> list[Any]:
+    if not isinstance(layer, vec_env.VecNormalize) or not layer.norm_obs:
+        return []
+    kept = layer.obs_rms.values() if isinstance(layer.obs_rms, dict) else [layer.obs_rms]
+    return [np.array(layer.clip_obs), *(part for each in kept for part in (each.mean, each.var))]
 
 
 def _step_of(layer: Any, count: int) -> Callable[[Any], Any]:

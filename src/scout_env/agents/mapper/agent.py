@@ -24,14 +24,13 @@ from scout_env.mapping.detections import (
 )
 from scout_env.mapping.detectors.loading import load_detector, load_part, part_name
 from scout_env.mapping.growing import Estimate
-from scout_env.mapping.joining import Joiner, join
+from scout_env.mapping.joining import Joiner, category_columns, join, to_submit
 from scout_env.mapping.planning import GainPlanner, Planner, Progress
 from scout_env.mapping.sightings import Sightings
 from scout_env.mapping.view import View
-from scout_env.task.camera import project, transform
+from scout_env.task.camera import project
 from scout_env.task.parsing import quote
 from scout_env.task.tools import Call, frame_name
-from scout_env.task.truth import category_word
 
 _MOST_MARKS = 6
 _NOTHING = Detections(np.empty((0, 2)), np.empty((0, 0)), np.empty(0))
@@ -92,9 +91,7 @@ class Mapper(LookingAgent):
                 unless `skip_unknown` is set.
         """
         super().reset(obs, info)
-        words = [category_word(entity["category"]) for entity in info["inventory"]]
-        self._words = sorted(set(words))
-        self._columns = list(map(self._words.index, words))
+        self._words, self._columns = category_columns(info["inventory"])
         self._plan: Planner = self._make_planner()
         self._sightings: list[Sightings] = []
         self._poses: list[Floats] = []
@@ -162,7 +159,10 @@ class Mapper(LookingAgent):
         turn = [calls.triangulate(i, each) for i, each in marks.items() if len(each) > 1]
         if turn:
             yield turn
-        return {i: self._submitted(each.point) for i, each in found.items()}
+        return {
+            i: to_submit(np.asarray(each.point), self._task_to_level, self._radius_m).tolist()
+            for i, each in found.items()
+        }
 
     def _progress(self) -> Progress:
         require_pixels(self._detections, self._side_px)
@@ -188,11 +188,6 @@ class Mapper(LookingAgent):
         inside = ((pixels >= 0) & (pixels < self._pixel_grid - 1)).all(axis=1)
         best = [row for row in np.argsort(seen.errors / seen.sizes) if inside[row]][:_MOST_MARKS]
         return [(self._frame_names[seen.frames[row]], pixels[row].round(1)) for row in best]
-
-    def _submitted(self, point: Floats) -> list[float]:
-        """Converts a point to the task frame, pulled inside the radius so the tool accepts it."""
-        inside = np.divide(point, max(1, np.linalg.norm(point) / self._radius_m))
-        return list(map(float, transform(self._task_to_level.T, inside)))
 
 
 def _holds_only(returned: object, kind: Any) -> bool:

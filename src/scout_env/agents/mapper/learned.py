@@ -60,7 +60,7 @@ class LearnedMapper(Mapper):
         super().reset(obs, info)
 
     def _views(self, progress: Progress, count: int) -> list[View]:
-        """Asks the policy for each view. It needs several at once only where turns are short."""
+        """Asks the policy for each view. `count` is 1 unless there are fewer turns than images."""
         views, keys = [], [each.name for each in self._policy.get_inputs()]
         for _ in range(count):
             seen = features(progress, self._focus, self._max_images, len(self._ids), keys)

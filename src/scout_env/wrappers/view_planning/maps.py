@@ -8,18 +8,17 @@ from gymnasium.error import ResetNeeded
 
 from scout_env.arrays import Bools, Floats, Ints
 from scout_env.envs.base import BaseEnv
-from scout_env.envs.listeners import StepListener
+from scout_env.envs.listeners import Step, StepListener
 from scout_env.errors import InputError
 from scout_env.mapping.detections import Detections, require_pixels
 from scout_env.mapping.features import features
-from scout_env.mapping.joining import join
+from scout_env.mapping.joining import category_columns, join, to_submit
 from scout_env.mapping.orbit import FIRST_FOCUS, action_for, fly
 from scout_env.mapping.planning import Progress, next_view
 from scout_env.mapping.sightings import Sightings
 from scout_env.task import tools
 from scout_env.task.array_turns import ArrayTurn, Submit
 from scout_env.task.camera import camera_pose, heading_deg, intrinsic_matrix, transform
-from scout_env.task.truth import category_word
 from scout_env.wrappers.view_planning.perceiving import RealDetector
 from scout_env.wrappers.view_planning.simulated import SimulatedDetector
 
@@ -29,7 +28,7 @@ _CLEARANCE_M = 1e-6
 
 
 class _Map(NamedTuple):
-    """One episode's map. A state shares it, so it is replaced and never changed."""
+    """One episode's map. Snapshots from `get_state` refer to it, so never change it in place."""
 
     words: list[str]
     columns: list[int]
@@ -66,16 +65,21 @@ class Maps(StepListener):
         self._maps = base.slot_array("ViewPlanning.map", None)
         self._focus = base.slot_array("ViewPlanning.focus", FIRST_FOCUS)
         self._frames_read = base.slot_array("ViewPlanning.frames_read", 0)
+        self._next_focus: Floats | None = None
         base.add_listener(self)
 
     def after_reset(self, slots: Ints) -> None:
         """Starts the maps of the new episodes, from their first frames."""
         for slot in slots[self._frames_read[slots] == 0].tolist():
-            entities = self._episodes.briefings[slot].entities
-            named = [category_word(entity["category"]) for entity in entities]
-            words, seed = sorted(set(named)), self._base.rng(slot).spawn(1)[0].integers(2**62)
-            self._maps[slot] = _Map(words, list(map(words.index, named)), int(seed))
+            words, columns = category_columns(self._episodes.briefings[slot].entities)
+            seed = int(self._base.rng(slot).spawn(1)[0].integers(2**62))
+            self._maps[slot] = _Map(words, columns, seed)
         self._read_new_frames(slots)
+
+    def after_step(self, step: Step) -> None:
+        """Moves the focus of the slots that have flown. A paused slot keeps its own."""
+        if self._next_focus is not None:
+            self._focus[step.slots], self._next_focus = self._next_focus[step.slots], None
 
     def flight(self, actions: Floats) -> dict[str, Any]:
         """Returns the turn that moves each camera as `actions` ask, and captures a frame."""
@@ -87,7 +91,7 @@ class Maps(StepListener):
         focus, position, new_yaw_deg, pitch_deg = fly(
             actions, self._focus, yaw_deg, episodes.radius_m
         )
-        self._focus[:] = focus
+        self._next_focus = focus
         position = transform(level_to_world, position)
         if self._base.config.camera == "solid":  # It cannot rise far, so it looks from its limit.
             lowest_m, highest_m = episodes.heights_m.T
@@ -103,7 +107,7 @@ class Maps(StepListener):
 
     def submission(self) -> dict[str, Any]:
         """Returns the turn that submits each map, with what the new frames have added."""
-        slots = np.arange(self._base.slot_count)
+        slots, self._next_focus = np.arange(self._base.slot_count), None
         self._read_new_frames(slots)
         called: dict[type[tools.Tool], Bools | bool] = {
             tools.SubmitPositions: True,
@@ -114,10 +118,8 @@ class Maps(StepListener):
             estimates, _, poses, radius_m, *_ = kept.progress
             found = [target for target, each in enumerate(estimates) if each]
             points = np.reshape([estimates[target].point for target in found], (-1, 3))
-            # The tool would refuse a point that is far outside the radius.
-            overshoot = np.linalg.norm(points, axis=1, keepdims=True) / max(radius_m, _CLEARANCE_M)
             turn.submit[slot, found] = Submit.GIVEN_POINT
-            turn.submit_xyz[slot, found] = points / overshoot.clip(1) @ poses[0, :3, :3]
+            turn.submit_xyz[slot, found] = to_submit(points, poses[0], radius_m)
         return turn._asdict()
 
     def observe(self, base: BaseEnv, slots: Ints) -> dict[str, Any]:
@@ -158,7 +160,7 @@ class Maps(StepListener):
     def _with_frame(self, slot: int, found: Detections, side_px: int) -> _Map:
         kept: _Map = self._maps[slot]
         episodes, rules, detections = self._episodes, self._base.rules, (*kept.detections, found)
-        if isinstance(self._detect, RealDetector):
+        if isinstance(self._detect, RealDetector) and self._detect.is_the_users:
             require_pixels(detections, side_px)
         task_to_level = camera_pose(0, 0, episodes.briefings[slot].start.pitch_deg)
         poses = task_to_level @ episodes.frame_poses[slot, : episodes.frame_count[slot]]

@@ -17,7 +17,29 @@ _USUAL_TURNS = 100
 
 
 def make_views(**arguments: Any) -> Any:
-    """Makes the single env. It takes the arguments of `ScoutEnv` and of `ViewPlanning`."""
+    """Makes `SpatialScoutViews-v0`, in which a policy chooses views and a detector maps the home.
+
+    ## Actions
+
+    Six values from -1 to 1 choose the next view, as in `ViewPlanning`.
+
+    ## Observations
+
+    `rgb` is the latest frame. `targets`, `plan` and `summary` describe the map so far. All are
+    `Box`es, and the page "Learn where to look" lists their values.
+
+    ## Reward
+
+    The last step pays the benchmark's `all_mean_iou`, and the others 0.
+
+    ## End
+
+    An episode terminates when its images are spent.
+
+    Args:
+        **arguments: Those of `ScoutEnv` and of `ViewPlanning`. The defaults are 12 images of
+            128 px, the shipped detector, and enough turns for the images.
+    """
     of_env, wrap = views_task(arguments)
     return wrap(ScoutEnv(**of_env))
 

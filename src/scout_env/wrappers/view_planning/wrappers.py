@@ -147,7 +147,7 @@ def _maps(
     if flaws != Flaws(PIXEL_NOISE, MIN_AREA, MISS_RATE):
         raise InputError('pixel_noise, min_area and miss_rate need detector="simulated".')
     real = RealDetector(base, detector)
-    base.notes["detector"] = real.name  # It has a network's checksum, which its path does not.
+    base.notes["detector"] = real.name  # So a run does not resume with other weights.
     return Maps(base, real, list(added)), added
 
 

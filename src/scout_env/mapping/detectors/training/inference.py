@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from scout_env.arrays import Floats
-from scout_env.mapping.detectors.training.exported import load_exported
+from scout_env.mapping.detectors.training.export import load_exported
 from scout_env.mapping.detectors.training.network import Network
 
 

@@ -13,7 +13,7 @@ import torch
 from scout_env.arrays import Ints
 from scout_env.envs.config import EnvConfig
 from scout_env.errors import InputError
-from scout_env.mapping.detectors.training.exported import load_exported
+from scout_env.mapping.detectors.training.export import load_exported
 from scout_env.mapping.detectors.training.frames import Frames, labelled_frames, relit
 from scout_env.mapping.detectors.training.loss import training_loss
 from scout_env.mapping.detectors.training.muon import Muon
@@ -24,7 +24,7 @@ CHECKPOINT = "checkpoint.pt"
 _SIZES_PX = 128, 224, 96, 160, 320, 128, 192
 """The steps take these sizes in turn. Their number is odd, so each gets both kinds of home."""
 _FROZEN_NORMS_SHARE = 0.7
-"""Each size has other batch statistics. After this share of the steps, all share the means."""
+"""Batch statistics differ by size, so batch norms are frozen after this share of the steps."""
 _RATE, _WARM_UP_STEPS, _STEADY_SHARE = 3e-3, 50, 0.3
 _SAVE_EVERY_S = 120
 
