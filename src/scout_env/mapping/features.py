@@ -58,7 +58,7 @@ def features(
     found = [row for row, each in enumerate(progress.estimates) if each]
     if found:
         targets[found, 1:] = _found_targets(progress, focus, axes, radius_m)
-    entries = {"targets": targets}
+    entries: dict[str, Floats] = {"targets": targets}
     if "summary" in keys:
         entries["summary"] = _summary(progress, targets[found], focus, axes, radius_m, max_images)
     if "plan" in keys:

@@ -238,7 +238,8 @@ def _locate(seen: _Rays, start: Floats, covariance: Floats, extents_m: Floats) -
             _dot(start, start) - 2 * _dot(start, ray["origin"]) + _dot(ray["origin"], ray["origin"])
         )
         prior = max(prior, 1 / (_SIZE_ERROR**2 * gap))
-    point, depths_m = start.copy(), np.empty(0)
+    point = start.copy()
+    depths_m: Floats = np.empty(0)
     for _ in range(3):
         precision, pull, depths_m = _normal_equations(seen, point)
         for axis in range(3):

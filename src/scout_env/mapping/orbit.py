@@ -64,7 +64,7 @@ def action_for(view: View, focus: Floats, progress: Progress) -> Floats:
 
     strays_m = np.linalg.norm((abs(shifts) - 1).clip(0), axis=1) * radius_m / 2
     strays_m += (abs(heights) - 1).clip(0) + (np.hypot(*points[:, :2].T) - radius_m).clip(0)
-    known = np.array([each.point for each in progress.estimates if each] or [FIRST_FOCUS])
+    known = np.array([each.point for each in progress.estimates if each] or [focus])
     to_known_m = np.linalg.norm(points[:, None] - known, axis=-1).min(axis=1)
     best = np.argmin(_STRAYING_COST * strays_m + to_known_m)
     turn = ((view.yaw_deg - yaw_deg + 180) % 360 - 180) / MAX_ROTATION_DEG

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 from threading import Lock
+from typing import Any
 
 import torch
 import transformers
@@ -31,7 +32,7 @@ class Siglip:
         self._lock = Lock()  # Episodes share it, and a tokenizer serves one thread at a time.
         try:
             self._processor = transformers.SiglipProcessor.from_pretrained(model_id)
-            model = transformers.SiglipModel.from_pretrained(model_id)
+            model: Any = transformers.SiglipModel.from_pretrained(model_id)
         except OSError as error:
             why = str(error).strip().splitlines()[0]
             raise InputError(f"{model_id} does not load from Hugging Face: {why}") from None

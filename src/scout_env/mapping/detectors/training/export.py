@@ -15,8 +15,8 @@ from torch import Tensor, nn
 
 from scout_env.mapping.detectors.training.network import Cells, Network
 
-_SIZE_PX = 352
-"""The largest input size. It exceeds the training sizes, which finds more small objects."""
+_SIZE_PX = 384
+"""The largest input size, which is the benchmark's. Larger frames are scaled down to it."""
 _TRAINED_RMS = 0.06
 """The size to which each filter is scaled. It sets how much one step of Muon changes a filter."""
 
