@@ -17,7 +17,7 @@ import scout_env
 from scout_env.agents.mapper import LearnedMapper
 from scout_env.report.intervals import ratio_intervals
 
-CIRCLE = (0.35, -0.58, 0.53, -0.45, 0.83)  # What --tune prints.
+CIRCLE = (0.32, -0.77, 0.54, -0.48, 0.8)  # What --tune prints.
 TASK = {"env_id": "SpatialScoutViews-v0", "batch": 8, "keep": []}
 
 

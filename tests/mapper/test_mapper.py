@@ -127,7 +127,7 @@ def test_it_finishes_within_any_budget(turns, images, camera):
 @pytest.fixture
 def workshop():
     scene = toy_scene({"lathe-0": (3.5, 1.4, 0.4), "mug-0": (2.5, 0.6, 0.9)})
-    with gym.make("SpatialScout-v0", scenes=scene, image_size=48, max_images=9) as env:
+    with gym.make("SpatialScout-v0", scenes=scene, image_size=96, max_images=9) as env:
         yield env
 
 
@@ -143,7 +143,7 @@ def test_an_unknown_category_is_refused_before_a_turn(workshop, detector):
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
 
 
-def test_skipping_unknown_categories_maps_the_rest_and_leaves_a_doubt(workshop, toy):
+def test_skipping_unknown_categories_maps_the_rest_and_leaves_a_doubt(workshop):
     def mugs_only():
         detect = true_centres(workshop)
 
@@ -159,7 +159,8 @@ def test_skipping_unknown_categories_maps_the_rest_and_leaves_a_doubt(workshop, 
     mapper.reset(*workshop.reset(seed=0))
     (doubt,) = mapper.doubts
     assert "does not know lathe, so it could not find 1 of the 2 targets" in doubt
-    mapper.reset(*toy.reset(seed=0))
+    with gym.make("SpatialScout-v0", scenes=toy_scene(), image_size=96) as known:
+        mapper.reset(*known.reset(seed=0))
     assert mapper.doubts == []
     assert mapper.settings == Mapper().settings | {"skip_unknown": True}
     assert list(Mapper().settings) == ["detector", "joiner", "planner"]

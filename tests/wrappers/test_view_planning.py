@@ -63,8 +63,8 @@ def test_each_flaw_costs_score(make, flaw):
 def test_the_summary_does_not_know_of_a_target_that_no_frame_has_shown(make):
     summaries = []
     for hidden in ([0, 0, -9], [0, 0.9, -np.sqrt(81 - 0.81)]):  # Equal radii, far under the floor.
-        scene = toy_scene({"mug-0": CUBE, "mug-1": np.add(START.position, hidden)})
-        env = wrappers.ViewPlanning(make(scene, **SHORT))
+        scene = toy_scene({"mug-0": CUBE, "book-1": np.add(START.position, hidden)})
+        env = wrappers.ViewPlanning(make(scene, **SHORT, image_size=96, render_size=96))
         summaries.append([step[0]["summary"] for step in play(env, [0, 0, 0, 0.1, 0, -1])])
     np.testing.assert_allclose(*summaries, atol=1e-6)
     assert summaries[0][-1][7] == 0.5  # The share that has been seen.

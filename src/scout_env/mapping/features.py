@@ -23,8 +23,8 @@ _SUMMARY_SIZE, _TARGET_SIZE, _PLAN_CELLS = 27, 14, 16
 _PLAN_REACH = 1.5
 """The plan extends this many radii from the focus."""
 _CLEAR_RANGE_M = 4.0
-_LEAST_CHANCE = 0.1
-"""The summary ignores estimates below this probability, which are mostly leftovers."""
+_LEAST_CHANCE = 0.03
+"""The summary ignores estimates below this probability, which are mostly duplicates."""
 _STEPS = ((np.arange(_PLAN_CELLS) + 0.5) / _PLAN_CELLS * 2 - 1) * _PLAN_REACH
 _CELLS = np.array([(-forward, -left, 0) for forward in _STEPS for left in _STEPS])
 """The middles of the plan's cells, row by row. As on a map, forward is up."""

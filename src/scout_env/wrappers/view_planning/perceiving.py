@@ -99,4 +99,4 @@ def _is_module(detector: object) -> bool:
 def _on_host(found: Any) -> Any:
     if not isinstance(found, Detections):
         return found  # `checked` refuses it.
-    return found._make(to_numpy(part) if hasattr(part, "cpu") else part for part in found)
+    return Detections._make(to_numpy(part) if hasattr(part, "cpu") else part for part in found)
