@@ -127,6 +127,7 @@ def test_a_torch_module_detects_as_its_function_does(output):
 
         def forward(self, images, categories):
             assert isinstance(images, torch.Tensor)
+            assert not self.training
             frames = red_blobs(images, categories)
             return [each._replace(pixels=torch.tensor(each.pixels) * self.one) for each in frames]
 
@@ -139,6 +140,7 @@ def test_a_torch_module_detects_as_its_function_does(output):
         envs.close()
     assert scores[0] == pytest.approx(scores[1], abs=1e-4)
     assert min(scores[0]) > 0.7
+    assert detector.training
 
 
 def test_a_slot_plays_and_is_advised_as_a_single_env_is():
@@ -199,6 +201,7 @@ def test_it_plays_furnished_homes(sweet_home):
         ({"detector": "shiped"}, "no detector at shiped"),
         ({"detector": lambda images, words: []}, "list of 1 Detections"),
         ({"detector": lambda images, words: load_detector()(images[0], words[0])}, "list of 1"),
+        ({"detector": lambda images, words: load_detector()(images, words)}, "its method batch"),
         ({"image_size": 64}, "96 px or more"),
         ({"miss_rate": 0.5}, 'need detector="simulated"'),
     ],

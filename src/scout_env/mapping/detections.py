@@ -58,6 +58,8 @@ class BatchDetector(ABC):
 
     def __call__(self, image: Pixels, categories: Sequence[str]) -> Detections:
         """Returns the detections in one frame, (side, side, 3)."""
+        if image.ndim != 3:
+            raise InputError("A detector takes one frame. For several, call its method batch.")
         return self.batch(image[None], [categories])[0]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:

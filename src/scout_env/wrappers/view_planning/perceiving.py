@@ -11,7 +11,7 @@ import numpy as np
 
 from scout_env.arrays import Ints, to_numpy
 from scout_env.envs.base import BaseEnv
-from scout_env.errors import InputError
+from scout_env.errors import InputError, MissingDataError
 from scout_env.mapping.detections import BatchDetector, Detections, checked
 from scout_env.mapping.detectors.loading import load_detector, part_name
 from scout_env.records.user_code import code_digests
@@ -75,7 +75,10 @@ class RealDetector:
         if not isinstance(self._given, str | PathLike):
             return self._given
         name = None if self._given == "shipped" else self._given
-        return load_detector(name, self._base.config.device)
+        try:
+            return load_detector(name, self._base.config.device)
+        except MissingDataError as error:
+            raise MissingDataError(f'{error} Or give "shipped" or "simulated".') from None
 
     def _run(self, images: Any, words: Sequence[Sequence[str]]) -> Any:
         detector = self._loaded
@@ -88,8 +91,13 @@ class RealDetector:
         import torch
 
         device = next((each.device for each in detector.parameters()), None)
-        with torch.no_grad():
-            return detector(torch.as_tensor(images, device=device), words)
+        modes = [(part, part.training) for part in detector.modules()]
+        try:  # In training mode, one slot's detections would depend on the other slots' frames.
+            with torch.no_grad():
+                return detector.eval()(torch.as_tensor(images, device=device), words)
+        finally:
+            for part, training in modes:
+                part.training = training
 
 
 def _is_module(detector: object) -> bool:

@@ -15,6 +15,7 @@ from scout_env.errors import InputError
 from scout_env.mapping.features import feature_spaces
 from scout_env.mapping.orbit import ACTION_SIZE
 from scout_env.task.episodes import End
+from scout_env.task.parsing import quote
 from scout_env.wrappers.add_observations import AddObservations, Spaces, VectorAddObservations
 from scout_env.wrappers.checks import (
     AnyEnv,
@@ -156,8 +157,10 @@ def _keys(keep: Sequence[str]) -> list[str]:
 
 
 def _spaces(env: AnyEnv, added: Spaces, keep: Sequence[str]) -> tuple[Dict, Box]:
-    passed_on = [key for key in _keys(keep) if key not in added]
-    entries = observation_entries(env, "ViewPlanning", *passed_on) | dict(added)
+    entries = observation_entries(env, "ViewPlanning") | dict(added)
+    if unknown := [key for key in _keys(keep) if key not in entries]:
+        known = ", ".join(sorted({*entries, "targets", "plan"}))
+        raise InputError(f"ViewPlanning cannot keep {quote(unknown[0])}. The entries are: {known}.")
     observations = Dict([(key, entries[key]) for key in _keys(keep)])
     return observations, Box(-1, 1, (ACTION_SIZE,), np.float32)
 
