@@ -25,7 +25,8 @@ def turns_of(agent, env, **seed):
     return turns
 
 
-@pytest.mark.parametrize("name", AGENTS)
+# `learned` draws nothing, and `open-mapper` has the planner of `mapper`.
+@pytest.mark.parametrize("name", sorted(AGENTS.keys() - {"learned", "open-mapper"}))
 def test_the_seed_decides_the_episode_and_is_0_if_absent(name):
     with gym.make("SpatialScout-v0", action_mode=AGENTS[name].action_mode, **SMALL) as env:
         unseeded = turns_of(AGENTS[name](), env)

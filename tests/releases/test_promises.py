@@ -23,6 +23,8 @@ IN_THE_CHANGELOG = [
     f"/{env}/arguments/scenes/0 was 'rooms' and is 'train'" for env in ("env", "vector_env")
 ] + ["/commands/scout scenes import/--scale was '1.0' and is 'None'"]
 """The deliberate breaks. Each has its upgrade step in CHANGELOG.md."""
+MOVED = {"scout_env.agents.mapper.planning.": "scout_env.mapping.planning."}
+"""Private modules that have moved, and whose names show in a default's `repr`."""
 
 
 def label(path):
@@ -30,7 +32,10 @@ def label(path):
 
 
 def stored(release, name):
-    return json.loads((release / f"{name}.json").read_text())
+    text = (release / f"{name}.json").read_text()
+    for then, now in MOVED.items():
+        text = text.replace(then, now)
+    return json.loads(text)
 
 
 def losses(then, now, path=""):
