@@ -65,7 +65,7 @@ def tune(images, rounds=6, circles=20, homes=12):
 
 
 def with_interval(homes, shares):
-    ((low, high),) = ratio_intervals(homes, shares[:, None], np.ones((len(shares), 1)))
+    ((low, high),) = ratio_intervals(homes, shares[:, None], np.ones((len(shares), 1)), least=-1)
     return f"{100 * shares.mean():.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
