@@ -10,6 +10,7 @@ from scout_env.mapping.detections import Detections
 
 _USUAL_ERROR = 0.1
 _EDGE = 0.015
+_THINNEST_M = 1e-3
 
 _LEAST_SCORE, _HALF_SURE_SCORE = 0.02, 0.15
 _MOST_BOXES, _MOST_OVERLAP = 60, 0.7
@@ -109,6 +110,13 @@ def cut_off(boxes: Floats, size_px: float) -> Bools:
     """Returns which sides of the boxes (n, 4) lie at the edge of an image of `size_px`."""
     at_edge: Bools = np.hstack([boxes[:, :2], size_px - boxes[:, 2:]]) < _EDGE * size_px
     return at_edge
+
+
+def extents_of(boxes: Floats) -> Floats:
+    """Returns the `extents_m` of 3D boxes (..., 2, 3), as a detector should report them."""
+    extents_m: Floats = np.diff(boxes, axis=-2)[..., 0, :].clip(_THINNEST_M)
+    extents_m[..., :2] = np.sort(extents_m[..., :2])[..., ::-1]
+    return extents_m
 
 
 def size_m(extents_m: Floats) -> Floats:

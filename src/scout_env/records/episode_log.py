@@ -8,16 +8,20 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
+from scout_env.errors import ScoutError
 from scout_env.files import read_json, write_json, write_picture, write_whole, writing
 from scout_env.records import format as files
 from scout_env.records.player import Saved
 from scout_env.records.reader import read_reset_options, read_turns
 from scout_env.records.recorder import Ending, Entry
+from scout_env.redaction import redact
 
 _FRAMES = "frame_*.png"
 _VARYING = re.compile(r"request.?id\W+[\w-]+|\(try \d+\)|[\w-]*\d[\w-]*|\W", re.IGNORECASE)
@@ -87,6 +91,14 @@ class EpisodeLog:
         content = {"reason": reason, "blame": files.BLAME[reason], "error": error}
         again = {"refused_again": True} if refused_again else {}
         write_json(self.folder / files.BREAK, content | again)
+
+    def break_off_for(self, error: BaseException) -> None:
+        """Records that an exception has stopped the episode, unless even that cannot be written."""
+        reason = "setup_error" if isinstance(error, ScoutError | OSError) else "agent_error"
+        if isinstance(error, CancelledError) or not isinstance(error, Exception):
+            reason = "stopped"
+        with suppress(OSError):  # The error may be a full disk.
+            self.break_off(reason, redact(f"{type(error).__name__}: {error}"))
 
     def broke_off_alike(self, error: str) -> bool:
         """Returns whether the last try broke off at this same turn, with the same error."""

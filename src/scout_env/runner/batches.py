@@ -1,19 +1,17 @@
 """Plays a run with one vector policy, a batch of scenes at a time."""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from scout_env.arrays import to_numpy
-from scout_env.errors import ScoutError
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
-from scout_env.redaction import redact
 from scout_env.runner.scheduler import Job, Tally, whats_left
 from scout_env.runner.specs import RunSpec, require_at_least_one
 
@@ -61,11 +59,8 @@ class _BatchPlayer:
                 log.start_over()
             self._play(jobs)
         except BaseException as error:
-            reason = "setup_error" if isinstance(error, ScoutError | OSError) else "agent_error"
-            reason = reason if isinstance(error, Exception) else "stopped"
             for log in self._logs.values():
-                with suppress(OSError):  # The error may be a full disk.
-                    log.break_off(reason, redact(f"{type(error).__name__}: {error}"))
+                log.break_off_for(error)
             raise
 
     def _play(self, jobs: list[Job]) -> None:

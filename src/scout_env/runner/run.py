@@ -4,14 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from scout_env.agents.protocol import RefusedError
-from scout_env.errors import InputError, ProviderError, ScoutError
+from scout_env.errors import InputError, ProviderError
 from scout_env.extras import require_extra
 from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.format import RecordedTurn, Run
@@ -164,12 +163,8 @@ class _Threads:
                 self.scheduler.broke_off(str(error))
             raise
         except BaseException as error:
-            reason = "setup_error" if isinstance(error, ScoutError | OSError) else "agent_error"
-            if isinstance(error, CancelledError) or not isinstance(error, Exception):
-                reason = "stopped"
             if not self.over.is_set():
-                with suppress(OSError):  # The error may be a full disk.
-                    log.break_off(reason, redact(f"{type(error).__name__}: {error}"))
+                log.break_off_for(error)
             raise
 
     def _play(self, job: Job, worker: Worker, log: EpisodeLog) -> None:

@@ -9,7 +9,7 @@ from scout_env.arrays import Ints
 from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
 from scout_env.mapping.detections import Detections
-from scout_env.mapping.sightings import size_m
+from scout_env.mapping.sightings import extents_of, size_m
 from scout_env.task.camera import project
 from scout_env.task.parsing import quote
 from scout_env.task.truth import category_word
@@ -19,7 +19,7 @@ _SIZE_SHARE = 0.045
 _LEAST_SHOWN, _SIZE_ERROR = 0.05, 0.17
 _HALF_SURE_AREAS = 6
 """A target that covers this many times `min_area` gets half of the full score."""
-_NEAREST_M, _THINNEST_M, _SUREST = 0.05, 1e-3, 0.95
+_NEAREST_M, _SUREST = 0.05, 0.95
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,7 @@ class SimulatedDetector:
             pixels, depths_m = project(
                 episodes.camera_to_world[slots, None], intrinsics, truth.centres
             )
-        extents_m = np.diff(truth.boxes, axis=2)[:, :, 0].clip(_THINNEST_M)
-        extents_m[..., :2] = np.sort(extents_m[..., :2])[..., ::-1]
+        extents_m = extents_of(truth.boxes)
         sizes_px = intrinsics[0, 0] * size_m(extents_m) / depths_m.clip(_NEAREST_M)
         shown = (areas / sizes_px**2).clip(_LEAST_SHOWN, 1)
         errors_px = np.hypot(flaws.pixel_noise, _SIZE_SHARE * sizes_px / np.sqrt(shown))

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from scout_env.arrays import Floats, Ints, to_numpy
 from scout_env.envs.marking import count_ids
+from scout_env.mapping.sightings import extents_of
 from scout_env.scenes.scene import MAX_TARGETS
 from scout_env.task.camera import camera_pose, heading_deg, invert, project, transform
 from scout_env.task.tools import TOOLS
@@ -60,8 +61,7 @@ def labelled_frames(count: int, size_px: int, seed: int, **arguments: Any) -> Ge
             _, info = envs.reset(seed=reset_seed)
             words = [[category_word(e["category"]) for e in each] for each in info["inventory"]]
             targets = privileged.targets()
-            extents_m = np.diff(targets.boxes, axis=2)[:, :, 0].clip(1e-3)
-            extents_m[..., :2] = np.sort(extents_m[..., :2])[..., ::-1]
+            extents_m = extents_of(targets.boxes)
             for _ in range(_VIEWS_A_SCENE):
                 aims, positions, yaw_deg, pitch_deg = _views(targets, rng)
                 action["position"] = transform(invert(targets.task_to_world), positions)
