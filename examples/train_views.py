@@ -24,7 +24,7 @@ from torch.utils.tensorboard import SummaryWriter
 from scout_env.wrappers.vector import TrainingReward
 
 INPUTS = "summary", "targets", "plan"  # Without the frame, the weights suit any image size.
-WIDTH, FREE_GUESSES, TURN = 64, 3, 3  # `TURN` is the index of the action's turn.
+WIDTH, FREE_GUESSES, TURN = 48, 3, 3  # `TURN` is the index of the action's turn.
 NEIGHBOURHOODS_M = 0.7, 2.0
 REWARD_SCALE, GAE_LAMBDA, CLIP = 10.0, 0.7, 0.2
 CLONING_RATE, PPO_RATE, EPOCHS, MINIBATCH = 2e-3, 5e-4, 3, 176
@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--clone-steps", type=int, default=10_000, help="0 for PPO alone")
-    parser.add_argument("--ppo-steps", type=int, default=490_000, help="0 for cloning alone")
+    parser.add_argument("--ppo-steps", type=int, default=220_000, help="0 for cloning alone")
     parser.add_argument("--envs", type=int, default=64, help="in each process")
     parser.add_argument("--detector", default="simulated", help="or shipped, or a detector's path")
     parser.add_argument("--image-size", type=int, default=128)
@@ -138,8 +138,6 @@ class Trainer:
             detector=options.detector,
             keep=["targets", "plan"],
             image_size=options.image_size,
-            # The simulated detector reads only masks, so smoothing the frames would be wasted.
-            render_size=options.image_size if options.detector == "simulated" else None,
             max_images=options.images,
             camera=options.camera,
             furniture=options.furniture,
@@ -212,7 +210,7 @@ class Trainer:
                 ratios = (log_density - batch["log_density"][rows]).exp()
                 clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
                 gain = torch.minimum(ratios * advantages[rows], clipped * advantages[rows]).mean()
-                self.descend(value_loss - gain, PPO_RATE * (1 - done))
+                self.descend(value_loss - gain, PPO_RATE * (1 - 0.9 * done))
         return {
             "score": score,
             "value loss": value_loss.item(),
