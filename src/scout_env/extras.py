@@ -23,7 +23,8 @@ def imported(name: str) -> Any:
     module_name, _, attribute = name.partition(":")
     if not all(part.isidentifier() for part in [*module_name.split("."), attribute]):
         raise InputError(f"{name!r} is not module:name, such as my_code:blind for my_code.py.")
-    sys.path.insert(0, str(Path.cwd()))  # As `python -m` does, and an installed command does not.
+    if sys.path[:1] != [here := str(Path.cwd())]:
+        sys.path.insert(0, here)  # As `python -m` does, and an installed command does not.
     try:
         module = import_module(module_name)
     except ModuleNotFoundError as error:

@@ -44,7 +44,8 @@ class NarratedEpisode:
         seed: int = 0,
     ) -> None:
         self._player, self._narrator, self._log = player, narrator, log
-        self._failed: OSError | None = None
+        self.failure: Exception | None = None
+        """The error that has stopped the episode, if any has."""
         entries = player.start(seed, log.saved() if log else None, scene=scene)
         self.opening = narrator.opening(player.obs, player.info)
         self._record(entries + player.catch_up())
@@ -53,19 +54,19 @@ class NarratedEpisode:
 
     def play(self, calls: Sequence[Call]) -> Feedback:
         """Plays the calls as one turn. After the episode's end, each call gets an error."""
-        if self._failed:
-            raise self._failed  # The env is ahead of its record now. A new launch fixes that.
+        if self.failure:
+            raise self.failure  # The env is ahead of its record now. A new launch fixes that.
         if self._player.ended:
             return Feedback([f'{{"error":"{HAS_ENDED}"}}'] * len(calls), [])
-        self._record(self._player.step(self._narrator.for_env(calls)))
+        try:
+            self._record(self._player.step(self._narrator.for_env(calls)))
+        except Exception as error:  # The disk is full, or an extra tool has a bug.
+            self.failure = error
+            raise
         called = [call["name"] for call in calls]
         return self._narrator.feedback(self._player.obs, self._player.info, called)
 
     def _record(self, entries: list[Entry]) -> None:
-        try:
-            for entry in entries:
-                if self._log:
-                    self._log.add(entry)
-        except OSError as error:
-            self._failed = error
-            raise
+        for entry in entries:
+            if self._log:
+                self._log.add(entry)

@@ -49,6 +49,8 @@ class CompactNarrator(Narrator):
     def _tools_in_text(self) -> str:
         briefs = {tool.name: text for tool, text in _DESCRIPTIONS.items()}
         briefs |= {name: own["description"] for name, own in self.options.users_tools().items()}
+        for name, schema in self.rules.extra_tools.items():
+            briefs[name] = schema["description"].partition("\n")[0]
         lines = (
             f"{tool['name']}{shape_of(tool['parameters'])} {briefs.get(tool['name'], '')}".strip()
             for tool in self.tools
@@ -71,18 +73,24 @@ class CompactNarrator(Narrator):
     def _caption(self, frame: str) -> str:
         return f"{short_name(frame)}:"
 
+    def _tool_caption(self, name: str, tool: str) -> str:
+        return f"{name}, not a frame:"
+
     def _results(
         self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]
     ) -> list[str]:
         """Shortens the results. A move gives the pose only if it is the turn's last, or blocked."""
         done = [None if "error" in r else name for name, r in zip(called, results, strict=True)]
         last_move = max((at for at, name in enumerate(done) if name in _MOVES), default=None)
-        return [
-            _DONE
-            if name in _MOVES and at != last_move and not result.get("blocked")
-            else _brief(result, info["start_pitch_deg"])
-            for at, (name, result) in enumerate(zip(done, results, strict=True))
-        ]
+
+        def told(at: int, result: dict[str, Any]) -> str:
+            if done[at] in _MOVES and at != last_move and not result.get("blocked"):
+                return _DONE
+            if "output" in result:
+                return self._output(result)
+            return _brief(result, info["start_pitch_deg"])
+
+        return [told(at, result) for at, result in enumerate(results)]
 
     def _reminder(self, turns_left: int, images_left: int) -> str | None:
         if self.rules.preset == "standard":

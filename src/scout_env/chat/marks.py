@@ -1,17 +1,27 @@
-"""Converts marks between a model's form and the env's, which has pixels and full frame names."""
+"""Converts marks between a model's form and the env's, which has pixels and full frame names.
 
+In an extra tool's arguments and output, a mark is found by its keys, which end in `frame` and
+`pixel_xy`.
+"""
+
+import json
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from scout_env.chat.options import ChatOptions
-from scout_env.task.parsing import CallError, parse_arguments
+from scout_env.task.parsing import ToolError, arguments_as_text, parse_arguments
+from scout_env.task.rules import Rules
 from scout_env.task.tools import Call, TriangulateObservations, frame_index, frame_name
 
 SCALE = 1000
 _SAME_PX = 1e-7
 _MOST_DECIMALS = 9
+
+_Rename = Callable[[str], str]
+_Rescale = Callable[[float], float]
 
 
 def short_name(frame: str) -> str:
@@ -19,14 +29,15 @@ def short_name(frame: str) -> str:
     return frame if (index := frame_index(frame)) is None else f"f{index}"
 
 
-def for_env(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
+def for_env(call: Call, options: ChatOptions, rules: Rules) -> Call:
     """Converts the marks in a model's call to the env's form. Other calls are returned unchanged.
 
     Args:
         call: The call as the model wrote it.
         options: They give the unit of its marks, and whether its frames have compact names.
-        pixel_grid: The side of the image in which the env takes marks, in pixels.
+        rules: They give the size of the image in which the env takes marks, and the extra tools.
     """
+    pixel_grid = rules.pixel_grid
 
     def in_pixels(value: float) -> float:
         # The scale includes its far edge, which the pixels do not.
@@ -35,11 +46,12 @@ def for_env(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
     if options.marks == "pixels" and not options.compact:
         return call
     rename = _full_name if options.compact else str
-    return _changed(call, rename, in_pixels if options.marks == "0-1000" else float)
+    return _changed_call(call, rules, rename, in_pixels if options.marks == "0-1000" else _same)
 
 
-def for_model(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
+def for_model(call: Call, options: ChatOptions, rules: Rules) -> Call:
     """Inverts `for_env`, with the fewest digits that move no mark."""
+    pixel_grid = rules.pixel_grid
     factor = SCALE / pixel_grid if options.marks == "0-1000" else 1
 
     def on_scale(pixel: float) -> float:
@@ -50,22 +62,47 @@ def for_model(call: Call, options: ChatOptions, pixel_grid: int) -> Call:
         short = next((each for each in rounded if abs(each - value) < _SAME_PX * factor), value)
         return pixel if factor == 1 and short == pixel_grid else short
 
-    return _changed(call, short_name if options.compact else str, on_scale)
+    return _changed_call(call, rules, short_name if options.compact else str, on_scale)
+
+
+def output_for_model(output: Any, options: ChatOptions, rules: Rules) -> Any:
+    """Converts the marks in an extra tool's output to the model's form."""
+
+    def in_thousandths(pixel: float) -> float:
+        return round(pixel * SCALE / rules.pixel_grid)
+
+    rename = short_name if options.compact else str
+    return _changed(output, rename, in_thousandths if options.marks == "0-1000" else _same)
 
 
 def _full_name(frame: str) -> str:
     return frame_name(int(frame[1:])) if re.fullmatch("f[0-9]{1,4}", frame) else frame
 
 
-def _changed(call: Call, rename: Callable[[str], str], rescale: Callable[[float], float]) -> Call:
-    if call["name"] != TriangulateObservations.name:
-        return call
+def _same(pixel: float) -> float:
+    return pixel
+
+
+def _changed_call(call: Call, rules: Rules, rename: _Rename, rescale: _Rescale) -> Call:
+    name, given = call["name"], call.get("arguments")
     try:
-        arguments = parse_arguments(TriangulateObservations, call.get("arguments")).model_dump()
-    except CallError:
+        if name == TriangulateObservations.name:
+            arguments = parse_arguments(TriangulateObservations, given).model_dump()
+        elif name in rules.extra_tools and given:
+            arguments = json.loads(arguments_as_text(given))
+        else:
+            return call
+        return {"name": name, "arguments": _changed(arguments, rename, rescale)}
+    except (ToolError, ValueError, OverflowError, RecursionError):
         return call  # The tool will say what is wrong with it.
-    arguments["observations"] = [
-        {"frame": rename(seen["frame"]), "pixel_xy": list(map(rescale, seen["pixel_xy"]))}
-        for seen in arguments["observations"]
-    ]
-    return {"name": call["name"], "arguments": arguments}
+
+
+def _changed(value: Any, rename: _Rename, rescale: _Rescale, key: str = "") -> Any:
+    """Returns a copy of some JSON with its marks converted. `key` is the key that holds it."""
+    if isinstance(value, dict):
+        return {key: _changed(each, rename, rescale, key) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_changed(each, rename, rescale, key) for each in value]
+    if isinstance(value, str) and key.endswith(("frame", "frames")):
+        return rename(value)
+    return rescale(value) if type(value) in (int, float) and key.endswith("pixel_xy") else value

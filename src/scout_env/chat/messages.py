@@ -4,14 +4,14 @@ The content of a user message is a list of `Part`s, which each caller converts t
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from scout_env.chat.narrator import Narrator
 from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
-from scout_env.task.parsing import CallError, arguments_as_text, as_text, quote
+from scout_env.task.parsing import ToolError, arguments_as_text, as_text, quote
 from scout_env.task.tools import Call
 
 Message: TypeAlias = dict[str, Any]
@@ -26,13 +26,14 @@ class Reply(NamedTuple):
     """The calls for the env, with their arguments as the model wrote them."""
 
 
-def read_reply(given: Any, turn: int, in_text: bool = False) -> Reply:
+def read_reply(given: Any, turn: int, in_text: bool = False, extra: Container[str] = ()) -> Reply:
     """Reads a model's reply, in any of the forms that agent loops have it in.
 
     Args:
         given: An assistant message, a list of tool calls, one call, or text.
         turn: The turn's number, from which the id of a call that lacks one is made.
         in_text: Whether the calls are in the text. Any that a server parsed out are put back.
+        extra: The names of any extra tools.
 
     Raises:
         InputError: `given` has none of these forms.
@@ -41,8 +42,8 @@ def read_reply(given: Any, turn: int, in_text: bool = False) -> Reply:
     if not in_text:
         return reply
     message.pop("tool_calls", None)
-    message["content"] = with_calls(text_of(message), calls) if calls else text_of(message)
-    return Reply(message, read_text(message["content"]).calls)
+    message["content"] = with_calls(text_of(message), calls, extra) if calls else text_of(message)
+    return Reply(message, read_text(message["content"], extra).calls)
 
 
 def _read_natively(given: Any, turn: int) -> Reply:
@@ -101,7 +102,7 @@ def valid_json(arguments: Any) -> str:
         if isinstance(parsed, dict):
             json.dumps(parsed, allow_nan=False)
             return text
-    except (CallError, ValueError, RecursionError):
+    except (ToolError, ValueError, RecursionError):
         pass
     return json.dumps({"INVALID_JSON": text})
 

@@ -27,16 +27,17 @@ JPEG_QUALITY = 82
 
 @dataclass(frozen=True)
 class Jpeg:
-    """A frame as the JPEG file that a model is sent."""
+    """A frame, or an extra tool's image, as the JPEG file that a model is sent."""
 
     data: bytes
+    is_frame: bool = True
 
     @classmethod
-    def of(cls, image: Pixels) -> Self:
+    def of(cls, image: Pixels, is_frame: bool = True) -> Self:
         """Encodes an RGB image of uint8, (height, width, 3)."""
         file = BytesIO()
         Image.fromarray(image).save(file, "JPEG", quality=JPEG_QUALITY)
-        return cls(file.getvalue())
+        return cls(file.getvalue(), is_frame)
 
     def picture(self) -> Image.Image:
         """Decodes the file to an RGB image."""
@@ -86,6 +87,7 @@ class Narrator:
         for file, text in (options.prompt, self._task), (options.tools, as_json(self.tools)):
             if file and (named := sorted(name for name in rules.absent_tools if name in text)):
                 raise InputError(f"{file.name} tells of {named[0]}, which is not among the tools.")
+        self.tools += rules.extra_tools.values()
         self.prompt = f"{self._task}\n\n{self._tools_in_text()}" if self.in_text else self._task
         self.native_tools = [] if self.in_text else self.tools
         """The tools to send beside the messages. There are none if they are in the prompt."""
@@ -121,6 +123,9 @@ class Narrator:
             require_same_frame(obs["rgb"], info["frames"][-1]["image"])
         for frame in info["frames"]:
             parts += [self._caption(frame["name"]), Jpeg.of(frame["image"])]
+        for each in info.get("tool_images", ()):
+            caption = self._tool_caption(each["name"], each["tool"])
+            parts += [caption, Jpeg.of(each["image"], is_frame=False)]
         if "end_reason" not in info:
             parts += self._nudges(obs, called=bool(info["results"]))
         results = self._results(list(map(self._on_scale, info["results"])), called, info)
@@ -130,15 +135,19 @@ class Narrator:
 
     def for_env(self, calls: Sequence[Call]) -> list[Call]:
         """Converts the marks in a model's calls to the env's pixels and frame names."""
-        return [marks.for_env(call, self.options, self.rules.pixel_grid) for call in calls]
+        return [marks.for_env(call, self.options, self.rules) for call in calls]
 
     def last_images_only(self, history: Sequence[Sequence[Part]]) -> list[list[Part]]:
         """Returns these user messages, with a note for each image but the last `keep_images`."""
-        count, note = self.options.keep_images, worded(prompts.DROPPED_IMAGE, self.rules)
+        count = self.options.keep_images
         images = [part for parts in history for part in parts if isinstance(part, Jpeg)]
-        note = "(not shown)\n" if self.options.compact else note
-        dropped = set(map(id, images[:-count] if count else ()))
-        return [[note if id(part) in dropped else part for part in parts] for parts in history]
+        notes = {id(image): self._note_for(image) for image in (images[:-count] if count else ())}
+        return [[notes.get(id(part), part) for part in parts] for parts in history]
+
+    def _note_for(self, dropped: Jpeg) -> str:
+        if self.options.compact:
+            return "(not shown)\n"
+        return worded(prompts.DROPPED_FRAME, self.rules) if dropped.is_frame else prompts.DROPPED
 
     def _our_prompt(self, call_is_a_turn: bool) -> str:
         return prompts.task_prompt(self.rules, call_is_a_turn)
@@ -174,10 +183,18 @@ class Narrator:
     def _caption(self, frame: str) -> str:
         return f"{frame}:"
 
+    def _tool_caption(self, name: str, tool: str) -> str:
+        return f"{name}, from {tool}. It is no frame, and cannot be marked:"
+
     def _results(
         self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]
     ) -> list[str]:
-        return list(map(as_json, results))
+        return [self._output(each) if "output" in each else as_json(each) for each in results]
+
+    def _output(self, result: dict[str, Any]) -> str:
+        """Returns what an extra tool returned: text as it is, and anything else as JSON."""
+        output = marks.output_for_model(result["output"], self.options, self.rules)
+        return output if output and isinstance(output, str) else as_json(output)
 
     def _results_in_text(self, results: list[str]) -> str:
         return "\n".join(f"<tool_response>{result}</tool_response>" for result in results)

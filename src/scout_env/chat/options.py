@@ -106,7 +106,10 @@ class ChatOptions:
             names = [function.name for function in functions]
             for name in names:
                 if name not in TOOLS:
-                    raise InputError(f"there is no tool {name!r}. They are: {', '.join(TOOLS)}.")
+                    raise InputError(
+                        f"there is no tool {name!r}. They are: {', '.join(TOOLS)}. To add one, "
+                        "give its function as --extra-tool (extra_tools in Python)."
+                    )
                 if names.count(name) > 1:
                     raise InputError(f"{name} is defined more than once.")
         return {function.name: function.model_dump(exclude_none=True) for function in functions}

@@ -60,7 +60,8 @@ OFF_THE_SCALE = "A mark is outside the image. Both numbers of pixel_xy must be f
 URGE = """\
 You called no tool. Go on mapping, {finish_mapping:and call finish_mapping when|unless} you are \
 done."""
-DROPPED_IMAGE = """\
+DROPPED = "(This image is no longer shown.)"
+DROPPED_FRAME = """\
 (This image is no longer shown.{triangulate_observations: Its frame can still be used to \
 triangulate.})"""
 

@@ -61,7 +61,12 @@ def retell(episode: Episode, narrator: Narrator, played_as: dict[str, Any]) -> l
             images_left -= len(frames)
             obs["rgb"] = frames[-1]["image"] if frames else obs["rgb"]
             obs["budget"] = np.array([rules.max_turns - turn.turn - 1, images_left])
-            told = known | {"results": turn.results, "frames": frames}
+            images = [
+                {"name": name, "tool": call.name, "image": _read_tool_image(episode, name)}
+                for call, result in zip(turn.calls, turn.results, strict=True)
+                for name in result.get("images", ())
+            ]
+            told = known | {"results": turn.results, "frames": frames, "tool_images": images}
             history += messages.answer(narrator, reply, obs, told)
     return history
 
@@ -122,19 +127,25 @@ def _reply(turn: RecordedTurn, narrator: Narrator, played_as: dict[str, Any]) ->
     was_in_text = played_as.get("tool_format") == "text"
     is_same_form = all(played_as.get(k) == settings[k] for k in ("tool_format", "marks", "compact"))
     calls = [_as_written(call, narrator) for call in turn.calls]
+    extra = narrator.rules.extra_tools
     if not narrator.in_text:
-        prose = read_text(memo.text).prose if was_in_text else memo.text
+        prose = read_text(memo.text, extra).prose if was_in_text else memo.text
         message |= {"content": prose, "tool_calls": calls}
     elif not is_same_form:  # Otherwise the reply stays word for word.
-        message["content"] = with_calls(memo.text, calls)
-    return read_reply(message, turn.turn, narrator.in_text)
+        message["content"] = with_calls(memo.text, calls, extra)
+    return read_reply(message, turn.turn, narrator.in_text, extra)
 
 
 def _as_written(recorded: RecordedCall, narrator: Narrator) -> Call:
     if narrator.options.compact and recorded.arguments == "{}":
         return {"name": recorded.name}
     call: Call = {"name": recorded.name, "arguments": recorded.arguments}
-    return marks.for_model(call, narrator.options, narrator.rules.pixel_grid)
+    return marks.for_model(call, narrator.options, narrator.rules)
+
+
+def _read_tool_image(episode: Episode, name: str) -> Pixels:
+    # A record may come from anywhere, so its names must not lead out of its folder.
+    return _read_frame(episode.folder / Path(name).name, None)
 
 
 def _read_frame(path: Path, size: int | None) -> Pixels:

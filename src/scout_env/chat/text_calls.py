@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 from scout_env.errors import InputError
-from scout_env.task.parsing import UNREADABLE, CallError, arguments_as_text
+from scout_env.task.parsing import UNREADABLE, ToolError, arguments_as_text
 from scout_env.task.tools import TOOL_TYPES, Call
 
 CALLS_IN_TEXT = (
@@ -71,13 +71,14 @@ class TextReply(NamedTuple):
     calls: list[Call]
 
 
-def read_text(text: str) -> TextReply:
+def read_text(text: str, extra: Container[str] = ()) -> TextReply:
     """Splits a reply's text into prose and calls.
 
     A block that cannot be read becomes a call to `UNREADABLE`, whose result says how to fix it.
+    `extra` are the names of any extra tools, since some forms are calls only if they name a tool.
     """
     prose, calls, kept_from = [], [], 0
-    for start, end, found in _passages(text):
+    for start, end, found in _passages(text, extra):
         if found:
             prose.append(text[kept_from:start])
             calls += found
@@ -119,14 +120,14 @@ def write_text(prose: str, calls: Sequence[Call]) -> str:
     return "\n".join(filter(None, [prose, *blocks]))
 
 
-def with_calls(text: str, calls: Sequence[Call]) -> str:
+def with_calls(text: str, calls: Sequence[Call], extra: Container[str] = ()) -> str:
     """Returns the text with these calls in place of any that it had."""
-    written = write_text(read_text(text).prose, calls)
+    written = write_text(read_text(text, extra).prose, calls)
     # The prose may leave a thinking tag open, which would hide the calls.
     return written if len(read_text(written).calls) == len(calls) else write_text("", calls)
 
 
-def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
+def _passages(text: str, extra: Container[str]) -> Iterator[tuple[int, int, list[Call]]]:
     """Yields the start, the end and the calls of each stretch of the text that may hold calls."""
     at, in_fence = _end_of_open_thought(text), False
     while opening := _OPENING.search(text, at):
@@ -134,7 +135,7 @@ def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
         if kind is None:  # The model has begun to make up the results.
             return
         if kind == "orphan":
-            yield at, opening.end(), _fenced_calls(text[at:start])
+            yield at, opening.end(), _fenced_calls(text[at:start], extra)
             at = opening.end()
         elif kind == "fence" and in_fence:  # This closes a fence that had blocks in it.
             at, in_fence = opening.end(), False
@@ -144,8 +145,8 @@ def _passages(text: str) -> Iterator[tuple[int, int, list[Call]]]:
             in_fence |= kind == "fence" and until == at
             if kind != "thought":
                 read = _fenced_calls if kind == "fence" else _block_calls
-                yield start, at, read(text[opening.end() : until])
-    yield at, len(text), _meant_as_calls(text[at:])  # Llama writes a call as bare JSON.
+                yield start, at, read(text[opening.end() : until], extra)
+    yield at, len(text), _meant_as_calls(text[at:], extra)  # Llama writes a call as bare JSON.
 
 
 def _end_of_open_thought(text: str) -> int:
@@ -154,19 +155,26 @@ def _end_of_open_thought(text: str) -> int:
     return first_tag.end() if first_tag and first_tag[1] else 0
 
 
-def _block_calls(body: str) -> list[Call]:
-    return _tagged_calls(body) or _glm_calls(body) or _json_calls(body) or [_unreadable(body)]
+def _block_calls(body: str, extra: Container[str]) -> list[Call]:
+    calls = _tagged_calls(body) or _glm_calls(body, extra) or _json_calls(body)
+    return calls or [_unreadable(body)]
 
 
-def _fenced_calls(body: str) -> list[Call]:
+def _fenced_calls(body: str, extra: Container[str]) -> list[Call]:
     """Returns the calls in a code fence. One that names no tool holds the model's notes."""
-    return _meant_as_calls(body) or ([_unreadable(body)] if _NAMES_A_TOOL.search(body) else [])
+    calls = _meant_as_calls(body, extra)
+    return calls or ([_unreadable(body)] if _NAMES_A_TOOL.search(body) else [])
 
 
-def _meant_as_calls(text: str) -> list[Call]:
+def _meant_as_calls(text: str, extra: Container[str]) -> list[Call]:
     """Returns the calls in JSON text, if one of them names a tool or has arguments."""
     calls = _json_calls(text)
-    return calls if any(call["name"] in TOOL_TYPES or "arguments" in call for call in calls) else []
+    is_meant = any(_is_tool(call["name"], extra) or "arguments" in call for call in calls)
+    return calls if is_meant else []
+
+
+def _is_tool(name: str, extra: Container[str]) -> bool:
+    return name in TOOL_TYPES or name in extra
 
 
 def _json_calls(text: str) -> list[Call]:
@@ -211,10 +219,10 @@ def _tagged_calls(body: str) -> list[Call]:
     return [] if before.strip() else calls
 
 
-def _glm_calls(body: str) -> list[Call]:
+def _glm_calls(body: str, extra: Container[str]) -> list[Call]:
     """Reads GLM's form: `NAME<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>`."""
     call = _GLM_CALL.match(body)
-    if not call or call[1] not in TOOL_TYPES:
+    if not call or not _is_tool(call[1], extra):
         return []
     arguments = {key.strip(): _tagged_value(text) for key, text in _GLM_ARGUMENT.findall(body)}
     return [{"name": call[1], "arguments": arguments}]
@@ -240,5 +248,5 @@ def _as_json(call: Call) -> str:
             entry["arguments"] = json.loads(arguments or "{}")
     try:
         return arguments_as_text(entry).replace("<", r"\u003c")  # So that no string ends the block.
-    except CallError as error:
+    except ToolError as error:
         return str(error)

@@ -55,6 +55,17 @@ ENV_FLAGS = {
     "random_start": _flag(bool, "Draw each start from the seed. Default: off."),
 }
 """The env's arguments that every command that plays has. Each has its own turn budget."""
+EXTRA_TOOL_FLAGS = {
+    "extra_tools": Annotated[
+        list[str] | None,
+        typer.Option(
+            "--extra-tool",
+            help="module:f, a function to offer as a tool. Repeat for more.",
+            rich_help_panel="Environment",
+            show_default=False,
+        ),
+    ]
+}
 POLICY_FLAGS = {
     "max_turns": _flag(int, "The turn budget. Default: 100."),
     "action_mode": _flag(str, "The form of an action: calls (the default), or arrays."),

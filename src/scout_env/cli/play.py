@@ -43,7 +43,7 @@ def play(
         server.serve_until_interrupted(open_browser=browser)
 
 
-@options.with_flags(options.ENV_FLAGS | options.WORDING_FLAGS)
+@options.with_flags(options.ENV_FLAGS | options.EXTRA_TOOL_FLAGS | options.WORDING_FLAGS)
 def mcp(
     out: Annotated[Path, typer.Option(help="The run folder.")] = Path("runs/mcp"),
     name: Annotated[str, typer.Option(help="The agent's name in the run.")] = "MCP client",
@@ -62,7 +62,8 @@ def mcp(
     from scout_env.records.resuming import OnChange
 
     chat = ChatOptions(**options.given(flags, options.WORDING_FLAGS))
-    arguments = options.given(flags, options.ENV_FLAGS) | options.given({"max_turns": max_turns})
+    arguments = options.given(flags, options.ENV_FLAGS | options.EXTRA_TOOL_FLAGS)
+    arguments |= options.given({"max_turns": max_turns})
     on_change = OnChange.of(overwrite, allow_changes)
     with next_episode(out.expanduser(), name, limit, chat, arguments, on_change) as server:
         serve_on_stdio(server)

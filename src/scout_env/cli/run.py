@@ -13,7 +13,7 @@ from scout_env.cli import options
 from scout_env.errors import InputError, ProviderError
 from scout_env.extras import imported
 
-_ENV_FLAGS = options.ENV_FLAGS | options.POLICY_FLAGS
+_ENV_FLAGS = options.ENV_FLAGS | options.EXTRA_TOOL_FLAGS | options.POLICY_FLAGS
 
 
 @options.with_flags(_ENV_FLAGS | options.MODEL_FLAGS)
@@ -135,7 +135,7 @@ def _default_folder(name: str, factory: Any, wrappers: list[str], flags: dict[st
 
     suites = flags["scenes"] or [default_scenes(getattr(factory, "func", None))]
     parts = [name, *(Path(suite).stem for suite in suites)]
-    parts += [wrapper.partition(":")[2] for wrapper in wrappers]
+    parts += [wrapper.partition(":")[2] for wrapper in [*wrappers, *(flags["extra_tools"] or ())]]
     if flags["tool_format"] == "text":
         parts.append("text")
     if flags["compact"]:

@@ -35,6 +35,7 @@ class BaseEnv:
         memos: By slot, JSON to record with that slot's next turn, such as a model's `text`.
         intended_calls: By slot, the next turn's calls as a model gave them. They are recorded if a
             wrapper changes them on their way to the env.
+        recalled_turns: By slot, a record of the next turn, which answers its calls to extra tools.
     """
 
     privileged: Privileged | VectorPrivileged
@@ -49,7 +50,7 @@ class BaseEnv:
         self.slot_count, self.rules, self.output = slot_count, batch.rules, batch.output
         self.episodes, self.memos = batch.episodes, batch.memos
         self.most_targets = batch.pool.most_targets
-        self.intended_calls = batch.intended_calls
+        self.intended_calls, self.recalled_turns = batch.intended_calls, batch.recalled_turns
         self.notes: dict[str, Any] = {}
 
     def add_listener(self, listener: StepListener) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scout_env.arrays import Bools, Floats, Ints, Pixels, indices_of, to_numpy
 from scout_env.envs.actions import as_array_turn
 from scout_env.envs.config import EnvConfig, require_room_for
+from scout_env.envs.extra.runner import ExtraToolRunner, RecalledTurn
 from scout_env.envs.frames import FrameTransform, View
 from scout_env.envs.labels import LatestLabels
 from scout_env.envs.listeners import Step, StepListener
@@ -85,13 +86,21 @@ class Batch:
         self.slot_arrays = SlotArrays(count)
         self.memos: dict[int, dict[str, Any]] = {}
         self.intended_calls: dict[int, Sequence[object]] = {}
+        self.recalled_turns: dict[int, RecalledTurn] = {}
+        self._extra_tools = None
+        if config.extra_tools:
+            states = self.slot_arrays.add("the extra tools' state", np.asarray(None))
+            self._extra_tools = ExtraToolRunner(
+                config.extra_tools, self.episodes, self.draw, states
+            )
         self._category = np.zeros((count, rules.max_targets), np.int64)
 
     def make_spaces(self) -> tuple[spaces.Dict, spaces.Space[Any]]:
         """Returns the observation space and the action space of one env."""
         rules, config = self.rules, self.config
         if config.action_mode == "calls":
-            return observation_space(rules), CallSpace(rules.pixel_grid, names=config.tools)
+            calls = CallSpace(rules.pixel_grid, names=config.tools, extra=rules.extra_tools)
+            return observation_space(rules), calls
         return observation_space(rules), array_action_space(rules, config.max_views)
 
     def next_start(
@@ -147,7 +156,11 @@ class Batch:
         captured: list[tuple[int, int]] = []
         for row, calls in turns.items():
             first_new = self.episodes.frame_count[row]
-            infos[row] = {"results": play_calls(self.episodes, row, calls), "frames": []}
+            if self._extra_tools:
+                infos[row] = self._extra_tools.play(row, calls, self.recalled_turns.get(row))
+            else:
+                infos[row] = {"results": play_calls(self.episodes, row, calls)}
+            infos[row]["frames"] = []
             captured += [(row, new) for new in range(first_new, self.episodes.frame_count[row])]
         if captured:
             images = self.draw(*np.array(captured).T)
@@ -288,6 +301,7 @@ class Batch:
             listener.after_step(step)
         self.memos.clear()
         self.intended_calls.clear()
+        self.recalled_turns.clear()
 
     def _enter(self, row: int, start: Start) -> None:
         """Loads a start's scene into a row, unless it is there already."""

@@ -22,6 +22,7 @@ from pydantic import (
     field_validator,
 )
 
+from scout_env.envs.extra.functions import ExtraTool, as_extra_tools
 from scout_env.errors import InputError, ScoutWarning, UnknownArgumentError
 from scout_env.render.factory import RendererName
 from scout_env.render.protocol import MAX_RENDER_SIZE
@@ -41,6 +42,7 @@ MAX_SCENE_WORKERS = 256
 _SLOTS_PER_WORKER, _MAX_DEFAULT_WORKERS = 8, 8
 VARIANTS: dict[str, Any] = {
     "tools": list(TOOLS),
+    "extra_tools": [],
     "fov_deg": FIELD_OF_VIEW_DEG,
     "scenery": False,
     "camera": "free",
@@ -55,6 +57,7 @@ _Scene = Annotated[
     str | InstanceOf[Scene],
     PlainSerializer(lambda entry: getattr(entry, "name", entry), when_used="json"),
 ]
+_ExtraTool = Annotated[InstanceOf[ExtraTool], PlainSerializer(ExtraTool.recorded, when_used="json")]
 _TargetCount = Annotated[int, Field(gt=0, le=MAX_TARGETS)]
 
 
@@ -113,6 +116,7 @@ class EnvConfig(BaseModel):
     scene_workers: Annotated[int, Field(ge=0, le=MAX_SCENE_WORKERS)] | None = None
     scene_memory_gb: Annotated[float, Field(ge=0)] | None = None
     tools: Annotated[tuple[str, ...], BeforeValidator(_as_tools)] = TOOLS
+    extra_tools: Annotated[tuple[_ExtraTool, ...], BeforeValidator(as_extra_tools)] = ()
     fov_deg: Annotated[float, AfterValidator(_in_fov_range)] = FIELD_OF_VIEW_DEG
     scenery: bool = False
     camera: Camera = "free"
@@ -129,6 +133,13 @@ class EnvConfig(BaseModel):
         if is_huge(value):
             raise ValueError("it is too large")
         return value
+
+    @field_validator("extra_tools")
+    @classmethod
+    def _require_calls(cls, tools: Any, info: ValidationInfo) -> Any:
+        if tools and info.data.get("action_mode") == "arrays":
+            raise InputError('extra_tools needs action_mode="calls": an array cannot call them.')
+        return tools
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
@@ -217,6 +228,7 @@ class EnvConfig(BaseModel):
             self.fov_deg,
             frozenset(TOOLS).difference(self.tools),
             self.camera,
+            {tool.name: tool.schema for tool in self.extra_tools},
         )
         require_room_for(most_targets, rules)
         return rules
@@ -233,6 +245,8 @@ def variant_text(value: Any) -> str:
     """Formats a variant's value. A list of tools is named by what it lacks, if that is shorter."""
     if not isinstance(value, list):
         return str(value).removesuffix(".0")
+    if all(isinstance(each, dict) for each in value):  # They are extra tools.
+        return ", ".join(str(each.get("name")) for each in value) or "none"
     absent = tools_without(value)
     if len(absent) < len(value):
         return f"all but {', '.join(absent)}" if absent else "all"

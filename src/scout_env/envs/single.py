@@ -78,6 +78,7 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
     | `inventory` | after `reset` | `{"id", "category", "group"}` for each target, in order. |
     | `results` | after `step`, in `calls` mode | A JSON-ready dict for each call. |
     | `frames` | after `step`, in `calls` mode | `{"name", "image"}` for each new frame. |
+    | `tool_images` | after `step`, with `extra_tools` | `{"name", "tool", "image"}` for each. |
     | `metrics` | at the end | The eight metrics. |
     | `finished` | at the end | Whether the agent called `finish_mapping`. |
     | `end_reason` | at the end | `finished`, `no_tool_call` or `out_of_turns`. |
@@ -131,6 +132,8 @@ class ScoutEnv(BaseEnv, gym.Env[dict[str, Any], Any]):
             changes no result.
         tools (list[str]): A variant: the names of the only tools that exist. The default is all
             ten.
+        extra_tools (list): A variant: your own functions, as more tools in `calls` mode. See
+            `docs/tools.md`.
         fov_deg (float): A variant: the field of view, from 10 to 150. The default is 57.3, which is
             1 radian.
         furniture (str | Path | None): A variant: a library of real meshes for the generated

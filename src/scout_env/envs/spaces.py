@@ -1,6 +1,6 @@
 """The observation space, and the action spaces of `arrays` mode and `calls` mode."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -13,7 +13,7 @@ from scout_env.envs import vocabulary
 from scout_env.task import tools
 from scout_env.task.array_turns import Submit
 from scout_env.task.episodes import UNUSED_VIEW
-from scout_env.task.parsing import CallError, parse_arguments, tool_named_in
+from scout_env.task.parsing import ToolError, parse_arguments, tool_named_in
 from scout_env.task.rules import MAX_CALLS, MAX_MOVE_M, MAX_ROTATION_DEG, Rules
 from scout_env.task.tools import TOOL_TYPES, TOOLS, Call, Status, frame_name
 
@@ -89,14 +89,19 @@ def _batch_tool_switches(space: ToolSwitches, n: int = 1) -> ToolSwitches:
 class CallSpace(spaces.Space[list[Call]]):
     """The space of turns in `calls` mode: lists of calls that fit the schemas of the named tools.
 
-    The space knows no scene, so the ids in its samples are placeholders.
+    The space knows no scene, so the ids in its samples are placeholders. It holds any call to one of
+    the `extra` tools, and samples none.
     """
 
     def __init__(
-        self, pixel_grid: int, seed: int | None = None, names: Sequence[str] = TOOLS
+        self,
+        pixel_grid: int,
+        seed: int | None = None,
+        names: Sequence[str] = TOOLS,
+        extra: Iterable[str] = (),
     ) -> None:
         super().__init__(seed=seed)
-        self.pixel_grid, self.names = pixel_grid, tuple(names)
+        self.pixel_grid, self.names, self.extra = pixel_grid, tuple(names), tuple(extra)
 
     @property
     def is_np_flattenable(self) -> bool:
@@ -121,10 +126,11 @@ class CallSpace(spaces.Space[list[Call]]):
             return False
         try:
             for call in calls:
-                parse_arguments(tool_named_in(call), call.get("arguments"))
-        except CallError:
+                if tool := TOOL_TYPES.get(tool_named_in(call, extra=self.extra)):
+                    parse_arguments(tool, call.get("arguments"))
+        except ToolError:
             return False
-        return all(call["name"] in self.names for call in calls)
+        return all(call["name"] in (*self.names, *self.extra) for call in calls)
 
     def _sample_arguments(self, name: str) -> dict[str, Any]:
         def within(limit: float, count: int) -> list[float]:
@@ -154,7 +160,8 @@ class CallSpace(spaces.Space[list[Call]]):
 
     def __repr__(self) -> str:
         names = f", names={self.names}" if self.names != TOOLS else ""
-        return f"CallSpace({self.pixel_grid}{names})"
+        extra = f", extra={self.extra}" if self.extra else ""
+        return f"CallSpace({self.pixel_grid}{names}{extra})"
 
 
 def _floats(low: float, high: float, *shape: int) -> spaces.Box:

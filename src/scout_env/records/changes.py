@@ -1,5 +1,6 @@
 """Names what differs between two runs: their settings, the user's code and the scenes."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -100,4 +101,6 @@ def _agent_settings(run: files.Run) -> dict[str, Any]:
 def _as_text(setting: str, value: Any) -> str:
     if value is None:
         return _UNSET
+    if setting == "extra_tools" and value:  # Two tools of one name may have other schemas.
+        return f"{variant_text(value)} (#{zlib.crc32(ascii(value).encode()):08x})"
     return variant_text(value) if setting in VARIANTS else quote(value)

@@ -19,11 +19,11 @@ from scout_env.errors import ScoutError
 from scout_env.files import read_json, write_json, write_picture, write_whole, writing
 from scout_env.records import format as files
 from scout_env.records.player import Saved
-from scout_env.records.reader import read_reset_options, read_turns
+from scout_env.records.reader import pictures_in, read_reset_options, read_turns
 from scout_env.records.recorder import Ending, Entry
 from scout_env.redaction import redact
+from scout_env.task.tools import frame_name
 
-_FRAMES = "frame_*.png"
 _VARYING = re.compile(r"request.?id\W+[\w-]+|\(try \d+\)|[\w-]*\d[\w-]*|\W", re.IGNORECASE)
 """Ids, times and counts, in which two refusals of one request may differ."""
 
@@ -54,8 +54,8 @@ class EpisodeLog:
 
     def saved(self) -> Saved:
         """Returns the turns, frames and reset options that are on disk, for a resume."""
-        frames = self.folder.glob(_FRAMES) if self.turns else ()
-        pictures = {path.name: path.read_bytes() for path in frames}
+        paths = pictures_in(self.folder) if self.turns else ()
+        pictures = {path.name: path.read_bytes() for path in paths}
         return Saved(list(self.turns), pictures, read_reset_options(self.folder))
 
     def start_over(self) -> None:
@@ -116,9 +116,11 @@ class EpisodeLog:
         write_whole(self.folder / files.TURNS, _lines(map(_plain, self.turns)))
         trace = (line for turn in self.turns for line in _trace(turn))
         write_whole(self.folder / files.TRACE, _lines(trace))
-        captured = {result.get("frame") for turn in self.turns for result in turn.results}
-        for path in sorted(self.folder.glob(_FRAMES))[1:]:
-            if path.name not in captured:
+        kept = {frame_name(0)}
+        for result in (result for turn in self.turns for result in turn.results):
+            kept |= {result.get("frame", ""), *result.get("images", ())}
+        for path in pictures_in(self.folder):
+            if path.name not in kept:
                 path.unlink()
 
     def _end(self, ending: Ending) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Strict
 
 from scout_env.envs.config import variants_in
+from scout_env.envs.extra.functions import ExtraTool
 from scout_env.task.rules import Preset
 
 FORMAT_VERSION = 1
@@ -27,6 +28,7 @@ START = "start.json"  # Only where an episode was restored from a state.
 RESET = "reset.json"  # Only where it had a random start, or a target count of its own.
 DIGESTS = "scene_digests.json"  # Only where its scene is not a generated home.
 PLAYED_AS = "played_as.json"  # Only where it ended before the run's settings were changed.
+PICTURES = "frame_*.png", "tool_*.png"  # The frames, and the images that extra tools returned.
 REPEAT_PREFIX = "repeat_"
 # What is derived from the episodes, at the top.
 METRICS_STEM = "eight_metrics"
@@ -102,6 +104,11 @@ class Run(BaseModel):
     def variants(self) -> list[str]:
         """The env's arguments that depart from the benchmark, each as `name=value`."""
         return variants_in(self.env)
+
+    @property
+    def extra_tools(self) -> list[ExtraTool]:
+        """Its extra tools, which have their schemas and no functions."""
+        return list(map(ExtraTool.from_record, self.env.get("extra_tools", ())))
 
 
 class Usage(BaseModel):

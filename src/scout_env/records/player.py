@@ -14,6 +14,7 @@ from PIL import Image
 from pydantic_core import to_jsonable_python
 
 from scout_env.arrays import Pixels
+from scout_env.envs.extra.runner import RecalledTurn
 from scout_env.envs.frames import View, require_same_frame
 from scout_env.envs.single import ScoutEnv
 from scout_env.errors import InputError
@@ -81,6 +82,8 @@ class Player:
             memo = turn.memo.model_dump(exclude_unset=True) if turn.memo else {}
             recall(memo)
             calls = [call.model_dump() for call in turn.calls]
+            names = [call.name for call in turn.calls]
+            self.base.recalled_turns[0] = RecalledTurn(names, turn.results, self._saved_picture)
             entries += self.step(calls if turn.action is None else turn.action, memo)
         return entries
 
@@ -127,12 +130,14 @@ class Player:
         Another CPU may round differently, and a provider's prompt cache needs the same bytes.
         """
         # A frame that is lost or damaged stays as it has just been drawn.
-        with (
-            suppress(KeyError, OSError, ValueError),
-            Image.open(BytesIO(self._saved.frames[view.name])) as png,
-        ):
-            return np.asarray(png).reshape(drawn.shape)
+        with suppress(ValueError):
+            return self._saved_picture(view.name).reshape(drawn.shape)
         return drawn
+
+    def _saved_picture(self, name: str) -> Pixels:
+        with suppress(KeyError, OSError), Image.open(BytesIO(self._saved.frames[name])) as png:
+            return np.asarray(png)
+        raise InputError(f"{name} of {self.base.scene_name()} is missing or damaged.")
 
     def _new_entries(self) -> list[Entry]:
         """Returns the entries since the last call, without the turns and frames that are saved."""

@@ -115,7 +115,8 @@ class RunFolder:
         tools = self.run.env.get("tools")
         if isinstance(tools, list):
             numbers["absent_tools"] = frozenset(name for name in TOOLS if name not in tools)
-        return Rules(self.run.protocol, **numbers)
+        extra_tools = {tool.name: tool.schema for tool in self.run.extra_tools}
+        return Rules(self.run.protocol, **numbers, extra_tools=extra_tools)
 
 
 def read_run(folder: Path) -> RunFolder:
@@ -268,6 +269,11 @@ def read_turns(folder: Path) -> list[files.RecordedTurn]:
     if any(t.turn != number or len(t.calls) != len(t.results) for number, t in enumerate(turns)):
         raise InputError(f"{path}: a turn is missing, repeated or incomplete.")
     return turns
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """Returns the files of an episode's frames, and of the images that its extra tools returned."""
+    return [path for pattern in files.PICTURES for path in sorted(folder.glob(pattern))]
 
 
 def read_start(folder: Path) -> files.StartFile | None:

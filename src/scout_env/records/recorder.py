@@ -13,7 +13,7 @@ from scout_env.records.format import BLAME, Memo, RecordedCall, RecordedTurn
 from scout_env.task.array_turns import ArrayTurn
 from scout_env.task.call_turns import play_calls
 from scout_env.task.episodes import End, Episodes
-from scout_env.task.parsing import CallError, arguments_as_text, quote
+from scout_env.task.parsing import ToolError, arguments_as_text, quote
 from scout_env.task.tools import frame_name
 from scout_env.task.translation import calls_of
 
@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     """What an episode adds to its record in one step. The first entry has no turn and no ending."""
 
     frames: Mapping[str, Pixels] = {}
+    """The new frames, and any images from extra tools, by name."""
     turn: RecordedTurn | None = None
     ending: Ending | None = None
     start: dict[str, Any] | None = None
@@ -113,7 +114,8 @@ class Recorder(StepListener):
             frames = {each["frame"]: env.latest_frame(slot) for each in results if "frame" in each}
         else:
             calls, results = step.actions[slot], step.infos[slot]["results"]
-            frames = {frame["name"]: frame["image"] for frame in step.infos[slot]["frames"]}
+            pictures = [*step.infos[slot]["frames"], *step.infos[slot].get("tool_images", ())]
+            frames = {each["name"]: each["image"] for each in pictures}
         memo = Memo(**env.memos[slot]) if slot in env.memos else None
         calls = list(map(as_recorded, calls))
         turn = RecordedTurn(turn=recording.turn_count, calls=calls, results=results, memo=memo)
@@ -157,6 +159,6 @@ def as_recorded(call: object) -> RecordedCall:
     name, arguments = call.get("name"), call.get("arguments")
     try:
         text = arguments_as_text({} if arguments is None else arguments)
-    except CallError:
+    except ToolError:
         text = quote(arguments)
     return RecordedCall(name=name if isinstance(name, str) else quote(name), arguments=text)

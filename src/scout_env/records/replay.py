@@ -16,6 +16,7 @@ from scout_env.records.player import Player, Saved
 from scout_env.records.reader import (
     episode_folders,
     has_ended,
+    pictures_in,
     read_episode,
     read_reset_options,
     read_settings,
@@ -31,7 +32,7 @@ _ANYWHERE: dict[str, Any] = {
     "action_mode": "calls",
     "output": "numpy",
 }
-"""No result depends on a frame, so these arguments will do for any run."""
+"""These will do for any run: only extra tools read frames, and their results are on record."""
 
 
 def replay_run(folder: Path, data_dir: Path | None) -> Iterator[tuple[str, str | None]]:
@@ -49,7 +50,7 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
         if episode.origin and is_made_in_python(episode.scene):
             return "It cannot be replayed: its scene was made in Python, and is not in the folder."
         run = episode.played_as or run
-        arguments = run.env | _ANYWHERE
+        arguments = run.env | _ANYWHERE | {"extra_tools": run.extra_tools}
         if source_of(episode.scene) != "rooms":  # A run may mix homes with other scenes.
             arguments["furniture"] = None
         with ScoutEnv(
@@ -57,7 +58,8 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
         ) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
-            saved = Saved(turns, options=read_reset_options(folder))
+            pictures = {path.name: path.read_bytes() for path in pictures_in(folder)}
+            saved = Saved(turns, pictures, read_reset_options(folder))
             player = Player(env)
             player.start(0, saved, state=_restored_state(env, folder))
             if change := changed_parts(folder, env.scene_digests()):

@@ -16,7 +16,7 @@ from scout_env.arrays import Floats
 from scout_env.records.format import RecordedCall, RecordedTurn, StartFile
 from scout_env.task import tools
 from scout_env.task.camera import pose_matrix
-from scout_env.task.parsing import CallError, parse_arguments, without_reason
+from scout_env.task.parsing import ToolError, parse_arguments, without_reason
 
 START = -1
 """The turn of what was there before the first."""
@@ -146,7 +146,7 @@ class Play:
 def _arguments(tool: type[_Tool], call: RecordedCall) -> _Tool | None:
     try:
         asked = parse_arguments(tool, without_reason(json.loads(call.arguments)))
-    except (CallError, ValueError, RecursionError):
+    except (ToolError, ValueError, RecursionError):
         return None
     return asked if isinstance(asked, tool) else None
 

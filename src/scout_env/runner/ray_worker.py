@@ -85,6 +85,6 @@ class RayWorker:
         try:
             return cast("list[Entry]", ray.get(future))
         except RayTaskError as error:
-            raise error.cause from None
+            raise error.cause from error  # Only Ray's own error has the worker's traceback.
         except RayError as error:
             raise WorkerLostError(str(error).splitlines()[0]) from None

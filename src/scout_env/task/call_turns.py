@@ -1,6 +1,6 @@
 """Plays a turn of tool calls, and builds the JSON result of each. `Episodes` has the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -11,21 +11,28 @@ from scout_env.task import messages, tools
 from scout_env.task.camera import FAR_M, NEAR_M
 from scout_env.task.episodes import End, Episodes
 from scout_env.task.faults import Fault
-from scout_env.task.parsing import CallError, parse_arguments, tool_named_in
+from scout_env.task.parsing import ToolError, parse_arguments, tool_named_in
 from scout_env.task.rules import CAUTION_PARALLAX_DEG, CAUTION_RMS_M, MAX_CALLS
-from scout_env.task.tools import TOOLS, Status, frame_index, frame_name
+from scout_env.task.tools import TOOL_TYPES, TOOLS, Status, frame_index, frame_name
 from scout_env.task.wording import worded
 
 Result: TypeAlias = dict[str, Any]
 
 
-def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Result]:
+def play_calls(
+    episodes: Episodes,
+    row: int,
+    calls: Sequence[Any],
+    run_extra: Callable[[int, Any], Result] | None = None,
+) -> list[Result]:
     """Plays one turn of one episode.
 
     Args:
         episodes: The episodes, which are changed in place.
         row: The episode to play.
         calls: Whatever the agent gave as calls. They run in order.
+        run_extra: It returns the result of a call to an extra tool, given the call's index and the
+            call.
 
     Returns:
         A JSON-ready result for each call. A call that fails gets `{"error": text}` and changes
@@ -33,26 +40,30 @@ def play_calls(episodes: Episodes, row: int, calls: Sequence[Any]) -> list[Resul
     """
     toolbox, absent = _Toolbox(episodes, row), episodes.rules.absent_tools
     results, statuses = [], [Status.NOT_CALLED] * len(TOOLS)
-    for call in calls:
+    for index, call in enumerate(calls):
         try:
-            tool = tool_named_in(call, absent)
-        except CallError as error:
+            name = tool_named_in(call, absent, episodes.rules.extra_tools)
+        except ToolError as error:
             results.append({"error": str(error)})
             continue
         try:
-            if tool.name in absent:
-                raise CallError(messages.absent_tool(episodes.rules))
+            if name in absent:
+                raise ToolError(messages.absent_tool(episodes.rules))
             if len(calls) > MAX_CALLS:
-                raise CallError(messages.TOO_MANY_CALLS)
+                raise ToolError(messages.TOO_MANY_CALLS)
             if episodes.end.item(row) == End.FINISHED:
-                raise CallError(messages.ALREADY_FINISHED)
-            arguments = parse_arguments(tool, call.get("arguments"))
-            result, status = getattr(toolbox, tool.name)(arguments), Status.DONE
-        except CallError as error:
-            result, status = {"error": str(error)}, Status.ERROR
+                raise ToolError(messages.ALREADY_FINISHED)
+            if run_extra and name not in TOOLS:
+                result = run_extra(index, call)
+            else:
+                arguments = parse_arguments(TOOL_TYPES[name], call.get("arguments"))
+                result = getattr(toolbox, name)(arguments)
+        except ToolError as error:
+            result = {"error": str(error)}
         results.append(result)
-        index = TOOLS.index(tool.name)
-        statuses[index] = max(statuses[index], status)
+        if name in TOOLS:
+            status = Status.ERROR if "error" in result else Status.DONE
+            statuses[TOOLS.index(name)] = max(statuses[TOOLS.index(name)], status)
     episodes.end_turn(toolbox.rows, called_a_tool=np.array([len(calls) > 0]))
     episodes.tool_status[row] = np.fromiter(statuses, np.int64)
     return results
@@ -112,11 +123,11 @@ class _Toolbox:
         rules = self.episodes.rules
         match met.faults.item():
             case Fault.UNKNOWN_TARGET:
-                raise CallError(messages.unknown_id(call.id, self.briefing, rules))
+                raise ToolError(messages.unknown_id(call.id, self.briefing, rules))
             case Fault.UNKNOWN_FRAME:
                 name = names[self.episodes.has_frames(self.rows, frames).argmin()]
                 frame_count = self.episodes.frame_count[self.row]
-                raise CallError(messages.unknown_frame(name, frame_count, rules))
+                raise ToolError(messages.unknown_frame(name, frame_count, rules))
         self._check(met.faults)
         caution = None
         if not self.episodes.in_reach(self.rows, met.points).item():
@@ -159,7 +170,7 @@ class _Toolbox:
 
     def _check(self, faults: Ints) -> None:
         if faults[0]:
-            raise CallError(messages.explain(Fault(int(faults[0])), self.episodes.rules))
+            raise ToolError(messages.explain(Fault(int(faults[0])), self.episodes.rules))
 
     def _targets(self, ids: list[str]) -> Ints:
         """Converts ids to indices. An unknown id gets one past the end, which the rules refuse."""

@@ -65,7 +65,7 @@ def explain(fault: Fault, in_force: Rules) -> str:
 
 def absent_tool(in_force: Rules) -> str:
     """Returns the error message for a call to a tool that this variant of the task lacks."""
-    offered = ", ".join(tools_without(in_force.absent_tools))
+    offered = ", ".join([*tools_without(in_force.absent_tools), *in_force.extra_tools])
     return f"There is no such tool. The tools are: {offered}."
 
 

@@ -2,7 +2,7 @@
 
 import json
 import reprlib
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -44,29 +44,30 @@ def as_text(value: object) -> str:
         return quote(value)
 
 
-class CallError(Exception):
-    """A failed call. The message goes to the model as `{"error": message}`."""
+class ToolError(Exception):
+    """A failed call. The model gets `{"error": message}`, and the episode goes on."""
 
 
-def tool_named_in(call: object, absent: Container[str] = ()) -> type[Tool]:
-    """Returns the class of the tool that a call names, even if that tool is absent.
+def tool_named_in(call: object, absent: Container[str] = (), extra: Collection[str] = ()) -> str:
+    """Returns the name of the tool that a call names, even if that tool is absent.
 
     Args:
         call: Whatever the agent gave as a call.
         absent: The tools to leave out when an error lists the valid ones.
+        extra: The names of any extra tools.
 
     Raises:
-        CallError: If the call is malformed, or names none of the ten tools.
+        ToolError: If the call is malformed, or names no tool.
     """
     if not isinstance(call, Mapping) or "name" not in call:
-        raise CallError(f'A call is an object with a "name" and "arguments", not {quote(call)}.')
+        raise ToolError(f'A call is an object with a "name" and "arguments", not {quote(call)}.')
     name = call["name"]
     if isinstance(name, str) and name == UNREADABLE:
-        raise CallError(_explain_unreadable(as_text(call.get("arguments"))))
-    if not isinstance(name, str) or name not in TOOL_TYPES:
-        offered = ", ".join(tools_without(absent))
-        raise CallError(f"There is no tool {quote(name)}. The tools are: {offered}.")
-    return TOOL_TYPES[name]
+        raise ToolError(_explain_unreadable(as_text(call.get("arguments"))))
+    if not isinstance(name, str) or not (name in TOOL_TYPES or name in extra):
+        offered = ", ".join([*tools_without(absent), *extra])
+        raise ToolError(f"There is no tool {quote(name)}. The tools are: {offered}.")
+    return name
 
 
 def parse_arguments(tool: type[Tool], arguments: object) -> Tool:
@@ -80,19 +81,22 @@ def parse_arguments(tool: type[Tool], arguments: object) -> Tool:
         An instance of `tool` that holds the arguments.
 
     Raises:
-        CallError: If the arguments are too large, or do not fit the schema.
+        ToolError: If the arguments are too large, or do not fit the schema.
     """
     # A model's JSON can hold a lone surrogate, which UTF-8 cannot encode. It must not end the run.
     text = arguments_as_text(arguments).encode(errors="replace")
     if len(text) > MAX_ARGUMENT_BYTES:
-        raise CallError(f"The arguments are over {MAX_ARGUMENT_BYTES:,} bytes. Split the call.")
+        raise ToolError(f"The arguments are over {MAX_ARGUMENT_BYTES:,} bytes. Split the call.")
     try:
         return tool.model_validate_json(b"{}" if text.strip() in (b"", b"null") else text)
     except ValidationError as error:
         problems = "; ".join(map(_describe, error.errors()[:_PROBLEMS_SHOWN]))
-        expected = ", ".join(tool.model_fields)
+        expected = ", ".join(
+            f"{field.alias or name}{'' if field.is_required() else ' (optional)'}"
+            for name, field in tool.model_fields.items()
+        )
         takes = f"a JSON object with exactly: {expected}" if expected else "no arguments"
-        raise CallError(f"{problems}. {tool.name} takes {takes}.") from None
+        raise ToolError(f"{problems}. {tool.name} takes {takes}.") from None
 
 
 def arguments_as_text(arguments: object) -> str:
@@ -101,7 +105,7 @@ def arguments_as_text(arguments: object) -> str:
     Text is returned unchanged, and NumPy values become lists and numbers.
 
     Raises:
-        CallError: If the arguments have no JSON form.
+        ToolError: If the arguments have no JSON form.
     """
     if isinstance(arguments, str):
         return arguments
@@ -109,7 +113,7 @@ def arguments_as_text(arguments: object) -> str:
         return _ENCODER.encode(arguments)
     except (TypeError, ValueError, RecursionError) as error:
         why = "a number has too many digits" if "int_max_str_digits" in str(error) else error
-        raise CallError(f"The arguments must be a JSON object: {why}.") from None
+        raise ToolError(f"The arguments must be a JSON object: {why}.") from None
 
 
 def without_huge_integers(value: Any) -> Any:

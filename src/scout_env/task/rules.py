@@ -1,9 +1,9 @@
 """The protocol's fixed limits, and `Rules`, which holds those that a user may choose."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from scout_env.arrays import Floats
 from scout_env.errors import InputError
@@ -48,6 +48,7 @@ class Rules:
         fov_deg: The camera's field of view, both horizontal and vertical.
         absent_tools: The names of the tools that this variant lacks.
         camera: `"solid"` if the building stops the camera, and otherwise `"free"`.
+        extra_tools: The schema of each tool that this variant adds, by its name.
     """
 
     preset: Preset = "standard"
@@ -59,6 +60,7 @@ class Rules:
     fov_deg: float = FIELD_OF_VIEW_DEG
     absent_tools: frozenset[str] = frozenset()
     camera: Camera = "free"
+    extra_tools: dict[str, dict[str, Any]] = field(default_factory=dict, hash=False)
 
     @property
     def pixel_grid(self) -> int:

@@ -22,7 +22,7 @@ from scout_env.records.recorder import as_recorded
 from scout_env.wrappers.checks import observation_entries, require_mapping_task, single_base
 from scout_env.wrappers.infos import Info
 
-_IMAGE = None  # Stands for an image in the stored history.
+_FRAME = None  # Stands for a frame in the stored history.
 
 
 class Messages(gym.Space[list[Message]]):
@@ -77,7 +77,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         self._has_called = False
         self.observation_space = Messages()
         base.notes |= narrator.notes() | options.recorded()
-        # A tuple of messages, in which a user's content is a list of texts and `_IMAGE`s.
+        # A tuple of messages, in which a user's content has `_FRAME` in place of each frame.
         self._history = base.slot_array("Chat", None)
         self._images: list[Jpeg] = []  # Kept apart, so that a saved state stays small.
         base.add_listener(self)
@@ -105,7 +105,8 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         if self._history[0] is None:
             raise ResetNeeded("Reset the env through Chat before step.")
         turn = sum(message["role"] == "assistant" for message in self._history[0])
-        message, calls = reply = messages.read_reply(action, turn, self._narrator.in_text)
+        in_text, extra = self._narrator.in_text, self._base.rules.extra_tools
+        message, calls = reply = messages.read_reply(action, turn, in_text, extra)
         text = messages.text_of(message)
         self._has_called |= bool(calls)
         if not self._has_called:  # After one call that ran, such a reply is the model's mistake.
@@ -124,7 +125,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         """Returns the latest observation, which is also right after `set_state`."""
         images = iter(self._images)
         history = messages.map_parts(
-            self._history[0], lambda part: next(images) if part is _IMAGE else part
+            self._history[0], lambda part: next(images) if part is _FRAME else part
         )
         return _as_sent(messages.shown(self._narrator, history))
 
@@ -132,11 +133,11 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         return info | {"start_pitch_deg": self._base.episodes.briefings[0].start.pitch_deg}
 
     def _add(self, new: list[Message]) -> None:
-        def set_aside(part: Part) -> str | None:
-            if isinstance(part, str):
+        def set_aside(part: Part) -> Part | None:
+            if isinstance(part, str) or not part.is_frame:  # Only a frame can be drawn again.
                 return part
             self._images.append(part)
-            return _IMAGE
+            return _FRAME
 
         self._history[0] += tuple(messages.map_parts(new, set_aside))
 

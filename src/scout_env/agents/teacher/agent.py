@@ -9,6 +9,7 @@ from scout_env.agents import calls
 from scout_env.agents.ceiling import CeilingAgent
 from scout_env.agents.looking import CLOSING_TURNS
 from scout_env.agents.protocol import episode_rng
+from scout_env.agents.teacher.detecting import DETECT, DetectingLesson
 from scout_env.agents.teacher.marks import Mark, Sighted, Slips, shows_centre
 from scout_env.agents.teacher.planner import Planner, Shot
 from scout_env.arrays import Floats, to_numpy
@@ -30,6 +31,7 @@ class TeacherAgent:
     """A privileged agent that plays as a model should, to make training data.
 
     It marks each target's true centre, but uses only the truth about what its own frames show.
+    If `detect_objects` is an extra tool, it plays a short lesson in that tool's use instead.
 
     Args:
         marks: Rounds marks to whole `"pixels"`, or to whole thousandths of the image with
@@ -68,6 +70,11 @@ class TeacherAgent:
         self._yaw_deg, self._pitch_deg = 0, float(heading_deg(truth.task_to_world[0, :3, 0])[1])
         self._task_to_level = camera_pose(np.zeros(3), 0, self._pitch_deg)
         radius_m, rules = float(obs["radius"][0]), self._rules
+        self._lesson = None
+        if DETECT in rules.extra_tools:
+            step_px = rules.pixel_grid / 1000 if self.settings["marks"] == "0-1000" else 1
+            self._lesson = DetectingLesson(rules, self._inventory, self._task_to_level, step_px)
+            return
         self._planner = Planner(radius_m, rules.fov_deg, self._task_to_level, episode_rng(info))
         steps = self._steps or rules.pixel_grid
         self._step_px = rules.pixel_grid / steps
@@ -87,6 +94,9 @@ class TeacherAgent:
     def act(self, obs: dict[str, Any], info: dict[str, Any]) -> list[Call]:
         """Returns the next turn's calls, given what the last `reset` or `step` returned."""
         results = info.get("results", [])
+        if self._lesson:
+            self._said, turn = self._lesson.turn(float(obs["radius"][0]), results)
+            return turn
         for frame, camera_to_task in calls.captured_poses(results).items():
             self._study(frame, camera_to_task)
         turns_left, images_left = map(int, obs["budget"])

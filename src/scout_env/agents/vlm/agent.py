@@ -74,7 +74,8 @@ class VlmAgent:
         shown = self._narrator.last_images_only(said)
         response, usage = await self._ask(shown)
         if self._narrator.in_text and response.tool_calls:  # The server has parsed them out.
-            text = text_calls.with_calls(response.text or "", _native_calls(response))
+            extra = self._narrator.rules.extra_tools
+            text = text_calls.with_calls(response.text or "", _native_calls(response), extra)
             thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
             response.parts = [*thoughts, TextPart(text)]
         if self._narrator.in_text and not any(map(self._calls_in, self._replies)):
@@ -215,7 +216,7 @@ class VlmAgent:
 
     def _calls_in(self, response: ModelResponse) -> list[Call]:
         if self._narrator.in_text:
-            return text_calls.read_text(response.text or "").calls
+            return text_calls.read_text(response.text or "", self._narrator.rules.extra_tools).calls
         return _native_calls(response)
 
     async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:

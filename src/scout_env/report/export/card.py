@@ -32,7 +32,7 @@ The turns were played by a program or a model, unless the agent below is a perso
 | column | |
 |---|---|
 | `messages` | The conversation, up to a reply. An `image` part stands for the next of `images`. |
-| `images` | The frames, as the JPEG files that an evaluation sends. |
+| `images` | The frames and any tools' images, as the JPEG files that an evaluation sends. |
 | `tools` | Their schemas. It is empty where they are in the prompt. |
 | `episode`, `scene`, `score` | The episode's folder, its scene and its `all_mean_iou`. |
 | `turn` | The number of the row's last reply, from 0. |
@@ -84,10 +84,16 @@ def _flags(run: Run | None, options: ChatOptions) -> Iterator[str]:
     for name in ("protocol", *_ENV, *VARIANTS):
         if env.get(name, defaults[name]) != defaults[name]:
             given[name] = env[name]
+    given.pop("extra_tools", None)
+    yield from (f"--extra-tool {_quoted(tool.source)}" for tool in (run.extra_tools if run else ()))
     for name, value in given.items():
         text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-        argument = "" if value is True else f" {shlex.quote(' '.join(text.split()))}"
+        argument = "" if value is True else f" {_quoted(text)}"
         yield f"--{name.replace('_', '-')}{argument}"
+
+
+def _quoted(text: str) -> str:
+    return shlex.quote(" ".join(text.split()))
 
 
 def is_our_card(path: Path) -> bool:

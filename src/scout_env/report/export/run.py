@@ -26,6 +26,7 @@ from scout_env.report.export.card import card, is_our_card
 from scout_env.report.export.table import stored, write_table
 from scout_env.scenes.names import FIXED_SCENES, fixed_home
 from scout_env.scenes.official import OFFICIAL_SCENES
+from scout_env.task.tools import TOOLS
 
 _CARD, _TABLE = "README.md", "train.parquet"
 _LEFT_BY_A_KILL = f"{_CARD}.partial", f"{_TABLE}.partial"
@@ -198,7 +199,8 @@ def _options(played_as: dict[str, Any], given: dict[str, Any], rows: str) -> Cha
         if played_as.get("prompt_file") and not options.prompt:
             options.prompt = UsersText(played_as["prompt_file"], played_as["prompt"])
         if played_as.get("tools_file") and not options.tools:
-            options.tools = UsersText(played_as["tools_file"], json.dumps(played_as["tools"]))
+            built_in = [tool for tool in played_as["tools"] if tool["name"] in TOOLS]
+            options.tools = UsersText(played_as["tools_file"], json.dumps(built_in))
     return options
 
 

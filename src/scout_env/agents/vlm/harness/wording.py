@@ -73,10 +73,10 @@ class HarnessNarrator(Narrator):
     def __init__(self, rules: Rules, options: ChatOptions, wording: Wording) -> None:
         if rules.preset != "reference":
             raise InputError('harness plays by the "reference" protocol. Leave protocol out.')
-        if rules.absent_tools or rules.camera != "free":
+        if rules.absent_tools or rules.extra_tools or rules.camera != "free":
             raise InputError(
-                "The harness's wording is for all ten tools and a free camera. Leave out tools and "
-                'camera, or else give protocol="reference" in place of harness.'
+                "The harness's wording is for all ten tools and a free camera. Leave out tools, "
+                'extra_tools and camera, or else give protocol="reference" in place of harness.'
             )
         super().__init__(rules, options)
         self.wording, self._target_count = wording, 0

@@ -1,0 +1,47 @@
+"""A tool that returns an image."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from scout_env.arrays import Floats
+from scout_env.envs.extra.context import ToolContext
+from scout_env.task.camera import transform
+
+_SIZE_PX = 512
+_HALO: dict[str, Any] = {"stroke_width": 2, "stroke_fill": "white"}
+
+
+def draw_map(context: ToolContext) -> Image.Image:
+    """Draws your submitted points and your frames' cameras from above.
+
+    The first camera is in the middle and faces up the picture, so +y is to the left. The grid is in
+    metres, and the circle is the search radius. The red arrow is the camera now.
+    """
+    poses = [*map(context.pose, context.frames), context.pose()]
+    reach_m = max(context.radius_m + 0.5, *(np.linalg.norm(pose[:3, 3]) for pose in poses))
+    middle, px_per_m = _SIZE_PX / 2, 0.45 * _SIZE_PX / reach_m
+
+    def pixel(point: Floats) -> tuple[float, float]:
+        forward, left, _ = px_per_m * transform(context.task_to_level, point)
+        return middle - left, middle - forward
+
+    picture = Image.new("RGB", (_SIZE_PX, _SIZE_PX), "white")
+    draw = ImageDraw.Draw(picture)
+    for line in np.arange(middle % px_per_m, _SIZE_PX, px_per_m).tolist():
+        draw.line([line, 0, line, _SIZE_PX], "gainsboro")
+        draw.line([0, line, _SIZE_PX, line], "gainsboro")
+    draw.circle((middle, middle), context.radius_m * px_per_m, outline="grey")
+    for number, pose in enumerate(poses):
+        colour = "royalblue" if number < len(context.frames) else "red"
+        place, ahead = pixel(pose[:3, 3]), pixel(pose[:3, 3] + pose[:3, 0] * 30 / px_per_m)
+        draw.line([place, ahead], colour, 2)
+        draw.circle(place, 3, colour)
+        if number < len(context.frames):
+            draw.text(ahead, str(number), colour, anchor="mm", font_size=12, **_HALO)
+    for name, point in context.map.items():
+        x, y = pixel(point)
+        draw.circle((x, y), 4, "darkgreen")
+        draw.text((x, y - 6), name, "black", anchor="ms", font_size=12, **_HALO)
+    return picture
