@@ -15,8 +15,8 @@ import scout_env
 
 SOURCE = Path(scout_env.__file__).parent
 LAYERS = [
-    *("cli", "play", "bridges", "runner", "report", "agents", "wrappers", "mapping", "chat"),
-    *("records", "envs", "render", "scenes", "task"),
+    *("cli", "play", "bridges", "runner", "report", "agents", "wrappers", "extra_tools"),
+    *("mapping", "chat", "records", "envs", "render", "scenes", "task"),
 ]
 DEVELOPERS_EXTRAS = ("dev", "docs", "test")
 DISTRIBUTIONS = {"PIL": "pillow", "cuda": "cuda-pathfinder", "pydantic_ai": "pydantic-ai-slim"}

@@ -133,6 +133,15 @@ def write_json(path: Path, content: Any) -> None:
     write_whole(path, (json.dumps(content, indent=1) + "\n").encode())
 
 
+def read_picture(path: Path) -> Image.Image:
+    """Reads a picture as RGB, or raises an `InputError` that names it."""
+    try:
+        with Image.open(path) as picture:
+            return picture.convert("RGB")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path.name} cannot be read: {error}") from None
+
+
 def write_picture(path: Path, picture: Image.Image, **options: Any) -> None:
     """Writes a picture atomically, in the format of the path's suffix.
 

@@ -57,3 +57,28 @@ def test_each_epoch_has_the_start_of_that_repeat(tmp_path, monkeypatch):
         radii = [f"within {env.reset(seed=seed)[0]['radius'][0]:.3f} m" for seed in (0, 1)]
     told = [[radius in sample.messages[1].text for radius in radii] for sample in log.samples]
     assert told == [[True, False], [False, True]]
+
+
+def test_an_extra_tool_is_offered_and_its_image_is_shown(tmp_path, monkeypatch):
+    inspect_ai = require("inspect_ai")
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+    from scout_env.bridges.inspect import spatial_scout
+
+    def reply(messages, tools, *_):
+        offered.append(tools[-1])
+        mark = {"frame": "frame_0000.png", "pixel_xy": [1, 1]}
+        call = ("crop", mark) if len(offered) == 1 else ("finish_mapping", {})
+        output = ModelOutput.for_tool_call("mockllm/model", *call)
+        output.usage = ModelUsage()
+        return output
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    offered, task = [], spatial_scout(limit=1, extra_tools="support.tools:crop", **SMALL)
+    model = get_model("mockllm/model", custom_outputs=reply)
+    (log,) = inspect_ai.eval(task, model=model, log_dir=str(tmp_path), display="none")
+    assert list(offered[0].parameters.properties) == ["frame", "pixel_xy"]
+    result, user = log.samples[0].messages[3:5]
+    assert json.loads(result.text)["crop"] == "tool_0000_0.png"
+    assert [part.type for part in user.content].count("image") == 1
+    assert "extra_tools=crop" in log.eval.metadata["variants"]

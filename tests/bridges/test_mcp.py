@@ -7,9 +7,11 @@ import pytest
 from support.command import scout
 from support.extras import require
 from support.full_disk import assert_says_how_to_resume
-from support.script import SCENES, SMALL_FLAGS, TURNS, scripted_turn, true_metrics
+from support.script import SCENES, SMALL, SMALL_FLAGS, TURNS, scripted_turn, true_metrics
+from support.tools import broken, crop
 
 import scout_env
+from scout_env.chat.options import ChatOptions
 
 mcp = require("mcp")
 anyio = pytest.importorskip("anyio")  # It comes with mcp.
@@ -71,3 +73,27 @@ def test_a_full_disk_is_told_to_the_client_and_a_new_launch_resumes(tmp_path):
         assert_says_how_to_resume(refusal["error"], tmp_path / SCENES[0] / "frame_0001.png")
     connect(tmp_path, range(1, TURNS), results)
     assert scout_env.score_run(tmp_path).finished.macro == true_metrics()
+
+
+def test_extra_tools_are_served_and_a_bug_stops_the_episode(tmp_path):
+    from scout_env.bridges.mcp import next_episode
+
+    async def converse(server):
+        async with mcp.Client(server) as client:
+            listed = [tool.name for tool in (await client.list_tools()).tools]
+            calls = [("list_entities", {}), ("crop", mark), ("broken", {}), ("capture_image", {})]
+            answers.extend([listed, *[await client.call_tool(*call) for call in calls]])
+
+    answers, mark = [], {"frame": "frame_0000.png", "pixel_xy": [1, 1]}
+    task = {"extra_tools": [crop, broken], **SMALL}
+    with (
+        pytest.raises(RuntimeError, match="The tool broken failed"),
+        next_episode(tmp_path, "a client", 1, ChatOptions(), task) as server,
+    ):
+        anyio.run(converse, server)
+    listed, _, cropped, *stopped = answers
+    assert listed[-2:] == ["crop", "broken"]
+    assert [part.type for part in cropped.content].count("image") == 1
+    assert all(each.is_error and "in broken" in each.content[0].text for each in stopped)
+    assert (tmp_path / SCENES[0] / "tool_0001_0.png").is_file()
+    assert scout_env.score_run(tmp_path).open == {SCENES[0]: "agent_error"}

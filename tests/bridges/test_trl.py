@@ -5,9 +5,11 @@ import re
 import runpy
 import sys
 from functools import partial
+from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -20,6 +22,7 @@ from scout_env.bridges.narrated import HAS_ENDED
 from scout_env.bridges.trl import CHAT_TEMPLATE_KWARGS, ScoutEnvironment, make_dataset
 from scout_env.chat.narrator import Jpeg
 from scout_env.envs.single import ScoutEnv
+from scout_env.errors import InputError
 
 trl = require("trl")
 torch = require("torch")
@@ -250,3 +253,73 @@ def test_the_tools_tell_of_a_solid_camera():
     assert "passes through walls" in free.move_camera.__doc__
     assert "passes through walls" not in solid.move_camera.__doc__
     assert "stops short" in solid.set_camera_position.__doc__
+
+
+def small_trainer(model_folder, out, tokens=4096, template=None, **env):
+    processor = require("transformers").AutoProcessor.from_pretrained(model_folder)
+    processor.chat_template = template or processor.chat_template
+    settings = {"num_generations": 2, "per_device_train_batch_size": 2, "max_steps": 1}
+    settings |= {"logging_steps": 1, "save_strategy": "no", "report_to": "none", "use_cpu": True}
+    settings |= {"max_completion_length": tokens, "chat_template_kwargs": CHAT_TEMPLATE_KWARGS}
+    return trl.GRPOTrainer(
+        model=model_folder,
+        processing_class=processor,
+        args=trl.GRPOConfig(out, bf16=False, **settings),
+        train_dataset=make_dataset(1),
+        environment_factory=partial(ScoutEnvironment, **SMALL, **env),
+    )
+
+
+def as_reply(*calls, prose=""):
+    return prose + "\n".join(f"<tool_call>\n{json.dumps(each)}\n</tool_call>" for each in calls)
+
+
+def test_calls_that_the_trainer_rolls_back_earn_nothing(model_folder, tmp_path):
+    trainer = small_trainer(model_folder, tmp_path, tokens=1500)
+    first, *others = (call("submit_positions", predictions=[p]) for p in true_centres("train_0"))
+    # The second episode's last calls fit, and their results do not.
+    last = [as_reply(others[0]), as_reply(*others, prose="Hm. " * 100)]
+    script_generation(trainer, [[as_reply(first)] * 2, last, ["Done."]])
+    trainer.train()
+    assert [each.get_reward() for each in trainer.environments] == pytest.approx([0.5, 1])
+    assert trainer.state.log_history[0]["reward"] == pytest.approx((0.5 + 0.25) / 2)
+
+
+def swatch(shade: Literal["dark", "light"], size: tuple[int, int], note: str | None = None):
+    """Paints a swatch.
+
+    Args:
+        shade: Its shade.
+    """
+    return note, Image.new("RGB", size, {"dark": "black"}[shade])
+
+
+def test_an_extra_tool_is_offered_and_its_image_is_shown(model_folder, tmp_path):
+    trainer = small_trainer(model_folder, tmp_path, extra_tools=[swatch])
+    reply = as_reply(call("swatch", shade="dark", size=[40, 40], note="Here."))
+    asked = script_generation(trainer, [[reply] * 2, ["Done."] * 2])
+    trainer.train()
+    first, second = asked
+    (line,) = (line for line in first.texts[0].splitlines() if '"name": "swatch"' in line)
+    offered = json.loads(line)["function"]
+    assert offered["description"] == "Paints a swatch."
+    assert offered["parameters"]["required"] == ["shade", "size"]
+    assert offered["parameters"]["properties"]["shade"]["enum"] == ["dark", "light"]
+    assert offered["parameters"]["properties"]["size"]["items"] == {"type": "integer"}
+    assert '["Here.","tool_0000_0.png"]' in second.texts[0]
+    assert (len(first.pixels), len(second.pixels)) == (2, 4)
+
+
+def test_a_bug_in_an_extra_tool_stops_the_training(model_folder, tmp_path):
+    trainer = small_trainer(model_folder, tmp_path, extra_tools=[swatch])
+    reply = as_reply(call("swatch", shade="light", size=[40, 40]))
+    script_generation(trainer, [[reply] * 2, ["Done."] * 2])
+    with pytest.raises(KeyError, match="light") as raised:
+        trainer.train()
+    assert raised.traceback[-1].name == "swatch"
+
+
+def test_a_template_that_drops_a_tools_images_is_refused_at_set_up(model_folder, tmp_path):
+    template = (files("trl") / "chat_templates/gemma4.jinja").read_text()
+    with pytest.raises(InputError, match=r"drops images in tool messages.*TextEnv"):
+        small_trainer(model_folder, tmp_path, template=template)

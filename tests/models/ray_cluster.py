@@ -27,7 +27,9 @@ def play_and_kill(request):
         killed.extend(each for each in family if "_Actor.step" in " ".join(each.cmdline()))
         for worker in killed:
             worker.kill()
-    return play(request)
+    reply = play(request)
+    reply.calls = [("remember", {"note": str(request.turn)}), *reply.calls]
+    return reply
 
 
 with Provider(play_and_kill) as provider:
@@ -36,6 +38,7 @@ with Provider(play_and_kill) as provider:
     # The scene file's name is relative to a folder that no worker is in.
     scenes = ["--scenes", "rooms_000", "--scenes", "rooms_001", "--scenes", "scene.json"]
     pace += ["--wrapper", "scout_env.wrappers:PrivilegedLabels"]
+    pace += ["--extra-tool", "support.tools:remember"]
     done = scout("run", *model, *pace, *scenes, *SMALL_FLAGS, "--out", "run", cwd=sys.argv[1])
 ray.shutdown()
 print(done.stdout, done.stderr, file=sys.stderr)

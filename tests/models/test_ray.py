@@ -32,5 +32,8 @@ def test_a_run_on_a_cluster_outlives_a_killed_worker(tmp_path):
     assert 0 < seen["requests"] - 3 * TURNS <= seen["killed"]
     assert [scores.episodes[scene] for scene in SCENES[:2]] == list(map(true_metrics, SCENES[:2]))
     assert (scores.finished.episode_count, scores.usage.input_tokens) == (3, 3000 * TURNS)
-    assert (scores.variants, scores.privileged) == (["target_count=3", "PrivilegedLabels()"], True)
+    assert scores.variants == ["extra_tools=remember", "target_count=3", "PrivilegedLabels()"]
+    assert scores.privileged
+    for log in tmp_path.glob("run/*/turns.jsonl"):  # The tool's state has outlived its worker too.
+        assert json.loads(log.read_text().splitlines()[-1])["results"][0]["output"] == [*"01234"]
     assert len(list((tmp_path / "run/scene").glob("frame_*.png"))) == 4

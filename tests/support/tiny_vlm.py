@@ -16,12 +16,12 @@ def save_tiny_vlm(folder):
 
     Script its generation past a capture: TRL then passes `token_type_ids`, which LLaVA refuses.
     """
-    processor = _processor()
+    processor = tiny_processor()
     processor.save_pretrained(folder)
     _model(processor.tokenizer).save_pretrained(folder)
 
 
-def _processor():
+def tiny_processor(template="qwen3_vl"):
     alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
     by_bytes = Tokenizer(models.BPE({byte: at for at, byte in enumerate(alphabet)}, []))
     by_bytes.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
@@ -34,7 +34,7 @@ def _processor():
         vision_feature_select_strategy="default",
         num_additional_image_tokens=1,
         image_token=IMAGE,
-        chat_template=(files("trl") / "chat_templates/qwen3_vl.jinja").read_text(),
+        chat_template=(files("trl") / f"chat_templates/{template}.jinja").read_text(),
     )
 
 

@@ -1,8 +1,11 @@
 """The text env, in skyrl-gym too, and the whole loop on a tiny model."""
 
 import json
+import re
 import subprocess
 import sys
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -11,10 +14,17 @@ from support.extras import needs, require
 from support.pretrained import SMOLVLM, needs_model
 
 import scout_env
+from scout_env.agents.teacher import TeacherAgent
+from scout_env.bridges.templates import check_template
 from scout_env.bridges.text import TextEnv
 from scout_env.bridges.trl import ScoutEnvironment
+from scout_env.chat.compact import narrator_for
+from scout_env.chat.options import ChatOptions
+from scout_env.chat.retelling import retell
 from scout_env.chat.text_calls import write_text
 from scout_env.errors import InputError
+from scout_env.extra_tools import detect_objects
+from scout_env.records.reader import read_run
 from scout_env.wrappers import Chat
 
 EXAMPLE = Path(__file__).parents[2] / "examples/teach_smolvlm.py"
@@ -122,10 +132,45 @@ def test_the_whole_loop_runs_on_a_tiny_model(tmp_path):
         [sys.executable, EXAMPLE, *map(str, flags)], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert "after: 0 of 1 turns valid" in done.stdout
-    weights = [(each / "model.safetensors").read_bytes() for each in (model, tmp_path / "model")]
-    assert weights[0] != weights[1]
-    assert scout_env.score_run(tmp_path / "after").usage.input_tokens > 300
+    assert "after: 0 of 0 calls ran; 0 of 1 episodes finished" in done.stdout
+    before, after = (tmp_path / f"model_{name}/model.safetensors" for name in ("before", "after"))
+    assert (model / "model.safetensors").read_bytes() == before.read_bytes() != after.read_bytes()
+    assert scout_env.score_run(tmp_path / "before").usage.input_tokens > 300
+
+
+@needs("trl")
+@pytest.mark.parametrize(
+    ("template", "native_fault"),
+    [("qwen3_vl", None), ("qwen2_5_vl", "drops the tools, the calls"), ("gemma3", "refuses")],
+)
+def test_a_template_that_loses_native_calls_is_refused_and_takes_text(template, native_fault):
+    from support.tiny_vlm import tiny_processor
+
+    processor, capture = tiny_processor(template), {"name": "capture_image", "arguments": {}}
+    for tool_format, reply in ("text", write_text("", [capture])), ("native", [capture]):
+        chat = chat_on_a_small_env(tool_format=tool_format)
+        chat.reset(seed=0)
+        is_refused = tool_format == "native" and native_fault
+        refusal = pytest.raises(InputError, match=f"{native_fault}.*--tool-format text")
+        with refusal if is_refused else nullcontext():
+            check_template(processor, chat.step(reply)[0], chat.tools)
+
+
+@pytest.mark.parametrize("marks", ["pixels", "0-1000"])
+def test_the_detecting_lesson_has_only_numbers_that_the_student_was_shown(tmp_path, marks):
+    task = {"target_count": 3, "scenery": True, "extra_tools": [detect_objects]}
+    scores = scout_env.evaluate(
+        partial(TeacherAgent, marks), out=tmp_path, limit=2, **task, scenes="train"
+    )
+    assert scores.finished.macro["all_mean_iou"] > 0.1
+    run = read_run(tmp_path)
+    narrator = narrator_for(run.rules, ChatOptions(marks=marks, compact=True, tool_format="text"))
+    for episode in run.episodes:
+        *_, detected, paired, points, submitted = retell(episode, narrator, {})
+        for told, reply in (detected, paired), (points, submitted):
+            copied = re.findall(r"\[[-\d.,]+\]", reply["content"])
+            assert copied
+            assert all(numbers in told["content"][0] for numbers in copied)
 
 
 def chat_on_a_small_env(**chat):

@@ -1,1 +1,1 @@
-"""Adapters for other frameworks: MCP, Inspect AI, TRL, SkyRL, and a text env for any trainer."""
+"""Adapters for other frameworks: MCP, Inspect AI, TRL, SkyRL, verl, and any trainer's loop."""

@@ -1,6 +1,7 @@
 """Serves an episode to an MCP client, and records it."""
 
 import json
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -73,6 +74,9 @@ def next_episode(
         log = EpisodeLog(jobs[0].folder, run)
         episode = NarratedEpisode(Player(env), narrator, jobs[0].scene, log)
         yield _server(episode, narrator, is_new=not log.turns)
+        if episode.failure and not isinstance(episode.failure, NoRoomError):
+            log.break_off_for(episode.failure)
+            raise episode.failure
 
 
 def serve_on_stdio(server: Server[Any]) -> None:
@@ -107,6 +111,9 @@ def _server(episode: NarratedEpisode, narrator: Narrator, is_new: bool) -> Serve
                 )
             except NoRoomError as error:  # Only what the client shows will reach the user.
                 result, parts = json.dumps({"error": str(error)}), []
+            except Exception as error:  # An extra tool's bug. No later call is played.
+                trace = "".join(traceback.format_exception(error))
+                result, parts = json.dumps({"error": f"The episode has stopped. {trace}"}), []
         shown = [result, *untold, *parts]
         untold.clear()
         # No structured content: some clients drop the images beside it.

@@ -1,6 +1,8 @@
 """An env that takes text and returns messages, for any trainer's own loop."""
 
 from base64 import b64decode
+from collections.abc import Sequence
+from functools import reduce
 from inspect import signature
 from typing import Any, Literal, TypedDict, get_args
 
@@ -10,7 +12,9 @@ from scout_env.chat.narrator import Jpeg
 from scout_env.chat.options import FilePath
 from scout_env.chat.text_calls import foreign_markup, read_text, with_calls
 from scout_env.envs.single import ScoutEnv
+from scout_env.envs.state import State
 from scout_env.errors import InputError
+from scout_env.runner.specs import Wrap, require_wrappers, wrapped
 from scout_env.task.parsing import UNREADABLE, quote
 from scout_env.wrappers import Chat, Record, TrainingReward
 
@@ -38,6 +42,8 @@ class TextEnv:
         images: With `"url"`, a frame is a data URL, as Chat Completions takes it. With `"pil"`, it
             is `{"type": "image", "image": picture}`, as a processor takes it.
         out: A run folder in which to record the episodes.
+        wrappers: Functions `f(env)`, from the innermost out. They lie outside `TrainingReward`, so
+            they can change the reward, and inside `Chat`, so they get calls.
         **arguments: `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`.
             `measure`, `dense`, `require_finish` and `half_value_m` are as for `TrainingReward`. The
             others are the env's, and `scenes` is `train` by default. There is no `keep_images`,
@@ -45,25 +51,35 @@ class TextEnv:
     """
 
     def __init__(
-        self, *, images: _ImageForm = "url", out: FilePath | None = None, **arguments: Any
+        self,
+        *,
+        images: _ImageForm = "url",
+        out: FilePath | None = None,
+        wrappers: Sequence[Wrap] = (),
+        **arguments: Any,
     ) -> None:
         if images not in get_args(_ImageForm):
             raise InputError(f'images is "url" or "pil", not {quote(images)}.')
+        require_wrappers(wrappers)
         self._as_pictures = images == "pil"
         chat = take(arguments, CHAT_KEYWORDS)
         reward = take(arguments, signature(TrainingReward).parameters.keys() - {"env"})
-        env = ScoutEnv(**arguments)
-        rewarded = TrainingReward(Record(env, out) if out else env, **reward)
-        self._chat = Chat(rewarded, tool_format="text", **chat)
+        self._base = env = ScoutEnv(**arguments)
+        rewarded: Any = TrainingReward(Record(env, out) if out else env, **reward)
+        self._chat = Chat(reduce(wrapped, wrappers, rewarded), tool_format="text", **chat)
 
-    def reset(self, seed: int | None = None, scene: str | None = None) -> list[Message]:
+    def reset(
+        self, seed: int | None = None, scene: str | None = None, target_count: int | None = None
+    ) -> list[Message]:
         """Starts an episode, and returns the system message and the first user message.
 
         Args:
             seed: One seed always gives the same episode.
             scene: The name of the scene to play. By default, it is drawn at random.
+            target_count: The number of targets from now on, for a curriculum.
         """
-        options = {"scene": scene} if scene else None
+        given = {"scene": scene or None, "target_count": target_count}
+        options = {name: value for name, value in given.items() if value is not None}
         return self._in_form(self._chat.reset(seed=seed, options=options)[0])
 
     def step(self, reply: str) -> TextStep:
@@ -72,7 +88,8 @@ class TextEnv:
         Calls in another markup than ours get a tool error that says how to write them. A policy
         may sample anything, and that must not stop its training.
         """
-        if isinstance(reply, str) and foreign_markup(reply) and not read_text(reply).calls:
+        is_foreign = isinstance(reply, str) and foreign_markup(reply)
+        if is_foreign and not read_text(reply, self._base.rules.extra_tools).calls:
             reply = with_calls(reply, [{"name": UNREADABLE, "arguments": "another markup"}])
         _, reward, terminated, truncated, info = self._chat.step(reply)
         done, results = terminated or truncated, info["results"]
@@ -84,6 +101,38 @@ class TextEnv:
             "done": done,
             "metadata": outcome | counts,
         }
+
+    def cut_off(self) -> TextStep:
+        """Ends an episode that has run out of tokens, with its map as it stands.
+
+        Returns:
+            A last step, with any reward that is still due. A record has it as `output_limit`.
+        """
+        reward = 0.0
+        while True:  # Under the `reference` protocol, it takes three turns with no call.
+            self._base.memos[0] = {"cut_short": "output_limit"}
+            step = self.step("")
+            step["reward"] = reward = reward + step["reward"]
+            if step["done"]:
+                step["metadata"]["end_reason"] = "output_limit"
+                return step
+
+    def metrics(self) -> dict[str, float]:
+        """Returns the benchmark's eight metrics for the map as it stands."""
+        with self._base.privileged.batched.unmarked():
+            return self._base.privileged.metrics()
+
+    def get_state(self) -> State:
+        """Returns a snapshot of the episode and its conversation, for several rollouts from it."""
+        return self._base.get_state()
+
+    def set_state(self, state: State) -> list[Message]:
+        """Continues from a snapshot of any `TextEnv` with the same arguments.
+
+        Returns:
+            The whole conversation up to that point.
+        """
+        return self._in_form(self._chat.reset(options={"state": state})[0])
 
     def close(self) -> None:
         """Closes the env, and the run folder if there is one."""

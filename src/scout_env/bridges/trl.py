@@ -1,26 +1,23 @@
 """An `environment_factory` for TRL's `GRPOTrainer`, and the rows of its data set."""
 
-import json
-from collections.abc import Callable
-from functools import cache, wraps
 from importlib.metadata import distributions
-from typing import Any, TypeAlias
+from typing import Any
 
 from scout_env.bridges.narrated import CALLS_AS_TURNS, CHAT_KEYWORDS, NarratedEpisode, take
-from scout_env.chat.compact import narrator_for, shape_of
-from scout_env.chat.narrator import Part
+from scout_env.bridges.templates import check_template
+from scout_env.bridges.trainers import variables_of_caller
+from scout_env.bridges.trl_tools import Blocks, with_tools
+from scout_env.chat.compact import narrator_for
+from scout_env.chat.narrator import Part, as_json
 from scout_env.chat.options import ChatOptions
 from scout_env.chat.prompts import SILENCE_ENDS
 from scout_env.envs.single import ScoutEnv
 from scout_env.extras import require_extra
 from scout_env.records.player import Player
 from scout_env.runner.specs import TaskSpec
-from scout_env.task.tools import TOOL_TYPES
 from scout_env.wrappers.training_reward import HALF_VALUE_M, Measure, TrainingReward
 
 __all__ = ["CHAT_TEMPLATE_KWARGS", "ScoutEnvironment", "make_dataset"]
-
-Blocks: TypeAlias = list[dict[str, Any]]
 
 _IS_TRL_1_20 = any(each.version.startswith("1.20.") for each in distributions(name="trl"))
 CHAT_TEMPLATE_KWARGS: dict[str, Any] = (
@@ -28,6 +25,13 @@ CHAT_TEMPLATE_KWARGS: dict[str, Any] = (
 )
 """For `GRPOConfig`. TRL 1.20 takes the first frame's pixels for a tensor, and fails on the list
 that many processors give by default. Later versions take the list, and fail on this setting."""
+_TEXT_AND_IMAGE = [{"type": "text", "text": "A frame:"}, {"type": "image"}]
+_CALL = {"type": "function", "function": {"name": "capture_image", "arguments": {}}}
+_SAMPLE: list[dict[str, Any]] = [
+    {"role": "user", "content": _TEXT_AND_IMAGE},
+    {"role": "assistant", "content": "", "tool_calls": [_CALL]},
+    {"role": "tool", "name": "capture_image", "content": _TEXT_AND_IMAGE},
+]
 
 
 def make_dataset(count: int, scenes: Any = "train", **env_arguments: Any) -> Any:
@@ -54,7 +58,7 @@ class ScoutEnvironment:
 
     TRL makes a tool of each public method, from its annotations and its docstring. On an instance,
     those docstrings are the tool descriptions of an evaluation. Each tool returns content blocks:
-    its result, any frame, and any reminder.
+    its result, any frame, and any reminder. Each of the env's `extra_tools` is a method too.
 
     Args:
         measure: `"iou"` or `"distance"`, as for `TrainingReward`.
@@ -63,6 +67,9 @@ class ScoutEnvironment:
         half_value_m: With `"distance"`, the error in metres at which a target's value halves.
         **arguments: `prompt_file`, `tools_file`, `marks` and `compact` are as for `Chat`. The
             others are the env's, and `max_turns` is 1,000 by default.
+
+    Raises:
+        InputError: The trainer's chat template would lose the calls or their images.
     """
 
     def __init__(
@@ -82,17 +89,31 @@ class ScoutEnvironment:
         self._player, self._require_finish = Player(paying), require_finish
         self._narrator = narrator_for(env.rules, options, call_is_a_turn=True)
         full: type = type(self)
-        self.__class__ = _with_tools(full, json.dumps(self._narrator.tools), env.rules.absent_tools)
+        self.__class__ = with_tools(full, ScoutEnvironment, as_json(self._narrator.tools))
+        if processor := variables_of_caller("trl", "__init__").get("processing_class"):
+            tools = [{"type": "function", "function": tool} for tool in self._narrator.tools]
+            check_template(processor, _SAMPLE, tools)
 
     def reset(self, scene: str, **_: Any) -> Blocks:
         """Starts an episode in a row's scene, and returns the prompt and first frame as blocks."""
         self._episode = NarratedEpisode(self._player, self._narrator, scene)
+        self._rewards = [0.0]  # What is due after each number of calls.
         return _blocks([self._narrator.prompt, SILENCE_ENDS, *self._episode.opening])
 
     def get_reward(self) -> float:
-        """Returns the value of the map as it stands, which by default is its `all_mean_iou`."""
-        counts = self._player.info.get("finished") or not self._require_finish
-        return self._player.total_reward if counts else 0.0
+        """Returns the value of the map, which by default is its `all_mean_iou`.
+
+        Calls that TRL rolled back, because their results would not fit, earn nothing.
+        """
+        if self._episode.failure:  # TRL has caught it, and shown it to the model as a result.
+            raise self._episode.failure
+        if scoring := variables_of_caller("trl", "_calculate_rewards"):
+            completion = scoring["completions"][scoring["self"].environments.index(self)]
+            if completion[-1].get("tool_calls"):  # These have no results.
+                # The errors that TRL makes itself are text, and our results are lists.
+                kept = [m for m in completion if m["role"] == "tool" and type(m["content"]) is list]
+                return self._rewards[: len(kept) + 1][-1]
+        return self._rewards[-1]
 
     def get_camera_pose(self) -> Blocks:
         """Reports the camera's pose in the task frame."""
@@ -136,40 +157,9 @@ class ScoutEnvironment:
 
     def _call(self, tool: str, /, **arguments: Any) -> Blocks:
         results, parts = self._episode.play([{"name": tool, "arguments": arguments}])
+        counts = self._player.info.get("finished") or not self._require_finish
+        self._rewards.append(self._player.total_reward if counts else 0.0)
         return _blocks([*results, *parts])
-
-
-@cache  # TRL rewards only the instances whose class is that of its first.
-def _with_tools(full: type[Any], schemas: str, absent: frozenset[str]) -> type[Any]:
-    """Makes a subclass with these tools' descriptions, since TRL looks for tools on the class."""
-    members: dict[str, Any] = dict.fromkeys(absent, property())
-    for schema in json.loads(schemas):
-        method = getattr(full, schema["name"])
-        # A subclass's own docstring is kept. Ours is for the reference, and not for the model.
-        if method is getattr(ScoutEnvironment, schema["name"]) or not method.__doc__:
-            members[schema["name"]] = _described(method, schema)
-    return type(full.__name__, (full,), members)
-
-
-def _described(method: Callable[..., Blocks], schema: dict[str, Any]) -> Callable[..., Blocks]:
-    """Returns a copy of the method whose docstring is made from the tool's schema."""
-
-    @wraps(method)
-    def tool(*arguments: Any, **keywords: Any) -> Blocks:
-        return method(*arguments, **keywords)
-
-    properties = schema["parameters"].get("properties", {})
-    names = TOOL_TYPES[schema["name"]].model_fields
-    lines = [f"    {name}: {_in_words(properties.get(name, {})) or name}" for name in names]
-    tool.__doc__ = "\n".join([schema["description"], *(["", "Args:", *lines] if lines else [])])
-    return tool
-
-
-def _in_words(argument: dict[str, Any]) -> str:
-    """Describes an argument with the fields of its entries, which an annotation cannot show."""
-    inner = argument.get("items", {}).get("properties", {}).items()
-    fields = (f"{name} - {each['description']}" for name, each in inner if "description" in each)
-    return " ".join(filter(None, [argument.get("description"), shape_of(argument), *fields]))
 
 
 def _blocks(parts: list[Part]) -> Blocks:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from scout_env.arrays import Pixels
 from scout_env.chat import marks, messages
@@ -15,6 +14,7 @@ from scout_env.chat.messages import Message, Reply, read_reply
 from scout_env.chat.narrator import Narrator
 from scout_env.chat.text_calls import read_text, with_calls
 from scout_env.errors import InputError
+from scout_env.files import read_picture
 from scout_env.records.format import Memo, RecordedCall, RecordedTurn
 from scout_env.records.reader import Episode, read_turns
 from scout_env.records.recorder import as_recorded
@@ -149,9 +149,5 @@ def _read_tool_image(episode: Episode, name: str) -> Pixels:
 
 
 def _read_frame(path: Path, size: int | None) -> Pixels:
-    try:
-        with Image.open(path) as picture:
-            rgb = picture.convert("RGB")
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path.name} cannot be read: {error}") from None
+    rgb = read_picture(path)
     return np.asarray(rgb.resize((size, size)) if size else rgb)

@@ -89,8 +89,8 @@ def _batch_tool_switches(space: ToolSwitches, n: int = 1) -> ToolSwitches:
 class CallSpace(spaces.Space[list[Call]]):
     """The space of turns in `calls` mode: lists of calls that fit the schemas of the named tools.
 
-    The space knows no scene, so the ids in its samples are placeholders. It holds any call to one of
-    the `extra` tools, and samples none.
+    The space knows no scene, so the ids in its samples are placeholders. It holds any call to an
+    `extra` tool, and samples none.
     """
 
     def __init__(

@@ -14,7 +14,7 @@ from scout_env.task.rules import MIN_BASELINE_M
 _OFFSETS_PX = np.mgrid[-5:6, -5:6].reshape(2, -1).T * 2.0
 _WEIGHTS = np.exp(-(_OFFSETS_PX**2).sum(axis=1) / 72)
 _DEPTHS_M = np.geomspace(0.15, 25, 20_000)
-_LEAST_CONTRAST, _MOST_COST, _LEAST_LEAD, _RIVAL_PX = 3.0, 0.35, 1.5, 6
+_LEAST_CONTRAST, _MOST_COST, _LEAST_LEAD, _RIVAL_PX = 3.0, 0.55, 1.4, 6
 
 
 def match_pixel(
@@ -31,7 +31,11 @@ def match_pixel(
         other_frame: The frame to search, which was taken from another position.
     """
     image, other_image = context.image(frame), context.image(other_frame)
-    pose, other_pose, intrinsics = context.pose(frame), context.pose(other_frame), context.intrinsics
+    pose, other_pose, intrinsics = (
+        context.pose(frame),
+        context.pose(other_frame),
+        context.intrinsics,
+    )
     if not all(0 <= value < len(image) for value in pixel_xy):
         raise ToolError("pixel_xy is outside the image.")
     if np.linalg.norm(pose[:3, 3] - other_pose[:3, 3]) < MIN_BASELINE_M:

@@ -59,8 +59,7 @@ class TaskSpec:
         """Checks the env's arguments and finds the scenes. With no `scenes`, it plays `rooms`."""
         require_at_least_one(limit=limit, batch=batch)
         config = EnvConfig.from_arguments({"scenes": _SCORED_SUITE} | env_arguments)
-        if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
-            raise InputError("wrappers is a list of functions or classes that each take an env.")
+        require_wrappers(wrappers)
         pool = config.scene_pool(limit=limit)
         scenes = first_scenes(pool.names, limit, config.data_dir)
         require_official_truth(scenes, config.data_dir)
@@ -79,7 +78,7 @@ class TaskSpec:
         anywhere = self.config.model_copy(update={"renderer": "raster", "device": "cpu"})
         unwrapped = replace(self, config=anywhere, wrappers=())
         bare: Any = unwrapped.vector_env() if self.batch else unwrapped.make_env("rooms")
-        layers = list(accumulate(self.wrappers, _wrapped, initial=bare))
+        layers = list(accumulate(self.wrappers, wrapped, initial=bare))
         layers[-1].close()
         labels["wrappers"] = list(map(describe_wrapping, self.wrappers, layers, layers[1:]))
         labels["notes"] = bare.notes | labels.get("notes", {})
@@ -98,7 +97,7 @@ class TaskSpec:
         """Makes a wrapped vector env of `batch` slots, which can be reset into each of `scenes`."""
         arguments = self._arguments_for_all_scenes()
         envs: Any = ScoutVectorEnv(self.batch or 1, "Disabled", **arguments)
-        return reduce(_wrapped, self.wrappers, envs)
+        return reduce(wrapped, self.wrappers, envs)
 
     def _arguments_for_all_scenes(self) -> dict[str, Any]:
         # The suite's official scenes past the limit may not be on disk.
@@ -236,11 +235,18 @@ def _make_env(
     # A loaded scene has only its targets. A name is for a trial, which must fit any `max_targets`.
     target_count = None if isinstance(scene, Scene) else 1
     env: gym.Env[Any, Any] = ScoutEnv(scenes=scene, target_count=target_count, **arguments)
-    return reduce(_wrapped, wrappers, env)
+    return reduce(wrapped, wrappers, env)
 
 
-def _wrapped(env: gym.Env[Any, Any], wrap: Wrap) -> gym.Env[Any, Any]:
-    wrapped = wrap(env)
-    if getattr(wrapped, "unwrapped", None) is not env.unwrapped:
+def require_wrappers(wrappers: object) -> None:
+    """Raises `InputError` unless `wrappers` is a list of callables."""
+    if not isinstance(wrappers, Sequence) or not all(map(callable, wrappers)):
+        raise InputError("wrappers is a list of functions or classes that each take an env.")
+
+
+def wrapped(env: gym.Env[Any, Any], wrap: Wrap) -> gym.Env[Any, Any]:
+    """Returns `wrap(env)`, after checking that it wraps that env."""
+    outer = wrap(env)
+    if getattr(outer, "unwrapped", None) is not env.unwrapped:
         raise InputError(f"{describe(wrap)} must return the env that it was given, wrapped.")
-    return wrapped
+    return outer

@@ -39,9 +39,8 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         write_picture(folder / name, image, quality=85)
     play = Play.of(turns, episode.start)
     steps, targets = steps_of(episode, turns, play, rules), targets_of(episode, play, rules)
-    frame_folder = output.frame_folder(episode.folder, page)
-    names = map(frame_name, range(len(play.frames)))
-    urls = {name: (episode.folder / name).is_file() and f"{frame_folder}/{name}" for name in names}
+    frame_folder, pictures = output.pictures(episode.folder, page)
+    urls = {name: pictures.get(name) for name in map(frame_name, range(len(play.frames)))}
     lost = sum(not url for url in urls.values())
     if lost and episode.origin:  # An official folder often comes without its frames.
         run.problems.setdefault(episode.name, f"Frames are missing: {lost}.")
@@ -66,6 +65,7 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         targets=targets,
         by_call={each.called: each for each in targets if each.called},
         frames=list(urls.items()),
+        pictures=pictures,
         frame_folder=unquote(frame_folder),
         files=dict(_shown_files(episode.folder)),
     )

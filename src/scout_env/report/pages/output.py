@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import shutil
 from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -16,10 +15,13 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from scout_env.files import writing
+from scout_env.errors import InputError
+from scout_env.files import read_picture, write_picture, writing
+from scout_env.records.reader import pictures_in
 from scout_env.report import wording
 
 _FOLDER = Path(__file__).with_name("templates")
+_PORTABLE_QUALITY = 85
 _SCRIPTS = {name: (_FOLDER / f"{name}.js").read_text("utf-8") for name in ("sorting", "stepper")}
 
 
@@ -70,17 +72,24 @@ class Output(NamedTuple):
     templates: Templates
     portable: bool
 
-    def frame_folder(self, episode_folder: Path, page: Path) -> str:
-        """Returns the URL of an episode's frames. A portable report gets a copy of them."""
+    def pictures(self, episode_folder: Path, page: Path) -> tuple[str, dict[str, str]]:
+        """Returns the URL of the folder of an episode's pictures, and each one's URL by its name.
+
+        A portable report gets copies in WebP, which are far smaller.
+        """
+        paths = pictures_in(episode_folder)
         if not self.portable:
-            place = Path(relpath(episode_folder, self.folder.resolve()))
-            return quote(fsencode(place.as_posix()))
-        copies = page.with_suffix(".frames")
+            place = quote(fsencode(Path(relpath(episode_folder, self.folder.resolve())).as_posix()))
+            return place, {path.name: f"{place}/{quote(path.name)}" for path in paths}
+        copies, urls = page.with_suffix(".frames"), {}
         with writing(copies):
             copies.mkdir()
-            for frame in episode_folder.glob("frame_*.png"):
-                shutil.copyfile(frame, copies / frame.name)
-        return copies.name
+        for path in paths:
+            with suppress(InputError):  # The page says that it is missing.
+                copy = copies / f"{path.stem}.webp"
+                write_picture(copy, read_picture(path), quality=_PORTABLE_QUALITY, method=2)
+                urls[path.name] = f"{copies.name}/{quote(copy.name)}"
+        return copies.name, urls
 
 
 def without_folders(known: Iterable[Path]) -> Callable[[str], str]:

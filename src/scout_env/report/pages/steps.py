@@ -14,7 +14,7 @@ from scout_env.report.events import START, Mark, Play
 from scout_env.task.camera import project
 from scout_env.task.rules import Rules
 
-_LONGEST_JSON, _MOST_IDS = 20_000, 60
+_LONGEST_JSON, _LONGEST_BRIEF, _MOST_IDS = 20_000, 160, 60
 _ASKED = ("yaw_deg", "pitch_deg", "forward", "right", "up")
 _IN_BRIEF = ("frame", "ray_rms_m", "accepted", "finished", "count", "fx", "xyz_m")
 
@@ -48,6 +48,8 @@ class ShownCall(NamedTuple):
     """An error or a caution."""
     ids: list[str]
     """The target ids in its arguments and its result."""
+    images: list[str]
+    """The names of the images that an extra tool returned."""
 
 
 class ShownTurn(NamedTuple):
@@ -95,10 +97,10 @@ def steps_of(
     return steps
 
 
-def shortened(text: str) -> str:
+def shortened(text: str, longest: int = _LONGEST_JSON) -> str:
     """Cuts a very long text, and says how much is left out."""
-    more = len(text) - _LONGEST_JSON
-    return text if more <= 0 else f"{text[:_LONGEST_JSON]} [and {more:,} more characters]"
+    more = len(text) - longest
+    return text if more <= 0 else f"{text[:longest]} [and {more:,} more characters]"
 
 
 @np.errstate(all="ignore")
@@ -122,6 +124,8 @@ def _shown_call(name: str, arguments: str, result: dict[str, Any]) -> ShownCall:
     if name == "rotate_camera":
         told.pop("xyz_m", None)
     brief = ", ".join(f"{key} {_rounded(value)}" for key, value in told.items())
+    if "output" in result:
+        brief = shortened(json.dumps(result["output"], ensure_ascii=False), _LONGEST_BRIEF)
     warning = str(result.get("error") or result.get("caution") or "")
     whole = json.dumps(result, ensure_ascii=False)
     listed = asked.get("predictions")
@@ -132,7 +136,9 @@ def _shown_call(name: str, arguments: str, result: dict[str, Any]) -> ShownCall:
         if isinstance(each, dict) and isinstance(each.get("id"), str)
     ]
     arguments, whole, brief, warning = map(shortened, (arguments, whole, brief, warning))
-    return ShownCall(name, arguments, whole, brief, warning, list(dict.fromkeys(ids))[:_MOST_IDS])
+    images = list(map(str, result.get("images", ()))) if "output" in result else []
+    ids = list(dict.fromkeys(ids))[:_MOST_IDS]
+    return ShownCall(name, arguments, whole, brief, warning, ids, images)
 
 
 def _object_in(arguments: str) -> dict[str, Any]:
