@@ -228,7 +228,7 @@ def test_every_form_of_a_call_in_text_reaches_it(reply):
     env = TextEnv(extra_tools=["scout_env.extra_tools:draw_map"], images="pil", **TASK)
     assert "Draws your submitted points" in env.reset(seed=0)[0]["content"]
     (told,) = env.step(reply)["observations"]
-    assert told["content"][1]["image"].size == (512, 512)
+    assert told["content"][1]["image"].size == (640, 512)
 
 
 def test_the_text_env_branches_from_a_state_with_its_wrappers_and_tools():

@@ -162,3 +162,133 @@ def test_links_survive_a_rebuild_and_so_does_the_report_if_that_breaks_off(
     assert files() == before
     write_report([tmp_path / "other", real], tmp_path / "out")
     assert files().keys() > before.keys()
+
+
+def episode_page(run):
+    write_report([run], run)
+    return next(run.glob("report.files/*.html")).as_uri()
+
+
+FORMULAS = [
+    "(f*b)/(u1-u2)/2 and z = f*b /d/2, in m /s/s",
+    r"\frac{a}{b}\left(x\right), ~/2/3, 1/2/3, left/right/up, (w/2)/tmp/2",
+    "See https://example.test/a/b.png, or x: /2/fx.",
+]
+
+
+def test_a_portable_report_keeps_a_models_words_and_is_small(real, tmp_path, page):
+    paths = r"/home/ann/runs/a.png, C:\Users\ann\b.png, /lab/ann/c.json and ~/ann/d"
+    reply = TURN | {"content": "\n".join([*FORMULAS, paths])}
+    write_episode(tmp_path / "run/a", SWAPPED, {}, [reply, FINISH])
+    write_report([tmp_path / "run"], tmp_path / "out", portable=True)
+    page.goto((tmp_path / "out/report.files/run.a.html").as_uri() + "#1")
+    said = page.locator(".step:visible .text").inner_text().splitlines()
+    assert said == [*FORMULAS, "a.png, b.png, c.json and d"]
+
+    write_report([real], tmp_path / "small", portable=True)
+    copies, frames = (list(each) for each in (tmp_path.rglob("*.webp"), real.glob("*/*.png")))
+    assert len(copies) == len(frames)
+    assert sum(each.stat().st_size for each in copies) < sum(f.stat().st_size for f in frames) / 4
+
+
+def test_the_turn_outlasts_the_targets_link_a_reload_and_an_opened_object(real, tmp_path, page):
+    def shown():
+        faint = page.locator("#plan .to-come, #plan .gone").count()
+        return page.locator("#where").inner_text(), faint, page.locator(".step:visible").count()
+
+    write_report([real], tmp_path)
+    page.goto((tmp_path / "report.files/teacher.rooms_000.html").as_uri() + "#2")
+    before = shown()
+    assert before[0].startswith("Turn 2 of")
+    page.get_by_role("link", name="Targets", exact=True).click()
+    page.wait_for_function("history.state?.shown === 2")
+    page.reload()
+    assert shown() == before
+    for way_back in "Back to the turns", "All targets":
+        page.locator("#targets tbody tr").first.click()
+        page.wait_for_selector(".target:visible")
+        page.reload()
+        page.locator(".target:visible").get_by_role("link", name=way_back).click()
+        page.wait_for_selector(".step:visible")
+        assert shown() == before
+
+
+def test_unknown_marks_and_failed_triangulations_are_told_as_such(tmp_path, page):
+    seen = [{"frame": "frame_0000.png", "pixel_xy": [5, 5]}] * 2
+    asked = {"id": "pan-0", "observations": seen}
+    failed = exchange("triangulate_observations", asked, {"error": "The rays are parallel."})
+    write_episode(tmp_path / "known/a", SWAPPED, {}, [*failed, FINISH])
+    write_episode(tmp_path / "unknown/a", SWAPPED, {}, [TURN, failed[1], FINISH])
+    known, unknown = (episode_page(tmp_path / name) for name in ("known", "unknown"))
+    page.goto(f"{known}#target-2")
+    assert "failed to triangulate: The rays are parallel." in page.inner_text(".target:visible")
+    assert "No call marked it" in page.text_content("#target-0")
+    page.goto(f"{unknown}#target-0")
+    assert "marks are unknown" in page.inner_text(".target:visible")
+    assert "No call marked it" not in page.content()
+
+
+@pytest.mark.parametrize("name", ["agent_trace.jsonl", "turns.jsonl"])
+@pytest.mark.parametrize("inside_a_line", [True, False])
+def test_a_record_that_is_cut_off_is_damaged_and_keeps_its_score(
+    real, tmp_path, name, inside_a_line
+):
+    run = shutil.copytree(real, tmp_path / "run")
+    *lines, last = (run / "rooms_000" / name).read_text().splitlines(keepends=True)
+    (run / "rooms_000" / name).write_text("".join(lines) + last[: 20 * inside_a_line])
+    scores = scout_env.score_run(run)
+    assert "cut off" in scores.damaged["rooms_000"]
+    assert scores.finished == scout_env.score_run(real).finished
+
+
+def test_an_official_trace_that_is_cut_off_is_damaged(tmp_path, page):
+    write_scored(tmp_path / "a", 0.5)
+    trace = tmp_path / "a/agent_trace.jsonl"
+    trace.write_bytes(trace.read_bytes()[:-9])
+    page.goto(episode_page(tmp_path))
+    assert "is cut off" in page.inner_text(".damaged")
+
+
+def test_a_comparison_has_signs_verdicts_privilege_and_reasons(real, tmp_path, page):
+    runs = {"a": (0.5, 0.1, 0.3), "b": (0.6, 0.2, 0.4), "c": (0.1, 0.5, 0.3)}
+    for run, ious in runs.items():
+        for number, iou in enumerate(ious):
+            write_scored(tmp_path / run / f"home_{number}", iou)
+    page.goto(
+        write_report([*(tmp_path / run for run in runs), real], tmp_path, None, 0).path.as_uri()
+    )
+    b, c, teacher = page.locator(".against:visible tbody tr").all_inner_texts()
+    assert ("+10.00" in b, b.endswith("better"), c.endswith("no clear difference")) == (True,) * 3
+    assert "privileged" in teacher
+    assert "such as home_0, and the second for scenes such as rooms_000" in teacher
+    page.select_option("#baseline", index=1)
+    assert page.locator(".against:visible tbody tr").first.inner_text().endswith("worse")
+    page.select_option("#baseline", index=3)
+    assert "privileged" in page.inner_text(".against:visible caption")
+
+
+def test_a_limit_on_pages_keeps_the_worst_episodes(tmp_path):
+    for number, iou in enumerate([0.9, 0.2, 0.8, 0.1]):
+        write_scored(tmp_path / "run" / f"home_{number}", iou)
+    write_report([tmp_path / "run"], tmp_path, most_pages=2)
+    first, second = sorted(tmp_path.glob("report.files/*.html"))
+    assert (first.name, second.name) == ("run.home_1.html", "run.home_3.html")
+    assert f'rel="next" href="{second.name}"' in first.read_text()
+
+
+def test_an_iou_that_a_look_alikes_box_has_lowered_is_explained(tmp_path, page):
+    mugs = [target("mug-0", (2, 1, 0), 0.1), target("mug-1", (2, -1, 0), 0.2)]
+    write_episode(tmp_path / "a", [*mugs, SWAPPED[2]], {"mug-1": (2, 1, 0), "pan-0": (3, 0.05, 0)})
+    page.goto(episode_page(tmp_path) + "#target-0")
+    said = page.inner_text(".target:visible")
+    assert "IoU 12.50%" in said
+    assert "With its own id, the same point would score 100.00%" in said
+    assert page.inner_text("#targets tbody").count("a look-alike's box") == 1
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_summary_shows_the_settings_once_at_any_width(real, tmp_path, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(write_report([real], tmp_path, most_pages=0).path.as_uri())
+    row = page.inner_text("#summary tbody tr")
+    assert (row.count("rooms, standard"), row.count("max_images=12")) == (1, 1)

@@ -19,6 +19,7 @@ EXTRAS = {
     "rl": ["stable_baselines3", "tensorboard", "torch"],
     "skyrl": ["skyrl_gym"],
     "train": ["onnx"],
+    "video": ["imageio_ffmpeg"],
     "vlm": ["anthropic", "openai", "pydantic_ai"],
 }
 

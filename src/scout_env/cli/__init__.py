@@ -13,7 +13,7 @@ from scout_env.cli.doctor import doctor
 from scout_env.cli.export import export
 from scout_env.cli.play import mcp, play
 from scout_env.cli.run import replay, run
-from scout_env.cli.score import compare, report, score
+from scout_env.cli.score import compare, report, score, table, video
 from scout_env.cli.train import train_detector
 from scout_env.errors import ScoutError, ScoutWarning
 
@@ -23,7 +23,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run, play, score, compare, report, replay, export, mcp, train_detector, doctor):
+_READING = score, compare, table, report, video, replay, export
+for command in (run, play, *_READING, mcp, train_detector, doctor):
     app.command()(command)
 app.add_typer(scenes.app, name="scenes")
 

@@ -1,4 +1,4 @@
-"""`scout score`, `scout compare` and `scout report`."""
+"""The commands that read run folders: `score`, `compare`, `table`, `report` and `video`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +11,7 @@ from scout_env.files import require_free
 from scout_env.report.wording import printable
 
 _Folder = Annotated[Path, typer.Argument(help="A run folder: ours or the official harness's.")]
+_Folders = Annotated[list[Path], typer.Argument(help="Run folders: ours or official ones.")]
 
 
 def score(
@@ -58,14 +59,50 @@ def compare(
     print_comparison(pairing.compare(one, other, finished_only), labels_of(one), labels_of(other))
 
 
+def table(
+    folders: _Folders,
+    format: Annotated[str, typer.Option(help="markdown, csv or latex.")] = "markdown",
+    published: Annotated[
+        bool, typer.Option("--published", help="Add the paper's rows, on the official scenes.")
+    ] = False,
+) -> None:
+    """Print a table for a paper, with a row for each run."""
+    from scout_env.report.table.formats import FORMATS
+    from scout_env.report.table.rows import rows_of
+
+    if format not in FORMATS:
+        raise InputError(f"--format is one of {', '.join(FORMATS)}, not {format!r}.")
+    rows = rows_of([folder.expanduser() for folder in folders], published)
+    typer.echo(FORMATS[format](rows), nl=False)
+
+
+def video(
+    episode: Annotated[Path, typer.Argument(help="The folder of one episode of a run.")],
+    out: Annotated[
+        Path | None, typer.Option(help="A .gif, .webp or .mp4 file. Default: EPISODE.gif, here.")
+    ] = None,
+    fps: Annotated[float, typer.Option(min=0.1, max=50, help="Pictures in a second.")] = 2,
+    overwrite: options.Overwrite = False,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Write a video of an episode: each frame with its marks, beside the path and the map."""
+    from scout_env.report.video.writing import write_video
+
+    episode = episode.expanduser()
+    out = (out or Path(f"{episode.resolve().name}.gif")).expanduser()
+    require_free(out, overwrite=overwrite)
+    write_video(episode, out, fps, data_dir)
+    typer.echo(out)
+
+
 def report(
-    folders: Annotated[list[Path], typer.Argument(help="Run folders: ours or official ones.")],
+    folders: _Folders,
     out: Annotated[
         Path | None, typer.Option(help="The folder to write into. Default: the first run's.")
     ] = None,
     overwrite: options.Overwrite = False,
     pages: Annotated[
-        int | None, typer.Option(min=0, help="Write pages for only N episodes of each run.")
+        int | None, typer.Option(min=0, help="Write pages for only each run's N worst episodes.")
     ] = None,
     portable: Annotated[
         bool, typer.Option("--portable", help="Copy the frames in, and leave out local paths.")

@@ -162,6 +162,8 @@ class Game:
         found = {
             name: met for name, met in self._found.items() if len(self._marks.get(name, ())) > 1
         }
+        points = {name: met["xyz_m"] for name, met in found.items() if "xyz_m" in met}
+        revised = [n for n in self._revised & points.keys() if points[n] != self._submitted.get(n)]
         return {
             "version": self.version,
             "player": self._run.agent,
@@ -181,7 +183,7 @@ class Game:
             "marks": self._marks,
             "triangulated": found,
             "submitted": self._submitted,
-            "revised": sorted(self._revised),
+            "revised": sorted(revised),
             "ending": self._ending or None,
         }
 

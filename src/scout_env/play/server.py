@@ -3,6 +3,7 @@
 It is no cookie, since a browser would send that to any other port of this machine.
 """
 
+import html
 import json
 import os
 import re
@@ -31,6 +32,10 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html; cha
 _TYPES |= {".png": "image/png", ".jpg": "image/jpeg"}
 _OF_THE_REPORT = re.compile(
     r"report\.html|report\.files/[\w.-]+\.(html|jpg)|\w[\w-]*/frame_\d+\.png"
+)
+_OUT_OF_DATE = (
+    "This address is out of date, since each start of scout play has its own. Nothing is lost: "
+    "open the one that it printed last."
 )
 _HEADERS = {
     "Referrer-Policy": "no-referrer",
@@ -123,10 +128,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path = self._path_within()
-        if path is None:
-            self._send(_refusal(HTTPStatus.FORBIDDEN))
-        else:
-            self._send(self._ask(self.server.get, path))
+        answer = (
+            _refusal(HTTPStatus.FORBIDDEN) if path is None else self._ask(self.server.get, path)
+        )
+        if answer.status != HTTPStatus.OK and "text/html" in self.headers.get("Accept", ""):
+            answer = _as_page(answer)
+        self._send(answer)
 
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "")
@@ -186,5 +193,12 @@ def _file(path: Path | None) -> Answer:
     return Answer(path.read_bytes(), _TYPES[path.suffix])
 
 
-def _refusal(status: HTTPStatus, why: str = "Open the address that scout play printed.") -> Answer:
+def _refusal(status: HTTPStatus, why: str = _OUT_OF_DATE) -> Answer:
     return _json({"error": why})._replace(status=status)
+
+
+def _as_page(refusal: Answer) -> Answer:
+    """Rewrites a refusal for a person who has opened its address."""
+    why = html.escape(json.loads(refusal.body)["error"])
+    page = f'<!doctype html><title>SpatialScout</title><p style="font: 18px system-ui">{why}</p>'
+    return Answer(page.encode(errors="replace"), _TYPES[".html"], refusal.status)

@@ -26,7 +26,7 @@ _RUN_SETTINGS = {
 }
 _CHAT_DEFAULTS = {"tool_format": "native", "compact": False}
 """What a model's run was played with, where it does not say."""
-_UNSET = "not set"
+UNSET = "not set"
 
 
 def differing_settings(first: files.Run, second: files.Run) -> dict[str, tuple[str, str]]:
@@ -44,7 +44,7 @@ def differing_settings(first: files.Run, second: files.Run) -> dict[str, tuple[s
     if first.agent_arguments is not None and second.agent_arguments is not None:
         pairs.append((first.agent_arguments, second.agent_arguments))
     return {
-        key: (_as_text(key, one.get(key)), _as_text(key, other.get(key)))
+        key: _told_apart(key, one.get(key), other.get(key))
         for one, other in pairs
         for key in sorted(one | other)
         if one.get(key) != other.get(key)
@@ -98,9 +98,16 @@ def _agent_settings(run: files.Run) -> dict[str, Any]:
     return settings | {f"model_settings.{key}": value for key, value in of_the_model.items()}
 
 
+def _told_apart(setting: str, first: Any, second: Any) -> tuple[str, str]:
+    """Returns two values as text, with checksums if they read alike, as tools of one name do."""
+    one, other = _as_text(setting, first), _as_text(setting, second)
+    if one != other:
+        return one, other
+    then, now = (zlib.crc32(ascii(value).encode()) for value in (first, second))
+    return f"{one} #{then:08x}", f"{other} #{now:08x}"
+
+
 def _as_text(setting: str, value: Any) -> str:
     if value is None:
-        return _UNSET
-    if setting == "extra_tools" and value:  # Two tools of one name may have other schemas.
-        return f"{variant_text(value)} (#{zlib.crc32(ascii(value).encode()):08x})"
+        return UNSET
     return variant_text(value) if setting in VARIANTS else quote(value)

@@ -195,7 +195,9 @@ def read_episode(folder: Path, in_batch: bool = False) -> Episode:
     trace, flaw = [], None
     try:
         trace = read_trace_lines(folder, required=origin is not None)
-        finished = _finished(trace)
+        finished, flaw = _finished(trace), _cut_off(folder / files.TRACE, trace, origin)
+        if flaw and origin:
+            finished = origin.end_reason == "finished"
     except ScoutError as error:
         if not origin:
             raise
@@ -353,6 +355,16 @@ def _read_ours(path: Path, model: type[Model]) -> Model | None:
             f"{files.FORMAT_VERSION}. Upgrade scout-env."
         )
     return read_json(path, model) if version else None
+
+
+def _cut_off(path: Path, trace: list[Any], origin: files.EpisodeOrigin | None) -> str | None:
+    """Says so if an ended episode's trace stops inside a line or, if it is ours, too early."""
+    lines = path.read_bytes().split(b"\n") if path.exists() else []
+    is_cut = sum(bool(line.strip()) for line in lines) > len(trace)
+    if origin:
+        is_cut |= sum(map(harness.is_reply, trace)) < origin.turns
+        is_cut |= origin.end_reason == "finished" and not _finished(trace)
+    return f"{path} is cut off." if is_cut else None
 
 
 def _finished(trace: list[Any]) -> bool:

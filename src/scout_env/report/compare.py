@@ -1,5 +1,6 @@
 """Compares two runs, scene by scene."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -73,8 +74,9 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
             parts = (part for part in then if then[part] != now.get(part, then[part]))
             edited |= {f"the {part} of {scene}": _TWO_VERSIONS for part in parts}
     if not scenes:
-        why = [f" For {scene}, {reason}." for scene, reason in unpaired.items()]
-        raise InputError("The two runs have no scored scene in common." + "".join(why[:1]))
+        raise InputError(
+            f"The two runs have no scored scene in common. {_why_none(one, other, unpaired)}"
+        )
     gains = np.array(
         [[now[name] - then[name] for name in METRICS] for then, now in scenes.values()]
     )
@@ -87,8 +89,15 @@ def compare(first: RunFolder, second: RunFolder, finished_only: bool = False) ->
     )
 
 
+def _why_none(one: Mapping[str, Any], other: Mapping[str, Any], unpaired: dict[str, str]) -> str:
+    if shared := [scene for scene in one if scene in other]:
+        return f"Both played {shared[0]}, but {unpaired[shared[0]]}."
+    first, second = (f"scenes such as {min(each)}" if each else "no scene" for each in (one, other))
+    return f"The first has scores for {first}, and the second for {second}."
+
+
 def _differing_settings(first: RunFolder, second: RunFolder) -> dict[str, tuple[str, str]]:
-    one, other = _settings_of(first), _settings_of(second)
+    one, other = settings_of(first), settings_of(second)
     settings = differing_settings(one, other)
     if one.agent != other.agent:  # Then the code differs as a matter of course.
         return settings
@@ -96,7 +105,7 @@ def _differing_settings(first: RunFolder, second: RunFolder) -> dict[str, tuple[
     return settings | {f"the code of {name}": _TWO_VERSIONS for name in edited}
 
 
-def _settings_of(read: RunFolder) -> Run:
+def settings_of(read: RunFolder) -> Run:
     """Returns the run's settings. Of the official harness's, only a few are recorded."""
     if read.run:
         return read.run

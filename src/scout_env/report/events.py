@@ -56,6 +56,15 @@ class Triangulated(NamedTuple):
     caution: bool
 
 
+class Failed(NamedTuple):
+    """A triangulation that failed, with the number of those that succeeded before it."""
+
+    turn: int
+    id: str
+    error: str
+    triangulations_before: int
+
+
 class Submitted(NamedTuple):
     """An accepted prediction, with the number of triangulations that came before it."""
 
@@ -87,10 +96,13 @@ class Play:
     cameras: list[CameraPose] = field(default_factory=lambda: [CameraPose(START, np.eye(4))])
     """Each pose that a tool's result reported."""
     frames: list[CameraPose] = field(default_factory=lambda: [CameraPose(START, np.eye(4))])
+    moves: list[int] = field(default_factory=lambda: [1])
+    """For each frame, how many of `cameras` came before it."""
     marks: list[Mark] = field(default_factory=list)
     marks_known: bool = True
     """False if the trace lacks the arguments of a triangulation."""
     triangulated: list[Triangulated] = field(default_factory=list)
+    failed: list[Failed] = field(default_factory=list)
     submitted: list[Submitted] = field(default_factory=list)
     """The accepted predictions, where the trace has their arguments."""
 
@@ -100,7 +112,7 @@ class Play:
         play = cls(turn_count=len(turns))
         if start:
             play.frames = [CameraPose(START, np.array(pose)) for pose in start.frame_poses]
-            play.cameras = list(play.frames)
+            play.cameras, play.moves = list(play.frames), list(range(1, len(play.frames) + 1))
         for turn in turns:
             for call, result in zip(turn.calls, turn.results, strict=True):
                 play._note(turn.turn, call, result)
@@ -113,6 +125,9 @@ class Play:
         match call.name:
             case tools.TriangulateObservations.name:
                 self._note_marks(turn, call, failed)
+                if failed and (name := _id_in(call.arguments)):
+                    why = str(result["error"])
+                    self.failed.append(Failed(turn, name, why, len(self.triangulated)))
                 if met := _read(_Point, result):
                     found = met.id, np.array(met.xyz_m), met.ray_rms_m, bool(met.caution)
                     self.triangulated.append(Triangulated(turn, *found))
@@ -120,6 +135,7 @@ class Play:
                 pass
             case tools.CaptureImage.name:
                 self.frames.append(CameraPose(turn, _camera_to_task(result.get("pose"))))
+                self.moves.append(len(self.cameras))
             case tools.SubmitPositions.name:
                 self._note_submissions(turn, call, result)
             case _ if (pose := _camera_to_task(result)) is not None:
@@ -149,6 +165,14 @@ def _arguments(tool: type[_Tool], call: RecordedCall) -> _Tool | None:
     except (ToolError, ValueError, RecursionError):
         return None
     return asked if isinstance(asked, tool) else None
+
+
+def _id_in(arguments: str) -> str | None:
+    """Returns the id in a call's arguments, whatever else is wrong with them."""
+    try:
+        return str(json.loads(arguments)["id"])
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return None
 
 
 def _read(model: type[_Result], result: Any) -> _Result | None:

@@ -73,9 +73,14 @@ def _write_eight_metrics(scores: RunScores, folder: Path) -> None:
 
 
 def _write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    write_whole(path, as_csv(rows).encode())
+
+
+def as_csv(rows: Iterable[Iterable[Any]], line_end: str = "\r\n") -> str:
+    """Returns rows as CSV, in which no text is a formula."""
     text = StringIO()
-    csv.writer(text).writerows(map(_as_text_if_text, row) for row in rows)
-    write_whole(path, text.getvalue().encode())
+    csv.writer(text, lineterminator=line_end).writerows(map(_as_text_if_text, row) for row in rows)
+    return text.getvalue()
 
 
 def _as_text_if_text(cell: Any) -> Any:

@@ -127,6 +127,10 @@ def scores_of(read: RunFolder) -> RunScores:
     for each in episodes:
         turns, flaw = read_play(each.folder)
         diagnoses[each.name] = diagnose(each, Play.of(turns, each.start), read.rules_of(each))
+        if not flaw and each.origin and 0 < len(turns) < each.origin.turns:
+            flaw = (
+                f"It had {each.origin.turns} turns, and its record is cut off after {len(turns)}."
+            )
         if flaw:
             flaws[each.name] = flaw
     excluded = unfinished | broken_off | read.unreadable

@@ -84,14 +84,15 @@ def print_comparison(comparison: Comparison, first: RunLabels, second: RunLabels
     scenes = _table("all IoU, per cent", ["first", "second", "difference"])
     for scene, both in comparison.scenes.items():
         then, now = (metrics["all_mean_iou"] for metrics in both)
-        scenes.add_row(scene, *_per_cent([then, now, now - then]))
+        scenes.add_row(scene, *_per_cent([then, now]), wording.signed(now - then))
     console.print(scenes)
 
     table = _table("\nsecond less first", _METRIC_HEADINGS)
     label = f"mean of {len(comparison.scenes)}"
-    table.add_row(label, *_per_cent(comparison.difference.values()), style="bold")
+    table.add_row(label, *map(wording.signed, comparison.difference.values()), style="bold")
     _add_interval(table, comparison.interval)
     console.print(table)
+    console.print(f"The second run's all IoU: {wording.verdict(comparison)}.", style="bold")
     for name, (one, other) in comparison.settings.items():
         said = f"{name} differs: {one} in the first run, and {other} in the second."
         console.print(said, style="yellow", soft_wrap=True)

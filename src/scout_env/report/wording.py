@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from scout_env.records.format import Usage
+    from scout_env.report.compare import Comparison
     from scout_env.report.objects import Accuracy
     from scout_env.report.scores import RunLabels, RunScores
 
@@ -15,6 +16,19 @@ ACCURACY = ("target count", "covered %", "mean IoU %", "median error cm", "mean 
 def per_cent(fraction: float | None) -> str:
     """Formats a fraction as a percentage with two decimals."""
     return UNKNOWN if fraction is None else f"{100 * fraction:z.2f}"
+
+
+def signed(fraction: float) -> str:
+    """Formats a difference in points, with its sign."""
+    return f"{100 * fraction:+z.2f}"
+
+
+def verdict(comparison: "Comparison") -> str:
+    """Says whether the second run's all IoU differs from the first's by more than chance."""
+    if not comparison.interval:
+        return "no verdict from one scene"
+    low, high = comparison.interval["all_mean_iou"]
+    return "better" if low > 0 else "worse" if high < 0 else "no clear difference"
 
 
 def centimetres(metres: float | None) -> str:
@@ -30,6 +44,11 @@ def usd(cost: float | None) -> str:
 def printable(text: str) -> str:
     """Returns `text` without the control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+
+
+def markdown(text: str) -> str:
+    """Returns a text as one line, with the characters that Markdown would interpret escaped."""
+    return re.sub(r"[\\`*\[\]<>|&!~$]|\b_|_\b|:(?=//)", r"\\\g<0>", " ".join(text.split()))
 
 
 def label(name: str) -> str:

@@ -1,6 +1,8 @@
 """A floor plan as an image."""
 
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -21,14 +23,19 @@ class PlanPicture:
     Args:
         scene: The scene to draw.
         size_px: The width and height of the picture.
+        places: More positions to make room for, (n, 3), up to half the scene's size away from it.
     """
 
-    def __init__(self, scene: Scene, size_px: int) -> None:
+    def __init__(self, scene: Scene, size_px: int, places: Floats | None = None) -> None:
         self._plan, self._truth = floor_plan(scene), scene.truth
         self._size = size = _OVERSAMPLING * size_px
         walls, outlines = self._plan
         everything = np.concatenate([walls.reshape(-1, 2), *outlines, [scene.start.position[:2]]])
         low, high = everything.min(axis=0), everything.max(axis=0)
+        if places is not None:
+            margin = max(high - low) / 2
+            everything = np.vstack([everything, places[:, :2].clip(low - margin, high + margin)])
+            low, high = everything.min(axis=0), everything.max(axis=0)
         self._middle, self._px_per_m = (low + high) / 2, 0.88 * size / max(*(high - low), 1.0)
         self._lowest_first = np.argsort(scene.truth.boxes[:, 1, 2])
 
@@ -54,6 +61,16 @@ class PlanPicture:
                 (x, y), str(target), INK, self._font, "mm", stroke_width=3, stroke_fill="white"
             )
 
+    def draw_boxes(self, boxes: Floats, color: str) -> None:
+        """Outlines axis-aligned boxes, (n, 2, 3)."""
+        for box in boxes:
+            left, bottom, right, top = self._pixels(box)
+            self._draw.rectangle([left, top, right, bottom], outline=color, width=3)
+
+    def draw_point(self, place: Floats, color: str) -> None:
+        """Draws a small dot."""
+        self._draw.circle(self._pixels(place), 4, color)
+
     def draw_path(self, places: Floats) -> None:
         """Draws a line through `places`, (n, 2) or (n, 3)."""
         self._draw.line(self._pixels(places), _CAMERA, 3)
@@ -65,6 +82,13 @@ class PlanPicture:
         wedge = np.vstack([place[:2], place[:2] + reach])
         self._draw.polygon(self._pixels(wedge), _CAMERA + "50", _CAMERA, 3)
         self._draw.circle(self._pixels(place), 10, _CAMERA)
+
+    def copy(self) -> Self:
+        """Returns a picture to draw more on, which leaves this one as it is."""
+        twin = copy(self)
+        twin._image = self._image.copy()
+        twin._draw = ImageDraw.Draw(twin._image, "RGBA")
+        return twin
 
     def image(self) -> Image.Image:
         """Returns what has been drawn, as an RGB image."""

@@ -9,9 +9,11 @@ const LEAST_DRAG_PX = 8;
 export function listenToMap(onFly) {
   let start = null;
   map.addEventListener("pointerdown", (event) => {
+    if (event.button || event.ctrlKey) return; // On a Mac, Control makes a right click.
     map.setPointerCapture(event.pointerId);
     start = event;
   });
+  map.addEventListener("pointercancel", () => (start = null));
   map.addEventListener("pointerup", (event) => {
     if (!start) return;
     const at = new DOMPoint(start.x, start.y).matrixTransform(map.getScreenCTM().inverse());

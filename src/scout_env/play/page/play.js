@@ -1,6 +1,7 @@
 // Joins the page's parts: what is chosen, what is shown, and what each key and button does.
 
 import { headingOf, positionOf, toLevel, toTask } from "./geometry.js";
+import { advice } from "./guide.js";
 import { drawMap, listenToMap } from "./map.js";
 import { Server } from "./server.js";
 import { Viewer, cameraHasLeft } from "./viewer.js";
@@ -8,6 +9,8 @@ import { Viewer, cameraHasLeft } from "./viewer.js";
 const STEP_M = 0.25;
 const TURN_DEG = 15;
 const FINE = 0.2;
+const BLOCKED = "The camera stopped short, at a wall or at the limit of its height.";
+const TOO_FAR = "That point is outside the dashed circle, so it was refused.";
 
 const $ = (id) => document.getElementById(id);
 const inputs = [...$("point").querySelectorAll("input")];
@@ -28,7 +31,7 @@ function receive(next) {
   for (const key of ["marks", "triangulated", "submitted"]) Object.setPrototypeOf(next[key], null);
   // Another run may have been played at this port.
   const game = `${location.pathname} ${next.episode}`;
-  if (chosen.game !== game) Object.assign(chosen, { game, frame: next.frames.length - 1, target: null, typed: null });
+  if (chosen.game !== game) Object.assign(chosen, { game, frame: next.frames.length - 1, target: null, typed: null, undo: [] });
   if (state?.episode !== next.episode) $("strip").replaceChildren();
   else if (next.frames.length > state.frames.length) {
     chosen.frame = next.frames.length - 1;
@@ -39,9 +42,10 @@ function receive(next) {
 }
 
 function tell(sent, result) {
-  const tooFar = result.rejected_outside_radius?.length && "That point is outside the dashed circle, so it was refused.";
-  warn(sent.mark ? "" : result.error || result.caution || tooFar || "");
-  if (sent.mark || result.accepted) choose({ typed: null });
+  // Letting go of a submitted target keeps a stray click from moving its mark.
+  if (result.accepted && sent.call.arguments.predictions[0].id === chosen.target) choose({ target: null, typed: null });
+  const trouble = result.error || (result.blocked && BLOCKED) || (result.rejected_outside_radius?.length && TOO_FAR);
+  if (!sent.keepsAlert) warn(sent.mark ? "" : trouble || "");
 }
 
 function warn(text) {
@@ -50,6 +54,7 @@ function warn(text) {
 
 function choose(changes) {
   Object.assign(chosen, changes);
+  warn("");
   show();
 }
 
@@ -70,28 +75,15 @@ function showHeader() {
   document.body.classList.toggle("practice", state.practice);
   if (state.practice) $("free-view").src = `view.jpg?${state.version}`;
   Object.assign($("finish"), { textContent: "Finish", hidden: Boolean(ending) });
-  Object.assign($("guide"), { textContent: advice(done, total), hidden: Boolean(ending) });
+  Object.assign($("guide"), { textContent: advice(state, chosen, pointShown() ?? null), hidden: Boolean(ending) });
   $("capture").disabled = Boolean(ending) || !state.images_left;
+  $("undo").disabled = Boolean(ending) || !chosen.undo.length;
   $("ending").hidden = !ending;
   if (!ending) return;
   $("score").textContent = `Your score: ${(100 * ending.metrics.all_mean_iou).toFixed(2)}%`;
   $("details").textContent = `mean IoU over all ${total} targets, and ${(100 * ending.metrics.submitted_mean_iou).toFixed(2)}% over those that you submitted.`;
   $("report").href = ending.report ?? "report.html";
   $("next").hidden = !ending.more;
-}
-
-function advice(done, total) {
-  const [marked, found] = [Object.keys(state.marks[chosen.target] ?? {}), state.triangulated[chosen.target]];
-  if (done === total) return "All are located. Improve any that you doubt, and then press Finish.";
-  if (!chosen.target || (chosen.target in state.submitted && String(pointShown()) === String(state.submitted[chosen.target]))) {
-    return `${done ? "Located." : "1."} Pick a target that you can see, from the list. If you see none, turn with \u2190 \u2192 and take a frame.`;
-  }
-  if (!marked.length) return "2. Click its centre in the picture. Zoom in for a small one.";
-  if (found?.xyz_m) return "5. Submit the point. If the residual is over a few centimetres, first move a mark.";
-  const apart = Math.hypot(...positionOf(state.frames[chosen.frame]).map((x, axis) => x - state.frames[marked[0]][axis][3]));
-  if (apart > 0.05 && !marked.includes(String(chosen.frame))) return "4. Click the same spot in this frame.";
-  const other = state.frames.length > 1 ? "Choose another frame that shows it from elsewhere. Or: " : "";
-  return `3. ${other}Press Left (A) or Right (D) three times, turn back towards the target, and take a frame.`;
 }
 
 function showFrames() {
@@ -133,11 +125,11 @@ function showTarget() {
 }
 
 /** What was submitted stands until a mark moves. */
-function pointShown() {
-  const typed = chosen.typed?.map(parseFloat);
-  const [found, submitted] = [state.triangulated[chosen.target]?.xyz_m, state.submitted[chosen.target]];
-  if (typed?.every(Number.isFinite)) return typed;
-  return state.revised.includes(chosen.target) ? (found ?? submitted) : (submitted ?? found);
+function pointShown({ target, typed } = chosen) {
+  const numbers = typed?.map(parseFloat);
+  const [found, submitted] = [state.triangulated[target]?.xyz_m, state.submitted[target]];
+  if (numbers?.every(Number.isFinite)) return numbers;
+  return state.revised.includes(target) ? found : (submitted ?? found);
 }
 
 function drawPoints() {
@@ -153,8 +145,42 @@ function button(content, onclick) {
 }
 
 function mark(frame, pixel) {
-  if (chosen.target) server.act({ mark: { id: chosen.target, frame, pixel } });
-  else warn("Pick a target from the list first.");
+  const id = chosen.target;
+  if (!id || state.ending) return warn(state.ending ? "" : "Pick a target from the list first.");
+  choose({ typed: null });
+  server.act(() => {
+    chosen.undo.push({ id, frame, pixel: state.marks[id]?.[frame] ?? null });
+    return { mark: { id, frame, pixel } };
+  });
+}
+
+function undoMark() {
+  const former = state.ending ? null : chosen.undo.pop();
+  if (former) choose({ target: former.id, frame: former.frame, typed: null });
+  return former && { mark: former };
+}
+
+/** The point is read when its turn comes, since a mark before it may not be answered yet. */
+function submit() {
+  const { target, typed } = chosen;
+  server.act(() => {
+    const xyz_m = typed?.includes("") ? null : pointShown({ target, typed });
+    if (!xyz_m) return warn("There is no point yet. Mark the target in two frames, or type x, y and z.");
+    return { call: { name: "submit_positions", arguments: { predictions: [{ id: target, xyz_m }] } } };
+  });
+}
+
+function finishOrAsk() {
+  const missing = state.inventory.filter(({ id }) => !(id in state.submitted)).length;
+  const changed = state.revised.filter((id) => id in state.submitted).length;
+  const doubts = [missing && `${missing} not submitted`, changed && `${changed} changed since you submitted`].filter(Boolean);
+  if (!doubts.length || $("finish").textContent !== "Finish") return { call: { name: "finish_mapping" } };
+  $("finish").textContent = `${doubts.join(", and ")}. Finish?`;
+}
+
+/** A click handler that skips the second click of a double click. */
+function once(action) {
+  return (event) => event.detail > 1 || action();
 }
 
 function turn(yaw_deg, pitch_deg) {
@@ -162,9 +188,11 @@ function turn(yaw_deg, pitch_deg) {
 }
 
 function fly(ahead, left, yaw) {
-  const [x, y, z] = toTask(state, [ahead, left, toLevel(state, positionOf(state.pose))[2]]).map((each) => +each.toFixed(3));
-  server.call("set_camera_position", { x, y, z });
-  if (yaw !== null) turn(Math.round(((yaw - headingOf(state, state.pose)[0] + 540) % 360) - 180), 0);
+  const [x, y, z] = toTask(state, [ahead, left, toLevel(state, positionOf(state.pose))[2]]);
+  server.call("set_camera_position", { x, y, z }); // Rounded, a level jump could pass a solid camera's limit.
+  if (yaw === null) return;
+  const yaw_deg = Math.round(((yaw - headingOf(state, state.pose)[0] + 540) % 360) - 180);
+  server.act({ call: { name: "rotate_camera", arguments: { yaw_deg, pitch_deg: 0 } }, keepsAlert: true });
 }
 
 function nextTarget(step) {
@@ -187,7 +215,8 @@ const keys = {
   ArrowUp: (size) => turn(0, size * TURN_DEG),
   ArrowDown: (size) => turn(0, -size * TURN_DEG),
   " ": () => server.call("capture_image"),
-  Enter: () => chosen.target && $("point").requestSubmit(),
+  Enter: () => chosen.target && !state.ending && submit(),
+  z: () => server.act(undoMark),
   "[": browse(-1),
   "]": browse(1),
   n: () => nextTarget(1),
@@ -201,26 +230,24 @@ addEventListener("keydown", (event) => {
   const action = keys[event.key] ?? keys[event.key.toLowerCase()];
   const presses = [" ", "Enter"].includes(event.key);
   const isOwn = event.target.matches("input") || (presses && event.target.matches("button, a, summary"));
-  if (!action || !state || isOwn || event.altKey || event.ctrlKey || event.metaKey) return;
+  const isBrowsers = event.altKey || ((event.ctrlKey || event.metaKey) && action !== keys.z);
+  if (event.key === "Escape") document.activeElement.blur();
+  if (!action || !state || isOwn || isBrowsers) return;
   event.preventDefault();
   if (!(presses && event.repeat)) action(event.shiftKey ? FINE : 1); // A held Space would spend every frame.
 });
 // After a click, Space must take a frame, and not press that button again.
 addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
 for (const each of document.querySelectorAll("[data-key]")) each.onclick = (event) => keys[each.dataset.key](event.shiftKey ? FINE : 1);
-$("capture").onclick = keys[" "];
+$("capture").onclick = once(keys[" "]);
+$("undo").onclick = keys.z;
 $("zoom-in").onclick = keys["+"];
 $("zoom-out").onclick = keys["-"];
-$("next").onclick = () => server.act({ next: true });
+$("next").onclick = once(() => server.act({ next: true }));
 $("point").oninput = () => choose({ typed: inputs.map((input) => input.value) });
 $("point").onsubmit = (event) => {
   event.preventDefault();
-  document.activeElement.blur();
-  server.call("submit_positions", { predictions: [{ id: chosen.target, xyz_m: inputs.map((input) => input.valueAsNumber) }] });
+  document.activeElement.blur(); // A field that kept the focus would take every key.
+  submit();
 };
-$("finish").onclick = (event) => {
-  if (event.detail > 1) return; // A double click must not answer its own question.
-  const left = state.inventory.filter(({ id }) => !(id in state.submitted) || state.revised.includes(id)).length;
-  if (left && $("finish").textContent === "Finish") $("finish").textContent = `${left} not submitted. Finish?`;
-  else server.call("finish_mapping");
-};
+$("finish").onclick = once(() => server.act(finishOrAsk));

@@ -8,6 +8,7 @@ export class Server {
   waiting = [];
   busy = false;
   state = null;
+  isLost = false;
 
   constructor({ onState, onResult, onTrouble }) {
     Object.assign(this, { onState, onResult, onTrouble });
@@ -28,13 +29,17 @@ export class Server {
     else this.call(name, values);
   }
 
+  /** An action may be a function, which makes it (or nothing) once the earlier ones are answered. */
   async act(action) {
-    this.waiting.push({ episode: this.state.episode, ...action });
+    this.waiting.push(action);
     if (this.busy) return;
     this.setBusy(true);
+    const { episode } = this.state;
     while (this.waiting.length) {
-      const sent = this.waiting.shift();
-      const answer = await this.ask("action", { method: "POST", body: JSON.stringify(sent) });
+      const next = this.waiting.shift();
+      const sent = typeof next === "function" ? next() : next;
+      if (!sent) continue;
+      const answer = await this.ask("action", { method: "POST", body: JSON.stringify({ episode, ...sent }) });
       if (answer) {
         this.take(answer.state);
         this.onResult(sent, answer.result);
@@ -60,7 +65,8 @@ export class Server {
 
   async ask(path, options) {
     const answer = await fetch(path, options).then((response) => response.json()).catch(() => ({ error: GONE }));
-    if (answer.error) this.onTrouble(answer.error);
+    if (answer.error || this.isLost) this.onTrouble(answer.error ?? "");
+    this.isLost = answer.error === GONE;
     return answer.error ? null : answer;
   }
 }

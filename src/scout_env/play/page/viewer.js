@@ -17,7 +17,7 @@ export class Viewer {
     this.onZoom = onZoom;
     let drag = null;
     viewer.addEventListener("pointerdown", (event) => {
-      if (event.button) return;
+      if (event.button || event.ctrlKey) return;
       viewer.setPointerCapture(event.pointerId);
       drag = { start: event, corner: this.corner, moved: false };
     });

@@ -1,7 +1,6 @@
 """A data set's README: what it holds, where it came from, and how to evaluate a model on it."""
 
 import json
-import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from scout_env.chat.options import ChatOptions
 from scout_env.envs.config import VARIANTS, EnvConfig
 from scout_env.records.format import Run
+from scout_env.report.wording import markdown
 
 _SIGN = "Made by `scout export`"
 # With `configs` in it, `datasets` would serve an older export of that name from its cache.
@@ -102,6 +102,4 @@ def is_our_card(path: Path) -> bool:
 
 
 def _as_text(value: Any) -> str:
-    """Returns a value as one line, with the characters that Markdown would interpret escaped."""
-    text = " ".join((value if isinstance(value, str) else json.dumps(value)).split())
-    return re.sub(r"[\\`*\[\]<>|&!~$]|\b_|_\b|:(?=//)", r"\\\g<0>", text)
+    return markdown(value if isinstance(value, str) else json.dumps(value))

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from scout_env.errors import InputError, MissingDataError, ScoutError
 from scout_env.files import read_text, write_picture, write_whole
 from scout_env.records import format as files
+from scout_env.records.reader import Episode
 from scout_env.records.trace import read_play
 from scout_env.report.diagnosis import FAILURES
 from scout_env.report.events import Play
@@ -21,10 +22,12 @@ from scout_env.report.scores import labels_of
 from scout_env.task.tools import frame_name
 
 
-def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | None) -> None:
-    """Writes the page and the pictures of the run's episode number `at`."""
-    episodes, folder = run.read.episodes, output.folder
-    episode, page = episodes[at], folder / run.pages[episodes[at].name]
+def write_episode_page(
+    run: ShownRun, episode: Episode, output: Output, data_dir: Path | None
+) -> None:
+    """Writes the page and the pictures of one of the run's episodes."""
+    folder, pages = output.folder, list(run.pages.values())
+    page, at = folder / run.pages[episode.name], pages.index(run.pages[episode.name])
     rules = run.read.rules_of(episode)
     turns, _ = read_play(episode.folder)
     settings = episode.played_as or run.read.run
@@ -53,11 +56,12 @@ def write_episode_page(run: ShownRun, at: int, output: Output, data_dir: Path | 
         failures=FAILURES,
         overview=f"../{files.REPORT}",
         neighbours={
-            which: run.pages[episodes[other].name]
+            which: pages[other]
             for which, other in (("prev", at - 1), ("next", at + 1))
-            if 0 <= other < len(run.pages)
+            if 0 <= other < len(pages)
         },
         steps=steps,
+        marks_known=play.marks_known and bool(turns),
         grid=rules.pixel_grid,
         plan=plan_of(episode, play, scene, rules.fov_deg),
         views=views,

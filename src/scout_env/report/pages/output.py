@@ -1,10 +1,8 @@
 """Writes a report's HTML: its templates, and how its pages reach the frames."""
 
 import hashlib
-import json
-import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from os import fsencode
 from os.path import relpath
@@ -44,7 +42,9 @@ class Templates:
             auto_reload=False,
             finalize=lambda value: scrub(value) if type(value) is str else value,
         )
-        environment.filters.update(per_cent=wording.per_cent, cm=wording.centimetres, scrub=scrub)
+        environment.filters.update(
+            per_cent=wording.per_cent, signed=wording.signed, cm=wording.centimetres, scrub=scrub
+        )
         digests = (hashlib.sha256(script.encode()).digest() for script in _SCRIPTS.values())
         environment.globals.update(
             wording=wording,
@@ -57,12 +57,6 @@ class Templates:
         # JSON lets a model's text hold half of a surrogate pair, which UTF-8 cannot encode.
         page = self._environment.get_template(template).render(values)
         return page.encode(errors="backslashreplace")
-
-
-_FOLDERS_OF_A_PATH = re.compile(
-    r"""(?:(?<=\\n)|(?<![\w./\\])(?!(?<=:)//))(?:file:|[A-Za-z]:|~)?"""
-    r"""(?:[/\\]+[^\s/\\"']+)+[/\\]+(?=\S)"""
-)
 
 
 class Output(NamedTuple):
@@ -90,18 +84,3 @@ class Output(NamedTuple):
                 write_picture(copy, read_picture(path), quality=_PORTABLE_QUALITY, method=2)
                 urls[path.name] = f"{copies.name}/{quote(copy.name)}"
         return copies.name, urls
-
-
-def without_folders(known: Iterable[Path]) -> Callable[[str], str]:
-    """Returns a function that cuts each absolute path in a text down to its last name.
-
-    Only the `known` folders are recognised if they have spaces in them.
-    """
-    folders = {Path.cwd(), *known}
-    with suppress(RuntimeError):
-        folders.add(Path.home())
-    plain = {str(each) for folder in folders for each in (folder, *folder.parents) if each.name}
-    spellings = {*plain, *(json.dumps(text)[1:-1] for text in plain)}
-    longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    start = re.compile(rf"(?<![\w.])(?:{longest_first or '(?!)'})(?![\w-])")
-    return lambda text: _FOLDERS_OF_A_PATH.sub("", start.sub("/folder", text))

@@ -89,8 +89,7 @@ class ShownRun:
     @property
     def worst_first(self) -> list[str]:
         """The episodes' names, from the lowest score up."""
-        episodes, diagnoses = self.scores.episodes, self.scores.diagnoses
-        return sorted(episodes, key=lambda n: (episodes[n]["all_mean_iou"], diagnoses[n].coverage))
+        return _worst_first(self.scores)
 
     @property
     def counted_scenes(self) -> set[str]:
@@ -123,7 +122,7 @@ def read_runs(
 
     Args:
         folders: The run folders. Each run is named by as much of its path as tells it apart.
-        most_pages: How many of a run's episodes get a page, or None for all.
+        most_pages: How many of a run's worst episodes get a page, or None for all.
         portable: Whether to name the runs without any of their parent folders.
     """
     places = list(dict.fromkeys(folder.resolve() for folder in folders))
@@ -143,8 +142,12 @@ def read_runs(
     for number, (place, name, slug) in enumerate(zip(places, names, slugs, strict=True)):
         read = read_run(place)
         episodes = [episode.name for episode in read.episodes]
-        page_names = [f"{slug}.{each}.html" for each in _slugs(episodes)][:most_pages]
-        pages, scores = dict(zip(episodes, page_names, strict=False)), scores_of(read)
+        scores = scores_of(read)
+        worst, named = (
+            set(_worst_first(scores)[:most_pages]),
+            zip(episodes, _slugs(episodes), strict=True),
+        )
+        pages = {episode: f"{slug}.{stem}.html" for episode, stem in named if episode in worst}
         runs.append(ShownRun(number, name, slug, read, scores, pages, dict(scores.damaged)))
     return runs
 
@@ -152,6 +155,11 @@ def read_runs(
 def page_of(folder: Path, episode: str) -> str:
     """Returns the URL of an episode's page, in a report of this run alone."""
     return f"{REPORT_FILES}/{read_runs([folder], None)[0].pages[episode]}"
+
+
+def _worst_first(scores: RunScores) -> list[str]:
+    episodes, diagnoses = scores.episodes, scores.diagnoses
+    return sorted(episodes, key=lambda n: (episodes[n]["all_mean_iou"], diagnoses[n].coverage))
 
 
 def _slugs(names: Sequence[str]) -> list[str]:

@@ -12,8 +12,9 @@ from scout_env.errors import InputError
 from scout_env.files import write_whole, writing
 from scout_env.records.format import REPORT, REPORT_FILES
 from scout_env.report.pages.episode import write_episode_page
-from scout_env.report.pages.output import Output, Templates, without_folders
+from scout_env.report.pages.output import Output, Templates
 from scout_env.report.pages.overview import overview_page
+from scout_env.report.pages.scrubbing import without_folders
 from scout_env.report.pages.shown_run import read_runs
 
 
@@ -38,7 +39,7 @@ def write_report(
         folders: The run folders.
         out: The folder for the overview and its pages.
         data_dir: The folder of the official data, for drawing those scenes.
-        most_pages: How many episodes of each run get a page, or None for all.
+        most_pages: How many of each run's worst episodes get a page, or None for all.
         portable: Whether to copy the frames in and leave local paths out.
     """
     if out.is_file():
@@ -57,10 +58,12 @@ def write_report(
             # Finder may have put a `.DS_Store` back into it while it was being emptied.
             new.mkdir(parents=True, exist_ok=True)
         console = Console(stderr=True)
-        pages = [(run, at) for run in runs for at in range(len(run.pages))]
+        pages = [
+            (run, each) for run in runs for each in run.read.episodes if each.name in run.pages
+        ]
         quiet = not console.is_terminal
-        for run, at in track(pages, "Episodes", console=console, transient=True, disable=quiet):
-            write_episode_page(run, at, Output(new, templates, portable), data_dir)
+        for run, each in track(pages, "Episodes", console=console, transient=True, disable=quiet):
+            write_episode_page(run, each, Output(new, templates, portable), data_dir)
         write_whole(new / REPORT, overview_page(runs, templates))
         _swap(out, new, old)
     finally:

@@ -11,11 +11,12 @@ from scout_env.records.reader import Episode
 from scout_env.report.events import Mark, Play
 from scout_env.task.camera import invert, project, transform
 from scout_env.task.rules import Rules
-from scout_env.task.scoring import scored_targets, target_ious
+from scout_env.task.scoring import box_iou, predicted_boxes, scored_targets, target_ious
 
 _MOST_FRAMES, _MOST_UNMARKED = 12, 4
 _LEAST_CROP = 1 / 8
 _FAR_M = 1e3
+_WORTH_EXPLAINING = 0.02
 
 Pixel = tuple[float, float]
 
@@ -37,8 +38,9 @@ class Event(NamedTuple):
 
     turn: int
     what: str
-    point: list[float]
-    error_m: float
+    point: list[float] | None
+    """None for a triangulation that failed. `what` then says why."""
+    error_m: float | None = None
     rms_m: float | None = None
     caution: bool = False
 
@@ -54,6 +56,8 @@ class ShownTarget(NamedTuple):
     submitted_as: str | None
     error_m: float | None
     iou: float
+    own_box_iou: float | None
+    """The IoU that its own box would have at that point, if a look-alike's box has cost much."""
     called: str | None
     """The id that the agent's calls on it carry."""
     frames: list[TargetFrame]
@@ -72,6 +76,10 @@ def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
         size_m, name = float(np.ptp(truth.boxes[at], axis=0).max()), called.get(at)
         point = episode.points[predictions[at]] if at in predictions else None
         marks = [mark for mark in play.marks if mark.id == name]
+        own_box_iou = 0.0
+        if point is not None:
+            (own_box,) = predicted_boxes(truth, np.array([at]), point[None])
+            own_box_iou = float(box_iou(own_box, truth.boxes[at]))
         shown.append(
             ShownTarget(
                 number=at,
@@ -81,6 +89,7 @@ def targets_of(episode: Episode, play: Play, rules: Rules) -> list[ShownTarget]:
                 submitted_as=None if point is None else name,
                 error_m=None if point is None else float(np.linalg.norm(point - centre)),
                 iou=float(ious[at]),
+                own_box_iou=own_box_iou if own_box_iou > ious[at] + _WORTH_EXPLAINING else None,
                 called=name,
                 frames=_frames(marks, centre, size_m, play, rules),
                 events=_events(name, centre, play),
@@ -94,7 +103,9 @@ def _add_unsubmitted(
 ) -> None:
     """Adds to `called` the ids that were marked and never submitted, matched by group."""
     truth, points = episode.truth, {each.id: each.point for each in play.triangulated}
-    marked = dict.fromkeys([*points, *(mark.id for mark in play.marks)])
+    marked = dict.fromkeys(
+        [*points, *(mark.id for mark in play.marks), *(f.id for f in play.failed)]
+    )
     names = [name for name in marked if name in truth.index_of and name not in called.values()]
     left, groups = [n for n in range(len(centres)) if n not in called], np.array(truth.groups)
     apart_m = np.zeros((len(names), len(left)))
@@ -131,13 +142,19 @@ def _events(name: str | None, centre: Floats, play: Play) -> list[Event]:
         for number, each in enumerate(play.triangulated)
         if each.id == name
     ]
-    # A submission sorts between the triangulations that came before it and after it.
+    # These sort between the triangulations that came before them and after them.
+    failed = [
+        (each.triangulations_before - 0.5, Event(each.turn, each.error, None))
+        for each in play.failed
+        if each.id == name
+    ]
     submitted = [
         (each.triangulations_before - 0.5, event(each.turn, "submitted", each.point))
         for each in play.submitted
         if each.id == name
     ]
-    return [each for _, each in sorted([*found, *submitted], key=lambda pair: pair[0])]
+    in_order = sorted([*found, *failed, *submitted], key=lambda pair: (pair[1].turn, pair[0]))
+    return [each for _, each in in_order]
 
 
 @np.errstate(all="ignore")

@@ -2,23 +2,28 @@ const steps = [...document.querySelectorAll(".step")];
 const timed = [...document.querySelectorAll("#plan [data-since]")];
 const slider = document.getElementById("slider");
 const last = steps.length - 1;
-let shown = 0;
+// An address such as #targets names no turn, so the history keeps it across a reload.
+let shown = history.state?.shown ?? 0;
 
 // Step 0 is the start, so step n shows the turn that the records count as n - 1.
-function show(wanted) {
-  pickOut(null);
-  steps[shown].hidden = true;
+function show(wanted, address) {
   shown = Math.max(0, Math.min(last, wanted));
-  steps[shown].hidden = false;
+  steps.forEach((step, at) => (step.hidden = at !== shown));
   slider.value = shown;
   document.getElementById("where").value = shown ? `Turn ${shown} of ${last}` : "Start";
+  for (const link of document.querySelectorAll(".to-turn")) link.href = `#${shown}`;
+  pickOut(null);
+  drawPlan(shown);
+  history.replaceState({ shown }, "", address ?? `#${shown}`);
+}
+
+function drawPlan(step) {
   for (const shape of timed) {
     const { since, until } = shape.dataset;
-    const toCome = shown - 1 < Number(since);
+    const toCome = step - 1 < Number(since);
     shape.classList.toggle("to-come", toCome);
-    shape.classList.toggle("gone", until !== undefined && (toCome || shown - 1 >= Number(until)));
+    shape.classList.toggle("gone", until !== undefined && (toCome || step - 1 >= Number(until)));
   }
-  history.replaceState(null, "", `#${shown}`);
 }
 
 function pickOut(section) {
@@ -29,10 +34,13 @@ function pickOut(section) {
   }
 }
 
-function follow(section) {
-  show(last);
+function showLinked() {
+  const section = document.getElementById(location.hash.slice(1));
+  if (!section) return show(parseInt(location.hash.slice(1)) || 0);
+  show(shown, location.hash);
+  if (!section.matches(".target")) return section.scrollIntoView();
   pickOut(section);
-  history.replaceState(null, "", `#${section.id}`);
+  drawPlan(last);
   scrollTo(0, 0);
 }
 
@@ -52,11 +60,6 @@ addEventListener("keydown", (event) => {
     keys[event.key]();
   }
 });
-function showLinked() {
-  const section = document.getElementById(location.hash.slice(1));
-  if (section?.matches(".target")) follow(section);
-  else if (!section) show(parseInt(location.hash.slice(1)) || 0);
-}
 for (const row of document.querySelectorAll("#targets [data-target], #plan [data-target]")) {
   row.addEventListener("click", () => (location.hash = `target-${row.dataset.target}`));
 }

@@ -1,0 +1,1 @@
+"""`scout table`: `rows` has the figures and names, and `formats` writes them."""

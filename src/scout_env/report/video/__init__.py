@@ -1,0 +1,1 @@
+"""`scout video`: `pictures` draws an episode, and `writing` encodes the pictures."""
