@@ -50,6 +50,7 @@ nav:
   - How-to guides:
       - Run an agent: runs.md
       - Evaluate a model: models.md
+      - Give a model your own tools: tools.md
       - Score and compare runs: reports.md
       - Teach an open model: teaching.md
       - Train a policy: rl.md
@@ -71,5 +72,6 @@ nav:
           - scout_env.wrappers: reference/wrappers.md
           - scout_env.scenes: reference/scenes.md
           - scout_env.agents.mapper: reference/mapper.md
+          - scout_env.extra_tools: reference/extra_tools.md
           - scout_env.bridges: reference/bridges.md
   - Contributing: contributing.md

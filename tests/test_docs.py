@@ -35,6 +35,7 @@ ONLY_PARSED = re.compile(
 NEEDS = {
     r"--model|VLM\(|import OpenAI": needs("pydantic_ai"),
     r"scout export": needs("datasets"),
+    r"skyrl_gym": needs("skyrl_gym"),
     r"stable_baselines3": needs("stable_baselines3"),
     r'import torch|"torch"': needs("torch"),
     r'"maniskill"': needs("mani_skill"),

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from scout_env.envs.extra.context import ToolContext
-from scout_env.mapping.detections import UnknownCategoriesError
+from scout_env.mapping.detections import Detections, UnknownCategoriesError
 from scout_env.mapping.detectors.loading import load_detector
 
 _LEAST_SCORE = 0.3
@@ -22,9 +22,9 @@ def detect_objects(context: ToolContext, frame: str | None = None) -> dict[str, 
     frame = frame or context.frames[-1]
     image, detect = context.image(frame), load_detector()
     listed = Counter(entity["category"] for entity in context.inventory)
+    words, cautions = list(listed), {}
     try:
-        words, cautions = list(listed), {}
-        found = detect(image, words)
+        found: Detections | None = detect(image, words)
     except UnknownCategoriesError as error:
         words = [word for word in listed if word not in error.categories]
         cautions = {"cannot_detect": error.categories}

@@ -1,5 +1,7 @@
 """A tool that returns an image."""
 
+from math import hypot
+
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -17,7 +19,7 @@ def draw_map(context: ToolContext) -> Image.Image:
     metres, and the circle is the search radius. The camera is now at the red dot.
     """
     poses = [*map(context.pose, context.frames), context.pose()]
-    reach_m = max(context.radius_m + 0.5, *(np.linalg.norm(pose[:3, 3]) for pose in poses))
+    reach_m = max(context.radius_m + 0.5, *(hypot(*pose[:3, 3]) for pose in poses))
     middle, px_per_m = _SIZE_PX / 2, 0.45 * _SIZE_PX / reach_m
 
     def pixel(point: Floats) -> tuple[float, float]:

@@ -50,7 +50,7 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
         if episode.origin and is_made_in_python(episode.scene):
             return "It cannot be replayed: its scene was made in Python, and is not in the folder."
         run = episode.played_as or run
-        arguments = run.env | _ANYWHERE | {"extra_tools": run.extra_tools}
+        arguments: dict[str, Any] = run.env | _ANYWHERE | {"extra_tools": run.extra_tools}
         if source_of(episode.scene) != "rooms":  # A run may mix homes with other scenes.
             arguments["furniture"] = None
         with ScoutEnv(

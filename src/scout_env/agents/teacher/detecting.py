@@ -58,7 +58,7 @@ class DetectingLesson:
         return turn
 
     def _triangulations(self, frames: list[dict[str, Any]]) -> list[Call]:
-        turn = []
+        turn: list[Call] = []
         for category in dict.fromkeys(entity["category"] for entity in self._inventory):
             ids = [entity["id"] for entity in self._inventory if entity["category"] == category]
             marks = [self._marks(frame, category) for frame in frames]

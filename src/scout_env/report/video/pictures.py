@@ -17,7 +17,7 @@ from scout_env.report.events import Play
 from scout_env.report.pages.views import played_scene, scene_of_boxes
 from scout_env.report.scores import labels_of
 from scout_env.scenes.plan_picture import INK, PlanPicture
-from scout_env.task.camera import heading_deg, transform
+from scout_env.task.camera import transform
 from scout_env.task.scoring import predicted_boxes
 from scout_env.task.tools import frame_name
 
@@ -51,8 +51,9 @@ class Storyboard:
         read = RunFolder(episode.played_as or read_settings(folder.resolve().parent), [episode])
         self._rules, self._labels = read.rules_of(episode), labels_of(read)
         self._play = play = Play.of(read_play(folder)[0], episode.start)
+        furniture = read.run.env.get("furniture") if read.run else None
         try:
-            scene = played_scene(episode, data_dir, read.run and read.run.env.get("furniture"))
+            scene = played_scene(episode, data_dir, furniture)
         except (ScoutError, OSError):
             scene = scene_of_boxes(episode.truth)
         self._plan = PlanPicture(scene, _SIDE_PX, self._flight(len(play.cameras)))
@@ -115,8 +116,8 @@ class Storyboard:
             plan.draw_point(transform(to_world, point), _SUBMITTED)
         if (to_task := play.frames[moment.frame].to_task) is not None:
             pose = to_world @ to_task
-            yaw_rad, fov_rad = np.radians([heading_deg(pose[:3, 0])[0], self._rules.fov_deg])
-            plan.draw_camera(pose[:3, 3], yaw_rad, fov_rad)
+            yaw_rad = np.arctan2(pose[1, 0], pose[0, 0])
+            plan.draw_camera(pose[:3, 3], yaw_rad, np.radians(self._rules.fov_deg))
         return plan.image()
 
     def _flight(self, count: int) -> Floats:
@@ -128,7 +129,8 @@ class Storyboard:
 def _moments(play: Play) -> list[Moment]:
     """Returns a moment for each frame, one for each later change of the map, and the end."""
     moments = [Moment(number, frame.turn + 1) for number, frame in enumerate(play.frames)]
-    for turn in {each.turn + 1 for each in (*play.submitted, *play.triangulated)}:
+    changes = {each.turn for each in play.submitted} | {each.turn for each in play.triangulated}
+    for turn in (change + 1 for change in changes):
         moments.append(Moment(sum(frame.turn < turn for frame in play.frames) - 1, turn))
     moments = sorted({*moments, Moment(len(play.frames) - 1, play.turn_count)})
     kept = np.linspace(0, len(moments) - 1, min(len(moments), MOST_PICTURES))
