@@ -19,7 +19,7 @@ from scout_env.bridges.text import TextEnv
 from scout_env.chat.text_calls import write_text
 from scout_env.errors import InputError
 from scout_env.extra_tools import ToolContext
-from scout_env.wrappers import Chat, TransformFrames
+from scout_env.wrappers import Chat, Record, TransformFrames
 
 TASK = {"scenes": "train_0", "target_count": 3, "image_size": 48}
 
@@ -249,3 +249,58 @@ def test_the_text_env_branches_from_a_state_with_its_wrappers_and_tools():
     assert mine == theirs
     assert '["a","b"]' in mine["observations"][0]["content"][0]["text"]
     assert mine["reward"] == -1
+
+
+@pytest.mark.parametrize("reply", ["draw_map()", "```json\n{'name': 'draw_map'}\n```"])
+def test_a_malformed_call_to_it_is_an_error_and_not_the_end(reply):
+    env = TextEnv(extra_tools=["scout_env.extra_tools:draw_map"], **TASK)
+    env.reset(seed=0)
+    step = env.step(reply)
+    assert (step["done"], step["metadata"]["errors"]) == (False, 1)
+
+
+def test_whole_pixels_and_choices_suit_the_compact_conversation():
+    def probe(
+        pixel_xy: tuple[int, int],
+        box: tuple[float, float, float, float] | None = None,
+        mode: Literal["a", "b"] = "a",
+    ) -> str:
+        """Probes."""
+        return str(pixel_xy)
+
+    env = TextEnv(extra_tools=[probe], marks="0-1000", compact=True, **TASK)
+    prompt = env.reset(seed=0)[0]["content"]
+    assert 'probe{pixel_xy:[x,y],box?:[4 values],mode?:"a"|"b"} Probes.' in prompt
+    (told,) = env.step(write_text("", [call("probe", pixel_xy=[510, 1000])]))["observations"]
+    assert "(24, 47)" in told["content"][0]["text"]
+
+
+class Lens:
+    def __init__(self, power):
+        self.power = power
+
+    def look(self) -> int:
+        """Looks."""
+        return self.power
+
+
+@pytest.mark.parametrize("make", [lambda n: Lens(n).look, lambda n: partial(total, value=n)])
+def test_a_record_tells_apart_what_a_method_or_a_partial_holds(tmp_path, make):
+    for _ in range(2):
+        Record(started(make(1)), tmp_path)
+    with pytest.raises(InputError, match=r"look\.power|total\.value"):
+        Record(started(make(2)), tmp_path)
+
+
+def test_a_text_env_pays_at_a_time_limit_and_keeps_its_curriculum_and_its_form():
+    env = TextEnv(wrappers=[partial(gym.wrappers.TimeLimit, max_episode_steps=1)], **TASK)
+    env.reset(seed=0, target_count=2)
+    state, (target, _) = env.get_state(), env._base.privileged.ground_truth()["objects"]
+    points = [{key: target[key] for key in ("id", "xyz_m")}]
+    step = env.step(write_text("", [call("submit_positions", predictions=points)]))
+    assert step["reward"] == step["metadata"]["metrics"]["all_mean_iou"] == pytest.approx(0.5)
+    env.reset(seed=0, target_count=1)
+    env.set_state(state)
+    assert env.reset(seed=0)[1]["content"][0]["text"].count('"id"') == 1
+    with pytest.raises(InputError, match="compact=True"):
+        TextEnv(compact=True, **TASK).set_state(state)

@@ -172,18 +172,19 @@ def episode_page(run):
 FORMULAS = [
     "(f*b)/(u1-u2)/2 and z = f*b /d/2, in m /s/s",
     r"\frac{a}{b}\left(x\right), ~/2/3, 1/2/3, left/right/up, (w/2)/tmp/2",
+    r"Option A:\nmove left, Z:\frac{fb}{d}, f*b /dx/np.tan(a) and cov /var/2",
     "See https://example.test/a/b.png, or x: /2/fx.",
 ]
 
 
 def test_a_portable_report_keeps_a_models_words_and_is_small(real, tmp_path, page):
-    paths = r"/home/ann/runs/a.png, C:\Users\ann\b.png, /lab/ann/c.json and ~/ann/d"
+    paths = r"/home/ann/runs/a.png, C:\Users\ann\b.png, /lab/ann/c.pt and **~/ann/d**"
     reply = TURN | {"content": "\n".join([*FORMULAS, paths])}
     write_episode(tmp_path / "run/a", SWAPPED, {}, [reply, FINISH])
     write_report([tmp_path / "run"], tmp_path / "out", portable=True)
     page.goto((tmp_path / "out/report.files/run.a.html").as_uri() + "#1")
     said = page.locator(".step:visible .text").inner_text().splitlines()
-    assert said == [*FORMULAS, "a.png, b.png, c.json and d"]
+    assert said == [*FORMULAS, "a.png, b.png, c.pt and **d**"]
 
     write_report([real], tmp_path / "small", portable=True)
     copies, frames = (list(each) for each in (tmp_path.rglob("*.webp"), real.glob("*/*.png")))

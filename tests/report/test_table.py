@@ -51,15 +51,15 @@ def test_the_csv_has_each_runs_figures_with_its_repeats_pooled(runs):
 
 def test_a_row_is_named_by_what_differs_and_marked(runs, tmp_path):
     a, b, c = rows_of(runs[:3])
-    assert a.name == "ceiling, pixel_noise=0.0, image_size=48, max_turns=100"
-    assert b.name == "ceiling, pixel_noise=2.0, image_size=48, max_turns=100"
-    assert c.name == "random, image_size=24, max_turns=3"
+    assert a.name == "ceiling; pixel_noise=0.0; image_size=48; max_turns=100"
+    assert b.name == "ceiling; pixel_noise=2.0; image_size=48; max_turns=100"
+    assert c.name == "random; image_size=24; max_turns=3"
     assert (a.marks, c.marks) == (["privileged", "variant"], ["variant"])
     twin = shutil.copytree(runs[1], runs[1].with_name("twin"))
     settings = json.loads((twin / "run.json").read_text())
     (twin / "run.json").write_text(json.dumps(settings | {"changes": ["the seed"]}))
     one, other = rows_of([runs[1], twin])
-    assert (one.name, other.name) == ("ceiling, in b", "ceiling, in twin")
+    assert (one.name, other.name) == ("ceiling; in b", "ceiling; in twin")
     assert "mixed" in other.marks
 
 

@@ -57,6 +57,8 @@ def test_the_command_writes_an_animation_and_keeps_an_earlier_file(episode, tmp_
     with Image.open(out) as video:
         assert video.format == suffix.upper()
         assert len(list(ImageSequence.Iterator(video))) == len(Storyboard(episode, None).moments)
+        plan = video.convert("RGB").crop((384, 0, 768, 384))
+    assert min(where(plan, colour).sum() for colour in (PATH, SUBMITTED)) > 20
     assert "--overwrite" in scout("video", episode, "--out", out).stderr
 
 

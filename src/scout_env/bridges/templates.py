@@ -58,7 +58,7 @@ def _parts(message: Message) -> list[dict[str, Any]]:
 
 
 def _variations(message: Message) -> Iterator[tuple[str, Message]]:
-    """Yields a name for each part of a message, with the message as it is with that changed."""
+    """Yields a name for each part of a message, and a copy of the message with it changed."""
     parts, calls, role = _parts(message), message.get("tool_calls") or [], message["role"]
     for at, part in enumerate(parts):
         if part["type"] != "text":

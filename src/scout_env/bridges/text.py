@@ -62,6 +62,7 @@ class TextEnv:
             raise InputError(f'images is "url" or "pil", not {quote(images)}.')
         require_wrappers(wrappers)
         self._as_pictures = images == "pil"
+        self._target_count: int | None = None
         chat = take(arguments, CHAT_KEYWORDS)
         reward = take(arguments, signature(TrainingReward).parameters.keys() - {"env"})
         self._base = env = ScoutEnv(**arguments)
@@ -78,9 +79,11 @@ class TextEnv:
             scene: The name of the scene to play. By default, it is drawn at random.
             target_count: The number of targets from now on, for a curriculum.
         """
-        given = {"scene": scene or None, "target_count": target_count}
-        options = {name: value for name, value in given.items() if value is not None}
-        return self._in_form(self._chat.reset(seed=seed, options=options)[0])
+        count = self._target_count if target_count is None else target_count
+        options = {"scene": scene or None, "target_count": count}
+        opening, _ = self._chat.reset(seed=seed, options=options)
+        self._target_count = count
+        return self._in_form(opening)
 
     def step(self, reply: str) -> TextStep:
         """Plays all the calls in a model's reply.
@@ -88,19 +91,16 @@ class TextEnv:
         Calls in another markup than ours get a tool error that says how to write them. A policy
         may sample anything, and that must not stop its training.
         """
-        is_foreign = isinstance(reply, str) and foreign_markup(reply)
-        if is_foreign and not read_text(reply, self._base.rules.extra_tools).calls:
+        extra = self._base.rules.extra_tools
+        is_foreign = isinstance(reply, str) and foreign_markup(reply, extra)
+        if is_foreign and not read_text(reply, extra).calls:
             reply = with_calls(reply, [{"name": UNREADABLE, "arguments": "another markup"}])
-        _, reward, terminated, truncated, info = self._chat.step(reply)
-        done, results = terminated or truncated, info["results"]
-        outcome = take(info, ("scene", "metrics", "finished", "end_reason"))
-        counts = {"calls": len(results), "errors": sum("error" in each for each in results)}
-        return {
-            "observations": [] if done else self._in_form(info["new_messages"]),
-            "reward": reward,
-            "done": done,
-            "metadata": outcome | counts,
-        }
+        step = self._play(reply)
+        if step["done"] and "metrics" not in step["metadata"]:  # A wrapper has truncated it.
+            rest = self.cut_off()
+            step["reward"] += rest["reward"]
+            step["metadata"] = rest["metadata"] | step["metadata"]
+        return step
 
     def cut_off(self) -> TextStep:
         """Ends an episode that has run out of tokens, with its map as it stands.
@@ -111,9 +111,9 @@ class TextEnv:
         reward = 0.0
         while True:  # Under the `reference` protocol, it takes three turns with no call.
             self._base.memos[0] = {"cut_short": "output_limit"}
-            step = self.step("")
+            step = self._play("")
             step["reward"] = reward = reward + step["reward"]
-            if step["done"]:
+            if "metrics" in step["metadata"]:
                 step["metadata"]["end_reason"] = "output_limit"
                 return step
 
@@ -132,11 +132,25 @@ class TextEnv:
         Returns:
             The whole conversation up to that point.
         """
+        if "target_count" in state.options:  # The env would keep the state's for later episodes.
+            self._target_count = self._target_count or self._base.most_targets
         return self._in_form(self._chat.reset(options={"state": state})[0])
 
     def close(self) -> None:
         """Closes the env, and the run folder if there is one."""
         self._chat.close()
+
+    def _play(self, reply: str) -> TextStep:
+        _, reward, terminated, truncated, info = self._chat.step(reply)
+        done, results = terminated or truncated, info["results"]
+        outcome = take(info, ("scene", "metrics", "finished", "end_reason"))
+        counts = {"calls": len(results), "errors": sum("error" in each for each in results)}
+        return {
+            "observations": [] if done else self._in_form(info["new_messages"]),
+            "reward": reward,
+            "done": done,
+            "metadata": outcome | counts,
+        }
 
     def _in_form(self, messages: list[Message]) -> list[Message]:
         return map_parts(messages, _as_picture) if self._as_pictures else messages

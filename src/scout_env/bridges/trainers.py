@@ -33,7 +33,7 @@ def as_plain(settings: Any) -> Any:
 def variables_of_caller(package: str, function: str) -> dict[str, Any]:
     """Returns the local variables of a trainer's function that is calling us, or an empty dict.
 
-    TRL and SkyRL tell an env nothing of their settings or of the fate of its results. Without
+    TRL and SkyRL tell an env neither their settings nor whether its results were kept. Without
     those, an env cannot refuse a set-up that would train on the wrong thing.
     """
     for frame, _ in traceback.walk_stack(inspect.currentframe()):

@@ -17,7 +17,7 @@ Blocks: TypeAlias = list[dict[str, Any]]
 _TYPES = {"string": str, "number": float, "integer": int, "boolean": bool, "object": dict}
 
 
-@cache  # TRL rewards only the instances whose class is that of its first.
+@cache  # TRL needs all instances to share one class.
 def with_tools(full: type[Any], ours: type[Any], schemas: str) -> type[Any]:
     """Makes a subclass whose methods are exactly these tools, since TRL looks on the class.
 
@@ -82,6 +82,7 @@ def _in_words(argument: dict[str, Any]) -> str:
     """Describes an argument with its fields and its choices, which its annotation does not show."""
     inner = argument.get("items", argument).get("properties", {}).items()
     fields = [f"{name} - {each['description']}" for name, each in inner if "description" in each]
-    choices = f"(choices: {json.dumps(argument['enum'])})" if "enum" in argument else None
-    words = [argument.get("description"), shape_of(argument), *fields, choices]
-    return " ".join(filter(None, words))
+    shape = (
+        f"(choices: {json.dumps(argument['enum'])})" if "enum" in argument else shape_of(argument)
+    )
+    return " ".join(filter(None, [argument.get("description"), shape, *fields]))

@@ -13,6 +13,7 @@ require_extra("verl", "verl")
 
 from verl.experimental.agent_loop.agent_loop import AgentLoopBase, AgentLoopOutput
 
+from scout_env.bridges.narrated import take
 from scout_env.bridges.templates import check_template
 from scout_env.bridges.text import TextEnv, TextStep
 from scout_env.bridges.trainers import as_plain, reset_arguments
@@ -103,7 +104,9 @@ class ScoutAgentLoop(AgentLoopBase):  # type: ignore[misc]
             mm_processor_kwargs=dict(self.mm_processor_kwargs or {}),
         )
         self._generating_s += perf_counter() - began
-        self._from_server = output.extra_fields | self._from_server
+        # The weights may change within an episode, and verl tracks the oldest and the newest.
+        oldest = take(self._from_server, ["min_global_steps"])
+        self._from_server = output.extra_fields | oldest
         written = output.token_ids
         merged, self._mask, self._logprobs = await self.ct_merge_assistant_token(
             self._tokens, written, self._mask, self._logprobs, output.log_probs

@@ -104,14 +104,22 @@ class CompactNarrator(Narrator):
 
 
 def shape_of(schema: Mapping[str, Any]) -> str:
-    """Abbreviates a JSON schema, such as to `{id,points:[{xyz:[x,y,z]}]}`. A scalar's is empty."""
+    """Abbreviates a JSON schema, such as to `{id,points:[{xyz:[x,y,z]}]}`. A scalar's is empty.
+
+    An argument that has a default gets a `?`, and choices are joined by `|`.
+    """
     if properties := schema.get("properties"):
-        shapes = (f"{name}:{shape_of(each)}".rstrip(":") for name, each in properties.items())
+        shapes = (
+            f"{name}{'?' * ('default' in each)}:{shape_of(each)}".rstrip(":")
+            for name, each in properties.items()
+        )
         return "{" + ",".join(shapes) + "}"
-    items = schema.get("items")
-    if isinstance(items, Mapping):
-        return f"[{shape_of(items) or ','.join('xyz'[: schema.get('maxItems', 0)])}]"
-    return ""
+    if isinstance(items := schema.get("items"), Mapping):
+        count = schema.get("maxItems", 0)
+        scalars = ",".join("xyz"[:count]) if count <= 3 else f"{count} values"
+        return f"[{shape_of(items) or scalars}]"
+    choices = [*map(as_json, schema.get("enum", ())), *map(shape_of, schema.get("anyOf", ()))]
+    return "|".join(filter(None, choices))
 
 
 def _brief(result: dict[str, Any], start_pitch_deg: float) -> str:

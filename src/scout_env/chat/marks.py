@@ -43,10 +43,14 @@ def for_env(call: Call, options: ChatOptions, rules: Rules) -> Call:
         # The scale includes its far edge, which the pixels do not.
         return float(np.nextafter(pixel_grid, 0)) if value == SCALE else value / SCALE * pixel_grid
 
+    def in_whole_pixels(value: float) -> float:
+        return round(in_pixels(value)) - (value == SCALE)
+
     if options.marks == "pixels" and not options.compact:
         return call
     rename = _full_name if options.compact else str
-    return _changed_call(call, rules, rename, in_pixels if options.marks == "0-1000" else _same)
+    rescale = in_whole_pixels if _wants_whole(rules.extra_tools.get(call["name"])) else in_pixels
+    return _changed_call(call, rules, rename, rescale if options.marks == "0-1000" else _same)
 
 
 def for_model(call: Call, options: ChatOptions, rules: Rules) -> Call:
@@ -77,6 +81,16 @@ def output_for_model(output: Any, options: ChatOptions, rules: Rules) -> Any:
 
 def _full_name(frame: str) -> str:
     return frame_name(int(frame[1:])) if re.fullmatch("f[0-9]{1,4}", frame) else frame
+
+
+def _wants_whole(schema: Any) -> bool:
+    """Returns whether an extra tool's schema has a mark that must be integers."""
+    if isinstance(schema, list):
+        return any(map(_wants_whole, schema))
+    return isinstance(schema, dict) and any(
+        "'integer'" in str(inner) if key.endswith("pixel_xy") else _wants_whole(inner)
+        for key, inner in schema.items()
+    )
 
 
 def _same(pixel: float) -> float:

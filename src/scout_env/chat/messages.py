@@ -4,7 +4,7 @@ The content of a user message is a list of `Part`s, which each caller converts t
 """
 
 import json
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
@@ -26,7 +26,7 @@ class Reply(NamedTuple):
     """The calls for the env, with their arguments as the model wrote them."""
 
 
-def read_reply(given: Any, turn: int, in_text: bool = False, extra: Container[str] = ()) -> Reply:
+def read_reply(given: Any, turn: int, in_text: bool = False, extra: Collection[str] = ()) -> Reply:
     """Reads a model's reply, in any of the forms that agent loops have it in.
 
     Args:

@@ -184,7 +184,7 @@ class Narrator:
         return f"{frame}:"
 
     def _tool_caption(self, name: str, tool: str) -> str:
-        return f"{name}, from {tool}. It is no frame, and cannot be marked:"
+        return f"{name}, from {tool}. It is not a frame, and cannot be marked:"
 
     def _results(
         self, results: list[dict[str, Any]], called: Sequence[str], info: dict[str, Any]

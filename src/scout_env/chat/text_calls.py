@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
@@ -31,32 +31,12 @@ _ENDS = {
     "fence": re.compile(r"```|(?=<tool_call>)", re.IGNORECASE),
 }
 _FILLER = re.compile(r"(?:```)?(?:json|tool_call|[\s,`])*+", re.IGNORECASE)
-_TOOL = rf"(?:{'|'.join(TOOL_TYPES)})"
-_NAMES_A_TOOL = re.compile(rf"""name['"]?\s*+:\s*+['"]?{_TOOL}\b""")
 _FUNCTION_TAG = re.compile(r"<function=([^<>]*+)>")
 _PARAMETER_TAG = re.compile(r"<parameter=([^<>]*+)>([^<]*+)")
 _GLM_CALL = re.compile(r"\s*+(\w++)\s*+(?:<arg_key>|$)")
 _GLM_ARGUMENT = re.compile(r"<arg_key>([^<]*+)</arg_key>\s*+<arg_value>([^<]*+)")
 _MARKER_WORD = (
     r"(?:tool[\W_]?(?:call|use|code)|function[\W_]?call|python_tag|start_action|action_start)"
-)
-_FOREIGN = re.compile(
-    "|".join(
-        [
-            # A tag or a special token that opens a call, and then a tool's name or arguments.
-            rf"(?:<[^<>\s]{{0,20}}{_MARKER_WORD}[^<>\s]{{0,20}}>|\[tool_(?:calls?|request)\]"
-            rf"|```tool_code|functools(?=\[))(?s:.{{0,200}}?)(?:{_TOOL}|\{{)",
-            rf"<(?:{_TOOL}\s?/?>|{_TOOL} \w+=|[^<>]{{1,40}}name=\W?{_TOOL})",  # XML
-            rf"<(?:tool|function|name|tool_name)>\s?{_TOOL}",
-            # What is left of such markup when a server strips the special tokens.
-            rf"to=functions\.\w|(?:call:|functions\.){_TOOL}(?::\d+)?\s?\{{|{_TOOL}\[ARGS\]",
-            rf"^Action: ?{_TOOL}\s{{1,4}}Action Input:",
-            # Lines that hold calls and nothing else, as Python or as a name with JSON.
-            rf"^\[?(?:{_TOOL}(?:\((?:[^()]|\([^()]{{0,200}}\)){{0,4000}}+\)|\s?\{{(?>.{{0,4000}}\}}))"
-            r"(?:[,;]\s{0,8})?){1,100}+\]?[ \r]*+$",
-        ]
-    ),
-    re.IGNORECASE | re.MULTILINE,
 )
 _THOUGHT = re.compile(rf"<{_THINKING}>.*?(?:</{_THINKING}>|\Z)", re.IGNORECASE | re.DOTALL)
 _ARGUMENTS_KEYS = ("arguments", "parameters", "args")
@@ -71,7 +51,7 @@ class TextReply(NamedTuple):
     calls: list[Call]
 
 
-def read_text(text: str, extra: Container[str] = ()) -> TextReply:
+def read_text(text: str, extra: Collection[str] = ()) -> TextReply:
     """Splits a reply's text into prose and calls.
 
     A block that cannot be read becomes a call to `UNREADABLE`, whose result says how to fix it.
@@ -86,27 +66,29 @@ def read_text(text: str, extra: Container[str] = ()) -> TextReply:
     return TextReply("\n".join(filter(None, map(str.strip, [*prose, text[kept_from:]]))), calls)
 
 
-def has_calls_in_text(text: str) -> bool:
+def has_calls_in_text(text: str, extra: Collection[str] = ()) -> bool:
     """Returns whether the text has tool calls in any markup. A tool's name is not a call."""
-    return bool(read_text(text).calls or foreign_markup(text))
+    return bool(read_text(text, extra).calls or foreign_markup(text, extra))
 
 
-def foreign_markup(text: str) -> str | None:
+def foreign_markup(text: str, extra: Collection[str] = ()) -> str | None:
     """Returns the start of the first call in a model's own markup, outside any thinking."""
-    found = _FOREIGN.search(_THOUGHT.sub("\n", text[_end_of_open_thought(text) :]).strip())
+    said = _THOUGHT.sub("\n", text[_end_of_open_thought(text) :]).strip()
+    found = _foreign(_any_tool(extra)).search(said)
     return found[0] if found else None
 
 
-def require_runnable(text: str, tool_format: str | None) -> None:
+def require_runnable(text: str, tool_format: str | None, extra: Collection[str] = ()) -> None:
     """Checks that a reply with no call to run has none hidden in its text.
 
     Raises:
         InputError: `tool_format` is None and the text has calls, or it is `"text"` and all the
             calls are in a markup that `read_text` cannot read.
     """
-    if tool_format is None and has_calls_in_text(text):
+    if tool_format is None and has_calls_in_text(text, extra):
         raise InputError(CALLS_IN_TEXT)
-    if tool_format == "text" and (markup := foreign_markup(text)) and not read_text(text).calls:
+    markup = foreign_markup(text, extra) if tool_format == "text" else None
+    if markup and not read_text(text, extra).calls:
         raise InputError(
             f"The model wrote its tool calls in a markup that cannot be run: {markup[:100]!r}. "
             "Start the server with the tool-call parser for this model, and leave out "
@@ -120,14 +102,41 @@ def write_text(prose: str, calls: Sequence[Call]) -> str:
     return "\n".join(filter(None, [prose, *blocks]))
 
 
-def with_calls(text: str, calls: Sequence[Call], extra: Container[str] = ()) -> str:
+def with_calls(text: str, calls: Sequence[Call], extra: Collection[str] = ()) -> str:
     """Returns the text with these calls in place of any that it had."""
     written = write_text(read_text(text, extra).prose, calls)
     # The prose may leave a thinking tag open, which would hide the calls.
     return written if len(read_text(written).calls) == len(calls) else write_text("", calls)
 
 
-def _passages(text: str, extra: Container[str]) -> Iterator[tuple[int, int, list[Call]]]:
+def _any_tool(extra: Iterable[str]) -> str:
+    """Returns a pattern that matches each tool's name."""
+    return f"(?:{'|'.join([*TOOL_TYPES, *extra])})"
+
+
+def _foreign(tool: str) -> re.Pattern[str]:
+    """Returns a pattern for calls in models' own markups. `tool` matches a tool's name."""
+    return re.compile(
+        "|".join(
+            [
+                # A tag or a special token that opens a call, and then a tool's name or arguments.
+                rf"(?:<[^<>\s]{{0,20}}{_MARKER_WORD}[^<>\s]{{0,20}}>|\[tool_(?:calls?|request)\]"
+                rf"|```tool_code|functools(?=\[))(?s:.{{0,200}}?)(?:{tool}|\{{)",
+                rf"<(?:{tool}\s?/?>|{tool} \w+=|[^<>]{{1,40}}name=\W?{tool})",  # XML
+                rf"<(?:tool|function|name|tool_name)>\s?{tool}",
+                # What is left of such markup when a server strips the special tokens.
+                rf"to=functions\.\w|(?:call:|functions\.){tool}(?::\d+)?\s?\{{|{tool}\[ARGS\]",
+                rf"^Action: ?{tool}\s{{1,4}}Action Input:",
+                # Lines that hold calls and nothing else, as Python or as a name with JSON.
+                rf"^\[?(?:{tool}(?:\((?:[^()]|\([^()]{{0,200}}\)){{0,4000}}+\)|\s?\{{(?>.{{0,4000}}\}}))"
+                r"(?:[,;]\s{0,8})?){1,100}+\]?[ \r]*+$",
+            ]
+        ),
+        re.IGNORECASE | re.MULTILINE,
+    )
+
+
+def _passages(text: str, extra: Collection[str]) -> Iterator[tuple[int, int, list[Call]]]:
     """Yields the start, the end and the calls of each stretch of the text that may hold calls."""
     at, in_fence = _end_of_open_thought(text), False
     while opening := _OPENING.search(text, at):
@@ -155,25 +164,26 @@ def _end_of_open_thought(text: str) -> int:
     return first_tag.end() if first_tag and first_tag[1] else 0
 
 
-def _block_calls(body: str, extra: Container[str]) -> list[Call]:
+def _block_calls(body: str, extra: Collection[str]) -> list[Call]:
     calls = _tagged_calls(body) or _glm_calls(body, extra) or _json_calls(body)
     return calls or [_unreadable(body)]
 
 
-def _fenced_calls(body: str, extra: Container[str]) -> list[Call]:
+def _fenced_calls(body: str, extra: Collection[str]) -> list[Call]:
     """Returns the calls in a code fence. One that names no tool holds the model's notes."""
     calls = _meant_as_calls(body, extra)
-    return calls or ([_unreadable(body)] if _NAMES_A_TOOL.search(body) else [])
+    names_a_tool = re.search(rf"""name['"]?\s*+:\s*+['"]?{_any_tool(extra)}\b""", body)
+    return calls or ([_unreadable(body)] if names_a_tool else [])
 
 
-def _meant_as_calls(text: str, extra: Container[str]) -> list[Call]:
+def _meant_as_calls(text: str, extra: Collection[str]) -> list[Call]:
     """Returns the calls in JSON text, if one of them names a tool or has arguments."""
     calls = _json_calls(text)
     is_meant = any(_is_tool(call["name"], extra) or "arguments" in call for call in calls)
     return calls if is_meant else []
 
 
-def _is_tool(name: str, extra: Container[str]) -> bool:
+def _is_tool(name: str, extra: Collection[str]) -> bool:
     return name in TOOL_TYPES or name in extra
 
 
@@ -219,7 +229,7 @@ def _tagged_calls(body: str) -> list[Call]:
     return [] if before.strip() else calls
 
 
-def _glm_calls(body: str, extra: Container[str]) -> list[Call]:
+def _glm_calls(body: str, extra: Collection[str]) -> list[Call]:
     """Reads GLM's form: `NAME<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>`."""
     call = _GLM_CALL.match(body)
     if not call or not _is_tool(call[1], extra):

@@ -212,7 +212,7 @@ class EnvConfig(BaseModel):
         Raises:
             InputError: If the render is too large, or `max_targets` is too small.
         """
-        render_size = self.render_size or round(self.image_size * 4 / 3)
+        render_size = self.render_size or usual_render_size(self.image_size)
         if render_size > MAX_RENDER_SIZE:
             raise InputError(
                 f"image_size={self.image_size} is rendered at {render_size} px, and the limit is "
@@ -232,6 +232,11 @@ class EnvConfig(BaseModel):
         )
         require_room_for(most_targets, rules)
         return rules
+
+
+def usual_render_size(image_size: int) -> int:
+    """Returns the default `render_size`, which is in the benchmark's ratio to the image's."""
+    return round(image_size * 4 / 3)
 
 
 def variants_in(arguments: Mapping[str, Any]) -> list[str]:

@@ -11,10 +11,12 @@ from scout_env.task.camera import project
 from scout_env.task.parsing import ToolError
 from scout_env.task.rules import MIN_BASELINE_M
 
-_OFFSETS_PX = np.mgrid[-5:6, -5:6].reshape(2, -1).T * 2.0
-_WEIGHTS = np.exp(-(_OFFSETS_PX**2).sum(axis=1) / 72)
+_OFFSETS_PX = np.mgrid[-5:6, -5:6].reshape(2, -1).T * 2.0  # A patch of 11 by 11 samples.
+_WEIGHTS = np.exp(-(_OFFSETS_PX**2).sum(axis=1) / (2 * 6**2))  # A Gaussian of 6 px.
 _DEPTHS_M = np.geomspace(0.15, 25, 20_000)
-_LEAST_CONTRAST, _MOST_COST, _LEAST_LEAD, _RIVAL_PX = 3.0, 0.55, 1.4, 6
+_LEAST_CONTRAST = 3.0  # In levels of 255.
+_MOST_COST = 0.55  # A cost is the difference between two patches, over the first one's contrast.
+_RIVAL_PX, _LEAST_LEAD = 6, 1.4  # Any place this far from the best must cost this many times more.
 
 
 def match_pixel(
@@ -41,7 +43,7 @@ def match_pixel(
     if np.linalg.norm(pose[:3, 3] - other_pose[:3, 3]) < MIN_BASELINE_M:
         raise ToolError("These frames were taken from one position. Choose two that were not.")
     patch = _colours(image, pixel_xy + _OFFSETS_PX)
-    contrast = _size(patch - np.average(patch, 0, _WEIGHTS))
+    contrast = _rms(patch - np.average(patch, 0, _WEIGHTS))
     if contrast < _LEAST_CONTRAST:
         return "No match: the image is too plain there. Mark a corner or a pattern."
 
@@ -62,7 +64,7 @@ def match_pixel(
             on_plane = rays * ((ray @ normal) / (rays @ normal))[:, None]
             points = pose[:3, 3] + _DEPTHS_M[tried, None, None] * on_plane
             misses = _colours(other_image, project(other_pose, intrinsics, points)[0]) - patch
-            costs = np.minimum(costs, _size(misses) / contrast)
+            costs = np.minimum(costs, _rms(misses) / contrast)
     best = line[tried[costs.argmin()]]
     rivals = costs[np.linalg.norm(line[tried] - best, axis=1) > _RIVAL_PX]
     if costs.min() > _MOST_COST:
@@ -79,6 +81,6 @@ def _colours(image: Pixels, pixels: Floats) -> Floats:
     return np.stack([map_coordinates(p, at, float, order=1, mode="nearest") for p in planes], -1)
 
 
-def _size(differences: Floats) -> Floats:
+def _rms(differences: Floats) -> Floats:
     """Returns the weighted root mean square of patches' colours, (..., pixels, 3)."""
     return np.asarray(np.sqrt(np.average((differences**2).mean(axis=-1), -1, _WEIGHTS)))

@@ -31,7 +31,7 @@ UNSET = "not set"
 
 def differing_settings(first: files.Run, second: files.Run) -> dict[str, tuple[str, str]]:
     """Returns each setting that differs between two runs, with both of its values as text."""
-    first_env, second_env = VARIANTS | first.env, VARIANTS | second.env
+    first_env, second_env = _env_settings(first), _env_settings(second)
     # An env argument that only one run has came with a later release, and is at its default.
     shared = first_env.keys() & second_env.keys()
     pairs = [
@@ -87,6 +87,11 @@ def changed_parts(episode: Path, digests: Mapping[str, str]) -> str | None:
     recorded = read_digests(episode)
     parts = [part for part, digest in recorded.items() if digests.get(part) != digest]
     return " and ".join(f"its {part}, now #{digests.get(part)}" for part in parts) or None
+
+
+def _env_settings(run: files.Run) -> dict[str, Any]:
+    """Returns the env's arguments. An extra tool is the same by whatever name it was imported."""
+    return VARIANTS | run.env | {"extra_tools": [tool.schema for tool in run.extra_tools]}
 
 
 def _agent_settings(run: files.Run) -> dict[str, Any]:

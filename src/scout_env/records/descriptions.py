@@ -58,6 +58,17 @@ def describe_arguments(factory: Callable[[], object], agent: object) -> dict[str
     }
 
 
+def describe_held(name: str, function: Any) -> dict[str, Any]:
+    """Returns the arguments that a partial or a method's object holds, keyed as `name.argument`."""
+    held: dict[str, Any] = {}
+    if isinstance(function, partial):
+        held = signature(function.func).bind_partial(*function.args).arguments | function.keywords
+        function = function.func
+    held |= _kept_arguments(getattr(function, "__self__", None))
+    described = without_secrets({key: by_value(value) for key, value in held.items()})
+    return {f"{name}.{key}": value for key, value in described.items()}
+
+
 def by_value(value: Any, depth: int = _DEEPEST) -> Any:
     """Returns JSON that differs where two values differ, and is the same in every process."""
     if isinstance(value, _PLAIN):

@@ -14,6 +14,7 @@ from scout_env.errors import InputError
 from scout_env.files import contents, write_json, writing
 from scout_env.records import format as files
 from scout_env.records.changes import differing_settings
+from scout_env.records.descriptions import describe_held
 from scout_env.records.reader import read_settings, repeats_in
 from scout_env.records.resuming import OnChange, apply_plan, plan_resumption, setting_changes
 from scout_env.scenes.homes import LOOKS_VERSION
@@ -41,6 +42,9 @@ def describe_run(
         settings["target_count"] = None  # It removes no target.
     if config.action_mode == "calls":
         del settings["max_views"]
+    for tool in config.extra_tools:
+        if held := describe_held(tool.name, tool.function):
+            rest["agent_arguments"] = rest.get("agent_arguments", {}) | held
     suite, protocol = ", ".join(settings.pop("scenes")), settings.pop("protocol")
     return files.Run(
         suite=suite,

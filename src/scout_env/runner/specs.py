@@ -84,9 +84,6 @@ class TaskSpec:
         labels["notes"] = bare.notes | labels.get("notes", {})
         if functions := [tool.function for tool in self.config.extra_tools]:
             labels["code"] = labels.get("code", {}) | code_digests(functions)
-            if fixed := [function for function in functions if isinstance(function, partial)]:
-                of_tools = {"tool arguments": _as_stored(by_value(fixed))}
-                labels["agent_arguments"] = labels.get("agent_arguments", {}) | of_tools
         return describe_run(self.config, self.rules, self.scenes, self.pool.most_targets, **labels)
 
     def env_for_all_scenes(self) -> ScoutEnv:

@@ -77,8 +77,10 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         self._has_called = False
         self.observation_space = Messages()
         base.notes |= narrator.notes() | options.recorded()
+        # With the form in its name, a state of a conversation in another form is refused.
+        name = f"Chat(marks={options.marks}, compact={options.compact}, text={narrator.in_text})"
         # A tuple of messages, in which a user's content has `_FRAME` in place of each frame.
-        self._history = base.slot_array("Chat", None)
+        self._history = base.slot_array(name, None)
         self._images: list[Jpeg] = []  # Kept apart, so that a saved state stays small.
         base.add_listener(self)
 
@@ -110,7 +112,7 @@ class Chat(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, StepListener)
         text = messages.text_of(message)
         self._has_called |= bool(calls)
         if not self._has_called:  # After one call that ran, such a reply is the model's mistake.
-            require_runnable(text, self._narrator.options.tool_format)
+            require_runnable(text, self._narrator.options.tool_format, extra)
         if text:
             self._base.memos[0] = {"text": text} | self._base.memos.get(0, {})
         calls = self._narrator.for_env(calls)

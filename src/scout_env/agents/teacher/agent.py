@@ -72,6 +72,8 @@ class TeacherAgent:
         radius_m, rules = float(obs["radius"][0]), self._rules
         self._lesson = None
         if DETECT in rules.extra_tools:
+            if self._slip_probability:
+                raise InputError(f"With {DETECT}, the teacher makes no slips. Leave them out.")
             step_px = rules.pixel_grid / 1000 if self.settings["marks"] == "0-1000" else 1
             self._lesson = DetectingLesson(rules, self._inventory, self._task_to_level, step_px)
             return

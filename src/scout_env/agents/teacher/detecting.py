@@ -66,7 +66,11 @@ class DetectingLesson:
                 turn += map(calls.triangulate, ids, zip(*marks, strict=False))
         return turn
 
-    def _marks(self, detected: dict[str, Any], category: str) -> list[tuple[str, Floats]]:
-        pixels = [each["pixel_xy"] for each in detected["objects"] if each["category"] == category]
+    def _marks(self, detected: Any, category: str) -> list[tuple[str, Floats]]:
+        try:
+            frame, objects = detected["frame"], detected["objects"]
+            pixels = [each["pixel_xy"] for each in objects if each["category"] == category]
+        except (KeyError, TypeError):
+            raise InputError(f"The teacher needs a {DETECT} with the shipped one's keys.") from None
         shown = (np.divide(pixels, self._step_px).round() * self._step_px).round(4)
-        return [(detected["frame"], pixel) for pixel in shown]
+        return [(frame, pixel) for pixel in shown]

@@ -53,7 +53,7 @@ class VlmAgent:
     def __init__(self, vlm: ModelOptions, narrator: Narrator) -> None:
         self.doubts: list[str] = []
         """Warnings of what may have lowered this episode's score through no fault of the model."""
-        self._vlm, self._narrator = vlm, narrator
+        self._vlm, self._narrator, self._extra = vlm, narrator, narrator.rules.extra_tools
         self._endpoint = Endpoint(vlm, [] if vlm.harness else narrator.native_tools)
         self._told: list[Feedback] = []
         self._replies: list[ModelResponse] = []
@@ -74,12 +74,11 @@ class VlmAgent:
         shown = self._narrator.last_images_only(said)
         response, usage = await self._ask(shown)
         if self._narrator.in_text and response.tool_calls:  # The server has parsed them out.
-            extra = self._narrator.rules.extra_tools
-            text = text_calls.with_calls(response.text or "", _native_calls(response), extra)
+            text = text_calls.with_calls(response.text or "", _native_calls(response), self._extra)
             thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
             response.parts = [*thoughts, TextPart(text)]
         if self._narrator.in_text and not any(map(self._calls_in, self._replies)):
-            text_calls.require_runnable(response.text or "", "text")
+            text_calls.require_runnable(response.text or "", "text", self._extra)
         memo = {
             "text": response.text or "",
             "thinking": response.thinking or "",
@@ -163,7 +162,7 @@ class VlmAgent:
                 f"The server refused the turn after a capture. {USE_TEXT_FORMAT} It said: {error}"
             ) from None
         if not calls and not has_called:
-            text_calls.require_runnable(self.memo()["text"], self._vlm.tool_format)
+            text_calls.require_runnable(self.memo()["text"], self._vlm.tool_format, self._extra)
         return calls
 
     def _add_call(self, name: str) -> list[Call]:
@@ -181,7 +180,7 @@ class VlmAgent:
         found = {
             _MAYBE_CUT: self._vlm.is_elsewhere and shrinkage(self._replies),
             _THINKS_ANYWAY: self._vlm.effort == "off" and reply.thinking,
-            _CALLS_NOT_RUN: find(reply.text or "") and not self._calls_in(reply),
+            _CALLS_NOT_RUN: find(reply.text or "", self._extra) and not self._calls_in(reply),
         }
         self.doubts += [doubt for doubt in found if found[doubt] and doubt not in self.doubts]
 
@@ -216,7 +215,7 @@ class VlmAgent:
 
     def _calls_in(self, response: ModelResponse) -> list[Call]:
         if self._narrator.in_text:
-            return text_calls.read_text(response.text or "", self._narrator.rules.extra_tools).calls
+            return text_calls.read_text(response.text or "", self._extra).calls
         return _native_calls(response)
 
     async def _ask(self, shown: Sequence[list[Part]]) -> tuple[ModelResponse, Usage]:

@@ -19,9 +19,9 @@ from scout_env.task.tools import frame_index, frame_name
 class ToolContext:
     """The episode as the agent could know it. It has none of the truth.
 
-    A tool gets one by having a parameter of this type, which the model does not see. It holds for
-    one call, and shows the effects of the turn's earlier calls. Positions are in metres, in the
-    task frame.
+    A tool gets one by having a parameter of this type, which the model does not see. It is valid
+    only during that call, and shows the effects of the turn's earlier calls. Positions are in
+    metres, in the task frame.
 
     Attributes:
         frames: The names of the frames so far, in order.

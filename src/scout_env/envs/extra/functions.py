@@ -25,7 +25,7 @@ class ExtraTool:
 
     Attributes:
         schema: Its `name`, `description` and `parameters`, as `tool_schemas` gives them.
-        source: Where its function is defined, as `module:name`.
+        source: What `--extra-tool` takes for it. `MODULE` stands for one that is not known.
         function: The function, or None for a tool that is known only from a run's record.
     """
 
@@ -52,7 +52,12 @@ class ExtraTool:
         except (NameError, PydanticUserError, RecursionError) as error:
             why = str(error).splitlines()[0]
             raise InputError(f"The types of {defined.__name__} make no schema: {why}") from None
-        return cls(schema, f"{defined.__module__}:{defined.__qualname__}", function)
+        is_importable = getattr(inspect.getmodule(defined), defined.__name__, None) is function
+        module = (
+            defined.__module__ if is_importable and defined.__module__ != "__main__" else "MODULE"
+        )
+        source = given if isinstance(given, str) else f"{module}:{defined.__name__}"
+        return cls(schema, source, function)
 
     @classmethod
     def from_record(cls, recorded: dict[str, Any]) -> Self:
@@ -92,7 +97,7 @@ def as_extra_tools(given: Any) -> tuple[ExtraTool, ...]:
     taken = [*TOOLS, UNREADABLE]
     for tool in tools:
         if tool.name in taken:
-            raise InputError(f"There is a tool called {tool.name} already. Rename {tool.source}.")
+            raise InputError(f"There is a tool called {tool.name} already. Rename yours.")
         taken.append(tool.name)
     return tools
 

@@ -120,8 +120,14 @@ def _as_result(tool: ExtraTool, returned: Any, keep: Callable[[Pixels], str]) ->
 
     def as_json(value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim in (2, 3):
+            if value.shape[2:] not in ((), (3,), (4,)):
+                raise ValueError(
+                    f"{tool.name} returned an image of shape {value.shape}, not (H, W, 3)."
+                )
             value = Image.fromarray(value)
         if isinstance(value, Image.Image):
+            if 0 in value.size:
+                raise ValueError(f"{tool.name} returned an empty image.")
             names.append(keep(np.array(value.convert("RGB"))))
             return names[-1]
         if not hasattr(value, "tolist"):

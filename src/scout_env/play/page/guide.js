@@ -2,13 +2,15 @@
 
 import { positionOf } from "./geometry.js";
 
+// As in task/rules.py.
 const LEAST_BASELINE_M = 0.05;
 const RADIUS_MARGIN_M = 0.5;
 
 /** `point` is what Submit would send for the chosen target. */
-export function advice(state, { target, frame }, point) {
+export function advice(state, { target, frame, typed }, point) {
   const isSubmitted = (id) => id in state.submitted && !state.revised.includes(id);
-  if (target && String(point) !== String(state.submitted[target] ?? null)) return adviceOnPoint(state, point);
+  if (point && String(point) !== String(state.submitted[target])) return adviceOnPoint(state, point);
+  if (typed?.some(Boolean) && !point) return "Type all of x, y and z, or mark the target.";
   if (target && state.triangulated[target]?.error) return "These marks give no point. Move one, or remove it.";
   if (target in state.submitted) return "This one is located. Move a mark to improve it, or pick another target.";
   if (target) return adviceOnMarks(state, Object.keys(state.marks[target] ?? {}).map(Number), frame);

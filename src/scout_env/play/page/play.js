@@ -128,7 +128,7 @@ function showTarget() {
 function pointShown({ target, typed } = chosen) {
   const numbers = typed?.map(parseFloat);
   const [found, submitted] = [state.triangulated[target]?.xyz_m, state.submitted[target]];
-  if (numbers?.every(Number.isFinite)) return numbers;
+  if (numbers) return numbers.every(Number.isFinite) ? numbers : null;
   return state.revised.includes(target) ? found : (submitted ?? found);
 }
 
@@ -148,7 +148,9 @@ function mark(frame, pixel) {
   const id = chosen.target;
   if (!id || state.ending) return warn(state.ending ? "" : "Pick a target from the list first.");
   choose({ typed: null });
+  const submitted = String(state.submitted[id]);
   server.act(() => {
+    if (String(state.submitted[id]) !== submitted) return null; // The click came just after Enter.
     chosen.undo.push({ id, frame, pixel: state.marks[id]?.[frame] ?? null });
     return { mark: { id, frame, pixel } };
   });
@@ -160,11 +162,11 @@ function undoMark() {
   return former && { mark: former };
 }
 
-/** The point is read when its turn comes, since a mark before it may not be answered yet. */
+/** It reads the point only after any earlier marks have been answered. */
 function submit() {
   const { target, typed } = chosen;
   server.act(() => {
-    const xyz_m = typed?.includes("") ? null : pointShown({ target, typed });
+    const xyz_m = pointShown({ target, typed });
     if (!xyz_m) return warn("There is no point yet. Mark the target in two frames, or type x, y and z.");
     return { call: { name: "submit_positions", arguments: { predictions: [{ id: target, xyz_m }] } } };
   });

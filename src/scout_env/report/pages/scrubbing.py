@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-_WORD_START = r"""(?:(?<=\\n)|(?<![^\s"'`(\[{<=:,;])(?!(?<=:)//))"""
-_USUAL = "folder|home|Users|root|tmp|var|private|mnt|media|Volumes|opt|srv|usr|data|scratch|work"
-_NAME = r"""[^\s/\\"']+"""
-_FOLDERS_OF_A_PATH = re.compile(
-    rf"{_WORD_START}(?:"
-    rf"(?:[A-Z]:|\\\\+[\w.-]+(?=\\+{_NAME}\\+{_NAME}\.[a-z]))(?:[/\\]+{_NAME})*[/\\]+(?=[\w.])"
-    rf"|(?:file:/*|~(?=/[A-Za-z.])|/(?:{_USUAL})(?=[/\\]))(?:[/\\]+{_NAME})*[/\\]+(?=\S)"
-    rf"|(?:/[\w.-]+)+/(?=[\w.-]+\.[a-z][a-z0-9]{{2,}}\b)"
-    ")"
+_WORD_START = r"""(?:(?<=\\n)|(?<![^\s"'`(\[{<>=:,;*|])(?!(?<=:)//))"""
+_NAME = r"""[^\s/\\"'`()\[\]{}<>,;*|]+"""
+_MAYBE_A_PATH = re.compile(
+    rf"{_WORD_START}(?:(?:[A-Z]:|/folder|\\)(?:[/\\]+{_NAME})+|(?:file:/*|~)?(?:/{_NAME})+)"
 )
+_USUAL_START = re.compile(
+    r"file:|~/[A-Za-z.]|(?:[A-Z]:)?[/\\]+"
+    r"(?:folder|home|Users|root|tmp|var|private|mnt|media|Volumes|opt|srv|usr|data|scratch|work)"
+    r"[/\\].*[A-Za-z]"
+)
+_FILE_NAME = re.compile(r".+\.[a-z][a-z0-9]+[.:!?]*")
 
 
 def without_folders(known: Iterable[Path]) -> Callable[[str], str]:
@@ -34,4 +35,11 @@ def without_folders(known: Iterable[Path]) -> Callable[[str], str]:
     spellings = {*plain, *(json.dumps(text)[1:-1] for text in plain)}
     longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     start = re.compile(rf"(?:{_WORD_START}|(?<=file://))(?:{longest_first or '(?!)'})(?![\w-])")
-    return lambda text: _FOLDERS_OF_A_PATH.sub("", start.sub("/folder", text))
+    return lambda text: _MAYBE_A_PATH.sub(_last_name_if_a_path, start.sub("/folder", text))
+
+
+def _last_name_if_a_path(found: re.Match[str]) -> str:
+    _, *folders, last = re.split(r"[/\\]+", found[0])
+    is_called = found.string.startswith("(", found.end())  # As `np.tan(a)` is.
+    is_file = folders and _FILE_NAME.fullmatch(last) and not is_called
+    return last if is_file or _USUAL_START.match(found[0]) else found[0]

@@ -35,10 +35,11 @@ def as_markdown(rows: Sequence[Row]) -> str:
 def as_latex(rows: Sequence[Row]) -> str:
     """Returns a `tabular` that needs no package. An interval's ends are a sub- and superscript."""
     headings = [
-        rf"\shortstack[r]{{{_latex(heading)}}}".replace(" ", r"\\", 1) for heading in _HEADINGS[1:]
+        rf"\shortstack[r]{{\strut{{}}{_latex(heading)}}}".replace(" ", r"\\", 1)
+        for heading in _HEADINGS[1:]
     ]
     body = [_cells(row, _latex, "{}$_{{{}}}^{{{}}}$") for row in rows]
-    head, *lines = (" & ".join(cells) + r" \\" for cells in [[_HEADINGS[0], *headings], *body])
+    head, *lines = (" & ".join(cells) + r" \\[3pt]" for cells in [[_HEADINGS[0], *headings], *body])
     begin = rf"\begin{{tabular}}{{l{'r' * len(headings)}}}"
     return "\n".join([begin, r"\hline", head, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
 
@@ -69,7 +70,7 @@ FORMATS = {"markdown": as_markdown, "csv": as_spreadsheet, "latex": as_latex}
 def _cells(row: Row, escaped: Callable[[str], str], with_interval: str) -> list[str]:
     def score(metric: str) -> str:
         value = wording.per_cent(row.metrics.get(metric))
-        ends = [f"{100 * end:.1f}" for end in row.intervals.get(metric, ())]
+        ends = list(map(wording.per_cent, row.intervals.get(metric, ())))
         return with_interval.format(value, *ends) if ends else value
 
     name = f"{row.name} ({', '.join(row.marks)})" if row.marks else row.name

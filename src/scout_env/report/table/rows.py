@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scout_env.envs.config import VARIANTS, variant_text
+from scout_env.envs.config import VARIANTS, usual_render_size, variant_text
 from scout_env.errors import InputError
 from scout_env.records.changes import UNSET, differing_settings
 from scout_env.records.format import Run
@@ -15,8 +15,9 @@ from scout_env.report.pages.shown_run import ShownRun, read_runs
 from scout_env.report.published import COLUMNS, PUBLISHED
 from scout_env.scenes.official import OFFICIAL_SCENES
 
-_UNNAMED = "agent", "privileged", "max_targets"
-"""A row says the first two in other ways, and the third is only the padding of arrays."""
+_UNNAMED = "agent", "privileged", "max_targets", "_sha256"
+"""The ends of settings' names that a row leaves out, since they follow from what else it says."""
+_CHAT_NOTES = "prompt_file", "tools_file", "marks", "compact", "tool_format", "keep_images"
 _NO_VARIANT = {name: variant_text(default) for name, default in VARIANTS.items()}
 
 
@@ -90,24 +91,23 @@ def _names(runs: Sequence[ShownRun]) -> list[str]:
             # Two agents' own settings differ as a matter of course.
             pair = (own, other) if own.agent == other.agent else map(_task_alone, (own, other))
             differing |= {key: values[0] for key, values in differing_settings(*pair).items()}
-        if "image_size" in differing and own.env.get("render_size") == _usual_render_size(own):
+            for key in _CHAT_NOTES:
+                if (value := own.notes.get(key)) and other.notes.get(key, value) != value:
+                    differing[key] = str(value)
+        if own.env.get("render_size") == usual_render_size(own.env.get("image_size", 0)):
             differing.pop("render_size", None)
         said = [
             "{}={}".format(key, value.strip("'"))
             for key, value in differing.items()
-            if key not in _UNNAMED and value not in (UNSET, "[]", _NO_VARIANT.get(key))
+            if not key.endswith(_UNNAMED) and value not in (UNSET, "[]", _NO_VARIANT.get(key))
         ]
-        names.append(", ".join([run.scores.agent, *said]))
+        names.append("; ".join([run.scores.agent, *said]))
     counts = Counter(names)
     return [
-        f"{name}, in {run.name}" if counts[name] > 1 else name
+        f"{name}; in {run.name}" if counts[name] > 1 else name
         for run, name in zip(runs, names, strict=True)
     ]
 
 
 def _task_alone(run: Run) -> Run:
     return run.model_copy(update={"agent_settings": {}, "agent_arguments": None, "notes": {}})
-
-
-def _usual_render_size(run: Run) -> int:
-    return round(int(run.env["image_size"]) * 4 / 3)

@@ -34,11 +34,12 @@ def write_video(folder: Path, out: Path, fps: float, data_dir: Path | None = Non
         require_extra("video", "imageio_ffmpeg")
     storyboard, console = Storyboard(folder, data_dir), Console(stderr=True)
     moments = track(storyboard.moments, "Frames", console=console)
-    pictures = map(storyboard.draw, moments)
+    pictures: Iterator[Image.Image] = map(storyboard.draw, moments)
     if suffix == ".mp4":
         data = _as_mp4(pictures, fps)
     else:
         durations_ms = [round(1000 / fps)] * (len(storyboard.moments) - 1) + [1000 * _HOLD_S]
+        pictures = map(_in_256_colours, pictures) if suffix == ".gif" else pictures
         file, first = BytesIO(), next(pictures)
         first.save(
             file, suffix[1:], save_all=True, append_images=pictures, duration=durations_ms, loop=0
@@ -47,6 +48,16 @@ def write_video(folder: Path, out: Path, fps: float, data_dir: Path | None = Non
     with writing(out):
         out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(out, data)
+
+
+def _in_256_colours(picture: Image.Image) -> Image.Image:
+    """Gives the plan colours of its own. In a shared palette, its thin lines would turn brown."""
+    width, height = picture.size
+    frame = picture.crop((0, 0, width // 2, height)).quantize(192)
+    plan = picture.crop((width // 2, 0, width, height)).quantize(64, Image.Quantize.MAXCOVERAGE)
+    both = Image.new("P", (1, 1))
+    both.putpalette([*(plan.getpalette() or ()), *(frame.getpalette() or ())])
+    return picture.quantize(palette=both, dither=Image.Dither.NONE)
 
 
 def _as_mp4(pictures: Iterator[Image.Image], fps: float) -> bytes:
