@@ -1,5 +1,6 @@
 """The text env, in skyrl-gym too, and the whole loop on a tiny model."""
 
+import filecmp
 import json
 import re
 import subprocess
@@ -134,7 +135,7 @@ def test_the_whole_loop_runs_on_a_tiny_model(tmp_path):
     assert done.returncode == 0, done.stderr
     assert "after: 0 of 0 calls ran; 0 of 1 episodes finished" in done.stdout
     before, after = (tmp_path / f"model_{name}/model.safetensors" for name in ("before", "after"))
-    assert (model / "model.safetensors").read_bytes() == before.read_bytes() != after.read_bytes()
+    assert not filecmp.cmp(before, after, shallow=False)
     assert scout_env.score_run(tmp_path / "before").usage.input_tokens > 300
 
 

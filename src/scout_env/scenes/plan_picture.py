@@ -40,7 +40,6 @@ class PlanPicture:
         self._lowest_first = np.argsort(scene.truth.boxes[:, 1, 2])
 
         self._image = Image.new("RGB", (size, size), "white")
-        self._draw = ImageDraw.Draw(self._image, "RGBA")
         self._font = ImageFont.load_default(12 * _OVERSAMPLING)
         for wall in walls:
             self._draw.line(self._pixels(wall), INK, 5)
@@ -87,12 +86,15 @@ class PlanPicture:
         """Returns a picture to draw more on, which leaves this one as it is."""
         twin = copy(self)
         twin._image = self._image.copy()
-        twin._draw = ImageDraw.Draw(twin._image, "RGBA")
         return twin
 
     def image(self) -> Image.Image:
         """Returns what has been drawn, as an RGB image."""
         return self._image.reduce(_OVERSAMPLING)
+
+    @property
+    def _draw(self) -> ImageDraw.ImageDraw:
+        return ImageDraw.Draw(self._image, "RGBA")
 
     def _pixels(self, points: Floats) -> list[float]:
         placed = self._size / 2 + (points[..., :2] - self._middle) * self._px_per_m * [1, -1]
