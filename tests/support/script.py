@@ -61,7 +61,8 @@ def true_metrics(scene=SCENES[0]):
 
 
 def scene_of(request):
-    return next((s for s in SCENES if _turns(s)[1] in request.texts[0]), SCENES[0])
+    known = [*SCENES, "validation_000"]  # The docs record a data set there.
+    return next((s for s in known if _turns(s)[1] in request.texts[0]), SCENES[0])
 
 
 def play(request):
