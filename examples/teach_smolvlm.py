@@ -123,7 +123,7 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("--model", default="HuggingFaceTB/SmolVLM-256M-Instruct")
 parser.add_argument("--out", type=Path, default=Path("runs/smolvlm"))
 parser.add_argument("--episodes", type=int, default=180, help="of the teacher, on train")
-parser.add_argument("--homes", type=int, default=24, help="of validation, to evaluate on")
+parser.add_argument("--homes", type=int, default=56, help="of validation, to evaluate on")
 parser.add_argument("--tokens", type=int, default=256, help="the most in a reply")
 parser.add_argument("--bfloat16", action="store_true", help="much faster, where a machine has it")
 args = parser.parse_args()
