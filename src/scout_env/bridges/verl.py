@@ -71,8 +71,11 @@ class ScoutAgentLoop(AgentLoopBase):  # type: ignore[misc]
                     break
             if is_cut_off := not (steps and steps[-1]["done"]):
                 steps.append(env.cut_off())
-            finished = steps[-1]["metadata"].get("finished", False)
-            outcome = env.metrics() | {"finished": float(finished), "cut_off": float(is_cut_off)}
+        end = steps[-1]["metadata"]
+        outcome = end["metrics"] | {
+            "finished": float(end["finished"]),
+            "cut_off": float(is_cut_off),
+        }
         prompt_length = len(self._tokens) - len(self._mask)
         return AgentLoopOutput(
             prompt_ids=self._tokens[:prompt_length],

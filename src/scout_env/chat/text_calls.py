@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple, cast
 
 from scout_env.errors import InputError
@@ -114,6 +115,7 @@ def _any_tool(extra: Iterable[str]) -> str:
     return f"(?:{'|'.join([*TOOL_TYPES, *extra])})"
 
 
+@cache
 def _foreign(tool: str) -> re.Pattern[str]:
     """Returns a pattern for calls in models' own markups. `tool` matches a tool's name."""
     return re.compile(
@@ -171,9 +173,10 @@ def _block_calls(body: str, extra: Collection[str]) -> list[Call]:
 
 def _fenced_calls(body: str, extra: Collection[str]) -> list[Call]:
     """Returns the calls in a code fence. One that names no tool holds the model's notes."""
-    calls = _meant_as_calls(body, extra)
+    if calls := _meant_as_calls(body, extra):
+        return calls
     names_a_tool = re.search(rf"""name['"]?\s*+:\s*+['"]?{_any_tool(extra)}\b""", body)
-    return calls or ([_unreadable(body)] if names_a_tool else [])
+    return [_unreadable(body)] if names_a_tool else []
 
 
 def _meant_as_calls(text: str, extra: Collection[str]) -> list[Call]:

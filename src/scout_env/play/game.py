@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from scout_env.records.player import Player
 from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
 from scout_env.render.raster import RasterRenderer
+from scout_env.report.events import id_in
 from scout_env.report.pages import write_report
 from scout_env.report.pages.shown_run import page_of
 from scout_env.report.score_files import write_scores
@@ -211,7 +212,7 @@ class Game:
     def _note(self, turn: RecordedTurn) -> None:
         (call,), (result,) = turn.calls, turn.results
         if call.name == "triangulate_observations":
-            name = _id_in(call.arguments)
+            name = id_in(call.arguments) or ""
             self._found[name] = result
             self._asked[name] = json.loads(call.arguments) if name else None
             self._revised.add(name)
@@ -241,9 +242,3 @@ def _triangulation(name: str, marks: dict[int, _Pixel]) -> dict[str, Any]:
 
 def _rows(poses: Any) -> Any:
     return (np.asarray(poses, float)[..., :3, :].round(6) + 0.0).tolist()
-
-
-def _id_in(arguments: str) -> str:
-    with suppress(ValueError, LookupError, TypeError):
-        return str(json.loads(arguments)["id"])
-    return ""

@@ -28,7 +28,8 @@ START = "start.json"  # Only where an episode was restored from a state.
 RESET = "reset.json"  # Only where it had a random start, or a target count of its own.
 DIGESTS = "scene_digests.json"  # Only where its scene is not a generated home.
 PLAYED_AS = "played_as.json"  # Only where it ended before the run's settings were changed.
-PICTURES = "frame_*.png", "tool_*.png"  # The frames, and the images that extra tools returned.
+FRAMES = "frame_*.png"
+TOOL_IMAGES = "tool_*.png"  # Those that extra tools returned.
 REPEAT_PREFIX = "repeat_"
 # What is derived from the episodes, at the top.
 METRICS_STEM = "eight_metrics"

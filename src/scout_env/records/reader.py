@@ -275,7 +275,7 @@ def read_turns(folder: Path) -> list[files.RecordedTurn]:
 
 def pictures_in(folder: Path) -> list[Path]:
     """Returns the files of an episode's frames, and of the images that its extra tools returned."""
-    return [path for pattern in files.PICTURES for path in sorted(folder.glob(pattern))]
+    return sorted([*folder.glob(files.FRAMES), *folder.glob(files.TOOL_IMAGES)])
 
 
 def read_start(folder: Path) -> files.StartFile | None:

@@ -11,12 +11,11 @@ from scout_env.envs.single import ScoutEnv
 from scout_env.envs.state import State
 from scout_env.errors import InputError, ScoutError
 from scout_env.records.changes import changed_parts
-from scout_env.records.format import START, Run
+from scout_env.records.format import START, TOOL_IMAGES, Run
 from scout_env.records.player import Player, Saved
 from scout_env.records.reader import (
     episode_folders,
     has_ended,
-    pictures_in,
     read_episode,
     read_reset_options,
     read_settings,
@@ -58,7 +57,7 @@ def _difference(folder: Path, run: Run, data_dir: Path | None) -> str | None:
         ) as env:
             # With no wrappers, the calls that reached the env stand in for the agent's actions.
             turns = [turn.model_copy(update={"action": None}) for turn in read_turns(folder)]
-            pictures = {path.name: path.read_bytes() for path in pictures_in(folder)}
+            pictures = {path.name: path.read_bytes() for path in folder.glob(TOOL_IMAGES)}
             saved = Saved(turns, pictures, read_reset_options(folder))
             player = Player(env)
             player.start(0, saved, state=_restored_state(env, folder))

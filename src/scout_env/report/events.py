@@ -125,7 +125,7 @@ class Play:
         match call.name:
             case tools.TriangulateObservations.name:
                 self._note_marks(turn, call, failed)
-                if failed and (name := _id_in(call.arguments)):
+                if failed and (name := id_in(call.arguments)):
                     why = str(result["error"])
                     self.failed.append(Failed(turn, name, why, len(self.triangulated)))
                 if met := _read(_Point, result):
@@ -167,7 +167,7 @@ def _arguments(tool: type[_Tool], call: RecordedCall) -> _Tool | None:
     return asked if isinstance(asked, tool) else None
 
 
-def _id_in(arguments: str) -> str | None:
+def id_in(arguments: str) -> str | None:
     """Returns the id in a call's arguments, whatever else is wrong with them."""
     try:
         return str(json.loads(arguments)["id"])

@@ -46,6 +46,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
+def one_line(text: str) -> str:
+    """Returns `text` as one printable line."""
+    return printable(" ".join(text.split()))
+
+
 def markdown(text: str) -> str:
     """Returns a text as one line, with the characters that Markdown would interpret escaped."""
     return re.sub(r"[\\`*\[\]<>|&!~$]|\b_|_\b|:(?=//)", r"\\\g<0>", " ".join(text.split()))

@@ -7,7 +7,7 @@ import numpy as np
 from scout_env.agents import calls
 from scout_env.arrays import Floats
 from scout_env.errors import InputError
-from scout_env.task.camera import invert, transform
+from scout_env.task.camera import heading_deg, invert, transform
 from scout_env.task.rules import MAX_PITCH_DEG, Rules
 from scout_env.task.tools import Call
 
@@ -50,7 +50,7 @@ class DetectingLesson:
 
     def _views(self, radius_m: float) -> list[Call]:
         height_m = np.clip(int(round(radius_m, 2)) + 2, _LEAST_HEIGHT_M, _MOST_HEIGHT_M)
-        pitch_deg = np.degrees(np.arcsin(self._task_to_level[2, 0]))
+        pitch_deg = float(heading_deg(self._task_to_level[:3, 0])[1])
         turn = [calls.call("rotate_camera", yaw_deg=0, pitch_deg=round(-MAX_PITCH_DEG - pitch_deg))]
         for left in 0.2, -0.2:
             place = transform(invert(self._task_to_level), height_m * np.array([-0.1, left, 1]))

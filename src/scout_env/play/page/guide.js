@@ -8,14 +8,13 @@ const RADIUS_MARGIN_M = 0.5;
 
 /** `point` is what Submit would send for the chosen target. */
 export function advice(state, { target, frame, typed }, point) {
-  const isSubmitted = (id) => id in state.submitted && !state.revised.includes(id);
   if (point && String(point) !== String(state.submitted[target])) return adviceOnPoint(state, point);
   if (typed?.some(Boolean) && !point) return "Type all of x, y and z, or mark the target.";
   if (target && state.triangulated[target]?.error) return "These marks give no point. Move one, or remove it.";
   if (target in state.submitted) return "This one is located. Move a mark to improve it, or pick another target.";
   if (target) return adviceOnMarks(state, Object.keys(state.marks[target] ?? {}).map(Number), frame);
   if (state.revised.length) return `${state.revised[0]} has a point that is not submitted. Pick it from the list.`;
-  if (state.inventory.every(({ id }) => isSubmitted(id))) return "All are located. Improve any that you doubt, and then press Finish.";
+  if (state.inventory.every(({ id }) => id in state.submitted)) return "All are located. Improve any that you doubt, and then press Finish.";
   const search = state.images_left ? " If you see none, turn with \u2190 \u2192 and take a frame." : "";
   return `1. Pick a target that you can see, from the list.${search}`;
 }

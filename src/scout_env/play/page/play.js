@@ -75,7 +75,7 @@ function showHeader() {
   document.body.classList.toggle("practice", state.practice);
   if (state.practice) $("free-view").src = `view.jpg?${state.version}`;
   Object.assign($("finish"), { textContent: "Finish", hidden: Boolean(ending) });
-  Object.assign($("guide"), { textContent: advice(state, chosen, pointShown() ?? null), hidden: Boolean(ending) });
+  Object.assign($("guide"), { textContent: advice(state, chosen, pointShown()), hidden: Boolean(ending) });
   $("capture").disabled = Boolean(ending) || !state.images_left;
   $("undo").disabled = Boolean(ending) || !chosen.undo.length;
   $("ending").hidden = !ending;

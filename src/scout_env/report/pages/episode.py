@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from scout_env.errors import InputError, MissingDataError, ScoutError
+from scout_env.errors import InputError, MissingDataError
 from scout_env.files import read_text, write_picture, write_whole
 from scout_env.records import format as files
 from scout_env.records.reader import Episode
@@ -17,7 +17,7 @@ from scout_env.report.pages.plan import plan_of
 from scout_env.report.pages.shown_run import ShownRun
 from scout_env.report.pages.steps import shortened, steps_of
 from scout_env.report.pages.targets import targets_of
-from scout_env.report.pages.views import played_scene, scene_of_boxes, true_and_mapped
+from scout_env.report.pages.views import scene_or_boxes, true_and_mapped
 from scout_env.report.scores import labels_of
 from scout_env.task.tools import frame_name
 
@@ -30,12 +30,7 @@ def write_episode_page(
     page, at = folder / run.pages[episode.name], pages.index(run.pages[episode.name])
     rules = run.read.rules_of(episode)
     turns, _ = read_play(episode.folder)
-    settings = episode.played_as or run.read.run
-    furniture = settings.env.get("furniture") if settings else None
-    try:
-        scene, why_boxes = played_scene(episode, data_dir, furniture), None
-    except (ScoutError, OSError) as error:
-        scene, why_boxes = scene_of_boxes(episode.truth), str(error)
+    scene, why_boxes = scene_or_boxes(episode, run.read.run, data_dir)
 
     views = [f"{page.stem}.{which}.jpg" for which in ("true", "mapped")]
     for name, image in zip(views, true_and_mapped(scene, episode), strict=True):

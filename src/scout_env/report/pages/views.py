@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from scout_env.arrays import Floats
-from scout_env.errors import InputError
+from scout_env.errors import InputError, ScoutError
+from scout_env.records.format import Run
 from scout_env.records.reader import Episode
 from scout_env.render.raster import RasterRenderer
 from scout_env.report.scene_picture import group_color, without_ceiling
@@ -24,6 +25,18 @@ from scout_env.task.truth import GroundTruth
 
 _VIEW_PX = 720
 _PITCH_DEG = -74
+
+
+def scene_or_boxes(
+    episode: Episode, run: Run | None, data_dir: Path | None
+) -> tuple[Scene, str | None]:
+    """Returns an episode's scene and None, or else its targets as boxes and the reason."""
+    settings = episode.played_as or run
+    furniture = settings.env.get("furniture") if settings else None
+    try:
+        return played_scene(episode, data_dir, furniture), None
+    except (ScoutError, OSError) as error:
+        return scene_of_boxes(episode.truth), str(error)
 
 
 def played_scene(episode: Episode, data_dir: Path | None, furniture: str | None = None) -> Scene:

@@ -53,7 +53,7 @@ def as_spreadsheet(rows: Sequence[Row]) -> str:
         fractions = [*map(row.metrics.get, METRICS), *ends]
         lines.append(
             [
-                wording.printable(" ".join(row.name.split())),
+                wording.one_line(row.name),
                 "; ".join(row.marks),
                 *(None if each is None else wording.per_cent(each) for each in fractions),
                 row.finished,
@@ -75,7 +75,7 @@ def _cells(row: Row, escaped: Callable[[str], str], with_interval: str) -> list[
 
     name = f"{row.name} ({', '.join(row.marks)})" if row.marks else row.name
     return [
-        escaped(wording.printable(" ".join(name.split()))),
+        escaped(wording.one_line(name)),
         *map(score, METRICS),
         f"{row.finished} of {row.episodes}",
         wording.UNKNOWN if row.images is None else f"{row.images:.1f}",

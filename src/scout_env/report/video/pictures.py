@@ -7,14 +7,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from scout_env.arrays import Floats
-from scout_env.errors import InputError, MissingDataError, ScoutError
+from scout_env.errors import InputError, MissingDataError
 from scout_env.files import contents, read_picture
 from scout_env.records.format import GROUND_TRUTH
 from scout_env.records.reader import RunFolder, is_episode, read_episode, read_settings, repeats_in
 from scout_env.records.trace import read_play
 from scout_env.report import wording
 from scout_env.report.events import Play
-from scout_env.report.pages.views import played_scene, scene_of_boxes
+from scout_env.report.pages.views import scene_or_boxes
 from scout_env.report.scores import labels_of
 from scout_env.scenes.plan_picture import INK, PlanPicture
 from scout_env.task.camera import transform
@@ -51,11 +51,7 @@ class Storyboard:
         read = RunFolder(episode.played_as or read_settings(folder.resolve().parent), [episode])
         self._rules, self._labels = read.rules_of(episode), labels_of(read)
         self._play = play = Play.of(read_play(folder)[0], episode.start)
-        furniture = read.run.env.get("furniture") if read.run else None
-        try:
-            scene = played_scene(episode, data_dir, furniture)
-        except (ScoutError, OSError):
-            scene = scene_of_boxes(episode.truth)
+        scene, _ = scene_or_boxes(episode, read.run, data_dir)
         self._plan = PlanPicture(scene, _SIDE_PX, self._flight(len(play.cameras)))
         self._plan.draw_targets([_TRUE] * len(episode.truth.ids))
         self._font = ImageFont.load_default(13)
@@ -80,7 +76,7 @@ class Storyboard:
         if is_last:
             mapped += f", IoU {wording.per_cent(episode.score.metrics['all_mean_iou'])}%"
         draw, middle = ImageDraw.Draw(picture), _SIDE_PX + _CAPTION_PX / 2
-        draw.text((8, middle), _one_line(where), INK, self._font, "lm")
+        draw.text((8, middle), wording.one_line(where), INK, self._font, "lm")
         draw.text((2 * _SIDE_PX - 8, middle), mapped, INK, self._font, "rm")
         return picture
 
@@ -99,7 +95,7 @@ class Storyboard:
             x, y = (np.clip(pixel, 0, grid) * _SIDE_PX / grid).tolist()
             draw.circle((x, y), 6, outline="black", width=4)
             draw.circle((x, y), 5, outline=_MARK, width=2)
-            label = _one_line(name[-28:])
+            label = wording.one_line(name[-28:])
             half = self._font.getlength(label) / 2 + 2
             x, y = min(max(x, half), _SIDE_PX - half), y - 16 if y > 26 else y + 16
             if all(abs(x - u) > half + other or abs(y - v) > _LINE_PX for u, v, other in labels):
@@ -135,10 +131,6 @@ def _moments(play: Play) -> list[Moment]:
     moments = sorted({*moments, Moment(len(play.frames) - 1, play.turn_count)})
     kept = np.linspace(0, len(moments) - 1, min(len(moments), MOST_PICTURES))
     return [moments[round(at)] for at in kept]
-
-
-def _one_line(text: str) -> str:
-    return wording.printable(" ".join(text.split()))
 
 
 def _require_ended_episode(folder: Path) -> None:
