@@ -271,8 +271,9 @@ def test_whole_pixels_and_choices_suit_the_compact_conversation():
     env = TextEnv(extra_tools=[probe], marks="0-1000", compact=True, **TASK)
     prompt = env.reset(seed=0)[0]["content"]
     assert 'probe{pixel_xy:[x,y],box?:[4 values],mode?:"a"|"b"} Probes.' in prompt
-    (told,) = env.step(write_text("", [call("probe", pixel_xy=[510, 1000])]))["observations"]
-    assert "(24, 47)" in told["content"][0]["text"]
+    for at_edge in 999, 1000:
+        step = env.step(write_text("", [call("probe", pixel_xy=[510, at_edge])]))
+        assert "(24, 47)" in step["observations"][0]["content"][0]["text"]
 
 
 class Lens:

@@ -44,7 +44,8 @@ def for_env(call: Call, options: ChatOptions, rules: Rules) -> Call:
         return float(np.nextafter(pixel_grid, 0)) if value == SCALE else value / SCALE * pixel_grid
 
     def in_whole_pixels(value: float) -> float:
-        return round(in_pixels(value)) - (value == SCALE)
+        pixel = round(in_pixels(value))
+        return min(pixel, pixel_grid - 1) if value <= SCALE else pixel
 
     if options.marks == "pixels" and not options.compact:
         return call
