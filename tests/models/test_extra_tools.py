@@ -52,6 +52,14 @@ def test_calls_in_text_reach_them(run):
     assert '<tool_response>["a","b"]</tool_response>' in last.texts[-1]
 
 
+def test_a_first_call_in_text_that_would_not_run_is_refused(run):
+    with (
+        Provider(lambda _: Reply(text='[remember(note="a")]')) as provider,
+        pytest.raises(InputError, match="--tool-format text"),
+    ):
+        run(provider, "openai-chat", extra_tools=TOOLS)
+
+
 def test_a_resume_and_a_replay_use_the_recorded_results(run, tmp_path, monkeypatch):
     monkeypatch.setenv("CALLS_LOG", str(log := tmp_path / "calls"))
     with Provider(lambda r: Failure("server") if r.turn == 2 else play(r)) as broken:

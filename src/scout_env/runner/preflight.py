@@ -1,6 +1,6 @@
 """Checks that keep a run from giving a wrong score: of our ground truth, and of a model's calls."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from scout_env.chat.text_calls import CALLS_IN_TEXT, has_calls_in_text
@@ -30,12 +30,14 @@ def require_official_truth(scene_names: Iterable[str], data_dir: Path | None) ->
             )
 
 
-def require_native_calls(turn: RecordedTurn, repeat_folders: list[Path]) -> None:
+def require_native_calls(
+    turn: RecordedTurn, repeat_folders: list[Path], extra_tools: Collection[str]
+) -> None:
     """Refuses a turn whose calls are in its text, unless the run has had a proper call.
 
     A model that can call tools may still write one as text, and that is its own mistake.
     """
-    if not turn.calls and turn.memo and has_calls_in_text(turn.memo.text):
+    if not turn.calls and turn.memo and has_calls_in_text(turn.memo.text, extra_tools):
         episodes = (path.parent for each in repeat_folders for path in each.glob(f"*/{TURNS}"))
         if not any(played.calls for episode in episodes for played in read_turns(episode)):
             raise InputError(CALLS_IN_TEXT)

@@ -85,7 +85,11 @@ def play_run(
             make_worker = partial(RayWorker, agent.make, task, scheduler.nothing_to_take)
         threads = _Threads(spec.run, task.pool, scheduler, make_worker, end_refused)
         if agent.model and agent.model.format_is_unsaid:
-            threads.check_turn = partial(require_native_calls, repeat_folders=repeat_folders)
+            threads.check_turn = partial(
+                require_native_calls,
+                repeat_folders=repeat_folders,
+                extra_tools=task.rules.extra_tools,
+            )
         stack.callback(threads.over.set)
         threads.play(min(concurrency, len(jobs)), loop)
     if scheduler.error:
