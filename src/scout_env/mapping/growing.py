@@ -66,8 +66,9 @@ def grow(sightings: Sightings, radius_m: float, most: int) -> list[Estimate]:
 def frames_showing(objects: list[Estimate], sightings: Sightings, frame_count: int) -> Floats:
     """Returns (objects, frames), with 1 where the frame has a sighting of the object, else 0."""
     shown = np.zeros((len(objects), frame_count))
-    for row, each in zip(shown, objects, strict=True):
-        row[sightings.frames[each.rows]] = 1
+    if rows := [each.rows for each in objects]:
+        owners = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        shown[owners, sightings.frames[np.concatenate(rows)]] = 1
     return shown
 
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from scout_env.arrays import Floats
@@ -95,7 +96,7 @@ def _probabilities(sightings: Sightings, objects: list[Estimate], radius_m: floa
     frame_counts = frames_showing(objects, sightings, sightings.frames.max() + 1).sum(axis=1)
 
     # Leftover sightings form a false object beside a real one that is alike and better supported.
-    apart = np.linalg.norm(points - points[:, None], axis=-1) / np.maximum.outer(sizes_m, sizes_m)
+    apart = cdist(points, points) / np.maximum.outer(sizes_m, sizes_m)
     roots = np.sqrt(votes / support[:, None])
     weaker = (support / support[:, None] - 1).clip(0, 3) / 3
     duplicate = np.exp(-((apart / 0.6) ** 2)) * (roots @ roots.T) * np.sqrt(weaker)
@@ -109,7 +110,10 @@ def _probabilities(sightings: Sightings, objects: list[Estimate], radius_m: floa
 def _votes(sightings: Sightings, objects: list[Estimate]) -> Floats:
     """Returns (objects, categories): the sum of each object's scores, weighted by clearness."""
     evidence = sightings.scores * sightings.clearness[:, None]
-    return np.array([evidence[each.rows].sum(axis=0) for each in objects])
+    rows = [each.rows for each in objects]
+    starts = np.cumsum([0, *map(len, rows[:-1])])
+    votes: Floats = np.add.reduceat(evidence[np.concatenate(rows)], starts)
+    return votes
 
 
 def _sized(votes: Floats, sightings: Sightings, objects: list[Estimate]) -> Floats:
