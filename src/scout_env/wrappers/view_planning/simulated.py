@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scout_env.arrays import Ints
+from scout_env.arrays import Floats, Ints
 from scout_env.envs.base import BaseEnv
 from scout_env.errors import InputError
 from scout_env.mapping.detections import Detections
@@ -14,12 +14,14 @@ from scout_env.task.camera import project
 from scout_env.task.parsing import quote
 from scout_env.task.truth import category_word
 
-_SIZE_SHARE = 0.045
-"""The error of a whole object's centre, as a share of its size. It grows as less of it shows."""
-_LEAST_SHOWN, _SIZE_ERROR = 0.05, 0.17
-_HALF_SURE_AREAS = 6
-"""A target that covers this many times `min_area` gets half of the full score."""
-_NEAREST_M, _SUREST = 0.05, 0.95
+# These were fitted to the shipped detector's errors in 880 frames of `train` homes.
+_SIZE_SHARE, _CUT_OFF_FACTOR, _HIDDEN_POWER, _LEAST_SHOWN = 0.038, 1.3, 0.65, 0.05
+"""A centre's error is a share of the object's size. It grows as less of the object shows."""
+_SIZE_ERROR = 0.14  # The standard deviation of log(size), for a large target.
+_HALF_FOUND_AREAS, _HALF_NAMED_AREAS, _BLURRED_AREAS = 1.2, 2.5, 0.2
+"""Multiples of `min_area` around which a target is missed, misnamed, and wrongly measured."""
+_SUREST, _BEST_NAMED, _DECISIVENESS = 0.97, 0.88, 1.5
+_REPORTED_ERROR, _NEAREST_M = 1.4, 0.05
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class SimulatedDetector:
             base.privileged.batched,
             base.episodes,
         )
-        areas = privileged.detections(side_px, slots=slots).areas
+        _, areas, cut_off = privileged.detections(side_px, slots=slots)
         truth = privileged.targets(slots=slots)
         intrinsics = base.rules.intrinsics * side_px / base.rules.pixel_grid
         with np.errstate(all="ignore"):
@@ -67,11 +69,13 @@ class SimulatedDetector:
         extents_m = extents_of(truth.boxes)
         sizes_px = intrinsics[0, 0] * size_m(extents_m) / depths_m.clip(_NEAREST_M)
         shown = (areas / sizes_px**2).clip(_LEAST_SHOWN, 1)
-        errors_px = np.hypot(flaws.pixel_noise, _SIZE_SHARE * sizes_px / np.sqrt(shown))
-        sureness = areas / np.maximum(areas + _HALF_SURE_AREAS * flaws.min_area, 1e-9)
-        # A real detector finds a small target less often, and names it wrongly more often.
-        chances = (1 - flaws.miss_rate) * np.sqrt(sureness) * (areas >= flaws.min_area)
-        chances *= depths_m > _NEAREST_M
+        shares = _SIZE_SHARE * np.where(cut_off, _CUT_OFF_FACTOR, 1) / shown**_HIDDEN_POWER
+        errors_px = np.hypot(flaws.pixel_noise, shares * sizes_px)
+        smallness = flaws.min_area / np.maximum(areas, 1e-9)
+        size_errors = np.sqrt(_SIZE_ERROR**2 + _BLURRED_AREAS * smallness)
+        named = _BEST_NAMED / (1 + _HALF_NAMED_AREAS * smallness)
+        chances = (1 - flaws.miss_rate) / (1 + (_HALF_FOUND_AREAS * smallness) ** 2)
+        chances *= (areas > 0) & (areas >= flaws.min_area) & (depths_m > _NEAREST_M)
 
         found = []
         for row, slot in enumerate(slots.tolist()):
@@ -79,15 +83,23 @@ class SimulatedDetector:
             rng = np.random.default_rng([seeds[row], episodes.frame_count[slot]])
             (kept,) = np.nonzero(rng.random(areas.shape[1]) < chances[row])
             entities, noise = episodes.briefings[slot].entities, rng.normal(size=(len(kept), 4))
-            named = [words[row].index(category_word(entities[n]["category"])) for n in kept]
-            one_hot, sure = np.eye(len(words[row])), sureness[row, kept, None]
-            mistaken = one_hot[rng.integers(len(one_hot), size=len(kept))]
+            columns = [words[row].index(category_word(entities[n]["category"])) for n in kept]
+            factors = np.exp(size_errors[row, kept, None] * noise[:, 2:])
             detections = Detections(
                 pixels[row, kept] + noise[:, :2] * errors_px[row, kept, None],
-                _SUREST * (sure * one_hot[named] + (1 - sure) / 2 * mistaken),
-                sizes_px[row, kept] * np.exp(_SIZE_ERROR * noise[:, 2]),
-                np.multiply.outer((1.5 * errors_px[row, kept]) ** 2, np.eye(2)),
-                extents_m[row, kept] * np.exp(_SIZE_ERROR * noise[:, 3:]),
+                _scores(rng, columns, len(words[row]), named[row, kept]),
+                sizes_px[row, kept] * factors[:, 0],
+                np.multiply.outer((_REPORTED_ERROR * errors_px[row, kept]) ** 2, np.eye(2)),
+                extents_m[row, kept] * factors[:, 1:],
             )
             found.append(detections)
         return found, side_px
+
+
+def _scores(rng: np.random.Generator, columns: list[int], count: int, named: Floats) -> Floats:
+    """Splits each score between the true category, which gets `named` on average, and another."""
+    one_hot = np.eye(count)
+    right = rng.beta(_DECISIVENESS * named, _DECISIVENESS * (1 - named))[:, None]
+    mistaken = one_hot[rng.integers(count, size=len(columns))]
+    scores: Floats = _SUREST * (right * one_hot[columns] + (1 - right) * mistaken)
+    return scores
