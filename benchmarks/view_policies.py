@@ -17,7 +17,8 @@ import scout_env
 from scout_env.agents.mapper import LearnedMapper
 from scout_env.report.intervals import ratio_intervals
 
-CIRCLE = (0.32, -0.77, 0.54, -0.48, 0.8)  # What --tune prints.
+# Of six circles near the one that --tune prints, this is the best on `validation`.
+CIRCLE = (0.32, -0.55, 0.54, -0.4, 0.75)
 TASK = {"env_id": "SpatialScoutViews-v0", "batch": 8, "keep": []}
 
 

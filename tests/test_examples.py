@@ -1,19 +1,25 @@
 """The examples, run as a user would, at a tiny size."""
 
 import re
+import runpy
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from PIL import Image
 from support.extras import require
 from support.playing import play_out
+from support.toys import rotation
 from support.vulkan import require_maniskill
 
 from scout_env.agents.mapper import LearnedMapper
+from scout_env.task.camera import intrinsic_matrix, project
 
 ROOT = Path(__file__).parents[1]
 ROLLOUT = [ROOT / "examples/batched_rollout.py", "--envs", 2, "--steps", 52, "--image-size", 16]
@@ -105,6 +111,60 @@ def test_the_view_trainer_resumes_logs_and_gives_weights_that_play(tmp_path, dev
     assert [each.step for each in log.Scalars("score")] == [6, 12, 18, 24]
     with gym.make("SpatialScout-v0", max_images=4, image_size=96) as env:
         assert play_out(LearnedMapper(tmp_path), env)[0]["finished"]
+    with gym.make("SpatialScout-v0", max_images=4, image_size=96, target_count=3) as env:
+        assert play_out(LearnedMapper(tmp_path), env)[0]["finished"]
+
+
+@pytest.fixture(scope="module")
+def trainer():
+    require("torch"), require("tensorboard")
+    return SimpleNamespace(**runpy.run_path(str(TRAIN_VIEWS[0])))
+
+
+def test_the_view_trainer_foresees_the_envs_camera_and_what_it_frames(trainer):
+    torch = require("torch")
+    task = {"detector": "simulated", "scenes": "train_0", "output": "torch", "scene_workers": 0}
+    with closing(gym.make_vec("SpatialScoutViews-v0", 1, **task)) as envs:
+        obs, _ = envs.reset(seed=0)
+        episodes = envs.unwrapped.episodes
+        focus = episodes.task_to_world[0, :3, 3] - (0, 0, 0.7)
+        for draws in torch.rand(8, 1, 1, 6, generator=torch.Generator().manual_seed(0)):
+            things = trainer.things_in(*(obs[key] for key in trainer.INPUTS))
+            actions = trainer.candidates(obs["summary"], things, draws)
+            position, axes = trainer.cameras_for(obs["summary"], actions)
+            framed, lines = trainer.sight_lines(obs["summary"], things, actions)
+            heading = rotation(episodes.yaw_deg[0], 0)
+            obs, *_ = envs.step(actions[0])
+
+            camera = episodes.camera_to_world[0]
+            foreseen = heading @ torch.cat([*axes, position], 2)[0].numpy()
+            foreseen[:, 3] += focus
+            assert foreseen == pytest.approx(camera[:3], abs=1e-3)
+
+            points = focus + things.points_m[0].numpy() @ heading.T
+            pixels, depths_m = project(camera, intrinsic_matrix(100), points)
+            inside = (depths_m > 0) & (abs(pixels - 50) < 50).all(axis=1)
+            assert (framed[0, :, 0] > 0.5).tolist() == inside.tolist()
+
+            rays = (camera[:3, 3] - points) @ heading
+            covariances = things.covariances[0].numpy()[:, [[0, 3, 4], [3, 1, 5], [4, 5, 2]]]
+            along = np.einsum("ni,nij,nj->n", rays, covariances, rays) / (rays**2).sum(axis=1)
+            assert lines[0, :, -1, 0].numpy() == pytest.approx(4 * along - 1.5, abs=0.01)
+            focus += heading @ (*actions[0, 0, :2].numpy(), 0) * episodes.radius_m[0] / 2
+
+
+def test_the_view_trainer_puts_the_plans_cells_where_their_targets_are(trainer):
+    torch = require("torch")
+    with gym.make("SpatialScoutViews-v0", detector="simulated", scenes="train_0") as env:
+        env.reset(seed=0)
+        for _ in range(5):
+            obs, *_ = env.step([0.2, 0.2, 0, 0.3, -0.8, 1])
+    start = torch.tensor(obs["summary"][None, None, trainer.START])
+    places, values = trainer.cells_in(torch.tensor(obs["plan"][None]), start)
+    found = obs["targets"][obs["targets"][:, 1] > 0, trainer.PLACE]
+    holds_one = (abs(places[0, :, None].numpy() - found) < 3 / 16).all(axis=-1).any(axis=1)
+    assert (values[0, :, 1] > 0).tolist() == holds_one.tolist()
+    assert 3 < holds_one.sum() < 20
 
 
 def test_the_view_trainer_learns_from_every_process_under_torchrun(tmp_path):

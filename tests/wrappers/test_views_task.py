@@ -115,6 +115,36 @@ def test_the_observation_places_a_target_where_it_is():
     assert within.mean() == pytest.approx(np.pi / 9, abs=0.03)
 
 
+def test_the_observation_tells_the_frames_that_show_a_target_from_those_that_miss_it():
+    shown = []
+
+    def blind_in_the_third_frame(images, categories):
+        frames = [Detections([], [], [])] if len(shown) == 2 else red_blobs(images, categories)
+        shown.append(len(frames[0].pixels) > 0)
+        return frames
+
+    task = {"scenes": toy_scene({"mug-0": CUBE}), "max_images": 5}
+    with gym.make(VIEWS, detector=blind_in_the_third_frame, **task) as env:
+        row = episode(env, lambda _: HIGH_CIRCLE)[-1][0]["targets"][0]
+        episodes = env.unwrapped.episodes
+        cameras = (episodes.task_to_world[0] @ episodes.frame_poses[0])[:, :3, 3]
+        to_cameras = (cameras - CUBE) @ rotation(episodes.yaw_deg[0], 0)
+    assert shown == [True, True, False, True, True]
+    ranges_m = np.linalg.norm(to_cameras, axis=1)
+    sides = to_cameras / ranges_m[:, None]
+    assert row[15:19] == pytest.approx([np.log(5), *sides[shown].mean(axis=0)], abs=0.03)
+    assert row[19:23] == pytest.approx([np.log(2), *sides[2]], abs=0.03)
+    assert 10 * np.exp(row[23] + row[5]) == pytest.approx(ranges_m[shown].min(), abs=0.05)
+
+
+def test_a_target_that_was_seen_once_is_uncertain_along_the_line_of_sight():
+    with gym.make(VIEWS, scenes=toy_scene({"mug-0": CUBE}), detector=red_blobs) as env:
+        row = env.reset(seed=0)[0]["targets"][0]
+    forward, left, up = row[16:19]
+    along = [forward**2, left**2, up**2, forward * left, forward * up, left * up]
+    assert row[9:15] == pytest.approx(along, abs=0.01)
+
+
 @needs("torch")
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_a_torch_module_detects_as_its_function_does(output):

@@ -14,12 +14,13 @@ from scout_env.arrays import Floats
 from scout_env.mapping.growing import frames_showing
 from scout_env.mapping.orbit import LEAST_RADIUS_M, TABLE_HEIGHT_M, latest_yaw_deg
 from scout_env.mapping.planning import Progress
-from scout_env.mapping.search import in_view, unit
+from scout_env.mapping.search import in_view
 from scout_env.mapping.sightings import size_m
 from scout_env.task.camera import camera_pose
 
 _BOUND = 4.0
-_SUMMARY_SIZE, _TARGET_SIZE, _PLAN_CELLS = 27, 14, 16
+_SUMMARY_SIZE, _TARGET_SIZE, _PLAN_CELLS = 27, 25, 16
+_LOG_ERROR, _LOG_COUNT, _IN_LATEST = 8, 15, 24  # Columns of `targets`.
 _PLAN_REACH = 1.5
 """The plan extends this many radii from the focus."""
 _CLEAR_RANGE_M = 4.0
@@ -72,33 +73,40 @@ def _found_targets(progress: Progress, focus: Floats, axes: Floats, radius_m: fl
     sizes_m, offsets = size_m(np.array(extents_m)), np.array(points) - focus
     covariance = axes.T @ np.array(covariances) @ axes
     variance = np.trace(covariance, axis1=1, axis2=2)
-    shape = covariance / variance[:, None, None]
     shown = frames_showing(known, progress.sightings, len(progress.poses))
-    counts = shown.sum(axis=1)
-    to_cameras = unit(progress.poses[:, :3, 3] - focus - offsets[:, None])
-    open_sides = np.einsum("tf,tfi->ti", shown, to_cameras) @ axes / counts[:, None]
+    missed = in_view(progress.poses, offsets + focus, progress.zoom).T * (1 - shown)
+    to_cameras = (progress.poses[:, :3, 3] - focus - offsets[:, None]) @ axes
+    ranges_m = np.linalg.norm(to_cameras, axis=-1)
+    sides = to_cameras / ranges_m[..., None]
     columns = [
         chances,
         (offsets @ axes)[:, :2] / radius_m,
         offsets[:, 2] + focus[2] - TABLE_HEIGHT_M,
         np.log(sizes_m),
+        np.log(np.array(extents_m)[:, 1:] / sizes_m[:, None]),
         np.log(np.sqrt(variance) / sizes_m),
-        shape[:, 0, 0] - shape[:, 1, 1],
-        2 * shape[:, 0, 1],
-        shape[:, 2, 2],
-        np.log(counts),
-        open_sides[:, :2],
+        covariance[:, (0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)] / variance[:, None],
+        _count_and_side(shown, sides),
+        _count_and_side(missed, sides),
+        np.log(ranges_m.min(axis=1, where=shown > 0, initial=np.inf) / sizes_m / 10),
         shown[:, -1],
     ]
     return np.column_stack(columns)
 
 
+def _count_and_side(frames: Floats, sides: Floats) -> Floats:
+    """Returns log(1 + the count) of each target's `frames`, and the mean of their `sides`."""
+    counts = frames.sum(axis=1, keepdims=True)
+    return np.hstack([np.log1p(counts), (frames[:, None] @ sides)[:, 0] / counts.clip(1)])
+
+
 def _summary(
     progress: Progress, found: Floats, focus: Floats, axes: Floats, radius_m: float, images: int
 ) -> Floats:
-    _, chances, forward, left, _, _, log_error, _, _, _, log_count, _, _, in_latest = found.T
-    unclear = 1 - np.exp(-np.exp(log_error))
-    sets = np.array([np.ones(len(found)), log_count == 0, unclear, in_latest])
+    chances, forward, left = found[:, 1:4].T
+    log_error, log_count, in_latest = found[:, [_LOG_ERROR, _LOG_COUNT, _IN_LATEST]].T
+    seen_once, unclear = np.expm1(log_count).round() == 1, 1 - np.exp(-np.exp(log_error))
+    sets = np.array([np.ones(len(found)), seen_once, unclear, in_latest])
     sets *= chances > _LEAST_CHANCE
     totals, places = sets.sum(axis=1, keepdims=True), np.column_stack([forward, left])
     shares = sets / np.maximum(totals, 1e-9)

@@ -72,6 +72,8 @@ class LearnedMapper(Mapper):
                 yaws_deg, pitches_deg = heading_deg(focus - positions)
             views.append(View(positions[0], float(yaws_deg[0]), float(pitches_deg[0])))
             self._focus = focus[0]
+            # Until its frame comes, a view counts as one that missed the targets before it. That
+            # sends the turn's next view to another side.
             poses = np.concatenate([progress.poses, camera_pose(positions, yaws_deg, pitches_deg)])
             progress = progress._replace(poses=poses)
         return views
@@ -81,13 +83,15 @@ class LearnedMapper(Mapper):
 def _load(path: Path, changed_ns: int) -> tuple[Any, str]:
     """Returns a policy's session, and a name that changes with its weights."""
     refusal = (
-        f"{path} is no policy. One takes any of summary, targets and plan, and returns an action "
-        f"of {ACTION_SIZE} values."
+        f"{path} is no policy. One takes any of summary, targets and plan, in the shapes that "
+        f"SpatialScoutViews-v0 gives, and returns an action of {ACTION_SIZE} values."
     )
     session = open_session(path, refusal, threads=1)
-    takes, gives = (
-        {each.name for each in part} for part in (session.get_inputs(), session.get_outputs())
-    )
-    if not takes <= feature_spaces(1).keys() or "action" not in gives:
+    spaces = feature_spaces(1)
+    for each in session.get_inputs():
+        fixed_widths = [size for size in each.shape[-1:] if isinstance(size, int)]
+        if each.name not in spaces or fixed_widths not in ([], [spaces[each.name].shape[-1]]):
+            raise InputError(refusal)
+    if "action" not in [each.name for each in session.get_outputs()]:
         raise InputError(refusal)
     return session, checksum_name(path)

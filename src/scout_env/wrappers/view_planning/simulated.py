@@ -14,14 +14,18 @@ from scout_env.task.camera import project
 from scout_env.task.parsing import quote
 from scout_env.task.truth import category_word
 
-# These were fitted to the shipped detector's errors in 880 frames of `train` homes.
-_SIZE_SHARE, _CUT_OFF_FACTOR, _HIDDEN_POWER, _LEAST_SHOWN = 0.038, 1.3, 0.65, 0.05
-"""A centre's error is a share of the object's size. It grows as less of the object shows."""
+# These follow the shipped detector's errors against the truth, in frames of `train` homes.
+_SIZE_SHARE = 0.038  # The error of a whole object's centre, as a share of its size.
+_CUT_OFF_FACTOR = 1.3  # The error is this much larger at the image's edge.
+_HIDDEN_POWER, _LEAST_SHOWN = 0.65, 0.05  # It is divided by this power of the share that shows.
+_REPORTED_ERROR_FACTOR = 1.4  # The detector overstates its error.
 _SIZE_ERROR = 0.14  # The standard deviation of log(size), for a large target.
-_HALF_FOUND_AREAS, _HALF_NAMED_AREAS, _BLURRED_AREAS = 1.2, 2.5, 0.2
-"""Multiples of `min_area` around which a target is missed, misnamed, and wrongly measured."""
-_SUREST, _BEST_NAMED, _DECISIVENESS = 0.97, 0.88, 1.5
-_REPORTED_ERROR, _NEAREST_M = 1.4, 0.05
+_SMALL_SIZE_VARIANCE = 0.2  # A target of `min_area` has this much more variance in log(size).
+_HALF_FOUND_AREAS = 1.2  # A target of this many times `min_area` is found half as often.
+_HALF_NAMED_AREAS = 2.5  # At this many, its true category gets half as much of the score.
+_SUREST, _BEST_NAMED = 0.97, 0.88  # The whole score, and a large target's true share of it.
+_NAMING_CONCENTRATION = 1.5  # Of the beta distribution of that share.
+_NEAREST_M = 0.05
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class SimulatedDetector:
         shares = _SIZE_SHARE * np.where(cut_off, _CUT_OFF_FACTOR, 1) / shown**_HIDDEN_POWER
         errors_px = np.hypot(flaws.pixel_noise, shares * sizes_px)
         smallness = flaws.min_area / np.maximum(areas, 1e-9)
-        size_errors = np.sqrt(_SIZE_ERROR**2 + _BLURRED_AREAS * smallness)
+        size_errors = np.sqrt(_SIZE_ERROR**2 + _SMALL_SIZE_VARIANCE * smallness)
         named = _BEST_NAMED / (1 + _HALF_NAMED_AREAS * smallness)
         chances = (1 - flaws.miss_rate) / (1 + (_HALF_FOUND_AREAS * smallness) ** 2)
         chances *= (areas > 0) & (areas >= flaws.min_area) & (depths_m > _NEAREST_M)
@@ -89,7 +93,7 @@ class SimulatedDetector:
                 pixels[row, kept] + noise[:, :2] * errors_px[row, kept, None],
                 _scores(rng, columns, len(words[row]), named[row, kept]),
                 sizes_px[row, kept] * factors[:, 0],
-                np.multiply.outer((_REPORTED_ERROR * errors_px[row, kept]) ** 2, np.eye(2)),
+                np.multiply.outer((_REPORTED_ERROR_FACTOR * errors_px[row, kept]) ** 2, np.eye(2)),
                 extents_m[row, kept] * factors[:, 1:],
             )
             found.append(detections)
@@ -97,9 +101,9 @@ class SimulatedDetector:
 
 
 def _scores(rng: np.random.Generator, columns: list[int], count: int, named: Floats) -> Floats:
-    """Splits each score between the true category, which gets `named` on average, and another."""
+    """Gives the true category a share that averages `named`, and a random one the rest."""
     one_hot = np.eye(count)
-    right = rng.beta(_DECISIVENESS * named, _DECISIVENESS * (1 - named))[:, None]
+    right = rng.beta(_NAMING_CONCENTRATION * named, _NAMING_CONCENTRATION * (1 - named))[:, None]
     mistaken = one_hot[rng.integers(count, size=len(columns))]
     scores: Floats = _SUREST * (right * one_hot[columns] + (1 - right) * mistaken)
     return scores

@@ -50,8 +50,9 @@ class ViewPlanning(AddObservations):
             `f(images, categories)` that returns a list with each frame's `Detections`. The default,
             `"simulated"`, is quicker, but reads the truth, so its score is no benchmark result.
         pixel_noise: The least standard deviation of a simulated centre, in image pixels.
-        min_area: The simulated detector misses a target that shows in fewer pixels.
-        miss_rate: The probability that it misses any other target.
+        min_area: The simulated detector misses a target that shows in fewer pixels. It more often
+            misses, misnames and mismeasures one that is only a few times as large.
+        miss_rate: The probability that it misses even a large target.
         keep: More entries to observe: `targets`, `plan`, and any of the env's, such as `rgb`.
 
     Raises:
