@@ -50,7 +50,7 @@ def test_batches_score_each_scene_once_and_as_single_envs_do(tmp_path):
     assert not any(dict(replay_run(tmp_path / "batched", None)).values())
 
 
-def test_an_interrupted_run_plays_only_what_is_left(tmp_path):
+def test_an_interrupted_run_plays_only_what_is_left(tmp_path, caplog):
     task = TASK | {"detector": "simulated", "batch": 4, "repeats": 2}
     whole = scout_env.evaluate(Homing, out=tmp_path / "whole", **task)
     policy = Homing(fails_at=2)
@@ -61,6 +61,9 @@ def test_an_interrupted_run_plays_only_what_is_left(tmp_path):
     assert policy.resets == 3
     assert resumed.episodes == whole.episodes
     assert resumed.privileged
+    assert "Nothing is played" not in caplog.text
+    scout_env.evaluate(lambda: policy, out=tmp_path / "cut", **task)
+    assert "Nothing is played" in caplog.text
 
 
 def test_a_stable_baselines_model_gets_what_its_own_env_would_give_it(tmp_path):
@@ -88,6 +91,10 @@ def test_a_stable_baselines_model_gets_what_its_own_env_would_give_it(tmp_path):
     scout_env.evaluate(lambda: vector.SB3Policy(model), **arguments)
     assert len(inputs) == 8
     np.testing.assert_equal(inputs[4:], inputs[:4])
+    for number, other in enumerate([{"image_size": 96}, {"keep": ["rgb", "plan"]}]):
+        elsewhere = arguments | other | {"out": tmp_path.with_name(f"other-task-{number}")}
+        with pytest.raises(ScoutError, match=r"trained on observations of .*\(64, 64, 3\)"):
+            scout_env.evaluate(lambda: vector.SB3Policy(model), **elsewhere)
 
     envs.obs_rms["summary"].mean += 1
     with pytest.raises(ScoutError, match="weights"):

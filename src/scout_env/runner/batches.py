@@ -1,5 +1,6 @@
 """Plays a run with one vector policy, a batch of scenes at a time."""
 
+import logging
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -12,7 +13,7 @@ from scout_env.records.episode_log import EpisodeLog
 from scout_env.records.recorder import Entry, Recorder
 from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
-from scout_env.runner.scheduler import Job, Tally, whats_left
+from scout_env.runner.scheduler import NOTHING_TO_PLAY, Job, Tally, whats_left
 from scout_env.runner.specs import RunSpec, require_at_least_one
 
 
@@ -36,6 +37,8 @@ def play_batches(
         open_run(folder, spec.run, task.pool, on_change, repeats) as repeat_folders,
     ):
         jobs, tally = whats_left(spec.run, repeat_folders)
+        if not jobs:
+            logging.getLogger("scout_env").warning(NOTHING_TO_PLAY, folder)
         player = _BatchPlayer(spec, envs, tally, on_progress)
         for first in range(0, len(jobs), envs.num_envs):
             player.play(jobs[first : first + envs.num_envs])

@@ -19,7 +19,7 @@ from scout_env.records.resuming import OnChange
 from scout_env.records.run_folder import open_run
 from scout_env.redaction import redact
 from scout_env.runner.preflight import require_native_calls
-from scout_env.runner.scheduler import Job, Scheduler, Tally, whats_left
+from scout_env.runner.scheduler import NOTHING_TO_PLAY, Job, Scheduler, Tally, whats_left
 from scout_env.runner.specs import RunSpec, require_at_least_one
 from scout_env.runner.worker import EventLoop, LocalWorker, Worker, WorkerLostError
 from scout_env.scenes.pool import ScenePool
@@ -34,10 +34,6 @@ _REFUSED_AGAIN = (
 _FIRST_REFUSED_AGAIN = (
     "The provider refused an episode's first request as it did before. Fix the server or the "
     "settings. It said: "
-)
-_NOTHING_TO_PLAY = (
-    "Nothing is played: every episode in %s has ended already, and these are its recorded scores. "
-    "To play them again, give --overwrite."
 )
 
 _log = logging.getLogger("scout_env")
@@ -76,7 +72,7 @@ def play_run(
         )
         jobs, tally = whats_left(spec.run, repeat_folders)
         if not jobs:
-            _log.warning(_NOTHING_TO_PLAY, folder)
+            _log.warning(NOTHING_TO_PLAY, folder)
         if tally.usage.cost_usd is None and agent.model and agent.model.price:
             tally.usage = tally.usage.priced(agent.model.price)
         scheduler = Scheduler(jobs, tally, max_cost, on_progress)

@@ -15,6 +15,10 @@ from scout_env.records.reader import has_ended, read_turns, read_usage
 FAILURES_TO_STOP = 3
 """So many episodes in a row that break off, with no turn between them, stop the run."""
 LOSSES_TO_GIVE_UP = 3
+NOTHING_TO_PLAY = (
+    "Nothing is played: every episode in %s has ended already, and these are its recorded scores. "
+    "To play them again, give --overwrite."
+)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Lets `evaluate` score a Stable-Baselines3 model, with the preprocessing that it trained with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from hashlib import sha256
 from typing import Any
@@ -44,6 +44,7 @@ class SB3Policy:
             elif not isinstance(layer, _WATCHERS):
                 raise InputError(f"SB3Policy cannot repeat what {type(layer).__name__} does.")
             layer = layer.venv
+        self._space = layer.observation_space
         # A run must not resume with other weights, nor with other statistics.
         arrays = [each.cpu().numpy() for each in model.policy.state_dict().values()]
         arrays += [array for layer in self._layers for array in _statistics(layer)]
@@ -56,8 +57,17 @@ class SB3Policy:
         }
 
     def reset(self, obs: Any, info: dict[str, Any]) -> None:
-        """Starts a batch of episodes, with empty stacks of frames."""
+        """Starts a batch of episodes, with empty stacks of frames.
+
+        Raises:
+            InputError: If the observations differ in their entries or shapes from training's.
+        """
         obs = as_numpy(obs)
+        if (given := _shapes(obs, 1)) != (trained := _shapes(self._space, 0)):
+            raise InputError(
+                f"The model trained on observations of {trained}, but gets {given}. Give evaluate "
+                "the arguments and the wrappers of the env that it trained on."
+            )
         count = len(next(iter(obs.values())) if isinstance(obs, dict) else obs)
         self._steps = [_step_of(layer, count) for layer in self._layers]
         self._state, self._starting = None, np.ones(count, bool)
@@ -72,6 +82,12 @@ class SB3Policy:
         )
         self._starting = np.zeros_like(self._starting)
         return actions
+
+
+def _shapes(entries: Any, first_axis: int) -> Any:
+    if isinstance(entries, Mapping):
+        return {key: entry.shape[first_axis:] for key, entry in entries.items()}
+    return entries.shape[first_axis:]
 
 
 def _statistics(layer: Any) -> list[Any]:
