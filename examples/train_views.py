@@ -8,8 +8,10 @@ It needs the `rl` extra. Run it again to resume. It writes cloned.onnx and polic
 """
 
 import argparse
+import json
 import math
 import os
+import shlex
 import time
 import warnings
 from collections import deque
@@ -59,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--clone-steps", type=int, default=5_000, help="0 for PPO alone")
-    parser.add_argument("--ppo-steps", type=int, default=115_000, help="0 for cloning alone")
+    parser.add_argument("--ppo-steps", type=int, default=115_000, help="in all; 0 only clones")
     parser.add_argument("--envs", type=int, default=64, help="in each process")
     parser.add_argument("--detector", default="simulated", help="or shipped, or a detector's path")
     parser.add_argument("--image-size", type=int, default=128)
@@ -460,7 +462,9 @@ def main() -> None:
     if log:
         trainer.export("policy.onnx")  # It is the clone if there were no steps of PPO.
         log.close()
-        print(f"""Play it: scout run --agent learned --settings '{{"weights": "{options.out}"}}'""")
+        settings = json.dumps({"weights": str(options.out)})
+        flags = "--settings", settings, "--max-images", options.images, "--out", options.out / "run"
+        print("Play it: scout run --agent learned", shlex.join(map(str, flags)))
     if world > 1:
         distributed.destroy_process_group()
 
