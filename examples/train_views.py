@@ -463,7 +463,8 @@ def main() -> None:
         trainer.export("policy.onnx")  # It is the clone if there were no steps of PPO.
         log.close()
         settings = json.dumps({"weights": str(options.out)})
-        flags = "--settings", settings, "--max-images", options.images, "--out", options.out / "run"
+        task = "--max-images", options.images, "--camera", options.camera
+        flags = "--settings", settings, *task, "--out", options.out / "run"
         print("Play it: scout run --agent learned", shlex.join(map(str, flags)))
     if world > 1:
         distributed.destroy_process_group()

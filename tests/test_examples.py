@@ -100,8 +100,9 @@ def test_the_view_trainer_resumes_logs_and_gives_weights_that_play(tmp_path, dev
     )
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
-    flags = *TRAIN_VIEWS, "--device", device, "--out", tmp_path, "--clone-steps", 12
-    python(*flags, "--ppo-steps", 0)
+    flags = *TRAIN_VIEWS, "--device", device, "--camera", "solid", "--out", tmp_path
+    flags += "--clone-steps", 12
+    assert "--camera solid" in python(*flags, "--ppo-steps", 0).partition("scout run")[2]
     cloned = (tmp_path / "policy.onnx").read_bytes()
     assert "Resuming after 12 steps" in python(*flags, "--ppo-steps", 12)
     assert (
@@ -109,9 +110,10 @@ def test_the_view_trainer_resumes_logs_and_gives_weights_that_play(tmp_path, dev
     )
     log = events.EventAccumulator(str(tmp_path)).Reload()
     assert [each.step for each in log.Scalars("score")] == [6, 12, 18, 24]
-    with gym.make("SpatialScout-v0", max_images=4, image_size=96) as env:
+    task = {"max_images": 4, "image_size": 96, "camera": "solid"}
+    with gym.make("SpatialScout-v0", **task) as env:
         assert play_out(LearnedMapper(tmp_path), env)[0]["finished"]
-    with gym.make("SpatialScout-v0", max_images=4, image_size=96, target_count=3) as env:
+    with gym.make("SpatialScout-v0", **task, target_count=3) as env:
         assert play_out(LearnedMapper(tmp_path), env)[0]["finished"]
 
 
