@@ -69,21 +69,22 @@ def features(
 
 def _found_targets(progress: Progress, focus: Floats, axes: Floats, radius_m: float) -> Floats:
     known = [each for each in progress.estimates if each]
-    points, covariances, extents_m, _, chances = zip(*known, strict=True)
-    sizes_m, offsets = size_m(np.array(extents_m)), np.array(points) - focus
-    covariance = axes.T @ np.array(covariances) @ axes
+    points = np.array([each.point for each in known])
+    extents_m = np.array([each.extents_m for each in known])
+    sizes_m = size_m(extents_m)
+    covariance = axes.T @ np.array([each.covariance for each in known]) @ axes
     variance = np.trace(covariance, axis1=1, axis2=2)
     shown = frames_showing(known, progress.sightings, len(progress.poses))
-    missed = in_view(progress.poses, offsets + focus, progress.zoom).T * (1 - shown)
-    to_cameras = (progress.poses[:, :3, 3] - focus - offsets[:, None]) @ axes
+    missed = in_view(progress.poses, points, progress.zoom).T * (1 - shown)
+    to_cameras = (progress.poses[:, :3, 3] - points[:, None]) @ axes
     ranges_m = np.linalg.norm(to_cameras, axis=-1)
     sides = to_cameras / ranges_m[..., None]
     columns = [
-        chances,
-        (offsets @ axes)[:, :2] / radius_m,
-        offsets[:, 2] + focus[2] - TABLE_HEIGHT_M,
+        np.array([each.chance for each in known]),
+        ((points - focus) @ axes)[:, :2] / radius_m,
+        points[:, 2] - TABLE_HEIGHT_M,
         np.log(sizes_m),
-        np.log(np.array(extents_m)[:, 1:] / sizes_m[:, None]),
+        np.log(extents_m[:, 1:] / sizes_m[:, None]),
         np.log(np.sqrt(variance) / sizes_m),
         covariance[:, (0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)] / variance[:, None],
         _count_and_side(shown, sides),
